@@ -1,0 +1,1 @@
+"""tfsh: a shell and small language that teaches tensor graphs."""

@@ -1,0 +1,1 @@
+"""The rules that notice mistakes, and the pages that explain each diagnostic."""

@@ -1,0 +1,91 @@
+"""How Python code offers a function, a constant or a command to the language.
+
+A decorator only marks its function. The tables are gathered afterwards by looking through a
+package's modules, so a new function or command touches one file and nothing registers itself.
+"""
+
+from __future__ import annotations
+
+import importlib
+import os
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, NamedTuple, TypeVar
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+
+
+class Function(NamedTuple):
+    """A function of the language. Its docstring is its help.
+
+    `paths` are its dotted names without ``tf.``, the usual one first: ``nn.relu``, ``np.zeros``.
+    A first parameter called ``g`` receives the graph to build in (that of the tensors among the
+    arguments, else the default graph), and one called ``context`` the `Context`. Programs see neither.
+    """
+
+    paths: tuple[str, ...]
+    call: Callable[..., Any]
+    example: str
+
+
+class Constant(NamedTuple):
+    """A fixed value of the language, such as ``GraphKeys.SUMMARIES``. Bind it to a name in its module."""
+
+    path: str
+    value: object
+
+
+class Command(NamedTuple):
+    """A shell command. It is called with the workspace first, returns views, and prints nothing.
+
+    `takes` says how the rest of the statement is read:
+
+    - ``values``: expressions, then ``key=value`` options. A keyword-only parameter called
+      ``spelled`` receives the source text of each expression.
+    - ``run``: as after ``run``. The command receives one `RunRequest`.
+    - ``word``: at most one bare word, dotted name or string, passed as text; then options.
+    """
+
+    words: tuple[str, ...]
+    call: Callable[..., Any]
+    example: str
+    takes: Literal["values", "run", "word"]
+
+
+def function(*paths: str, example: str) -> Callable[[F], F]:
+    """Offer a function under these paths. The example is a whole tfsh program, which the tests run."""
+
+    def mark(call: F) -> F:
+        call.entry = Function(paths, call, example)  # type: ignore[attr-defined]
+        return call
+
+    return mark
+
+
+def command(*words: str, example: str, takes: Literal["values", "run", "word"] = "values") -> Callable[[F], F]:
+    """Offer a command under these words. The example is a whole tfsh program, which the tests run."""
+
+    def mark(call: F) -> F:
+        call.entry = Command(words, call, example, takes)  # type: ignore[attr-defined]
+        return call
+
+    return mark
+
+
+def gather(kind: type[T], *packages: str) -> list[T]:
+    """Every object of this kind that the packages' modules define or mark, each once."""
+    found: dict[int, T] = {}
+    for package in packages:
+        for name in _modules_of(package):
+            for value in vars(importlib.import_module(name)).values():
+                entry = getattr(value, "entry", value) if callable(value) else value
+                if isinstance(entry, kind):
+                    found[id(entry)] = entry
+    return list(found.values())
+
+
+def _modules_of(package: str) -> Iterator[str]:
+    for folder in importlib.import_module(package).__path__:
+        for file in sorted(os.listdir(folder)):
+            if file.endswith(".py") and not file.startswith("_"):
+                yield f"{package}.{file[:-3]}"

@@ -1,0 +1,1 @@
+"""The shell's commands. Each is a function that returns views and prints nothing."""

@@ -1,0 +1,1 @@
+"""Views of values, graphs and diagnostics, as plain text or through rich."""

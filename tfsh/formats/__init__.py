@@ -1,0 +1,1 @@
+"""Files in and out: GraphDef, event files, TensorFlow programs, saved variables and data."""

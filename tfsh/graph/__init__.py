@@ -1,0 +1,1 @@
+"""The graph as data: dtypes, shapes, op definitions, operations, tensors and scopes."""

@@ -1,0 +1,1 @@
+"""The language: its parser, its interpreter, and the names that it offers."""

@@ -1,0 +1,1 @@
+"""What is built from ops: variables, gradients, optimizers, layers, losses and control flow."""

@@ -1,0 +1,1 @@
+"""The op types, a family to a file. Each stands beside the function that builds it."""

@@ -1,0 +1,30 @@
+"""Where a program's output goes. `tfsh.display` has the plain and the terminal implementation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Protocol, TypeVar
+
+from tfsh.errors import Diagnostic
+
+T = TypeVar("T")
+
+
+class Output(Protocol):
+    def print(self, text: str) -> None:
+        """A line on standard output, as `print` writes it."""
+
+    def echo(self, value: object) -> None:
+        """The value of an expression statement, or one fetch of a `run` statement."""
+
+    def show(self, view: object) -> None:
+        """What a command returned: a view of `tfsh.display`, a string, or a list of these."""
+
+    def log(self, text: str) -> None:
+        """A line on standard error, such as that of a Print op."""
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        """An error or a warning, on standard error."""
+
+    def track(self, turns: Iterable[T]) -> Iterable[T]:
+        """The turns of an outermost loop, unchanged. A terminal shows progress once they take long."""

@@ -1,0 +1,1 @@
+"""Guided lessons: their format, checks, progress and grading."""
