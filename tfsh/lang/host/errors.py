@@ -1,0 +1,78 @@
+"""Python's and NumPy's exceptions in host code, told again as errors that say what to do."""
+
+from __future__ import annotations
+
+import re
+
+from tfsh import errors
+from tfsh.errors import LimitError, TfshError
+
+_KINDS: tuple[tuple[type[BaseException], type[TfshError]], ...] = (
+    (ZeroDivisionError, errors.TfshZeroDivisionError),
+    (OverflowError, errors.TfshOverflowError),
+    (KeyError, errors.TfshKeyError),
+    (ValueError, errors.TfshValueError),
+    (IndexError, errors.TfshIndexError),
+    (TypeError, errors.TfshTypeError),
+    (AttributeError, errors.TfshAttributeError),
+    (FileNotFoundError, errors.TfshFileNotFoundError),
+    (PermissionError, errors.TfshPermissionError),
+    (OSError, errors.TfshOSError),
+    (NotImplementedError, errors.TfshNotImplementedError),
+)
+
+# What Python or NumPy says, the error's name in tfsh, and the fix.
+_ADVICE = (
+    ("by zero|to a negative power", "division-by-zero", "check the divisor first: `if n != 0 { ... }`"),
+    ("broadcast", "broadcast-mismatch", "counted from the right, sizes must be equal or 1; print each `.shape`"),
+    ("not aligned|core dimension", "matmul-sizes", "the inner sizes must agree: [n, k] times [k, m]; `.T` transposes"),
+    ("cannot reshape", "reshape-size", "the sizes must multiply to the number of elements; one of them may be -1"),
+    ("^axis .* out of bounds|axes don't match", "bad-axis", "an array of rank n has the axes 0 to n - 1"),
+    (
+        "out of range|out of bounds for axis",
+        "index-out-of-range",
+        "n items have the indices 0 to n - 1; -1 is the last",
+    ),
+    ("too many indices|invalid index to scalar", "wrong-rank", "give at most one index for each axis; see `.shape`"),
+    ("indices must be|valid indices", "host-error", "an index is an integer: use `//` to divide, or `int(i)`"),
+    ("truth value of an", "host-error", "say which you mean: `a.all()` or `a.any()`; join arrays with `&` and `|`"),
+    ("inhomogeneous", "bad-shape", "give every row the same length"),
+    ("input array.* (dimensions|shape)", "shape-mismatch", "the arrays must agree on every axis but the joined one"),
+    ("interpreted as an integer", "host-error", "use `//` to divide, or `int(x)`"),
+    ("unhashable", "host-error", "a dict's key is a number, a string, a tuple or a graph object"),
+    ("0-dimensional arrays can be", "host-error", "pick one element, as in `a[0]`, or reduce them: `a.mean()`"),
+    ("invalid literal|could not convert", "host-error", 'only text such as "12" or "1.5" can become a number'),
+    ("empty|zero-size", "host-error", "check that there is something in it first: `if len(a) > 0 { ... }`"),
+    ("not iterable|has no len|unsized|0-d array", "host-error", "use a list or an array; to count, `range(n)`"),
+    ("not in list|not in tuple|not found", "host-error", "check first: `if x in items { ... }`"),
+    ("changed size", "host-error", "loop over a copy: `for key in list(d) { ... }`"),
+    ("unexpected keyword", "unknown-argument", "`help NAME` lists a function's parameters"),
+    ("required .*argument", "missing-argument", "`help NAME` lists a function's parameters"),
+    ("argument", "bad-argument", "`help NAME` lists a function's parameters"),
+    ("out of bounds for|too large|out of range", "host-error", "use smaller numbers, or a wider dtype such as f64"),
+)
+_GENERAL_ADVICE = "print the values involved, and `type(x)` of each, to see which is not what you expect"
+_TOO_LARGE = "array is too big|Maximum allowed|Exceeds the limit|index-sized integer|C ssize_t"
+
+
+def from_python(exception: BaseException) -> TfshError:
+    if isinstance(exception, TfshError):
+        return exception
+    message = str(exception).strip()
+    if isinstance(exception, RecursionError):
+        return LimitError("too-deep", "this is nested too deeply", help="use a loop, or a flatter list")
+    if isinstance(exception, MemoryError) or re.search(_TOO_LARGE, message):
+        return LimitError(
+            "too-large",
+            "the result is too large to hold",
+            help="check the sizes, or work on a part of the data at a time",
+        )
+    kind = next((ours for theirs, ours in _KINDS if isinstance(exception, theirs)), errors.TfshRuntimeError)
+    if isinstance(exception, KeyError):
+        return kind("host-error", f"there is no key {message}", help="`d.keys()` lists the keys")
+    if isinstance(exception, OverflowError) and "Numerical result" in message:
+        return kind("host-error", "the result is too large for a float", help="use smaller numbers, or logarithms")
+    for pattern, name, advice in _ADVICE:
+        if re.search(pattern, message):
+            return kind(name, message, help=advice)
+    return kind("host-error", message or type(exception).__name__, help=_GENERAL_ADVICE)

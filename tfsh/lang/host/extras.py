@@ -1,0 +1,72 @@
+"""The few built-ins that are tfsh's own, and the bits of `tf.` that scripts mention but that build nothing."""
+
+from __future__ import annotations
+
+import os
+import time
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tfsh.catalog import Constant, function
+from tfsh.errors import FailedAssert
+from tfsh.lang.host.arrays import Array, as_array, quietly
+from tfsh.lang.host.text import to_str
+
+if TYPE_CHECKING:
+    from tfsh.runtime.context import Context
+
+VERSION = Constant("__version__", "1.13.1")
+OLD_VERSION = Constant("VERSION", VERSION.value)
+NEWAXIS = Constant("newaxis", None)
+
+DEBUG = Constant("logging.DEBUG", 10)
+INFO = Constant("logging.INFO", 20)
+WARN = Constant("logging.WARN", 30)
+ERROR = Constant("logging.ERROR", 40)
+FATAL = Constant("logging.FATAL", 50)
+
+
+@function("logging.set_verbosity", example="tf.logging.set_verbosity(tf.logging.ERROR)")
+def set_verbosity(v: int) -> None:
+    """Accepted so that TensorFlow scripts run. It does nothing, since tfsh writes no log."""
+
+
+@function("builtins.clock", example="start = clock(); assert clock() - start >= 0")
+def clock() -> float:
+    """Seconds since some fixed moment. Subtract two readings to time what lies between them."""
+    return time.perf_counter()
+
+
+@function("builtins.exists", example='exists("weights.npz")')
+def exists(context: Context, path: str) -> bool:
+    """Whether there is a file or a folder at this path."""
+    return os.path.exists(context.files.folder / os.path.expanduser(path))
+
+
+@function("builtins.assert_close", example="assert_close(0.1 + 0.2, 0.3)")
+def assert_close(got: Any, want: Any, tol: float = 1e-5) -> None:
+    """Stop unless the shapes are equal and every value is within `tol * (1 + abs(want))` of the wanted one."""
+    got, want = as_array(got, "assert_close"), as_array(want, "assert_close")
+    if got.shape != want.shape:
+        fault = f"the shapes differ, {list(got.shape)} and {list(want.shape)}"
+        advice = "look for a missing or extra axis; `np.squeeze` and `reshape` change a shape"
+    elif (close := _close(got, want, float(tol))).all():
+        return
+    else:
+        first = [int(index) for index in np.argwhere(~close)[0]]
+        fault = f"{close.size - close.sum()} of {close.size} differ, the first at {first}" if first else "they differ"
+        advice = f"if a difference this large is fine, give a wider tolerance than tol={tol}"
+    raise FailedAssert("assert-failed", f"got {to_str(got)}, but wanted {to_str(want)}: {fault}", help=advice)
+
+
+def _close(got: Array, want: Array, tol: float) -> Array:
+    if got.dtype.kind in "biuf" and want.dtype.kind in "biuf":
+        return np.asarray(quietly(np.isclose, got, want, rtol=tol, atol=tol, equal_nan=True))
+    return np.asarray(_as_bytes(got) == _as_bytes(want))
+
+
+def _as_bytes(array: Array) -> Array:
+    """A string tensor gives bytes, and a program writes the strings that it expects as text."""
+    items = [item.encode() if isinstance(item, str) else item for item in array.ravel().tolist()]
+    return np.array(items, dtype=object).reshape(array.shape)

@@ -1,0 +1,78 @@
+"""What kind of value something is: the words that messages use for it, and what `type(x)` gives."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tfsh.errors import TfshError, TfshTypeError
+from tfsh.graph.nodes import Operation, Tensor, Variable
+
+SYMBOLIC = (Tensor, Variable)
+
+_WORDS: tuple[tuple[Any, str], ...] = (
+    (type(None), "none"),
+    ((bool, np.bool_), "a truth value"),
+    ((int, np.integer), "an integer"),
+    ((float, np.floating), "a float"),
+    (str, "a string"),
+    (bytes, "a byte string"),
+    (list, "a list"),
+    (tuple, "a tuple"),
+    (dict, "a dict"),
+    (range, "a range"),
+    (np.ndarray, "an array"),
+    (np.dtype, "a dtype"),
+    (Variable, "a variable"),
+    (Tensor, "a tensor"),
+    (Operation, "an operation"),
+)
+
+
+def describe(value: object) -> str:
+    """The kind of a value, with its article: "a list", "an array"."""
+    for kind, words in _WORDS:
+        if isinstance(value, kind):
+            return words
+    if callable(value):
+        return "a function"
+    name = type(value).__name__
+    return f"{'an' if name[0] in 'AEIOUaeiou' else 'a'} {name}"
+
+
+def needs_a_value(tensor: Tensor | Variable, user: str, instead: str = "") -> TfshError:
+    """The error for a tensor that was handed to host code, which works on values that exist now."""
+    advice = f"run it first and use the result: `value = run {tensor.label}`"
+    return TfshTypeError(
+        "needs-a-value",
+        f"{user} needs a value now, but {tensor.label} is {describe(tensor)}, which has one only during a run",
+        help=f"{advice}; or stay in the graph with `{instead}`" if instead else advice,
+    ).about(tensor, "has no value yet")
+
+
+def builtin_name(value: object) -> str:
+    """ "int" for the built-in `int` held as a value, and "" for what is no built-in."""
+    paths = getattr(getattr(value, "entry", None), "paths", ("",))
+    return paths[0].removeprefix("builtins.") if paths[0].startswith("builtins.") else ""
+
+
+class Type:
+    """The result of `type(x)`. It stands in for the Python class, which programs never see."""
+
+    __slots__ = ("_class",)
+
+    def __init__(self, of: type) -> None:
+        self._class = of
+
+    def __repr__(self) -> str:
+        ours = self._class.__module__.startswith("tfsh.")
+        return self._class.__name__ if ours else repr(self._class)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Type):
+            return self._class is other._class
+        return self._class.__module__ == "builtins" and self._class.__name__ == builtin_name(other)
+
+    def __hash__(self) -> int:
+        return hash(self._class)

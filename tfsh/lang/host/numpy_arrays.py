@@ -1,0 +1,215 @@
+"""The `np.` functions that make, reshape, join and save arrays, and NumPy's constants and dtypes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tfsh import limits
+from tfsh.catalog import Constant, function
+from tfsh.errors import TfshValueError, TfshZeroDivisionError
+from tfsh.lang.host.arrays import (
+    Array,
+    NumpyType,
+    as_array,
+    as_axes,
+    as_integer,
+    as_numpy_dtype,
+    as_sizes,
+    cast,
+    quietly,
+)
+from tfsh.lang.host.numpy_math import offer
+from tfsh.lang.host.sequences import collect
+
+if TYPE_CHECKING:
+    from tfsh.runtime.context import Context
+
+PI = Constant("np.pi", np.pi)
+INF = Constant("np.inf", np.inf)
+NAN = Constant("np.nan", np.nan)
+NEWAXIS = Constant("np.newaxis", None)
+
+FLOAT16 = Constant("np.float16", NumpyType("float16"))
+FLOAT32 = Constant("np.float32", NumpyType("float32"))
+FLOAT64 = Constant("np.float64", NumpyType("float64"))
+INT8 = Constant("np.int8", NumpyType("int8"))
+INT16 = Constant("np.int16", NumpyType("int16"))
+INT32 = Constant("np.int32", NumpyType("int32"))
+INT64 = Constant("np.int64", NumpyType("int64"))
+UINT8 = Constant("np.uint8", NumpyType("uint8"))
+BOOL = Constant("np.bool", NumpyType("bool"))
+# Textbooks of TensorFlow 1's time use these.
+BOOL_ = Constant("np.bool_", BOOL.value)
+FLOAT = Constant("np.float", FLOAT64.value)
+INT = Constant("np.int", INT64.value)
+
+
+@function("np.array", example="np.array([[1, 2], [3, 4]], dtype=f32)")
+def array(object: Any, dtype: Any = None, *, ndmin: int = 0) -> Array:
+    """A new array with the values of a list, or of another array."""
+    return np.array(cast(as_array(object, "np.array", "tf.stack(...)"), dtype), copy=None, ndmin=ndmin)
+
+
+@function("np.asarray", example="np.asarray([1, 2, 3])")
+def asarray(a: Any, dtype: Any = None) -> Array:
+    """As `np.array`, but an array that already fits is not copied."""
+    found = as_array(a, "np.asarray")
+    return found if dtype is None or as_numpy_dtype(dtype) == found.dtype else cast(found, dtype)
+
+
+@function("np.arange", example="np.arange(0, 10, 2)")
+def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Array:
+    """Numbers from start up to, but not including, stop. With one argument, from 0 up to it."""
+    start, stop = (0, start) if stop is None else (start, stop)
+    start, stop, step = (as_array(value, "np.arange", "tf.range(...)").item() for value in (start, stop, step))
+    if step == 0:
+        raise TfshZeroDivisionError("division-by-zero", "np.arange cannot go in steps of 0", help="give another step")
+    limits.check_array([max(0, math.ceil((stop - start) / step))], 8)
+    return asarray(np.arange(start, stop, step), dtype)
+
+
+@function("np.linspace", example="np.linspace(0, 1, 5)")
+def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, *, dtype: Any = None) -> Array:
+    """`num` evenly spaced numbers from start to stop."""
+    start, stop = (cast(as_array(end, "np.linspace", "tf.linspace(...)"), "float64") for end in (start, stop))
+    num = as_integer(num, "np.linspace")
+    limits.check_array([num, *np.broadcast_shapes(start.shape, stop.shape)], 8)
+    return asarray(quietly(np.linspace, start, stop, num, endpoint), dtype)
+
+
+@function("np.full", example="np.full([2, 3], 7)")
+def full(shape: Any, fill_value: Any, dtype: Any = None) -> Array:
+    """An array with the same value everywhere."""
+    return _filled("np.full", shape, cast(as_array(fill_value, "np.full", "fill(...)"), dtype))
+
+
+@function("np.zeros", example="np.zeros([2, 3])")
+def zeros(shape: Any, dtype: Any = None) -> Array:
+    """An array of zeros, float64 unless `dtype` says otherwise."""
+    return _filled("np.zeros", shape, cast(np.zeros(()), dtype))
+
+
+@function("np.ones", example="np.ones([2, 3], dtype=i32)")
+def ones(shape: Any, dtype: Any = None) -> Array:
+    """An array of ones, float64 unless `dtype` says otherwise."""
+    return _filled("np.ones", shape, cast(np.ones(()), dtype))
+
+
+def _filled(user: str, shape: Any, value: Array) -> Array:
+    sizes = as_sizes(shape, user)
+    limits.check_array(sizes, value.itemsize)
+    return np.full(sizes, value, value.dtype)
+
+
+@function("np.eye", example="np.eye(3)[[2, 0]]")
+def eye(N: int, M: int | None = None, k: int = 0, dtype: Any = None) -> Array:
+    """A matrix with ones on its diagonal. Indexed by labels, it gives their one-hot rows."""
+    rows, columns = as_sizes([N, N if M is None else M], "np.eye")
+    limits.check_array([rows, columns], 8)
+    return asarray(np.eye(rows, columns, k), dtype)
+
+
+@function("np.reshape", example="np.reshape(np.arange(6), [2, -1])")
+def reshape(a: Any, newshape: Any, order: Any = "C") -> Array:
+    """The same elements in another shape. One size may be -1, to be worked out."""
+    return as_array(a, "np.reshape", "tf.reshape(...)").reshape(as_sizes(newshape, "np.reshape"), order=order)
+
+
+@function("np.transpose", example="np.transpose([[1, 2, 3]])")
+def transpose(a: Any, axes: Any = None) -> Array:
+    """The array with its axes reversed, or in the given order."""
+    return as_array(a, "np.transpose", "tf.transpose(...)").transpose(axes)
+
+
+@function("np.expand_dims", example="np.expand_dims([1, 2], 1)")
+def expand_dims(a: Any, axis: Any) -> Array:
+    """The array with a new axis of size 1."""
+    return np.expand_dims(as_array(a, "np.expand_dims", "tf.expand_dims(...)"), axis)
+
+
+@function("np.squeeze", example="np.squeeze([[1], [2]])")
+def squeeze(a: Any, axis: Any = None) -> Array:
+    """The array without its axes of size 1."""
+    return as_array(a, "np.squeeze", "tf.squeeze(...)").squeeze(as_axes(axis))
+
+
+def _parts(values: Any, user: str) -> list[Array]:
+    parts = [as_array(value, user, "tf.concat(...)") for value in collect(values, user)]
+    limits.check_allocation(sum(part.nbytes for part in parts), "the joined array")
+    return parts
+
+
+def _joining_along(name: str, help: str) -> Callable[..., Any]:
+    def call(arrays: Any, axis: int = 0) -> Array:
+        return getattr(np, name)(_parts(arrays, f"np.{name}"), axis)
+
+    return offer(call, name, help, "[[1, 2], [3, 4]]")
+
+
+def _joining(name: str, help: str) -> Callable[..., Any]:
+    def call(tup: Any) -> Array:
+        return getattr(np, name)(_parts(tup, f"np.{name}"))
+
+    return offer(call, name, help, "[[1, 2], [3, 4]]")
+
+
+concatenate = _joining_along("concatenate", "Arrays joined along an axis that they have.")
+stack = _joining_along("stack", "Arrays of one shape, joined along a new axis.")
+hstack = _joining("hstack", "Arrays joined side by side.")
+vstack = _joining("vstack", "Arrays joined one under another.")
+
+
+class Columns:
+    """`np.c_[a, b]` puts vectors and matrices side by side, as columns."""
+
+    def __getitem__(self, key: Any) -> Array:
+        values = key if isinstance(key, tuple) else (key,)
+        values = [arange(v.start or 0, v.stop, v.step or 1) if isinstance(v, slice) else v for v in values]
+        parts = _parts(values, "np.c_")
+        return np.concatenate([part.reshape(-1, 1) if part.ndim < 2 else part for part in parts], axis=-1)
+
+    def __repr__(self) -> str:
+        return "np.c_"
+
+
+C_ = Constant("np.c_", Columns())
+
+
+@function("np.repeat", example="np.repeat([0, 1], 3)")
+def repeat(a: Any, repeats: Any, axis: int | None = None) -> Array:
+    """Each element, or each slice along an axis, several times in a row."""
+    a, repeats = as_array(a, "np.repeat"), as_array(repeats, "np.repeat")
+    limits.check_array([math.ceil(a.size * repeats.mean()) if repeats.size else 0], a.itemsize)
+    return np.repeat(a, repeats, axis)
+
+
+@function("np.tile", example="np.tile([0, 1], 3)")
+def tile(A: Any, reps: Any) -> Array:
+    """The whole array several times over, along each axis."""
+    A, reps = as_array(A, "np.tile", "tf.tile(...)"), as_sizes(reps, "np.tile")
+    limits.check_array([*reps, *A.shape], A.itemsize)
+    return np.tile(A, reps)
+
+
+@function("np.meshgrid", example="xs, ys = np.meshgrid([1, 2, 3], [10, 20]); xs + ys")
+def meshgrid(*xi: Any, indexing: Any = "xy") -> list[Array]:
+    """The coordinates of every point of a grid, as one array for each axis."""
+    axes = [as_array(axis, "np.meshgrid") for axis in xi]
+    limits.check_array([axis.size for axis in axes], sum(axis.itemsize for axis in axes))
+    return list(np.meshgrid(*axes, indexing=indexing))
+
+
+@function("np.save", example='np.save("weights.npy", np.eye(2)); load("weights.npy")')
+def save(context: Context, file: str, arr: Any) -> None:
+    """Write an array to a `.npy` file, which `load` and NumPy read."""
+    values = as_array(arr, "np.save")
+    if not isinstance(file, str):
+        raise TfshValueError("bad-argument", "np.save takes the file's name first", help='write np.save("a.npy", a)')
+    if values.dtype == object:
+        values = np.array(values.tolist())  # Strings of fixed width need no pickle.
+    with context.files.replacing(file if file.endswith(".npy") else f"{file}.npy") as stream:
+        np.save(stream, values, allow_pickle=False)

@@ -1,0 +1,282 @@
+"""Operators on host values. Plain numbers take a short cut; all else is first checked against the limits."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tfsh import limits
+from tfsh.errors import LimitError, TfshIndexError, TfshKeyError, TfshTypeError
+from tfsh.graph.dtypes import DType
+from tfsh.lang.host.arrays import as_array, check_broadcast, check_product, promoted
+from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
+from tfsh.lang.host.sequences import POINTER_BYTES, collect, iterate
+from tfsh.lang.host.text import percent_format, to_repr
+
+Binary = Callable[[Any, Any], Any]
+
+_PLAIN = frozenset((int, float, bool))
+_NUMPY = (np.ndarray, np.generic)
+_SEQUENCES = (str, bytes, list, tuple)
+
+
+def _binary(symbol: str, compute: Binary, on_plain: Binary | None = None) -> Binary:
+    quick = on_plain or compute
+
+    def apply(a: Any, b: Any) -> Any:
+        if type(a) in _PLAIN and type(b) in _PLAIN:
+            return quick(a, b)
+        if symbol == "%" and isinstance(a, str | bytes):
+            return percent_format(a, b)
+        try:
+            if isinstance(a, _SEQUENCES) or isinstance(b, _SEQUENCES):
+                a, b = _checked_sequences(symbol, a, b)
+            if isinstance(a, _NUMPY) or isinstance(b, _NUMPY):
+                return _on_arrays(symbol, compute, a, b)
+            return compute(a, b)
+        except TypeError as error:
+            raise (error if isinstance(error, TfshTypeError) else _unsupported(symbol, a, b)) from None
+
+    return apply
+
+
+def _checked_sequences(symbol: str, a: Any, b: Any) -> tuple[Any, Any]:
+    sequence, other = (a, b) if isinstance(a, _SEQUENCES) else (b, a)
+    if symbol == "*" and hasattr(other, "__index__") and not isinstance(other, np.ndarray):
+        a, b = sequence, operator.index(other)
+        length = len(sequence) * b
+    elif symbol == "+" and isinstance(other, _SEQUENCES):
+        length = len(a) + len(b)
+    else:
+        return a, b
+    each = 1 if isinstance(sequence, str | bytes) else POINTER_BYTES
+    limits.check_allocation(length * each, f"{describe(sequence)} this long")
+    return a, b
+
+
+def _on_arrays(symbol: str, compute: Binary, a: Any, b: Any) -> Any:
+    if symbol in ("==", "!=") and not (_is_data(a) and _is_data(b)):
+        shape = np.shape(a if isinstance(a, _NUMPY) else b)
+        return np.full(shape, symbol == "!=")[()]
+    a, b = (x if type(x) in _PLAIN or isinstance(x, _NUMPY) else as_array(x, f"`{symbol}`") for x in (a, b))
+    if symbol == "@":
+        check_product(np.asarray(a), np.asarray(b))
+    else:
+        check_broadcast(a, b)
+    with np.errstate(all="ignore"):
+        return compute(*promoted(a, b))
+
+
+def _is_data(value: object) -> bool:
+    return isinstance(value, (*_NUMPY, *_SEQUENCES, float, range)) or hasattr(value, "__index__")
+
+
+def _unsupported(symbol: str, a: Any, b: Any) -> TfshTypeError:
+    if a is None or b is None:
+        advice = "none is what a function without `return` gives, and what running an operation gives"
+    elif isinstance(a, str | bytes) or isinstance(b, str | bytes):
+        advice = 'build text with an f-string, as in f"loss {l}"; `float(text)` reads a number'
+    elif isinstance(a, list | tuple) or isinstance(b, list | tuple):
+        advice = "for arithmetic on every element, make the list an array: `np.array(items)`"
+    elif symbol in "&|":
+        advice = f"`{symbol}` binds tighter than a comparison, so write `(a > 0) {symbol} (b > 0)`"
+    else:
+        advice = "print `type(x)` of each side to see which is not what you expect"
+    first, second = (f"an array of {x.dtype}" if isinstance(x, np.ndarray) else describe(x) for x in (a, b))
+    return TfshTypeError("host-error", f"`{symbol}` does not work on {first} and {second}", help=advice)
+
+
+def _check_bits(bits: float) -> None:
+    if bits > limits.INTEGER_BITS:
+        raise LimitError(
+            "too-large",
+            f"the result would be an integer of more than {limits.INTEGER_BITS:,} bits",
+            help="use floats, as in `10.0 ** n`, or work with logarithms",
+        )
+
+
+def _multiply(a: Any, b: Any) -> Any:
+    if type(a) is int and type(b) is int:
+        _check_bits(a.bit_length() + b.bit_length() - 1)
+    return a * b
+
+
+def _power(a: Any, b: Any) -> Any:
+    if type(a) is int and type(b) is int and b > 0 and abs(a) > 1:
+        _check_bits(min(b, limits.INTEGER_BITS + 1) * math.log2(abs(a)))
+    return a**b
+
+
+def _equal(a: Any, b: Any) -> Any:
+    """`==`, under which an array's dtype equals the same dtype of the graph."""
+    if isinstance(a, DType) and isinstance(b, np.dtype):
+        a, b = b, a
+    return a == (b.numpy if isinstance(a, np.dtype) and isinstance(b, DType) else b)
+
+
+def _unequal(a: Any, b: Any) -> Any:
+    return not _equal(a, b) if isinstance(a, np.dtype) or isinstance(b, np.dtype) else a != b
+
+
+def _contains(item: Any, items: Any) -> bool:
+    if isinstance(items, np.ndarray):
+        return bool(np.any(BINARY["=="](items, item)))
+    if isinstance(items, range) and isinstance(item, int | np.integer):
+        return int(item) in items
+    if isinstance(items, str | bytes | dict | list | tuple):
+        return item in items
+    return item in iterate(items, "`in`")
+
+
+BINARY: dict[str, Binary] = {
+    "+": _binary("+", operator.add),
+    "-": _binary("-", operator.sub),
+    "*": _binary("*", operator.mul, _multiply),
+    "/": _binary("/", operator.truediv),
+    "//": _binary("//", operator.floordiv),
+    "%": _binary("%", operator.mod),
+    "**": _binary("**", operator.pow, _power),
+    "@": _binary("@", operator.matmul),
+    "<": _binary("<", operator.lt),
+    "<=": _binary("<=", operator.le),
+    ">": _binary(">", operator.gt),
+    ">=": _binary(">=", operator.ge),
+    "==": _binary("==", _equal, operator.eq),
+    "!=": _binary("!=", _unequal, operator.ne),
+    "&": _binary("&", operator.and_),
+    "|": _binary("|", operator.or_),
+    "in": _contains,
+    "not in": lambda item, items: not _contains(item, items),
+}
+
+
+def _in_place(symbol: str) -> Binary:
+    """`a += b` and its kin, which change a list or an array itself, as in Python."""
+    compute = BINARY[symbol]
+
+    def apply(a: Any, b: Any) -> Any:
+        if type(a) is list and symbol == "+" and not isinstance(b, np.generic):
+            a.extend(collect(b, "`+=` on a list"))
+            return a
+        result = compute(a, b)
+        if type(a) is list and type(result) is list:
+            a[:] = result
+        elif isinstance(a, np.ndarray):
+            _store(symbol, a, result)
+        else:
+            return result
+        return a
+
+    return apply
+
+
+def _store(symbol: str, array: Any, result: Any) -> None:
+    if not np.can_cast(np.asarray(result).dtype, array.dtype, "same_kind"):
+        raise TfshTypeError(
+            "dtype-mismatch",
+            f"`{symbol}=` cannot store {result.dtype} results in an array of {array.dtype}",
+            help=f"make a new array instead: `a = a {symbol} b`",
+        )
+    with np.errstate(all="ignore"):
+        array[...] = result
+
+
+IN_PLACE: dict[str, Binary] = {symbol: _in_place(symbol) for symbol in "+-*/"}
+
+
+def _unary(symbol: str, compute: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    def apply(value: Any) -> Any:
+        if type(value) in (int, float):
+            return compute(value)
+        try:
+            with np.errstate(all="ignore"):
+                return compute(value)
+        except TypeError:
+            raise TfshTypeError(
+                "host-error",
+                f"`{symbol}` does not work on {describe(value)}",
+                help="`-` takes a number or an array of numbers, and `~` an integer or an array of truth values",
+            ) from None
+
+    return apply
+
+
+UNARY = {"-": _unary("-", operator.neg), "+": _unary("+", operator.pos), "~": _unary("~", operator.invert)}
+
+
+def get_item(container: Any, key: Any) -> Any:
+    if isinstance(container, dict):
+        if key not in container:
+            keys = ", ".join(to_repr(known) for known in list(container)[:8]) + (", ..." if len(container) > 8 else "")
+            advice = f"its keys are {keys}" if container else "it is empty; `d.get(key, default)` never fails"
+            raise TfshKeyError("host-error", f"this dict has no key {to_repr(key)}", help=advice)
+        return container[key]
+    if not hasattr(container, "__getitem__"):
+        raise TfshTypeError(
+            "host-error",
+            f"{describe(container)} cannot be indexed",
+            help="call a function with round brackets" if callable(container) else "index a list, a dict or an array",
+        )
+    if type(key) is not int and isinstance(container, (*_SEQUENCES, range, np.ndarray)):
+        key = _checked_index(container, key)
+    try:
+        return container[key]
+    except IndexError as error:
+        raise _out_of_range(container, key, error) from None
+
+
+def set_item(container: Any, key: Any, value: Any) -> None:
+    if isinstance(container, dict):
+        container[key] = value
+        return
+    if not isinstance(container, list | np.ndarray):
+        raise TfshTypeError(
+            "host-error",
+            f"{describe(container)} cannot be changed in place",
+            help="only a list, a dict or an array can; `list(x)` makes a list that you can change",
+        )
+    key = _checked_index(container, key)
+    if isinstance(container, np.ndarray):
+        value = as_array(value, "an array")
+        if container.dtype == object and value.dtype.kind not in "OSU":
+            raise TfshTypeError("dtype-mismatch", "this array holds strings", help="convert first: `str(x)`")
+        value = value.reshape(()) if value.size == 1 else value
+    elif isinstance(key, slice):
+        value = collect(value, "assignment to a slice")
+    try:
+        with np.errstate(all="ignore"):
+            container[key] = value
+    except IndexError as error:
+        raise _out_of_range(container, key, error) from None
+
+
+def _checked_index(container: Any, key: Any) -> Any:
+    parts = key if isinstance(key, tuple) else (key,)
+    for part in parts:
+        for index in (part.start, part.stop, part.step) if isinstance(part, slice) else (part,):
+            if isinstance(index, SYMBOLIC):
+                raise needs_a_value(index, f"an index into {describe(container)}", "gather(values, index)")
+    if not isinstance(container, np.ndarray):
+        return key
+    parts = tuple(as_array(part, "an index") if isinstance(part, list | range) and part else part for part in parts)
+    picks = [part for part in parts if isinstance(part, np.ndarray) and part.dtype != bool]
+    if picks:
+        kept = container.shape[len(parts) :]
+        picked = np.broadcast_shapes(*(pick.shape for pick in picks))
+        limits.check_array((*picked, *kept), container.itemsize)
+    return parts
+
+
+def _out_of_range(container: Any, key: Any, error: IndexError) -> IndexError:
+    if not isinstance(container, (*_SEQUENCES, range)) or not isinstance(key, int | np.integer):
+        return error
+    length = len(container)
+    return TfshIndexError(
+        "index-out-of-range",
+        f"{describe(container)} of length {length} has no index {key}",
+        help=f"its indices are 0 to {length - 1}, and -1 is the last" if length else "it is empty",
+    )
