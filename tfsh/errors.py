@@ -99,7 +99,7 @@ class TfshError(Exception):
     """
 
     kind: ClassVar[str] = "Error"
-    catchable: ClassVar[bool] = True
+    catchable = True  # by `try`
 
     def __init__(self, name: str, message: str, *, help: str = "", span: Span | None = None) -> None:
         Exception.__init__(self, name, message)

@@ -1,0 +1,60 @@
+"""The storage of one variable in one session."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Any
+
+from tfsh.errors import FailedPreconditionError
+
+if TYPE_CHECKING:
+    from tfsh.graph.nodes import Operation
+    from tfsh.graph.opdef import Array, Namespace
+
+
+class Cell:
+    """What a ``_ref`` tensor carries during a run. Reading `value` before it is set is the run's error."""
+
+    __slots__ = ("op", "value")
+    value: Array
+
+    def __init__(self, op: Operation) -> None:
+        self.op = op
+
+    @property
+    def initialized(self) -> bool:
+        try:
+            object.__getattribute__(self, "value")
+        except AttributeError:
+            return False
+        return True
+
+    def writable(self, xp: Namespace) -> Array:
+        """The value as an array that may be changed in place, and then stored in `value` again.
+
+        It is a copy if anything else still holds the old value, such as a view of it that a later
+        step will read, or a trace.
+        """
+        if sys.getrefcount(self.value) > _HELD_ONCE or getattr(self.value, "base", None) is not None:
+            self.value = xp.array(self.value)
+        return self.value
+
+    def __getattr__(self, name: str) -> Any:
+        # Python comes here only when the slot is empty, so a read costs nothing extra.
+        if name != "value":
+            raise AttributeError(name)
+        variable = self.op.outputs[0]
+        raise FailedPreconditionError(
+            "uninitialized",
+            f"the variable {variable.label} has no value in this session yet",
+            help="type `init` first: it runs the initializer of every variable",
+        ).about(variable, "has a planned start, but nothing has assigned it")
+
+
+def _references_of_a_lone_value() -> int:
+    cell = Cell.__new__(Cell)
+    cell.value = []
+    return sys.getrefcount(cell.value)
+
+
+_HELD_ONCE = _references_of_a_lone_value()

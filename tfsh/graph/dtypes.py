@@ -1,0 +1,114 @@
+"""The element types of tensors, and the groups of them that ops accept."""
+
+from __future__ import annotations
+
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+
+from tfsh.errors import TfshTypeError
+
+_REF_OFFSET = 100
+
+
+class DType:
+    """An element type. Each exists once, so the source compares them with `is`.
+
+    Each has a ``_ref`` twin, the dtype of a tensor that stands for a variable's storage.
+    """
+
+    __slots__ = ("base_dtype", "enum", "is_ref", "name", "numpy", "ref", "short")
+
+    def __init__(self, name: str, short: str, enum: int, numpy: Any, base: DType | None = None) -> None:
+        self.name = name
+        self.short = short
+        self.enum = enum  # its number in a GraphDef
+        self.numpy: np.dtype[Any] = np.dtype(numpy)
+        self.is_ref = base is not None
+        self.base_dtype: DType = base or self
+        self.ref: DType = self if base else DType(f"{name}_ref", short, enum + _REF_OFFSET, numpy, self)
+
+    @property
+    def is_floating(self) -> bool:
+        return self.numpy.kind == "f"
+
+    @property
+    def is_integer(self) -> bool:
+        return self.numpy.kind in "iu"
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (not isinstance(other, DType) and self is _find(other))
+
+    def __hash__(self) -> int:
+        return self.enum
+
+    def __str__(self) -> str:
+        return f"<dtype: {self.name!r}>"
+
+    def __repr__(self) -> str:
+        return f"tf.{self.name}"
+
+
+float16 = DType("float16", "f16", 19, np.float16)
+float32 = DType("float32", "f32", 1, np.float32)
+float64 = DType("float64", "f64", 2, np.float64)
+int8 = DType("int8", "i8", 6, np.int8)
+int16 = DType("int16", "i16", 5, np.int16)
+int32 = DType("int32", "i32", 3, np.int32)
+int64 = DType("int64", "i64", 9, np.int64)
+uint8 = DType("uint8", "u8", 4, np.uint8)
+bool_ = DType("bool", "bool", 10, np.bool_)
+string = DType("string", "string", 7, object)
+
+FLOATS = (float16, float32, float64)
+INDICES = (int32, int64)
+INTEGERS = (uint8, int8, int16, int32, int64)
+NUMBERS = FLOATS + INTEGERS
+ALL = (*NUMBERS, bool_, string)
+
+# The language has no words for these, but an array or an imported graph may hold them.
+_STORED = (
+    DType("uint16", "u16", 17, np.uint16),
+    DType("uint32", "u32", 22, np.uint32),
+    DType("uint64", "u64", 23, np.uint64),
+    DType("complex64", "c64", 8, np.complex64),
+    DType("complex128", "c128", 18, np.complex128),
+)
+_OPAQUE = {11: "qint8", 12: "quint8", 13: "qint32", 14: "bfloat16", 15: "qint16", 16: "quint16"}
+resource = DType("resource", "resource", 20, object)
+variant = DType("variant", "variant", 21, object)
+_KNOWN = (*ALL, *_STORED, resource, variant, *(DType(name, name, enum, object) for enum, name in _OPAQUE.items()))
+
+BY_ENUM = MappingProxyType({each.enum: each for dtype in _KNOWN for each in (dtype, dtype.ref)})
+_BY_NUMPY = {dtype.numpy: dtype for dtype in ALL + _STORED}
+_BY_NAME = {
+    **{word: dtype for dtype in ALL + _STORED for word in (dtype.name, dtype.short)},
+    **{dtype.ref.name: dtype.ref for dtype in ALL},
+    **{"half": float16, "float": float32, "double": float64},
+}
+_BY_PYTHON_TYPE = {"builtins.float": float32, "builtins.str": string, "builtins.int": int64}
+
+
+def as_dtype(value: object) -> DType:
+    """The dtype that a program means by `f32`, ``"float"``, `np.float32` or an array's dtype."""
+    dtype = value if isinstance(value, DType) else _find(value)
+    if dtype is None:
+        raise TfshTypeError(
+            "bad-argument",
+            f"{value!r:.60} is not a dtype",
+            help="the dtypes are " + ", ".join(each.short for each in ALL),
+        )
+    return dtype
+
+
+def _find(value: Any) -> DType | None:
+    if isinstance(value, str):
+        return _BY_NAME.get(value)
+    if isinstance(value, type) and issubclass(value, np.generic):
+        value = np.dtype(value)
+    if isinstance(value, np.dtype):
+        return string if value.kind in "SU" else _BY_NUMPY.get(value.newbyteorder("="))
+    if callable(value) and (paths := getattr(getattr(value, "entry", value), "paths", None)):
+        return _BY_PYTHON_TYPE.get(paths[0]) or _BY_NAME.get(paths[0].removeprefix("np."))
+    return None

@@ -1,0 +1,253 @@
+"""A graph: its operations in the order of making, with their names, scopes and collections."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
+
+from tfsh import limits
+from tfsh.errors import LimitError, Span, TfshKeyError, TfshRuntimeError, TfshTypeError, TfshValueError
+from tfsh.graph.device_spec import DeviceSpec
+from tfsh.graph.journal import Journal
+from tfsh.graph.naming import Names, check_is_text, check_name
+from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
+from tfsh.graph.opdef import OpDef
+from tfsh.graph.scopes import Dependencies, Scopes, Within
+from tfsh.graph.shapes import Shape
+
+T = TypeVar("T")
+
+GLOBAL_VARIABLES = "variables"
+TRAINABLE_VARIABLES = "trainable_variables"
+
+
+class Graph:
+    """Nodes are only ever added, except that the journal can take the newest ones back."""
+
+    def __init__(self, journal: Journal | None = None) -> None:
+        self.journal = journal or Journal()
+        self.operations: list[Operation] = []
+        self.by_name: dict[str, Operation] = {}
+        self.names = Names(self.journal)
+        self.scopes = Scopes()
+        self.collections: dict[Any, list[Any]] = {}
+        self.variable_of: dict[Tensor, Variable] = {}
+        self.seed: int | None = None
+        self.finalized = False
+        self.site: Span | None = None  # the expression that is building now
+        self.retired = False  # `reset` has put another graph in its place,
+        self.retired_at: Span | None = None  # here
+        self._stores: dict[object, Any] = {}
+
+    # Making nodes
+
+    def create_op(
+        self,
+        op_def: OpDef,
+        inputs: Sequence[Tensor],
+        attrs: dict[str, Any],
+        name: str | None = None,
+        shapes: Sequence[Shape] | None = None,
+    ) -> Operation:
+        """Add one node, whose attrs are complete. A name that ends in a slash is used as it is.
+
+        Most code calls `tfsh.ops.building.build`, which converts the inputs and infers attrs first.
+        """
+        self._check_open()
+        scopes = self.scopes
+        for tensor in inputs:
+            source = tensor.op
+            if source.graph is not self or source.removed:
+                self.check_member(tensor)
+            if source.flow is not None and source.flow is not scopes.flow:
+                source.flow.check_use(tensor, scopes.flow)
+        op = Operation(self, op_def, self._node_name(op_def.name if name is None else name), inputs, attrs)
+        found = op_def.shape(op) if shapes is None else shapes
+        each = (found,) if isinstance(found, Shape) else found
+        dtypes = op_def.output_dtypes(attrs)
+        op.outputs = tuple([Tensor(op, index, dtype, each[index]) for index, dtype in enumerate(dtypes)])
+        self._add(op)
+        if scopes.colocation or scopes.dependencies or scopes.flow:
+            self._apply_scopes(op)
+        return op
+
+    def _check_open(self) -> None:
+        if self.finalized:
+            raise TfshRuntimeError(
+                "finalized-graph",
+                "the graph is finalized, and this would add a node to it",
+                help="build every node before finalize(), or `reset` to start a new graph",
+            )
+        if len(self.operations) >= limits.GRAPH_NODES:
+            raise LimitError(
+                "too-large",
+                f"a graph holds at most {limits.GRAPH_NODES:,} nodes",
+                help="build once, outside the loop, and run the same nodes many times",
+            )
+
+    def _node_name(self, name: str) -> str:
+        if not isinstance(name, str) or not name.endswith("/"):
+            check_name(name, bool(self.scopes.name))
+            return self.names.take(self.scopes.name + name)
+        if name[:-1] in self.by_name:
+            raise TfshValueError(
+                "bad-node-name",
+                f"a node is named {name[:-1]!r} already",
+                help="leave out the final slash, and the name is made unique",
+            )
+        check_name(name[:-1], inside_scope=False)
+        return name[:-1]
+
+    def _add(self, op: Operation) -> None:
+        self.journal.changes.append((self._remove, op))
+        self.operations.append(op)
+        self.by_name[op.name] = op
+        for tensor in op.inputs:
+            tensor.users.append(op)
+
+    def _remove(self, op: Operation) -> None:
+        # Ctrl-C may have stopped `_add` part of the way.
+        op.removed = True
+        del self.operations[op.id :]
+        self.by_name.pop(op.name, None)
+        for tensor in op.inputs:
+            tensor.forget_user(op)
+
+    def _apply_scopes(self, op: Operation) -> None:
+        scopes = self.scopes
+        if scopes.colocation:
+            groups = (other.attrs.get("_class") or (f"loc:@{other.name}",) for other in scopes.colocation)
+            op.attrs["_class"] = tuple(sorted({name for group in groups for name in group}))
+            op.device = next((other.device for other in scopes.colocation if other.device), op.device)
+        op.control_inputs = scopes.control_inputs_for(op.inputs)
+        if scopes.flow is not None:
+            scopes.flow.adopt(op)
+        for block in scopes.dependencies:
+            block.made.add(op)
+
+    def check_member(self, node: Node) -> None:
+        """Refuse a node that belongs to another graph, or to none any more."""
+        op = operation_of(node)
+        if op.removed:
+            raise TfshValueError(
+                "taken-back",
+                f"{node.label} is no longer in the graph: its statement failed or was undone",
+                help="build it again",
+            ).about(node, "was taken back")
+        if op.graph is self:
+            return
+        if op.graph.retired:
+            message = f"{node.label} was made before `reset`, so it belongs to the old graph"
+            advice = "build it again: `reset` starts an empty graph, and names keep their old nodes"
+        elif self.retired:
+            message = f"{node.label} was made after `reset`, and cannot be used with the old graph"
+            advice = "build the older nodes again: `reset` starts an empty graph, and names keep their old nodes"
+        else:
+            message = f"{node.label} belongs to another graph"
+            advice = "build and run nodes in one graph: `with g.as_default() { ... }`, and `Session(graph=g)`"
+        error = TfshValueError("other-graph", message, help=advice).about(node, "is in another graph")
+        raise error.at(op.graph.retired_at or self.retired_at, "the new graph starts here")
+
+    def finalize(self) -> None:
+        """Make the graph read-only, so that a node added by accident is an error."""
+        self.journal.set_attribute(self, "finalized", True)
+
+    # Scopes. Each takes its name at once, so enter it straight away.
+
+    def scope_name(self, name: str | None) -> str:
+        """Take a free name for a scope here, and give it in full, with its final slash."""
+        if name is None or name == "":
+            return ""
+        check_name(name, bool(self.scopes.name))
+        return name if name.endswith("/") else self.names.take(self.scopes.name + name) + "/"
+
+    def name_scope(self, name: str | None, default: str | None = None) -> Within[str]:
+        """Prefix the names made inside. Pass the result as `name` to give a node the scope's own name."""
+        scope = self.scope_name(default if name is None else name)
+        return Within(self.scopes, scope, name=scope)
+
+    def device(self, name: str | None) -> Within[None]:
+        """Ask for a device for the nodes made inside. None lifts the enclosing request."""
+        spec = DeviceSpec() if name is None else DeviceSpec.parse(name).within(DeviceSpec.parse(self.scopes.device))
+        return Within(self.scopes, None, device=str(spec))
+
+    def colocate_with(self, node: Node | None, ignore_existing: bool = False) -> Within[None]:
+        """Keep the nodes made inside on the same device as `node`."""
+        outer = () if ignore_existing else self.scopes.colocation
+        return Within(self.scopes, None, device="", colocation=outer if node is None else (*outer, operation_of(node)))
+
+    def control_dependencies(self, nodes: Iterable[Node] | None) -> Within[None]:
+        """Make the nodes made inside wait for `nodes`. None lifts all waiting, and leaves any branch or loop."""
+        if nodes is None:
+            return Within(self.scopes, None, dependencies=(), flow=None)
+        outer = self.scopes.dependencies
+        wanted = dict.fromkeys(operation_of(self.element(node)) for node in nodes)
+        fresh = tuple(op for op in wanted if not any(op in block.wanted for block in outer))
+        return Within(self.scopes, None, dependencies=(*outer, Dependencies(fresh, set())))
+
+    # Collections
+
+    def add_to_collection(self, key: Any, value: object) -> None:
+        self._check_open()
+        self.journal.append(self.collections.setdefault(key, []), value)
+
+    def get_collection(self, key: Any) -> list[Any]:
+        return list(self.collections.get(key, ()))
+
+    def store(self, kind: Callable[[], T]) -> T:
+        """The graph's one object of a class, in which the library keeps what it knows of this graph."""
+        if kind not in self._stores:
+            self._stores[kind] = kind()
+        return self._stores[kind]
+
+    # Finding nodes
+
+    def get_operations(self) -> list[Operation]:
+        return list(self.operations)
+
+    def element(self, value: object) -> Operation | Tensor:
+        """The operation or tensor that a node, a variable or a name stands for in this graph."""
+        if isinstance(value, str):
+            return self.get_tensor_by_name(value) if ":" in value else self.get_operation_by_name(value)
+        if not isinstance(value, Node):
+            raise TfshTypeError(
+                "bad-argument",
+                f"{value!r:.60} is not a tensor, a variable or an operation",
+                help="only nodes belong here; `const` makes one from a host value",
+            )
+        self.check_member(value)
+        return value.ref if isinstance(value, Variable) else value
+
+    def get_operation_by_name(self, name: str) -> Operation:
+        check_is_text(name)
+        if ":" in name:
+            message = f"{name!r} names a tensor, not an operation"
+            raise TfshValueError("no-such-node", message, help=f'its operation is "{name.partition(":")[0]}"')
+        if name not in self.by_name:
+            raise TfshKeyError("no-such-node", f"the graph has no node named {name!r}", help=self._nearest(name))
+        return self.by_name[name]
+
+    def get_tensor_by_name(self, name: str) -> Tensor:
+        check_is_text(name)
+        op_name, _, index = name.partition(":")
+        if not index.isdecimal():
+            message = f"{name!r} is not a tensor's name, which is a node's name, a colon and an output's number"
+            raise TfshValueError("no-such-node", message, help=f'write "{op_name}:0"')
+        outputs = self.get_operation_by_name(op_name).outputs
+        if int(index) >= len(outputs):
+            advice = f'its last output is "{outputs[-1].name}"' if outputs else f'it has none; write "{op_name}"'
+            raise TfshKeyError("no-such-node", f"the node {op_name!r} has no output {index}", help=advice)
+        return outputs[int(index)]
+
+    def _nearest(self, name: str) -> str:
+        import difflib
+
+        for op in self.operations:
+            if op.label == f"`{name}`":
+                return f'`{name}` is a shell name, so write it without quotes; its node is named "{op.name}"'
+        close = difflib.get_close_matches(name, list(self.by_name)[-5000:], 1)
+        return f'did you mean "{close[0]}"?' if close else "`ops` lists the nodes and their names"
+
+    def __repr__(self) -> str:
+        count = len(self.operations)
+        return f"<Graph with {count} operation{'' if count == 1 else 's'}>"

@@ -1,0 +1,58 @@
+"""How nodes and name scopes get names that no other has."""
+
+from __future__ import annotations
+
+import string
+
+from tfsh.errors import TfshTypeError, TfshValueError
+from tfsh.graph.journal import Journal
+
+_FIRST = frozenset(string.ascii_letters + string.digits + ".")
+_LATER = _FIRST | frozenset("_-/")
+
+
+class Names:
+    """The names in use in one graph. As in TensorFlow, names that differ only in case count as one."""
+
+    __slots__ = ("journal", "uses")
+
+    def __init__(self, journal: Journal) -> None:
+        self.journal = journal
+        self.uses: dict[str, int] = {}
+
+    def take(self, name: str) -> str:
+        """`name`, or the first free one of ``name_1``, ``name_2`` and so on."""
+        key = name.lower()
+        count = self.uses.get(key, 0)
+        self.journal.set_item(self.uses, key, count + 1)
+        if not count:
+            return name
+        while f"{key}_{count}" in self.uses:
+            count += 1
+        self.journal.set_item(self.uses, f"{key}_{count}", 1)
+        return f"{name}_{count}"
+
+    def reserve(self, name: str) -> None:
+        """Keep later nodes from a name that was given exactly, as on import."""
+        if name.lower() not in self.uses:
+            self.journal.set_item(self.uses, name.lower(), 1)
+
+
+def check_is_text(name: object) -> None:
+    if not isinstance(name, str):
+        raise TfshTypeError(
+            "bad-node-name",
+            f"a node's name is a string, not {getattr(name, 'label', None) or repr(name):.60}",
+            help='write name="total"; if this was meant as another argument, give that one by its keyword',
+        )
+
+
+def check_name(name: str, inside_scope: bool) -> None:
+    check_is_text(name)
+    if not (_LATER.issuperset(name) and (inside_scope or name[:1] in _FIRST)):
+        fixed = "".join(each if each in _LATER else "_" for each in name).lstrip("_-/") or "node"
+        raise TfshValueError(
+            "bad-node-name",
+            f"{name!r} cannot name a node or a scope",
+            help=f'use the letters A to Z, digits and _ . - /, and start with a letter or digit: "{fixed}"',
+        )

@@ -1,0 +1,79 @@
+"""Walks over a graph. None recurses, because a chain of nodes can be far longer than Python's stack."""
+
+from __future__ import annotations
+
+import heapq
+from collections import deque
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from tfsh.graph.nodes import Operation, Tensor
+
+T = TypeVar("T", bound=Hashable)
+
+
+def needs(op: Operation, fed: Collection[Tensor] = ()) -> list[Operation]:
+    """The nodes that must run before `op`, when the tensors in `fed` are given."""
+    found = [tensor.op for tensor in op.inputs if tensor not in fed]
+    if op.control_inputs:
+        found += [other for other in op.control_inputs if not is_replaced(other, fed)]
+    return found
+
+
+def is_replaced(op: Operation, fed: Collection[Tensor]) -> bool:
+    """Whether a feed stands in for the whole node. Any other node still runs when something waits for it."""
+    return op.op_def.role == "placeholder" and op.outputs[0] in fed
+
+
+def ancestors(roots: Iterable[Operation], fed: Collection[Tensor] = ()) -> list[Operation]:
+    """The roots and all that they need, in the order of making. This is pruning."""
+    seen = set(roots)
+    pending = list(seen)
+    while pending:
+        for other in needs(pending.pop(), fed):
+            if other not in seen:
+                seen.add(other)
+                pending.append(other)
+    return sorted(seen, key=lambda op: op.id)
+
+
+def path_to(target: Operation, roots: Iterable[Operation], fed: Collection[Tensor] = ()) -> list[Operation]:
+    """A shortest chain by which one of the roots needs `target`, from that root down. Empty if none does."""
+    needed_by: dict[Operation, Operation | None] = dict.fromkeys(roots)
+    pending = deque(needed_by)
+    while pending and target not in needed_by:
+        op = pending.popleft()
+        for other in needs(op, fed):
+            if other not in needed_by:
+                needed_by[other] = op
+                pending.append(other)
+    path = [target] if target in needed_by else []
+    while path and (user := needed_by[path[-1]]):
+        path.append(user)
+    return path[::-1]
+
+
+def in_order(items: Sequence[T], before: Callable[[T], Iterable[T]]) -> list[T]:
+    """The items, each after those `before` it, and otherwise in the order given.
+
+    Anything that `before` names outside the items is ignored. Items on or behind a cycle are left out.
+    """
+    place = {item: index for index, item in enumerate(items)}
+    earlier = [[place[other] for other in before(item) if other in place] for item in items]
+    if all(other < index for index, others in enumerate(earlier) for other in others):
+        return list(items)
+    waiting = [len(others) for others in earlier]
+    later: list[list[int]] = [[] for _ in items]
+    for index, others in enumerate(earlier):
+        for other in others:
+            later[other].append(index)
+    ready = [index for index, count in enumerate(waiting) if not count]
+    ordered = []
+    while ready:
+        index = heapq.heappop(ready)
+        ordered.append(items[index])
+        for other in later[index]:
+            waiting[other] -= 1
+            if not waiting[other]:
+                heapq.heappush(ready, other)
+    return ordered
