@@ -1,0 +1,57 @@
+"""What one cell of a table says: nothing, a number or text. A number may be written with a decimal point or comma."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+_MISSING = frozenset(("", "na", "n/a", "#n/a", "null", "?"))
+_PLAIN = re.compile(r"[+-]?([0-9]+(e[+-]?[0-9]+)?|nan|inf|infinity)", re.IGNORECASE | re.ASCII)
+_TYPOGRAPHY = str.maketrans({"−": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+
+
+def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
+    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?P<gap>[{thousands} '])[0-9]{{3}}((?P=gap)[0-9]{{3}})*"
+    fraction = rf"[{decimal}][0-9]+"
+    return re.compile(rf"[+-]?(({whole})({fraction})?|{fraction}|[0-9]+\.)([eE][+-]?[0-9]+)?")
+
+
+_WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
+_FROM_POINT, _FROM_COMMA = str.maketrans("", "", ", '"), str.maketrans(",", ".", ". '")
+
+
+class Readings(NamedTuple):
+    """A cell as Python would write its number, if the decimal mark is a point and if it is a comma; else empty."""
+
+    point: str
+    comma: str
+
+    def under(self, decimal: str) -> str:
+        return self.point if decimal == "." else self.comma
+
+    @property
+    def shows(self) -> str:
+        """The decimal mark that this cell proves, if any: 1,5 proves a comma, but 1,500 proves nothing."""
+        return "" if bool(self.point) == bool(self.comma) else "." if self.point else ","
+
+
+def readings(cell: str) -> Readings:
+    cell = cell if cell.isascii() else cell.translate(_TYPOGRAPHY)
+    if _PLAIN.fullmatch(cell):
+        return Readings(cell, cell)
+    return Readings(
+        cell.translate(_FROM_POINT) if _WITH_POINT.fullmatch(cell) else "",
+        cell.translate(_FROM_COMMA) if _WITH_COMMA.fullmatch(cell) else "",
+    )
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING
+
+
+def is_number(cell: str) -> bool:
+    return any(readings(cell))
+
+
+def is_text(cell: str) -> bool:
+    return not (is_missing(cell) or is_number(cell))
