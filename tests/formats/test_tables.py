@@ -76,6 +76,7 @@ def test_one_table_saved_in_many_ways(text):
         ("a;b\n1,250;2\n", {"decimal": "."}, [[1250, 2]]),
         ("a;b\n1,250;0,500\n", {}, [[1.25, 0.5]]),
         ("price\n1,5\n2\n", {"decimal": ","}, [[1.5], [2]]),
+        ("price\n1,200.5\n2\n", {"decimal": "."}, [[1200.5], [2]]),
         ("1,5\n2,5\n", {}, [[1, 5], [2, 5]]),
         ("1,a;b,2\n3,c;d,4\n", {"columns": [2]}, [[2], [4]]),
         ("a;b;1,5\nc;d;2,5\n", {"columns": [2]}, [[1.5], [2.5]]),
@@ -110,6 +111,7 @@ def test_options(text, options, want):
         ("a,b\n1,2\n", {"columns": ["c"]}, "no-such-column", "'c'"),
         ("a,a\n1,2\n", {"columns": ["a"]}, "no-such-column", "several"),
         ("a,b\n1,2\n", {"columns": [2]}, "index-out-of-range", "column 2"),
+        ("a,b\n", {}, "bad-file", "no rows"),
         ("\n\n", {}, "bad-file", "no rows"),
         (b"\x89PNG\r\n\x1a\n\0\0", {}, "bad-file", "not text"),
     ],
@@ -127,8 +129,8 @@ def test_doubt_is_an_error_that_names_the_place(text, options, name, place):
     [
         ("a,b\n1,\nNA,4\n", [[1, np.nan], [np.nan, 4]], "empty-cell"),
         ('a\n1\n""\n2\n', [[1], [np.nan], [2]], "empty-cell"),
-        ("a,b\ncm,kg\n1,2\n3,4\n", [[1, 2], [3, 4]], "unsure-header"),
-        ("0,1\n1.5,2\n", [[0, 1], [1.5, 2]], "unsure-header"),
+        ("a,b\ncm,kg\n1,2\n3,4\n", [[1, 2], [3, 4]], "unsure-row"),
+        ("0,1\n1.5,2\n", [[0, 1], [1.5, 2]], "unsure-row"),
         ("id\n16777217\n", [[16777216]], "rounded-integer"),
     ],
 )
@@ -136,6 +138,10 @@ def test_lesser_doubt_is_a_warning(text, want, warning):
     table, warnings = read(text)
     np.testing.assert_array_equal(table, want)
     assert warnings == [warning]
+
+
+def test_a_row_of_totals_is_pointed_out():
+    assert read("n,a\nx,1\ny,2\nTotal,3\n", columns=["a"])[1] == ["unsure-row"]
 
 
 def test_a_long_table_is_read_and_checked_to_its_end():

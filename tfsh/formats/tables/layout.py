@@ -37,12 +37,21 @@ def find_layout(rows: list[Row], name: str, header: bool | None, asked: list[str
     if top and not _is_title(top[-1]) and _filled(top[-1]) > 1:
         raise ragged(name, top[-1], width)
     body = rows[len(top) :]
-    if body and (header or (header is None and asked and set(asked) <= set(body[0].cells))):
+    if not body:
+        return Layout([], width, rows[-1].line + 1)
+    looks_like_names = set(asked) <= set(body[0].cells) if asked else len(body) == 1 and not numeric
+    if header or (header is None and looks_like_names):
         return Layout(_names(body[0]), width, body[0].line + 1)
-    if body and header is None and not asked and (not numeric or _counts_up(body, numeric)):
+    if header is None and not asked and (not numeric or _counts_up(body, numeric)):
         message = f"{name}, line {body[0].line}, could be a header, and was read as data"
-        warn(warning("unsure-header", message, help="say which it is, with `header=true` or `header=false`"))
+        warn(warning("unsure-row", message, help="say which it is, with `header=true` or `header=false`"))
     return Layout([], width, top[-1].line + 1 if top else 1)
+
+
+def warn_of_totals(last: Row, name: str, warn: Warn) -> None:
+    if last.cells[0].lower().rstrip(":") in ("total", "totals", "grand total", "sum", "average", "mean"):
+        message = f"{name}, line {last.line}, looks like a row of totals, and was read as data"
+        warn(warning("unsure-row", message, help="delete that line, or drop the last row with `X[:-1]`"))
 
 
 def ragged(name: str, row: Row, width: int) -> TfshValueError:
@@ -102,10 +111,10 @@ def _names(row: Row) -> list[str]:
 
 def _warn_of_skipped(top: list[Row], head: Row, name: str, warn: Warn) -> None:
     for row in top:
-        as_full = _filled(row) >= _filled(head) and row.line == head.line - 1 and not row.cells[0].startswith("#")
-        if row.line > head.line or as_full:
+        as_full = _filled(row) >= _filled(head) and row.line == head.line - 1
+        if row.line > head.line or (as_full and not row.cells[0].startswith(("#", "sep="))):
             message = f"{name}: line {head.line} was read as the header, and line {row.line} was skipped"
-            warn(warning("unsure-header", message, help=f"if line {row.line} is data, correct it; else delete it"))
+            warn(warning("unsure-row", message, help=f"if line {row.line} is data, correct it; else delete it"))
             return
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from tfsh import limits
 from tfsh.errors import TfshIndexError, TfshKeyError, TfshValueError
 from tfsh.formats.tables.columns import Column, read_numbers, refuse_text
-from tfsh.formats.tables.layout import Layout, Warn, find_layout, ragged
+from tfsh.formats.tables.layout import Layout, Warn, find_layout, ragged, warn_of_totals
 from tfsh.formats.tables.rows import SAMPLE_ROWS, Row, find_separator, read_rows, split_lines
 
 _CELL_BYTES = 100
@@ -44,6 +44,7 @@ def read_table(
     limits.check_allocation(_CELL_BYTES * sum(line.count(separator) + 1 for line in lines), f"reading {name}")
     rows = [row for row in read_rows(lines, separator, name) if row.line >= layout.first_line]
     every = _columns(rows, layout, name)
+    warn_of_totals(rows[-1], name, warn)
     names = [column.name for column in every] if layout.names else []
     picked = every if columns is None else [every[at] for at in _positions(columns, names, len(every), name)]
     if all(column.is_text for column in picked) if dtype is None else dtype.kind in "OSU":
@@ -123,10 +124,11 @@ def _no_column(pick: str, names: list[str], file: str) -> TfshKeyError:
         return TfshKeyError(
             "no-such-column", f"{file} has several columns called {pick!r}", help=f"pick by number: {positions}"
         )
+    by_lower_case = {name.lower(): name for name in names}
     if not names:
         advice = "it has no header line, so pick columns by number, from 0"
-    elif nearest := difflib.get_close_matches(pick, names, n=1):
-        advice = f"did you mean {nearest[0]!r}?"
+    elif nearest := difflib.get_close_matches(pick.lower(), by_lower_case, n=1):
+        advice = f"did you mean {by_lower_case[nearest[0]]!r}?"
     else:
         advice = f"its columns are {', '.join(map(repr, names[:20]))}{', ...' if len(names) > 20 else ''}"
     return TfshKeyError("no-such-column", f"{file} has no column called {pick!r}", help=advice)

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tfsh.errors import TfshValueError
-from tfsh.formats.tables.cells import is_number
+from tfsh.formats.tables.cells import is_number, is_text, readings
 
 SAMPLE_ROWS = 200
 # For a table of one column: a character that no text file holds.
@@ -85,20 +85,22 @@ def _is_one_column(sample: list[Row], name: str, decimal: str | None) -> bool:
     texts = [row.cells[0] for row in sample]
     start = next((index for index, text in enumerate(texts) if is_number(text)), len(texts))
     split = [row for row in sample[start:] if re.search("[, ]", row.cells[0])]
-    if not split or not all(is_number(text) for text in texts[start:]):
+    if not split or any(map(is_text, texts[start:])):
         return False
     line, (text,) = split[0]
     mark = "," if "," in text else " "
-    if decimal == "," or (decimal == "." and mark == " "):
+    if decimal == mark:
         return True
+    if start and mark in texts[start - 1]:
+        return False
     headed_as_one = start > 0 and sample[start - 1].line == sample[start].line - 1
-    if decimal == "." or (start > 0 and re.search(f"[{mark}]", texts[start - 1])):
+    zero_padded = any(re.search(f"{mark}0[0-9]", row.cells[0]) for row in split)
+    if not (headed_as_one or zero_padded):
         return False
-    padded = any(re.search(f"{mark}0[0-9]", row.cells[0]) for row in split)
-    if not (headed_as_one or padded):
-        return False
+    if decimal:
+        return all(readings(row.cells[0]).under(decimal) for row in split)
     raise TfshValueError(
         "ambiguous-number",
         f"{name}, line {line}, column 0: {text!r} could be one number or two columns",
-        help='for one number add `decimal=","`; for two columns, name both in a header line',
+        help=f'for one number add `decimal="{readings(text).shows or ","}"`; for two, name both in a header line',
     )

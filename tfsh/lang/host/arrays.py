@@ -46,19 +46,20 @@ class NumpyType(Type):
 def as_numpy_dtype(dtype: Any) -> np.dtype[Any]:
     """NumPy's dtype for `f32`, `np.float32`, `"float32"`, `float` or an array's `dtype`."""
     if isinstance(dtype, DType):
-        return np.dtype(dtype.numpy)
+        return dtype.numpy
     if isinstance(dtype, np.dtype):
         return dtype
     if isinstance(dtype, NumpyType):
         return dtype.dtype
     name = dtype if isinstance(dtype, str) else _BUILTIN_DTYPES.get(builtin_name(dtype), "")
+    name = "str" if name == "string" else name
     if name.lstrip("<>=|").isalnum():
         try:
             found = quietly(np.dtype, name)
         except TypeError:
             pass
         else:
-            if found.kind in "biufSU":
+            if found.kind in "SU" or (found.kind in "biuf" and found.itemsize <= 8):
                 return found
     raise TfshTypeError(
         "bad-argument",
