@@ -28,10 +28,11 @@ _BUILTIN_DTYPES = {"int": "int64", "float": "float64", "str": "str"}
 class NumpyType(Type):
     """`np.float32` and its kin: a dtype that can also be called, to convert a value."""
 
-    __slots__ = ("dtype",)
+    __slots__ = ("dtype", "paths")
 
     def __init__(self, dtype: Any) -> None:
         self.dtype = np.dtype(dtype)
+        self.paths = (f"np.{self.dtype.name}",)  # How graph functions recognise it.
         super().__init__(self.dtype.type)
 
     def __call__(self, value: object = 0) -> Any:
@@ -64,7 +65,9 @@ def as_numpy_dtype(dtype: Any) -> np.dtype[Any]:
     raise TfshTypeError(
         "bad-argument",
         f"{repr(dtype) if isinstance(dtype, str) else describe(dtype)} is not a dtype",
-        help="use one of f16 f32 f64 i8 i16 i32 i64 u8 bool string, or a long form such as np.float32",
+        help="write a shape as one list: `np.zeros([2, 3])`"
+        if isinstance(dtype, int)
+        else "use one of f16 f32 f64 i8 i16 i32 i64 u8 bool string, or a long form such as np.float32",
     )
 
 

@@ -92,10 +92,7 @@ def round_(number: Any, ndigits: int | None = None) -> Any:
 
 def _extreme(choose: Callable[..., Any], values: tuple[Any, ...], key: Any, default: Any) -> Any:
     name = choose.__name__
-    if len(values) == 1:
-        items = iterate(_host(values[0], name, f"reduce_{name}(t)"), name)
-    else:
-        items = iter(values)
+    items = iterate(_host(values[0], name, f"reduce_{name}(t)") if len(values) == 1 else values, name)
     if key is None:
         items = (_host(item, name, f"tf.{name}imum(a, b)") for item in items)
     return choose(items, key=key) if default is None else choose(items, key=key, default=default)

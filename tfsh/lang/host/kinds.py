@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tfsh.errors import TfshError, TfshTypeError
+from tfsh.graph.dtypes import bool_
 from tfsh.graph.nodes import Operation, Tensor, Variable
 
 SYMBOLIC = (Tensor, Variable)
@@ -52,8 +53,8 @@ def needs_a_value(tensor: Tensor | Variable, user: str, instead: str = "") -> Tf
 
 
 def builtin_name(value: object) -> str:
-    """ "int" for the built-in `int` held as a value, and "" for what is no built-in."""
-    paths = getattr(getattr(value, "entry", None), "paths", ("",))
+    """The name of a built-in that is held as a value, such as `int`; empty for any other value."""
+    paths = getattr(getattr(value, "entry", value), "paths", ("",))
     return paths[0].removeprefix("builtins.") if paths[0].startswith("builtins.") else ""
 
 
@@ -72,6 +73,8 @@ class Type:
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Type):
             return self._class is other._class
+        if other is bool_:
+            return self._class is bool
         return self._class.__module__ == "builtins" and self._class.__name__ == builtin_name(other)
 
     def __hash__(self) -> int:

@@ -167,8 +167,8 @@ class Columns:
     """`np.c_[a, b]` puts vectors and matrices side by side, as columns."""
 
     def __getitem__(self, key: Any) -> Array:
-        values = key if isinstance(key, tuple) else (key,)
-        values = [arange(v.start or 0, v.stop, v.step or 1) if isinstance(v, slice) else v for v in values]
+        keys = key if isinstance(key, tuple) else (key,)
+        values = [arange(v.start or 0, v.stop, v.step or 1) if isinstance(v, slice) else v for v in keys]
         parts = _parts(values, "np.c_")
         return np.concatenate([part.reshape(-1, 1) if part.ndim < 2 else part for part in parts], axis=-1)
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from tfsh import limits
 from tfsh.errors import LimitError, TfshIndexError, TfshKeyError, TfshTypeError
-from tfsh.graph.dtypes import DType
 from tfsh.lang.host.arrays import as_array, check_broadcast, check_product, promoted
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 from tfsh.lang.host.sequences import POINTER_BYTES, collect, iterate
@@ -111,17 +110,6 @@ def _power(a: Any, b: Any) -> Any:
     return a**b
 
 
-def _equal(a: Any, b: Any) -> Any:
-    """`==`, under which an array's dtype equals the same dtype of the graph."""
-    if isinstance(a, DType) and isinstance(b, np.dtype):
-        a, b = b, a
-    return a == (b.numpy if isinstance(a, np.dtype) and isinstance(b, DType) else b)
-
-
-def _unequal(a: Any, b: Any) -> Any:
-    return not _equal(a, b) if isinstance(a, np.dtype) or isinstance(b, np.dtype) else a != b
-
-
 def _contains(item: Any, items: Any) -> bool:
     if isinstance(items, np.ndarray):
         return bool(np.any(BINARY["=="](items, item)))
@@ -145,8 +133,8 @@ BINARY: dict[str, Binary] = {
     "<=": _binary("<=", operator.le),
     ">": _binary(">", operator.gt),
     ">=": _binary(">=", operator.ge),
-    "==": _binary("==", _equal, operator.eq),
-    "!=": _binary("!=", _unequal, operator.ne),
+    "==": _binary("==", operator.eq),
+    "!=": _binary("!=", operator.ne),
     "&": _binary("&", operator.and_),
     "|": _binary("|", operator.or_),
     "in": _contains,
