@@ -1,0 +1,65 @@
+"""Nodes and graphs as TensorFlow's NodeDef and GraphDef messages, and any message as text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from tfsh.formats.attr_values import Message, write_attr
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation
+
+# The version of the GraphDef format that TensorFlow 1.13 writes.
+PRODUCER = 27
+
+
+def node_def(op: Operation) -> Message:
+    from tfsh.graph.messages import NodeDef
+
+    node = NodeDef()
+    _write_node(node, op)
+    return node
+
+
+def graph_def(graph: Graph) -> Message:
+    return graph_def_of(graph.operations)
+
+
+def graph_def_of(operations: Iterable[Operation]) -> Message:
+    from tfsh.graph.messages import GraphDef
+
+    message = GraphDef()
+    message.versions.producer = PRODUCER
+    for op in operations:
+        _write_node(message.node.add(), op)
+    return message
+
+
+def _write_node(node: Message, op: Operation) -> None:
+    node.name, node.op, node.device = op.name, op.type, op.device
+    node.input.extend([tensor.name if tensor.value_index else tensor.op.name for tensor in op.inputs])
+    node.input.extend([f"^{other.name}" for other in op.control_inputs])
+    declared = op.op_def.attrs
+    for key, value in op.attrs.items():
+        write_attr(node.attr[key], value, declared[key].kind if key in declared else "")
+
+
+def is_proto(value: Any) -> bool:
+    """Whether this is a protobuf message. It answers without loading protobuf."""
+    return hasattr(type(value), "SerializeToString")
+
+
+def proto_text(message: Message) -> str:
+    """The message as TensorFlow prints it: attrs sorted, and a line end after each line."""
+    from google.protobuf import text_format
+
+    text = text_format.MessageToString(message, as_utf8=False)
+    return re.sub(r"(?m)^( *(?:f|float_val|scomplex_val): )(\S+)$", _in_full, text)
+
+
+def _in_full(field: re.Match[str]) -> str:
+    """TensorFlow shows what a float32 really holds: 0.1 is 0.10000000149011612."""
+    return field[1] + repr(float(np.float32(field[2])))
