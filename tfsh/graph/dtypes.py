@@ -107,6 +107,8 @@ def _find(value: Any) -> DType | None:
         return _BY_NAME.get(value)
     if isinstance(value, type) and issubclass(value, np.generic):
         value = np.dtype(value)
+    elif callable(value) and isinstance(getattr(value, "dtype", None), np.dtype):
+        value = value.dtype
     if isinstance(value, np.dtype):
         return string if value.kind in "SU" else _BY_NUMPY.get(value.newbyteorder("="))
     if callable(value) and (paths := getattr(getattr(value, "entry", value), "paths", None)):

@@ -34,6 +34,7 @@ class Graph:
         self.variable_of: dict[Tensor, Variable] = {}
         self.seed: int | None = None
         self.finalized = False
+        self.revision = 0  # counts the changes that outdate a plan; adding a node is none
         self.site: Span | None = None  # the expression that is building now
         self.retired = False  # `reset` has put another graph in its place,
         self.retired_at: Span | None = None  # here
@@ -108,6 +109,7 @@ class Graph:
     def _remove(self, op: Operation) -> None:
         # Ctrl-C may have stopped `_add` part of the way.
         op.removed = True
+        self.revision += 1
         del self.operations[op.id :]
         self.by_name.pop(op.name, None)
         for tensor in op.inputs:

@@ -157,7 +157,13 @@ class Tensor:
                 f"{self.label} has the shape {self.shape.text}, which cannot also be {stated.text}",
                 help="set_shape only fills in unknown sizes; reshape gives a tensor of another shape",
             ).about(self, f"is {self.type_text}")
-        self.graph.journal.set_attribute(self, "shape", merged)
+        if merged != self.shape:
+            self.graph.journal.note(self._take_shape, self.shape)
+            self._take_shape(merged)
+
+    def _take_shape(self, shape: Shape) -> None:
+        self.shape = shape
+        self.graph.revision += 1
 
     def __str__(self) -> str:
         shape = "" if self.shape.dims is None else f", shape={self.shape}"

@@ -188,7 +188,7 @@ def as_shape(value: Any) -> Shape:
 
 def _as_size(value: Any) -> Size:
     if value is None or isinstance(value, Dimension):
-        return value and value.value
+        return None if value is None else value.value
     if isinstance(value, np.ndarray) and value.size == 1:
         value = value.item()
     if not isinstance(value, int | float | np.number):

@@ -1,0 +1,108 @@
+"""What TensorFlow keeps in globals, held by each workspace for itself: the default graph and session."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+from tfsh.errors import Diagnostic, Span, TfshAssertionError
+from tfsh.graph.graph import GLOBAL_VARIABLES, Graph
+from tfsh.graph.journal import Journal
+from tfsh.graph.nodes import Variable
+from tfsh.output import Output
+from tfsh.runtime.config import Config
+from tfsh.runtime.files import Files
+from tfsh.runtime.observer import Listener
+from tfsh.runtime.session import RunRequest, Session
+
+T = TypeVar("T")
+
+
+class _OwnSession:
+    """A graph's own session, which `run` uses when the program has opened none."""
+
+    session: Session | None = None
+
+
+class Context:
+    def __init__(self, output: Output) -> None:
+        self.output = output
+        self.journal = Journal()
+        self.files = Files()
+        self.listener = Listener()
+        self.warn: Callable[[Diagnostic], None] = output.report
+        self.site: Span | None = None  # the call or run under way
+        self.base_graph = Graph(self.journal)
+        self.interactive: tuple[Session, ...] = ()
+        self._graphs: list[Graph] = []  # those of the enclosing `with` blocks
+        self._sessions: list[Session] = []
+
+    @property
+    def graph(self) -> Graph:
+        """The default graph."""
+        if self._graphs:
+            return self._graphs[-1]
+        if self.interactive and (session := self._interactive_session()):
+            return session.graph
+        return self.base_graph
+
+    @property
+    def session(self) -> Session:
+        """That of the innermost `with`, or an InteractiveSession, or else the default graph's own."""
+        if self._sessions:
+            return self._sessions[-1]
+        if self.interactive and (session := self._interactive_session()):
+            return session
+        own = self.graph.store(_OwnSession)
+        if own.session is None or own.session.closed:
+            own.session = Session(self, self.graph, Config(), places_all=False)
+        return own.session
+
+    def _interactive_session(self) -> Session | None:
+        return next((each for each in reversed(self.interactive) if not each.closed), None)
+
+    @functools.cached_property
+    def random(self) -> Any:
+        """NumPy's legacy generator, so that a seed gives the numbers that tutorials show."""
+        from numpy.random import RandomState
+
+        return RandomState()
+
+    def using_graph(self, graph: Graph) -> contextlib.AbstractContextManager[Graph]:
+        return _pushed(self._graphs, graph)
+
+    def using_session(self, session: Session) -> contextlib.AbstractContextManager[Session]:
+        return _pushed(self._sessions, session)
+
+    def reset(self) -> None:
+        """Start a new default graph. An InteractiveSession stops being the default, since it runs the old one."""
+        scopes = self.graph.scopes
+        if self._graphs or scopes.flow is not None:
+            raise TfshAssertionError(
+                "reset-inside-graph",
+                "`reset` cannot replace the default graph inside a block that has chosen a graph",
+                help="move it above the `with` block, or use a new Graph()",
+            )
+        journal = self.journal
+        journal.set_attribute(self.graph, "retired", True)
+        journal.set_attribute(self.graph, "retired_at", self.site)
+        journal.set_attribute(self, "interactive", ())
+        journal.set_attribute(self, "base_graph", Graph(journal))
+
+    def initialize(self) -> None:
+        """Run every variable's initializer, with no node added."""
+        session = self.session
+        variables = [each for each in session.graph.get_collection(GLOBAL_VARIABLES) if isinstance(each, Variable)]
+        if initializers := [variable.initializer for variable in variables if variable.initializer]:
+            session.execute(RunRequest((), None, initializers))
+
+
+@contextlib.contextmanager
+def _pushed(stack: list[T], item: T) -> Iterator[T]:
+    stack.append(item)
+    try:
+        yield item
+    finally:
+        stack.pop()

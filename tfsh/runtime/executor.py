@@ -1,0 +1,99 @@
+"""Execute a plan: at full speed, or with an observer looking at each step. Both do the same actions."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+from collections.abc import Iterable, Sequence
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from tfsh.graph.cell import Cell
+from tfsh.graph.opdef import Array
+from tfsh.runtime import actions, failures
+from tfsh.runtime.observer import UNSET, Listener, Observer
+from tfsh.runtime.steps import DEAD, Loop, Place, Plan, Slots, Step
+
+
+def execute(plan: Plan, slots: Slots, listener: Listener, observers: Sequence[Observer] = ()) -> None:
+    """Fill the slots, whose feeds are in place already."""
+
+    def float_fault(fault: str, flags: int) -> None:
+        step = _running_step(plan, (frame for frame, _ in traceback.walk_stack(sys._getframe())))
+        if step is not None:
+            listener.float_fault(step, _values(step.inputs, slots))
+
+    try:
+        with np.errstate(all="call", under="ignore", call=float_fault):
+            if observers:
+                for observer in observers:
+                    observer.start(plan, {tensor: slots[place.slot] for tensor, place in plan.feeds.items()})
+                _observe(plan.steps, slots, observers)
+            else:
+                for action in plan.actions:
+                    action(slots)
+    except Exception as fault:
+        step = _running_step(plan, reversed([frame for frame, _ in traceback.walk_tb(fault.__traceback__)]))
+        if step is None:
+            raise
+        raise failures.of_step(step, [slots[place.slot] for place in step.inputs], fault) from fault
+
+
+def _running_step(plan: Plan, innermost_first: Iterable[FrameType]) -> Step | None:
+    """Find the step on Python's stack, so that the loops over actions need keep no record of their own."""
+    for frame in innermost_first:
+        if frame.f_globals["__name__"] in (__name__, actions.__name__) and (
+            step := plan.step_of(frame.f_locals.get("action"))
+        ):
+            return step
+    return None
+
+
+def _observe(steps: Sequence[Step], slots: Slots, observers: Sequence[Observer]) -> None:
+    for step in steps:
+        for observer in observers:
+            observer.before(step, _values(step.inputs, slots))
+        ran = not any(slots[guard] is DEAD for guard in step.guards)
+        action = step.action
+        if isinstance(step, Loop) and ran:
+            _observe_loop(step, slots, observers)
+        elif action is not None:
+            action(slots)
+        for observer in observers:
+            observer.after(step, _outputs(step, slots), ran)
+        for slot in step.releases:
+            slots[slot] = None
+
+
+def _observe_loop(loop: Loop, slots: Slots, observers: Sequence[Observer]) -> None:
+    _observe(loop.entry, slots, observers)
+    for index in range(sys.maxsize):
+        for observer in observers:
+            observer.turn(loop, index)
+        _observe(loop.condition, slots, observers)
+        if not actions.truth(slots, loop.predicate):
+            break
+        _observe(loop.body, slots, observers)
+        for source, target in loop.carries:
+            slots[target] = slots[source]
+    _observe(loop.exit, slots, observers)
+
+
+def _outputs(step: Step, slots: Slots) -> list[Array]:
+    values = _values(step.outputs, slots)
+    if step.kind == "op" and step.op.op_def.role == "switch" and step.action is None:
+        # A loop's Switch shares one slot between its sides, since only one side's steps will run.
+        values[not actions.truth(slots, step.inputs[1])] = DEAD
+    return values
+
+
+def _values(places: Sequence[Place], slots: Slots) -> list[Array]:
+    return [_read(slots[place.slot]) for place in places]
+
+
+def _read(value: Any) -> Array:
+    if isinstance(value, Cell):
+        return value.value if value.initialized else UNSET
+    return value

@@ -1,0 +1,119 @@
+"""The errors of a run: what planning refuses, and what a step that failed reports."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from tfsh.errors import (
+    InternalError,
+    InvalidArgumentError,
+    NotFoundError,
+    OpError,
+    ResourceExhaustedError,
+    TfshError,
+)
+from tfsh.graph.cell import Cell
+from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.walks import path_to
+from tfsh.runtime.size_checks import check_sizes
+from tfsh.runtime.steps import Step
+
+_MOST_LISTED = 6
+_C_NAMES = {"float16": "half", "float32": "float", "float64": "double"}
+
+
+def check_runnable(needed: Sequence[Operation], roots: Sequence[Operation], fed: Collection[Tensor]) -> None:
+    """Refuse a run that cannot finish before any of it has changed a variable."""
+    for op in needed:
+        if op.op_def.role == "compute" and op.op_def.kernel is None and op.op_def.bind is None:
+            error = NotFoundError(
+                "unknown-op",
+                f"this run needs the node {op.name!r}, and tfsh has no op of its type, {op.type}",
+                help="fetch something that does not need it, or feed its output by name"
+                + (f': feed "{op.outputs[0].name}"=...' if op.outputs else ""),
+            )
+            error.op = op
+            raise error.note(_path(op, roots, fed))
+    missing = [op for op in needed if op.op_def.role == "placeholder"]
+    if missing:
+        raise _missing_feeds(missing, roots, fed)
+
+
+def _missing_feeds(missing: Sequence[Operation], roots: Sequence[Operation], fed: Collection[Tensor]) -> OpError:
+    """The first line is TensorFlow's own, which students will meet in every tutorial."""
+    first = missing[0].outputs[0]
+    dtype = _C_NAMES.get(first.dtype.name, first.dtype.name)
+    shape = f" and shape {first.shape.text.replace(' ', '')}" if first.shape.dims else ""
+    error = InvalidArgumentError(
+        "missing-feed", f"You must feed a value for placeholder tensor '{first.op.name}' with dtype {dtype}{shape}"
+    )
+    error.op = missing[0]
+    for op in missing[:_MOST_LISTED]:
+        tensor = op.outputs[0]
+        error.note(f"{tensor.label} ({tensor.type_text}) is not fed: {_path(op, roots, fed)}")
+        if tensor.alias and any(other.alias == tensor.alias for other in fed):
+            error.note(f"{tensor.label} was made twice, and this run feeds the other one; build again what uses it")
+    if len(missing) > _MOST_LISTED:
+        rest = (op.outputs[0] for op in missing[_MOST_LISTED:])
+        error.note("nor are " + ", ".join(f"{tensor.label} ({tensor.type_text})" for tensor in rest))
+    keys = (op.outputs[0].alias or f'"{op.name}:0"' for op in missing)
+    error.help = "a feed lasts for one run only, so add it to this one: feed " + ", ".join(f"{k}=..." for k in keys)
+    return error
+
+
+def _path(op: Operation, roots: Sequence[Operation], fed: Collection[Tensor]) -> str:
+    first, *rest = [each.label for each in path_to(op, roots, fed)]
+    if len(rest) > 4:
+        rest[2:-2] = ["..."]
+    return f"{first} needs " + ", which needs ".join(rest) if rest else "the run asks for it directly"
+
+
+def not_a_cell(op: Operation, variable: Tensor) -> OpError:
+    error = InvalidArgumentError(
+        "bad-feed",
+        f"{op.type} needs the variable {variable.label} itself, and this run has only a value for it",
+        help="a feed replaces a variable for one run; do not feed one that the same run updates",
+    )
+    error.op = op
+    return error
+
+
+def dead_fetch(tensor: Tensor) -> OpError:
+    error = InvalidArgumentError(
+        "bad-fetch",
+        f"{tensor.label} is in a branch that this run did not take, so it has no value",
+        help="fetch the result of the cond",
+    )
+    error.op = tensor.op
+    return error
+
+
+def of_step(step: Step, inputs: Sequence[Any], fault: Exception) -> TfshError:
+    """The error to report for whatever a step raised."""
+    error = fault if isinstance(fault, TfshError) else _explained(step, inputs, fault)
+    if isinstance(error, OpError) and error.op is None:
+        error.op = step.op
+    return error
+
+
+def _explained(step: Step, inputs: Sequence[Any], fault: Exception) -> TfshError:
+    op = step.op
+    if step.kind == "op" and op.op_def.role == "compute":
+        try:
+            check_sizes(op, [each.value if isinstance(each, Cell) and each.initialized else each for each in inputs])
+        except TfshError as error:
+            return error
+    if isinstance(fault, MemoryError):
+        message = f"{step.device.short_name} ran out of memory while computing {op.label}"
+        return ResourceExhaustedError("too-large", message, help="use smaller batches or smaller layers")
+    if isinstance(fault, ValueError | IndexError | ArithmeticError):
+        message = f"{op.type} cannot work on the values that {op.label} got: {fault}"
+        return InvalidArgumentError("bad-argument", message, help="write `trace` in place of `run` to see them")
+    internal = InternalError(
+        "internal",
+        f"tfsh itself failed while running {op.type}: {type(fault).__name__}: {fault}",
+        help="this is not your mistake; `tfsh --debug` shows the details for a report",
+    )
+    internal.__cause__ = fault
+    return internal

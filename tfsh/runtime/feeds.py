@@ -1,0 +1,143 @@
+"""Turn what a program feeds into the value of a tensor. Feeds are cast freely, as in TensorFlow."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tfsh import limits
+from tfsh.errors import TfshError, TfshTypeError, TfshValueError
+from tfsh.graph import dtypes
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Node, Tensor
+from tfsh.graph.opdef import Array
+from tfsh.graph.shapes import SCALAR, Shape
+from tfsh.ops.conversion import first_tensor, spelling
+from tfsh.ops.literals import to_strings
+
+
+def feed_key(graph: Graph, key: object) -> Tensor:
+    if not isinstance(key, Node | str):
+        raise TfshTypeError(
+            "bad-feed",
+            f"a feed's key is a tensor or its name, not {key!r:.40}",
+            help="put the placeholder on the left and its value on the right: feed x=3",
+        )
+    try:
+        element = graph.element(key)
+    except TfshError as fault:
+        error = TfshTypeError(fault.name, f"cannot feed it: {fault.message}", help=fault.help)
+        error.remarks, error.labels = fault.remarks, fault.labels
+        raise error from None
+    if not isinstance(element, Tensor):
+        advice = f'feed its output, "{element.name}:0"' if element.outputs else "feed a placeholder"
+        raise TfshTypeError("bad-feed", f"{element.label} is an operation, and only a tensor can be fed", help=advice)
+    return element
+
+
+def feeder(tensor: Tensor) -> Callable[[Any], Array]:
+    """The function that converts and checks each value fed to this tensor."""
+    dtype, shape = tensor.dtype.numpy, tensor.shape
+    takes_numbers = dtype.kind == "f" and dtype.itemsize > 2 and shape.fits(SCALAR)
+    last_good = None
+
+    def convert(value: Any) -> Array:
+        nonlocal last_good
+        if takes_numbers and type(value) in (int, float) and -1e38 < value < 1e38:
+            return dtype.type(value)
+        ready = type(value) is np.ndarray and value.dtype == dtype and dtype.kind != "O"
+        array = value if ready else _converted(tensor, value)
+        if array.shape != last_good:
+            if not shape.fits(Shape(array.shape)):
+                raise _wrong_shape(tensor, array)
+            last_good = array.shape
+        return array if array.ndim or dtype.kind == "O" else array[()]
+
+    return convert
+
+
+def _converted(tensor: Tensor, value: Any) -> np.ndarray[Any, Any]:
+    dtype = tensor.dtype.base_dtype
+    if isinstance(value, Node):
+        raise _fed_a_node(tensor, value, TfshTypeError)
+    if isinstance(value, range | np.ndarray):
+        limits.check_array(value.shape if isinstance(value, np.ndarray) else [len(value)], 8)
+    if dtype is dtypes.bool_ and (inner := first_tensor(value)) is not None:
+        raise _fed_a_node(tensor, inner, TfshValueError)
+    try:
+        with np.errstate(all="ignore"):
+            array = _cast(value, dtype.numpy)
+    except (TypeError, ValueError, OverflowError) as fault:
+        if (inner := first_tensor(value)) is not None:
+            raise _fed_a_node(tensor, inner, TfshValueError) from None
+        raise _unsuited(tensor, value, fault) from None
+    strings = to_strings(array) if dtype is dtypes.string else array
+    if strings is None:
+        raise _unsuited(tensor, value, TypeError())
+    return strings
+
+
+def _cast(value: Any, dtype: np.dtype[Any]) -> np.ndarray[Any, Any]:
+    try:
+        return np.asarray(value, dtype)
+    except OverflowError:
+        if isinstance(value, int):
+            raise
+        return np.asarray(value, np.int64).astype(dtype)  # Whole numbers in a list wrap around.
+
+
+def _fed_a_node(tensor: Tensor, node: Node, kind: type[TfshError]) -> TfshError:
+    name = node.label.strip("`")
+    return kind(
+        "feed-a-tensor",
+        f"{node.label} is a node and has no numbers yet, so it cannot be fed to {tensor.label}",
+        help=f"run it first: feed {spelling(tensor)}=(run {name}), or feed an array such as np.ones([2])",
+    ).about(node, "has no value until a run")
+
+
+def _unsuited(tensor: Tensor, value: Any, fault: Exception) -> TfshError:
+    if "inhomogeneous" in str(fault) or "with a sequence" in str(fault):
+        message, advice = "the rows fed differ in length", "give every row the same number of items"
+    elif isinstance(fault, OverflowError):
+        message, advice = f"the number fed is out of range for {tensor.dtype.name}", "use a wider dtype, such as i64"
+    else:
+        shown = "a function" if callable(value) else f"{value!r:.40}"
+        message = f"{shown} cannot become {tensor.dtype.base_dtype.name}"
+        advice = "feed text in quotes" if tensor.dtype is dtypes.string else "feed numbers, a list of them, or an array"
+    kind = TfshValueError if isinstance(fault, ValueError) else TfshTypeError
+    error = kind("bad-feed", f"cannot feed {tensor.label}: {message}", help=advice)
+    return error.about(tensor, f"is {tensor.type_text}")
+
+
+def _wrong_shape(tensor: Tensor, array: np.ndarray[Any, Any]) -> TfshError:
+    return TfshValueError(
+        "feed-shape",
+        f"{tensor.label} needs the shape {tensor.shape.text}, and was fed {list(array.shape)}",
+        help=_shape_advice(tensor, array),
+    ).about(tensor, f"is {tensor.type_text}")
+
+
+def _shape_advice(tensor: Tensor, array: np.ndarray[Any, Any]) -> str:
+    shape, dims, got = tensor.shape, tensor.shape.as_list(), array.shape
+    classes = dims[1] if len(dims) == 2 and array.ndim == 1 and array.dtype.kind in "fiu" else None
+    if classes == 1:
+        return "it wants a column, one row for each example: feed np.reshape(values, [-1, 1])"
+    if shape.fits(Shape((1, *got))):
+        return "that is one example, and it wants a batch of them: put the value in one more pair of brackets"
+    if classes and array.size and ((array >= 0) & (array < classes) & (array == np.floor(array))).all():
+        return (
+            f"it wants rows of {classes}, and these are {array.size} whole numbers below {classes}. "
+            f"If they are class numbers, one-hot them: np.eye({classes})[labels]"
+        )
+    if array.ndim == 2 and shape.fits(Shape(got[::-1])):
+        return "rows and columns are swapped: feed np.transpose(values)"
+    if array.ndim == 2 and len(dims) == 1 and got[1] > 1 and np.isin(array, (0, 1)).all():
+        return "these look one-hot, and it wants class numbers: feed np.argmax(labels, 1)"
+    each = Shape(dims[1:]).num_elements()
+    if dims and got and dims[0] in (None, got[0]) and each and each * got[0] == array.size:
+        return f"the numbers are all there; feed np.reshape(values, {[-1, *dims[1:]]})"
+    if dims and got and Shape(dims[1:]).fits(Shape(got[1:])):
+        return f"to take any number of rows, make it with the shape {Shape([None, *dims[1:]]).text}"
+    return f"feed an array of the shape {shape.text}, or make the placeholder with the shape of the data"

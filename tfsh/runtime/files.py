@@ -1,0 +1,80 @@
+"""The one door to the file system, for everything that a program reads or writes."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from tfsh.errors import TfshError, TfshFileNotFoundError, TfshOSError, TfshPermissionError, TfshTypeError
+
+
+class Files:
+    """Resolves and checks a program's paths. A sandbox narrows `readable` and `writable`."""
+
+    def __init__(self) -> None:
+        self.folder = Path()  # that of the running file, to which its paths are relative
+
+    def locate(self, path: object) -> Path:
+        if not isinstance(path, str | Path) or "\0" in str(path) or path == "":
+            message = f"a path is a file's name in quotes, not {getattr(path, 'label', None) or repr(path):.40}"
+            raise TfshTypeError("bad-argument", message, help='write it as "data.csv"')
+        return self.folder / os.path.expanduser(path)
+
+    def readable(self, path: object) -> Path:
+        """The path of a file or folder that exists and may be read."""
+        found = self.locate(path)
+        if not os.path.exists(found):
+            raise TfshFileNotFoundError("no-such-file", f'there is no file "{path}"', help=_where_to_look(found))
+        if not os.access(found, os.R_OK):
+            raise TfshPermissionError("bad-file", f'you may not read "{path}"', help="check the file's permissions")
+        return found
+
+    def writable(self, path: object) -> Path:
+        """The path of a file or folder that the program may write."""
+        return self.locate(path)
+
+    @contextlib.contextmanager
+    def replacing(self, path: object) -> Iterator[BinaryIO]:
+        with replacing(self.writable(path)) as file:
+            yield file
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Write a new file beside the old one and then swap them, so that a kill or a full disk leaves the old one."""
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".{target.name[:100]}.{os.urandom(4).hex()}.tmp"
+    try:
+        if target.exists() and not target.is_file():
+            raise OSError(0, "it is a folder" if target.is_dir() else "it is not an ordinary file")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with open(draft, "xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            os.chmod(draft, target.stat().st_mode)
+        os.replace(draft, target)
+    except OSError as fault:
+        raise cannot_write(path, fault) from None
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def cannot_write(path: Path, fault: OSError) -> TfshError:
+    kind = TfshPermissionError if isinstance(fault, PermissionError) else TfshOSError
+    message = f'cannot write "{path}": {(fault.strerror or str(fault)).lower()}'
+    return kind("cannot-write", message, help="any older file is as it was; free some space, or choose another place")
+
+
+def _where_to_look(path: Path) -> str:
+    import difflib
+
+    with contextlib.suppress(OSError):
+        if close := difflib.get_close_matches(path.name, os.listdir(path.parent), 1):
+            return f'did you mean "{close[0]}"?'
+    return f"tfsh looked in {os.path.abspath(path.parent)}; a script's paths start from its own folder"

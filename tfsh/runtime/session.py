@@ -1,0 +1,190 @@
+"""A session: the values of one graph's variables, and the means to run it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, ExitStack
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tfsh.errors import TfshRuntimeError, TfshTypeError
+from tfsh.graph.cell import Cell
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, operation_of
+from tfsh.graph.opdef import Array
+from tfsh.runtime.config import Config
+from tfsh.runtime.devices import Device, local_devices
+from tfsh.runtime.executor import execute
+from tfsh.runtime.feeds import feed_key, feeder
+from tfsh.runtime.fetches import RunRequest, fetch_element, flatten, nest_like, result
+from tfsh.runtime.observer import Observer
+from tfsh.runtime.placement import Placer
+from tfsh.runtime.planner import make_plan
+from tfsh.runtime.size_checks import check_memory
+from tfsh.runtime.steps import Plan
+
+if TYPE_CHECKING:
+    from tfsh.runtime.context import Context
+
+__all__ = ["RunRequest", "Session"]
+
+_MOST_PLANS = 128
+_MOST_PLANNED_STEPS = 1_000_000
+
+# The fetches, the feeds' keys and the targets of a run, as the program gave them.
+_Key = tuple[tuple[Any, ...], tuple[Any, ...], tuple[Any, ...]]
+
+
+class _Prepared(NamedTuple):
+    plan: Plan
+    feeders: list[tuple[int, Callable[[Any], Array]]]
+
+
+class Session:
+    """Runs a graph, which may go on growing. Each kind of run is planned once, and the plan is kept."""
+
+    MEMBERS = ("run", "graph", "as_default", "list_devices", "close")
+
+    def __init__(self, context: Context, graph: Graph, config: Config, places_all: bool) -> None:
+        """With `places_all`, a node that cannot be placed fails every run, even one that does not need it."""
+        self.context = context
+        self.graph = graph
+        self.config = config
+        self.places_all = places_all
+        self.closed = False
+        self.devices = local_devices(config.device_count)
+        self.device_of = Placer(self.devices, config, self._log).device_of
+        self.cells: dict[Operation, Cell] = {}
+        self._states: dict[Operation, dict[str, Any]] = {}
+        self._constants: dict[tuple[Operation, Device], Array] = {}
+        self._plans: dict[_Key, _Prepared] = {}
+        self._placed = 0  # how many of the graph's nodes have been placed
+        self._revision = graph.revision
+        self._blocks: list[ExitStack] = []
+
+    def run(self, fetches: Any, feed_dict: Any = None) -> Any:
+        """Compute the fetches, and give their values in the same nesting."""
+        if feed_dict is not None and not isinstance(feed_dict, Mapping):
+            message = "the second argument of run is the feeds, as a dict"
+            raise TfshTypeError("bad-feed", message, help="write run([a, b], feed_dict={x: 3})")
+        return self.execute(RunRequest(fetches, feed_dict))
+
+    def execute(self, request: RunRequest, observer: Observer | None = None) -> Any:
+        fetches, feeds, targets = request
+        given = tuple(feeds.values()) if feeds else ()
+        plan, feeders = self._prepared((flatten(fetches), tuple(feeds or ()), flatten(targets) if targets else ()))
+        slots = plan.slots.copy()
+        for (slot, convert), value in zip(feeders, given):  # noqa: B905 (strict doubles the cost of a small zip)
+            slots[slot] = convert(value)
+        listener = self.context.listener
+        watcher = listener.before_run(self, plan, given)
+        execute(plan, slots, listener, [each for each in (watcher, observer) if each] if watcher or observer else ())
+        values = [result(element, place, slots) for element, place in plan.fetches]
+        listener.after_run(self, plan, values)
+        return nest_like(fetches, iter(values))
+
+    # Plans
+
+    def _prepared(self, key: _Key) -> _Prepared:
+        graph = self.graph
+        if self._revision != graph.revision:  # Nodes were taken back, or a static shape has changed.
+            self._plans.clear()
+            self._revision, self._placed = graph.revision, 0
+        try:
+            prepared = self._plans.get(key)
+        except TypeError:  # An array among the fetches, which `_prepare` refuses in its own words.
+            prepared = None
+        if prepared is None:
+            return self._prepare(key)
+        if self.places_all and self._placed < len(graph.operations):
+            self._place_new_nodes()
+        return prepared
+
+    def _prepare(self, key: _Key) -> _Prepared:
+        self._check_open()
+        graph = self.graph
+        fetches = [fetch_element(graph, each) for each in key[0]]
+        targets = [operation_of(fetch_element(graph, each)) for each in key[2]]
+        feeds = [feed_key(graph, each) for each in key[1]]
+        if self.places_all:
+            self._place_new_nodes()
+        plan = make_plan(self, fetches, feeds, targets)
+        self._make_room(len(plan.slots))
+        self._plans[key] = _Prepared(plan, [(plan.feeds[tensor].slot, feeder(tensor)) for tensor in feeds])
+        return self._plans[key]
+
+    def _make_room(self, size: int) -> None:
+        """Drop the oldest plans, so that a loop that builds as it runs does not fill the memory."""
+        plans = self._plans
+        while plans and (len(plans) >= _MOST_PLANS or len(plans) * size > _MOST_PLANNED_STEPS):
+            del plans[next(iter(plans))]
+
+    def _place_new_nodes(self) -> None:
+        for op in self.graph.operations[self._placed :]:
+            self.device_of(op)
+            self._placed += 1
+
+    def _check_open(self) -> None:
+        if self.closed:
+            raise TfshRuntimeError(
+                "closed-session",
+                "this session is closed, and its variables' values are gone",
+                help="a `with Session()` block closes its session at the end; open another with Session()",
+            )
+        if not self.graph.operations and self.places_all:
+            raise TfshRuntimeError(
+                "bad-fetch",
+                "this session's graph is empty",
+                help="build some nodes first, or open the session on their graph: Session(graph=g)",
+            )
+
+    # What the session keeps for each node
+
+    def cell(self, op: Operation) -> Cell:
+        """The storage of a variable's node."""
+        return self.cells.get(op) or self.cells.setdefault(op, Cell(op))
+
+    def state(self, op: Operation) -> dict[str, Any]:
+        """What a stateful kernel keeps between runs, such as how many random numbers it has drawn."""
+        return self._states.setdefault(op, {"log": self._log})
+
+    def constant(self, op: Operation, device: Device) -> Array:
+        """A Const's value on a device, where it stays between runs."""
+        value = self._constants.get((op, device))
+        if value is None:
+            literal = op.attrs["value"]
+            if literal.sizes:
+                check_memory(op, literal.dtype, op.outputs[0].shape)
+            array = literal.array
+            value = self._constants[op, device] = device.put(array if array.ndim or array.dtype == "O" else array[()])
+        return value
+
+    def _log(self, text: str) -> None:
+        self.context.output.log(text)
+
+    # The rest of what a program sees
+
+    def list_devices(self) -> list[Device]:
+        return list(self.devices)
+
+    def as_default(self) -> AbstractContextManager[Session]:
+        return self.context.using_session(self)
+
+    def close(self) -> None:
+        """Free the variables' values. A closed session runs nothing."""
+        self.closed = True
+        for kept in (self.cells, self._states, self._constants, self._plans):
+            kept.clear()
+
+    def __enter__(self) -> Session:
+        block = ExitStack()
+        block.callback(self.close)
+        block.enter_context(self.context.using_graph(self.graph))
+        block.enter_context(self.as_default())
+        self._blocks.append(block)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._blocks.pop().close()
+
+    def __repr__(self) -> str:
+        return f"<Session{', closed' if self.closed else ''}>"

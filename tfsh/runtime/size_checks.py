@@ -1,0 +1,86 @@
+"""Apply an op's shape rule to the real sizes of a run, where static shapes left something open.
+
+So a size fault gets the same words in a run as while building, on every device, and kernels check no sizes.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from tfsh import limits
+from tfsh.errors import InvalidArgumentError, LimitError, OpError, Remark, ResourceExhaustedError, TfshError
+from tfsh.graph.cell import Cell
+from tfsh.graph.dtypes import DType
+from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.opdef import Array
+from tfsh.graph.shapes import Shape
+from tfsh.ops.conversion import spelling
+from tfsh.ops.folding import NOT_CONSTANT
+
+_MOST_REMEMBERED = 64
+
+
+def host_input_numbers(op: Operation) -> list[int]:
+    wanted = op.op_def.host_inputs
+    if not wanted:
+        return []
+    return [n for n, argument in enumerate(op.op_def.input_arguments(op.attrs)) if argument.name in wanted]
+
+
+def with_size_checks(op: Operation, kernel: Callable[..., Any], varying: Sequence[int]) -> Callable[..., Any]:
+    """The kernel, checked once for each new combination of sizes and of the `varying` host inputs' values."""
+    open_inputs = [n for n, tensor in enumerate(op.inputs) if tensor.shape.sizes is None and not tensor.dtype.is_ref]
+    if not open_inputs and not varying:
+        return kernel
+    passed: set[Any] = set()
+
+    def checked(*inputs: Array) -> Any:
+        key = (*[inputs[n].shape for n in open_inputs], *[inputs[n].tobytes() for n in varying])
+        if key not in passed:
+            check_sizes(op, inputs)
+            if len(passed) > _MOST_REMEMBERED:
+                passed.clear()
+            passed.add(key)
+        return kernel(*inputs)
+
+    return checked
+
+
+def check_sizes(op: Operation, inputs: Sequence[Array]) -> None:
+    on_host = host_input_numbers(op)
+    actual = copy.copy(op)
+    pairs = enumerate(zip(op.inputs, inputs, strict=True))
+    actual.inputs = tuple(_stand_in(tensor, value, n in on_host) for n, (tensor, value) in pairs)
+    try:
+        found = op.op_def.shape(actual)
+    except OpError:
+        raise
+    except TfshError as fault:
+        real: dict[object, Tensor] = dict(zip(actual.inputs, op.inputs, strict=True))
+        error = InvalidArgumentError(fault.name, fault.message, help=fault.help)
+        error.remarks = [Remark(real.get(subject, subject), text) for subject, text in fault.remarks]
+        error.notes = fault.notes
+        raise error from None
+    for tensor, shape in zip(op.outputs, [found] if isinstance(found, Shape) else found, strict=False):
+        check_memory(op, tensor.dtype, shape)
+
+
+def _stand_in(tensor: Tensor, value: Array, is_known: bool) -> Tensor:
+    shape = tensor.shape if isinstance(value, Cell) else Shape(np.shape(value))
+    stand_in = Tensor(tensor.op, tensor.value_index, tensor.dtype, shape)
+    stand_in.alias = spelling(tensor)
+    stand_in.folded = np.asarray(value) if is_known else NOT_CONSTANT
+    return stand_in
+
+
+def check_memory(op: Operation, dtype: DType, shape: Shape) -> None:
+    try:
+        limits.check_array(shape.sizes or (), dtype.numpy.itemsize)
+    except LimitError as limit:
+        error = ResourceExhaustedError("too-large", f"for {op.label}, {limit.message}", help=limit.help)
+        error.op, error.catchable = op, False
+        raise error from None
