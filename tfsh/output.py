@@ -28,3 +28,11 @@ class Output(Protocol):
 
     def track(self, turns: Iterable[T]) -> Iterable[T]:
         """The turns of an outermost loop, unchanged. A terminal shows progress once they take long."""
+
+
+class OutputClosed(BaseException):
+    """Standard output takes no more: its pipe is closed or its disk is full. Like Ctrl-C, this stops everything."""
+
+    def __init__(self, reason: OSError) -> None:
+        super().__init__(reason)
+        self.reason = reason

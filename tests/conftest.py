@@ -1,0 +1,86 @@
+"""Fixtures for every test: a workspace, ways to run a program in it, and a home folder that is not the user's."""
+
+import io
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tfsh.api import open_workspace
+from tfsh.display.plain import PlainOutput
+from tfsh.errors import InternalError, TfshError
+from tfsh.lang.syntax.grammar import grammar
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile(
+    "quick", derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cache_folder():
+    """One cache for the whole run, so that the parser's tables are built once."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", folder)
+        patch.setenv("HOME", folder)
+        patch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep if "PYTHONPATH" in os.environ else None)
+        grammar()
+        yield Path(folder)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """An empty home folder for each test."""
+    folder = tmp_path_factory.mktemp("home")
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(folder))
+    for kind in ("CONFIG", "DATA", "STATE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(folder / kind.lower()))
+    return folder
+
+
+@pytest.fixture
+def stdout():
+    return io.StringIO()
+
+
+@pytest.fixture
+def stderr():
+    return io.StringIO()
+
+
+@pytest.fixture
+def workspace(stdout, stderr, tmp_path, monkeypatch):
+    """A new workspace in the empty folder `tmp_path`. It writes plain text, 100 wide, to `stdout` and `stderr`."""
+    monkeypatch.chdir(tmp_path)
+    return open_workspace(PlainOutput(stdout, stderr, width=100))
+
+
+@pytest.fixture
+def run_tfs(workspace, stdout):
+    """Runs a program in `workspace`, and gives what it printed. Each call goes on from the last."""
+
+    def run(text):
+        start = stdout.tell()
+        workspace.execute(text)
+        return stdout.getvalue()[start:]
+
+    return run
+
+
+@pytest.fixture
+def error_of(run_tfs):
+    """Runs a program that must fail, and not through a fault in tfsh, and gives its error."""
+
+    def run(text):
+        with pytest.raises(TfshError) as caught:
+            run_tfs(text)
+        if isinstance(caught.value, InternalError):
+            raise caught.value
+        return caught.value
+
+    return run

@@ -1,0 +1,134 @@
+"""The `tfsh` command. What is slow to import waits until the arguments have shown that it is needed."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tfsh.errors import TfshError
+from tfsh.output import OutputClosed
+from tfsh.version import __version__
+
+if TYPE_CHECKING:
+    from tfsh.output import Output
+    from tfsh.workspace import Workspace
+
+SUCCESS, PROGRAM_ERROR, WRONG_USAGE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Do what the command line asks, and give the exit status."""
+    _prepare_streams()
+    try:
+        return _run(_parse(sys.argv[1:] if arguments is None else arguments))
+    except KeyboardInterrupt:
+        print("interrupted", file=sys.stderr)
+        return INTERRUPTED
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else SUCCESS
+    except OutputClosed as closed:
+        return _give_up_output(closed.reason)
+
+
+def _parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="tfsh",
+        description="A shell and small language that teaches tensor graphs. With no program, it opens a prompt.",
+        epilog="Exit status: 0, 1 for an error in the program, 2 for wrong usage, 130 for Ctrl-C.",
+        allow_abbrev=False,
+    )
+    program = parser.add_mutually_exclusive_group()
+    program.add_argument("file", nargs="?", metavar="FILE.tfs", help="run this file; - is standard input")
+    program.add_argument("-c", dest="code", metavar="CODE", help="run this text")
+    parser.add_argument("-i", dest="stay", action="store_true", help="stay at the prompt afterwards")
+    parser.add_argument("--plain", action="store_true", help="print plain text, as into a pipe, even on a terminal")
+    parser.add_argument("--debug", action="store_true", help="show Python's traceback for a fault in tfsh itself")
+    parser.add_argument("--version", action="version", version=f"tfsh {__version__}")
+    options = parser.parse_args(arguments)
+    if options.file not in (None, "-") and (not os.path.exists(options.file) or os.path.isdir(options.file)):
+        parser.error(f"there is no file {options.file!r}; to run text, use: tfsh -c CODE")
+    if options.file is None and options.code is None and not sys.stdin.isatty():
+        options.file = "-"
+    return options
+
+
+def _run(options: argparse.Namespace) -> int:
+    from tfsh.api import open_workspace
+
+    workspace = open_workspace(_output(options.plain))
+    workspace.debug = options.debug
+    if options.file is not None or options.code is not None:
+        try:
+            status = _run_program(workspace, options)
+        except KeyboardInterrupt:
+            if not options.stay:
+                raise
+        if not options.stay:
+            return status
+    if not sys.stdin.isatty():
+        return _run_program(workspace, argparse.Namespace(file="-", code=None)) if options.file != "-" else status
+    from tfsh.shell.prompt import interact
+
+    return interact(workspace)
+
+
+def _run_program(workspace: Workspace, options: argparse.Namespace) -> int:
+    from tfsh.lang.reading import read_stream
+
+    try:
+        if options.code is not None:
+            workspace.execute(options.code)
+        elif options.file == "-":
+            workspace.execute(read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>")
+        else:
+            workspace.execute_file(Path(options.file), options.file)
+    except TfshError as error:
+        workspace.report(error)
+        return PROGRAM_ERROR
+    finally:
+        _flush()
+    return SUCCESS
+
+
+def _output(plain: bool) -> Output:
+    if plain or not sys.stdout.isatty():
+        from tfsh.display.plain import PlainOutput
+
+        return PlainOutput()
+    from tfsh.display.terminal import TerminalOutput
+
+    return TerminalOutput()
+
+
+def _prepare_streams() -> None:
+    """A stream may be closed, and its encoding may lack a character that a program prints."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+        elif mode == "w" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        raise OutputClosed(error) from None
+
+
+def _give_up_output(reason: OSError) -> int:
+    # Python flushes standard output once more as it exits, and must not fail again then.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if isinstance(reason, BrokenPipeError):
+        return PIPE_CLOSED
+    with contextlib.suppress(OSError):
+        print(f"error[cannot-write]: OSError: cannot write the output: {reason.strerror}", file=sys.stderr)
+        print("help: make room on the disk, or send the output somewhere else", file=sys.stderr)
+    return PROGRAM_ERROR

@@ -1,0 +1,103 @@
+"""Lays out an error or a warning: its heading, the source lines with the places marked, notes and help."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterator
+from typing import Literal
+
+from tfsh.errors import Diagnostic, Label
+
+Style = Literal["error", "warning", "message", "margin", "source", "label", "note", "help", ""]
+Line = list[tuple[str, Style]]
+
+_MOST_LABELS = 7
+_MOST_PLACES = 4
+_NARROWEST_WINDOW = 40
+_TAB = "    "
+_CUT = "..."
+
+
+def as_text(diagnostic: Diagnostic, width: int = 100) -> str:
+    return "\n".join("".join(text for text, _ in line).rstrip() for line in layout(diagnostic, width))
+
+
+def layout(diagnostic: Diagnostic, width: int = 100) -> list[Line]:
+    """The report as lines of (text, style) pieces. Source lines are cut to the width; other text is not wrapped."""
+    kind = f"{diagnostic.kind}: " if diagnostic.kind else ""
+    title = f"{diagnostic.severity}[{diagnostic.name}]"
+    lines = _paragraph(title, diagnostic.severity, kind + diagnostic.message, "message")
+    places = _places(diagnostic)
+    margin = max((len(str(labels[0].span.line)) for labels in places), default=0)
+    for index, labels in enumerate(places):
+        arrow = ":::" if index else "-->"
+        lines.append([(f"{' ' * margin}{arrow} ", "margin"), (printable(str(labels[0].span)), "")])
+        lines += _excerpt(labels, margin, width, "label" if index else diagnostic.severity)
+    for note in diagnostic.notes:
+        lines += _paragraph("note", "note", note, "")
+    return lines + (_paragraph("help", "help", diagnostic.help, "") if diagnostic.help else [])
+
+
+def printable(text: str) -> str:
+    """The text with control characters written as escapes, so that it cannot steer the terminal."""
+    return text if text.isprintable() else "".join(map(_printable_character, text))
+
+
+def _printable_character(character: str) -> str:
+    if character == "\t":
+        return _TAB
+    return (
+        character if character.isprintable() or character.isspace() & (character > "\x9f") else ascii(character)[1:-1]
+    )
+
+
+def _columns(text: str) -> int:
+    """How wide printable text is on a terminal."""
+    spacing = (each for each in text if unicodedata.category(each) not in ("Mn", "Me"))
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in spacing)
+
+
+def _paragraph(title: str, title_style: Style, text: str, style: Style) -> list[Line]:
+    first, *others = map(printable, text.split("\n"))
+    return [[(title, title_style), (": ", ""), (first, style)], *([("      " + line, style)] for line in others)]
+
+
+def _places(diagnostic: Diagnostic) -> list[list[Label]]:
+    """The labels, grouped by source line. The diagnostic's own line is first, and its own span first in that."""
+    own = [Label(diagnostic.span, "")] if diagnostic.span else []
+    places: dict[object, list[Label]] = {}
+    for label in [*own, *diagnostic.labels[:_MOST_LABELS]]:
+        places.setdefault((label.span.source, label.span.line), []).append(label)
+    return list(places.values())[:_MOST_PLACES]
+
+
+def _excerpt(labels: list[Label], margin: int, width: int, style: Style) -> Iterator[Line]:
+    first = labels[0].span
+    if any(label.text and first.start <= label.span.start < first.end for label in labels[1:]) and not labels[0].text:
+        labels = labels[1:]  # The operands are marked in place of the whole expression.
+    labels = sorted(labels, key=lambda label: label.span.start)
+    text, shift = _window(first.line_text, labels[0].span.column - 1, max(width - margin - 3, _NARROWEST_WINDOW))
+    marks = []
+    for label in labels:
+        start = min(label.span.column - 1 - shift, len(text))
+        marked = text[start : start + label.span.end - label.span.start]
+        marks.append((_columns(printable(text[:start])), max(1, _columns(printable(marked))), printable(label.text)))
+    carets = ""
+    for column, length, _ in marks:
+        carets = carets.ljust(column).ljust(column + length, "^")
+    gutter: tuple[str, Style] = (f"{' ' * margin} | ", "margin")
+    yield [(f"{first.line:>{margin}} | ", "margin"), (printable(text), "source")]
+    yield [gutter, (carets, style), (f" {marks[-1][2]}", "label")]
+    for column, _, remark in reversed(marks[:-1]):
+        if remark:
+            yield [gutter, (" " * column + remark, "label")]
+
+
+def _window(line: str, position: int, width: int) -> tuple[str, int]:
+    """The part of a long line around a position, and how far its characters have moved to the left."""
+    if len(line) <= width:
+        return line, 0
+    start = max(0, min(position - width // 3, len(line) - width + len(_CUT)))
+    head = _CUT if start else ""
+    shown = head + line[start:]
+    return (shown if len(shown) <= width else shown[: width - len(_CUT)] + _CUT), start - len(head)

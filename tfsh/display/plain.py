@@ -1,0 +1,72 @@
+"""Output as plain text: what a pipe, a file and `--plain` get."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any, TextIO, TypeVar
+
+from tfsh.errors import Diagnostic
+from tfsh.lang.host.text import to_str
+from tfsh.output import OutputClosed
+
+T = TypeVar("T")
+
+_USUAL_WIDTH = 80
+
+
+class PlainOutput:
+    """Writes to the given streams, or else to whatever `sys.stdout` and `sys.stderr` are at the time."""
+
+    def __init__(self, stdout: TextIO | None = None, stderr: TextIO | None = None, width: int | None = None) -> None:
+        self._stdout = stdout
+        self._stderr = stderr
+        self._width = width
+
+    @property
+    def width(self) -> int:
+        columns = os.environ.get("COLUMNS", "")
+        if self._width or (columns.isdecimal() and int(columns)):
+            return self._width or int(columns)
+        try:
+            return os.get_terminal_size((self._stdout or sys.stdout).fileno()).columns or _USUAL_WIDTH
+        except (OSError, ValueError):
+            return _USUAL_WIDTH
+
+    @property
+    def _takes_unicode(self) -> bool:
+        return ((self._stdout or sys.stdout).encoding or "utf-8").lower().startswith("utf")
+
+    def print(self, text: str) -> None:
+        try:
+            (self._stdout or sys.stdout).write(text + "\n")
+        except OSError as error:
+            raise OutputClosed(error) from None
+
+    def echo(self, value: object) -> None:
+        self.print(to_str(value))
+
+    def show(self, view: Any) -> None:
+        """A view is a string, an object with a method `plain(width, unicode)`, or a list of views."""
+        if isinstance(view, list):
+            for part in view:
+                self.show(part)
+        else:
+            self.print(view if isinstance(view, str) else view.plain(self.width, unicode=self._takes_unicode))
+
+    def log(self, text: str) -> None:
+        try:
+            # When both streams go to one file, their lines must stay in order.
+            (self._stdout or sys.stdout).flush()
+            print(text, file=self._stderr or sys.stderr, flush=True)
+        except OSError as error:
+            raise OutputClosed(error) from None
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        from tfsh.display.diagnostics import as_text
+
+        self.log(as_text(diagnostic, self.width))
+
+    def track(self, turns: Iterable[T]) -> Iterable[T]:
+        return turns

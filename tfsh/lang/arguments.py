@@ -1,0 +1,59 @@
+"""Says what is wrong with the arguments of a call or a command: one missing, one too many, or one misspelt."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from inspect import Parameter, Signature, signature
+from typing import Any
+
+from tfsh.errors import TfshTypeError
+
+# What NumPy, PyTorch or a later TensorFlow call a parameter, and what it may be called here.
+_SYNONYMS = {
+    "std": "stddev", "sigma": "stddev", "mu": "mean", "lr": "learning_rate", "type": "dtype", "dim": "axis",
+    "size": "shape", "low": "minval", "high": "maxval", "min": "minval", "max": "maxval", "feed": "feed_dict",
+    "stride": "strides", "filters": "filter", "batch_size": "size", "targets": "labels", "axes": "axis",
+}  # fmt: skip
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that this one most likely misspells."""
+    import difflib
+
+    by_lower_case = {each.lower(): each for each in sorted(known) if each != word}
+    close = difflib.get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.7)
+    return by_lower_case[close[0]] if close else None
+
+
+def signature_of(call: Callable[..., Any], hidden: int = 0) -> Signature | None:
+    """A function's parameters after the first `hidden`, without their types."""
+    try:
+        parameters = list(signature(call).parameters.values())[hidden:]
+    except (TypeError, ValueError):
+        return None
+    return Signature([each.replace(annotation=Parameter.empty) for each in parameters if each.name != "spelled"])
+
+
+def check_call(
+    name: str, wanted: Signature, values: Sequence[Any], options: Collection[str], usage: str | None = None
+) -> None:
+    parameters = list(wanted.parameters.values())
+    kinds = {each.kind for each in parameters}
+    positional = [each.name for each in parameters if each.kind <= Parameter.POSITIONAL_OR_KEYWORD]
+    named = [each.name for each in parameters if each.kind in (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)]
+    usage = usage or f"it is called as {name}{wanted}"
+    for key in options:
+        if key not in named and Parameter.VAR_KEYWORD not in kinds:
+            meant = _SYNONYMS[key] if _SYNONYMS.get(key) in named else nearest(key, named)
+            advice = f"did you mean `{meant}=`?" if meant else usage
+            raise TfshTypeError("unknown-argument", f"`{name}` has no parameter called `{key}`", help=advice)
+        if key in positional[: len(values)]:
+            message = f"`{name}` got `{key}` twice: as argument {positional.index(key) + 1}, and by name"
+            raise TfshTypeError("bad-argument", message, help=usage)
+    if len(values) > len(positional) and Parameter.VAR_POSITIONAL not in kinds:
+        count = f"at most {len(positional)} argument{'s' * (len(positional) > 1)}" if positional else "no arguments"
+        raise TfshTypeError("bad-argument", f"`{name}` takes {count}, and got {len(values)}", help=usage)
+    given = {*positional[: len(values)], *options}
+    required = [each.name for each in parameters if each.default is Parameter.empty]
+    if missing := [f"`{key}`" for key in required if key in (*positional, *named) and key not in given]:
+        raise TfshTypeError("missing-argument", f"`{name}` needs a value for {' and '.join(missing)}", help=usage)

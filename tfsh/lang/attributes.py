@@ -1,0 +1,96 @@
+"""The attributes and methods that programs may use. They are a fixed list: nothing reaches Python's own objects."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from types import BuiltinFunctionType, FunctionType, MethodType
+from typing import Any
+
+from tfsh.errors import Span, TfshError
+from tfsh.graph.dtypes import DType
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.shapes import Dimension, Shape
+from tfsh.lang import methods
+from tfsh.lang.blame import blame
+from tfsh.lang.functions import LibraryFunction
+from tfsh.lang.host import members as host
+from tfsh.lang.library import MISSING, Namespace, names_under
+from tfsh.lang.machine import Machine
+from tfsh.lang.scope import Code, Frame, Rule, Scope
+from tfsh.lang.syntax.tree import Node
+
+_PYTHON_FUNCTIONS = (FunctionType, MethodType, BuiltinFunctionType, functools.partial)
+_OF_ANY_TENSOR = ("name", "shape", "dtype", "op", "graph", "device", "get_shape")
+
+# What programs see just as the class has it.
+_OWN: dict[type, tuple[str, ...]] = {
+    Tensor: (*_OF_ANY_TENSOR, "value_index", "consumers", "set_shape"),
+    Variable: (*_OF_ANY_TENSOR, "trainable", "initial_value", "initializer", "value"),
+    Operation: ("name", "type", "device", "graph"),
+    Graph: ("get_operations", "get_operation_by_name", "get_tensor_by_name", "finalize", "finalized"),
+    Shape: ("ndims", "as_list", "num_elements"),
+    Dimension: ("value",),
+    DType: ("name", "base_dtype"),
+}
+
+# The class that holds the rest.
+_ADDED: dict[type, Callable[[Any], object]] = {
+    Tensor: methods.OfTensor,
+    Variable: methods.OfVariable,
+    Operation: methods.OfOperation,
+    Graph: methods.OfGraph,
+}
+
+
+def attribute_names(value: object) -> list[str]:
+    if isinstance(value, Namespace):
+        return names_under(value.path)
+    added = getattr(_ADDED.get(type(value)), "MEMBERS", ())
+    return [*_own_names(value), *added, *host.member_names(value)]
+
+
+def _own_names(value: object) -> tuple[str, ...]:
+    return _OWN.get(type(value)) or getattr(value, "MEMBERS", ())
+
+
+def get_attribute(machine: Machine, value: object, name: str, span: Span) -> Any:
+    added = _ADDED.get(type(value))
+    if name in _own_names(value):
+        found = getattr(value, name)
+    elif added and name in getattr(added, "MEMBERS", ()):
+        found = getattr(added(value), name)
+    elif isinstance(value, Namespace) or _own_names(value):
+        found = machine.library.get(f"{value.path}.{name}") if isinstance(value, Namespace) else MISSING
+        if found is MISSING:
+            from tfsh.lang.hints.attributes import unknown_attribute
+
+            raise unknown_attribute(value, name, attribute_names(value), span)
+    else:
+        found = host.member(value, name)
+    return LibraryFunction(machine.context, name, found) if isinstance(found, _PYTHON_FUNCTIONS) else found
+
+
+def _attribute(scope: Scope, node: Node) -> Code:
+    base, name = node.children[0], node.children[1].text
+    owner, span, machine = scope.compile(base), scope.span(node), scope.machine
+
+    def of_value(frame: Frame) -> Any:
+        value = owner(frame)
+        try:
+            return get_attribute(machine, value, name, span)
+        except TfshError as error:
+            blame(error, span, [(base, value)])
+            raise
+
+    def of_name(frame: Frame) -> Any:
+        # `train.AdamOptimizer` reaches the library even while `train` is bound.
+        found = machine.library.get(path)
+        return of_value(frame) if found is MISSING else found
+
+    path = f"{base.text}.{name}"
+    return of_name if base.type == "NAME" else of_value
+
+
+RULES: dict[str, Rule] = {"attribute": _attribute}

@@ -1,0 +1,108 @@
+"""Statements that call a shell command. The commands themselves are in `tfsh.commands`."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Sequence
+from typing import Any
+
+from tfsh.errors import TfshError, TfshNameError
+from tfsh.lang.arguments import check_call, signature_of
+from tfsh.lang.blame import blame, blame_call
+from tfsh.lang.calls import options_of
+from tfsh.lang.literals import fixed
+from tfsh.lang.machine import UNBOUND
+from tfsh.lang.names import bound_value
+from tfsh.lang.runs import with_request
+from tfsh.lang.scope import Code, Frame, Rule, Scope
+from tfsh.lang.syntax.tree import Node
+
+# `init = global_variables_initializer()` is in every TensorFlow program, and `init` must still work after it.
+_NEVER_A_NAME = "init"
+
+
+def _command(scope: Scope, node: Node) -> Code:
+    word, *rest = node.children
+    if word.type == "RUN_COMMAND":
+        code = with_request(scope, node, lambda request: _perform(scope, word.text, [request], {}))
+    else:
+        code = _with_values(scope, node)
+    if rest or word.text == _NEVER_A_NAME:
+        return code
+    bound, context = bound_value(scope, word.text), scope.machine.context
+
+    def name_or_command(frame: Frame) -> None:
+        value = bound(frame)
+        if value is UNBOUND:
+            code(frame)
+        elif value is not None and not scope.in_def:
+            context.output.echo(value)
+
+    return name_or_command
+
+
+def _with_values(scope: Scope, node: Node) -> Code:
+    word, *rest = node.children
+    pairs = [each for each in rest if each.type in ("pair", "option")]
+    written = [each for each in rest if each not in pairs]
+    for pair in pairs:
+        if pair.children[0].type != "NAME":
+            raise scope.error(pair.children[0], "an option's name is a plain word", 'write it as in file="g.svg"')
+    operands = [fixed(each.text) if each.type == "WORD" else _operand(scope, word.text, each) for each in written]
+    named, span = options_of(scope, pairs), scope.span(node)
+    spelled = [scope.span(each).text for each in written]
+
+    def code(frame: Frame) -> None:
+        values, options = [operand(frame) for operand in operands], named(frame)
+        scope.machine.context.site = scope.machine.context.graph.site = span
+        try:
+            _perform(scope, word.text, values, options, spelled)
+        except TfshError as error:
+            blame_call(error, span, zip(written, values, strict=True))
+            raise
+
+    return code
+
+
+def _operand(scope: Scope, word: str, node: Node) -> Code:
+    value, span = scope.compile(node), scope.span(node)
+
+    def code(frame: Frame) -> Any:
+        try:
+            return value(frame)
+        except TfshError as error:
+            if isinstance(error, TfshNameError) or error.name in ("unknown-attribute", "not-in-tfsh"):
+                from tfsh.lang.hints.names import suggest_quotes
+
+                suggest_quotes(error, scope.machine.commands[word], span)
+            blame(error, span)
+            raise
+
+    return code
+
+
+def _perform(scope: Scope, word: str, values: list[Any], options: dict[str, Any], spelled: Sequence[str] = ()) -> None:
+    machine = scope.machine
+    command = machine.commands[word]
+    if signature := signature_of(command.call, hidden=1):
+        check_call(word, signature, values, options, f"`help {word}` shows how it is used")
+    if "spelled" in inspect.signature(command.call).parameters:
+        options["spelled"] = list(spelled)
+    view = command.call(machine.workspace, *values, **options)
+    if view is not None:
+        machine.context.output.show(view)
+
+
+def _import(scope: Scope, node: Node) -> Code:
+    module, *alias = (child.text for child in node.children)
+    usual = {"tensorflow": "tf", "tensorflow.compat.v1": "tf", "numpy": "np"}.get(module)
+    if usual is None:
+        from tfsh.lang.hints.names import no_such_module
+
+        raise no_such_module(module, scope.span(node))
+    if alias != [usual]:
+        raise scope.error(node, f"{module} is always called `{usual}` here", f"write: import {module} as {usual}")
+    return fixed(None)
+
+
+RULES: dict[str, Rule] = {"command": _command, "import": _import}

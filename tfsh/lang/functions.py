@@ -1,0 +1,90 @@
+"""The library's functions and methods as values. They are handed their graph, and explain a wrong call."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable
+from types import FunctionType, MethodType
+from typing import Any
+
+from tfsh.catalog import Function
+from tfsh.errors import TfshError, TfshTypeError
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.lang.arguments import check_call, signature_of
+from tfsh.lang.host.errors import from_python
+from tfsh.lang.host.kinds import describe
+from tfsh.ops.conversion import first_tensor
+from tfsh.runtime.context import Context
+
+_OF_WRONG_ARGUMENTS = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError)
+
+
+class LibraryFunction:
+    __slots__ = ("_context", "_wants", "call", "entry", "name")
+
+    def __init__(self, context: Context, name: str, call: Callable[..., Any], entry: Function | None = None) -> None:
+        self._context = context
+        self._wants = _first_parameter(call)
+        self.name = name
+        self.call = call
+        self.entry = entry
+
+    def __call__(self, /, *values: Any, **options: Any) -> Any:
+        context = self._context
+        try:
+            if self._wants == "g":
+                graph = _graph_of(values) or _graph_of(options.values()) or context.graph
+                graph.site = context.site
+                return self.call(graph, *values, **options)
+            context.graph.site = context.site
+            if self._wants == "context":
+                return self.call(context, *values, **options)
+            return self.call(*values, **options)
+        except TfshError:
+            raise
+        except Exception as exception:
+            self._explain(exception, values, options)
+            raise
+
+    @property
+    def signature(self) -> inspect.Signature | None:
+        """The parameters that a program sees."""
+        return signature_of(self.call, hidden=int(self._wants in ("g", "context")))
+
+    def _explain(self, exception: Exception, values: tuple[Any, ...], options: dict[str, Any]) -> None:
+        """Raise the error that a Python exception stands for, unless it is a fault in tfsh."""
+        if isinstance(exception, TypeError) and (signature := self.signature):
+            check_call(self.name, signature, values, options)
+        module = getattr(self.call, "__module__", None) or ""
+        if module.startswith("tfsh.lang.host") or not module.startswith("tfsh."):
+            raise from_python(exception) from exception
+        if self._wants != "context" and isinstance(exception, _OF_WRONG_ARGUMENTS):
+            given = [*map(describe, values), *(f"{describe(value)} as `{key}`" for key, value in options.items())]
+            raise TfshTypeError(
+                "bad-argument",
+                f"`{self.name}` cannot work with what it was given: {', '.join(given) or 'nothing'}",
+                help=f"it is called as {self.name}{self.signature or '(...)'}",
+            ).note(str(exception)) from exception
+
+    def __repr__(self) -> str:
+        return f"<function {self.name}>"
+
+
+def _first_parameter(call: Callable[..., Any]) -> str:
+    plain = call.__func__ if isinstance(call, MethodType) else call
+    if isinstance(plain, FunctionType) and not {"__wrapped__", "__signature__"} & plain.__dict__.keys():
+        # Asking `inspect` would take longer than most calls do.
+        names = plain.__code__.co_varnames[plain is not call : plain.__code__.co_argcount]
+        return names[0] if names else ""
+    signature = None if inspect.isbuiltin(call) else signature_of(call)
+    return next(iter(signature.parameters), "") if signature else ""
+
+
+def _graph_of(values: Iterable[Any]) -> Graph | None:
+    for value in values:
+        if isinstance(value, list | tuple):
+            value = value[0] if value and isinstance(value[0], Operation) else first_tensor(value)
+        if isinstance(value, Tensor | Variable | Operation):
+            return value.graph
+    return None

@@ -1,0 +1,115 @@
+"""Names that Python, NumPy or TensorFlow have and tfsh lacks, each with what to use instead."""
+
+from __future__ import annotations
+
+from types import MappingProxyType
+
+
+def _each(advice: dict[str, str]) -> MappingProxyType[str, str]:
+    return MappingProxyType({name: text for names, text in advice.items() for name in names.split()})
+
+
+_LOOK_IT_UP = "`help` lists what tfsh has"
+_MODEL = "build the model from tf.layers.dense and tf.layers.conv2d, and train it with adam(0.001).minimize(loss)"
+
+PYTHON = _each(
+    {
+        "pass": "leave the block empty: { }",
+        "null nil NULL": "write `none`",
+        "TRUE FALSE": "write `true` or `false`",
+        "self": "tfsh has no classes; keep related values in a dict",
+        "isinstance": "compare types: `type(x) == int`",
+        "dict": 'write a dict in braces: {"a": 1}',
+        "tuple": "write a tuple in parentheses, as in (1, 2), or use `list`",
+        "set": "use a list, or np.unique(items)",
+        "map filter": "use a comprehension: [f(x) for x in items if x > 0]",
+        "reversed": "use a slice: items[::-1]",
+        "any all": "use np.any(items) or np.all(items)",
+        "open pd pandas csv": 'read a table with load("data.csv")',
+        "format": 'use an f-string: f"{x:.3f}"',
+        "input": "a program cannot ask for input; bind the value to a name, or feed a placeholder",
+        "dir vars globals": "`names` lists your names, and `inspect x` shows all about one",
+        "time timeit": "clock() gives the time in seconds",
+        "plt matplotlib pyplot": "draw with the commands `plot x, y` and `image a`",
+        "numpy": "NumPy is always there, as `np`",
+        "tensorflow": "TensorFlow's functions are always there, with or without `tf.`",
+        "sess session": "`run x` uses the default session; `sess = Session()` opens another",
+        "mnist input_data": 'load the digits with: X, y = dataset("mnist")',
+        "pi": "write np.pi",
+        "clear cls": "Ctrl-L clears the screen, and `reset` starts an empty graph",
+    }
+)
+
+# By path, without "tf.". The longest matching beginning of a path counts.
+TENSORFLOW = _each(
+    {
+        "data train.batch train.shuffle_batch train.Coordinator train.start_queue_runners FIFOQueue": (
+            "cut minibatches on the host and feed them: for xb, yb in batches(X, y, size=100) { ... }"
+        ),
+        "keras estimator contrib feature_column": _MODEL,
+        "keras.datasets contrib.learn examples": 'load the digits with: X, y = dataset("mnist")',
+        "contrib.layers.fully_connected": "use tf.layers.dense(x, units, activation=relu)",
+        "contrib.layers.flatten": "use tf.layers.flatten(x)",
+        "train.Saver train.Checkpoint train.latest_checkpoint": 'use the commands `save "w.npz"` and `restore "w.npz"`',
+        "saved_model train.write_graph graph_util": 'write the graph with the command `export "model.pb"`',
+        "import_graph_def GraphDef train.import_meta_graph": 'read a graph with the command `import "model.pb"`',
+        "train.SummaryWriter": "use summary.FileWriter",
+        "scalar_summary histogram_summary merge_all_summaries": "use summary.scalar, .histogram or .merge_all",
+        "train.get_or_create_global_step train.get_global_step": "make one: step = var 0 trainable=false",
+        "train.MonitoredTrainingSession train.Supervisor": "use `init`, and then `run` in a loop",
+        "train.AdadeltaOptimizer train.FtrlOptimizer optimizers": "use sgd, adam or MomentumOptimizer",
+        "initialize_all_variables local_variables_initializer": "use `init`, or global_variables_initializer()",
+        "GradientTape": "in a graph, gradients(y, x) builds the derivative",
+        "function enable_eager_execution executing_eagerly disable_eager_execution disable_v2_behavior": (
+            "leave it out: tfsh always builds a graph first, and `run` gives values"
+        ),
+        "config GPUOptions": "`devices` lists the devices, and Session(config=ConfigProto(...)) takes options",
+        "app flags": "bind your settings to names at the top of the file",
+        "io gfile read_file decode_csv TextLineReader": 'read data on the host with load("data.csv"), and feed it',
+        "image": "prepare images on the host as arrays; `image a` shows one",
+        "metrics": "build it from ops: reduce_mean(cast(equal(guess, y), f32))",
+        "mul": "its name is multiply, or write a * b",
+        "sub": "its name is subtract, or write a - b",
+        "neg": "its name is negative, or write -a",
+        "pack": "its name is stack",
+        "unpack": "its name is unstack",
+        "select": "its name is where",
+        "random.set_seed": "use set_random_seed",
+        "print": "Print(x, [x]) prints during a run, and the statement `print` prints now",
+        "einsum": "use matmul, tensordot or reduce_sum",
+        "map_fn scan foldl foldr TensorArray": "use while_loop, or a host `for` over unstack(t)",
+        "case": "nest one cond in another",
+        "py_func py_function": "run the tensor, compute on the host, and feed the result",
+        "boolean_mask": "use gather_nd(t, where(mask))",
+        "sort argsort": "top_k(t, k) gives the largest values in order, with their indices",
+        "count_nonzero": "use reduce_sum(cast(t != 0, i32))",
+        "to_double to_int64": "use cast(t, f64) or cast(t, i64)",
+        "reduce_logsumexp": "use log(reduce_sum(exp(t)))",
+        "clip_by_global_norm": "clip each gradient with clip_by_norm",
+        "scatter_update scatter_add scatter_nd": "build the whole new value with where, and assign it",
+        "nn.batch_normalization layers.batch_normalization": "build it from moments(x, [0]) and rsqrt",
+        "nn.rnn_cell nn.dynamic_rnn nn.static_rnn": "write the cell as a `def`, and call it for each step in a `for`",
+        "nn.l2_normalize": "divide by the length: t / norm(t)",
+        "nn.xw_plus_b": "write x @ w + b",
+        "Assert assert_equal debugging": "check on the host: assert (run t) > 0; check_numerics finds nan and inf",
+        "errors": "catch any error with `try { } catch e { }`, and look at e.kind",
+        "acos asin atan atan2 cosh sinh erf expm1 lgamma cumprod meshgrid svd qr cross roll fft matrix_band_part "
+        "confusion_matrix segment_sum sequence_mask broadcast_to strided_slice random_gamma random_poisson "
+        "random_crop distributions distribute sparse SparseTensor ragged lookup complex complex64 hessians "
+        "custom_gradient logical_xor nn.selu nn.lrn nn.conv1d nn.conv3d nn.conv2d_transpose nn.depthwise_conv2d "
+        "nn.nce_loss layers.conv1d layers.average_pooling2d losses.huber_loss losses.hinge_loss losses.log_loss "
+        "losses.sigmoid_cross_entropy losses.absolute_difference train.ExponentialMovingAverage": (
+            f"build it from the ops that are there, or compute it on the host and feed it; {_LOOK_IT_UP}"
+        ),
+    }
+)
+
+
+def instead_of_tensorflow(path: str) -> tuple[str, str] | None:
+    """The part of a dotted path that TensorFlow has and tfsh lacks, and what to use."""
+    while path:
+        for known in (path, f"nn.{path}", f"train.{path}", path.removeprefix("math.").removeprefix("linalg.")):
+            if known in TENSORFLOW:
+                return f"tf.{known}", TENSORFLOW[known]
+        path = path.rpartition(".")[0]
+    return None

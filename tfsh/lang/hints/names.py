@@ -1,0 +1,121 @@
+"""Errors about a name that is not bound, or that is used as what it is not."""
+
+from __future__ import annotations
+
+import re
+
+from tfsh.catalog import Command
+from tfsh.errors import Span, TfshAttributeError, TfshError, TfshNameError, TfshSyntaxError, TfshTypeError
+from tfsh.graph.dtypes import DType
+from tfsh.lang.arguments import nearest
+from tfsh.lang.hints.elsewhere import PYTHON, instead_of_tensorflow
+from tfsh.lang.host.kinds import SYMBOLIC, describe
+from tfsh.lang.library import names_under, table
+from tfsh.lang.scope import Scope
+from tfsh.lang.syntax.scanner import reserved_words
+from tfsh.lang.syntax.tree import Node
+
+
+class _UnboundLocalError(TfshNameError):
+    kind = "UnboundLocalError"
+
+
+def unknown_name(scope: Scope, node: Node) -> TfshError:
+    word, span = node.text, scope.span(node)
+    if scope.depth_of(word) is not None:
+        message = f"`{word}` is local to this function, which binds it, and it has no value yet"
+        advice = f"bind `{word}` first; to change the shell's `{word}`, pass it in and return the new value"
+        return _UnboundLocalError("unknown-name", message, span=span, help=advice)
+    yours = [*scope.machine.names, *(name for names in scope.locals for name in names)]
+    lacking = instead_of_tensorflow(word + dotted_tail(span))
+    if lacking and word not in scope.machine.commands and (len(word) > 8 or dotted_tail(span) or _is_called(span)):
+        return TfshNameError("not-in-tfsh", not_in_tfsh(lacking[0]), span=span, help=lacking[1])
+    return TfshNameError("unknown-name", f"nothing is called `{word}`", span=span, help=_advice(scope, span, yours))
+
+
+def _advice(scope: Scope, span: Span, yours: list[str]) -> str:
+    word = span.text
+    if word in scope.machine.commands:
+        arguments = re.match(r"\((.*)\)\s*$", span.line_text[span.column - 1 + len(word) :])
+        if arguments:
+            return f"`{word}` is a command, and takes no parentheses: {word} {arguments[1]}".rstrip()
+        return f"`{word}` is a command, so it stands at the start of a statement and gives no value"
+    if word in PYTHON:
+        return PYTHON[word]
+    for node in scope.machine.context.graph.operations[-10_000:]:
+        if node.name == word and not node.label.strip("`") == word:
+            return f"`{word}` is the name of a node, not a shell name; its shell name is {node.label}"
+        if node.name == word:
+            return f'`{word}` is the name of a node, not a shell name; fetch or feed it in quotes: "{word}:0"'
+    if prefixed := sorted((path for path in table() if path.endswith(f".{word}")), key=len):
+        return f"did you mean `{prefixed[0]}`?"
+    known = [*names_under(""), *scope.machine.commands, *reserved_words()]
+    if meant := nearest(word, yours) or (len(word) > 2 and nearest(word, known)):
+        return f"did you mean `{meant}`?"
+    if later := re.compile(rf"^\s*(def\s+{word}\b|{word}\s*=[^=])", re.M).search(span.source.text, span.end):
+        return f"it is not bound until line {Span(span.source, later.start(1), later.end()).line}; move that line up"
+    return f'bind it first, as in `{word} = ...`, or write "{word}" if you mean text; `names` lists what is bound'
+
+
+def not_in_tfsh(path: str) -> str:
+    return f"`{path}` is TensorFlow's, and tfsh does not have it"
+
+
+def dotted_tail(span: Span) -> str:
+    """The ``.b.c`` that follows a span."""
+    match = re.compile(r"(\.\w+)*").match(span.source.text, span.end)
+    return match[0] if match else ""
+
+
+def _is_called(span: Span) -> bool:
+    return span.source.text.startswith("(", span.end)
+
+
+def not_callable(span: Span, value: object) -> TfshError:
+    if isinstance(value, DType):
+        advice = f"convert a tensor with cast(t, {value.short}), and an array with a.astype({value.short})"
+        advice += "; for a truth value, compare: x != 0" if value.name == "bool" else ""
+        return TfshTypeError("not-callable", f"`{span.text}` is a dtype, not a function", span=span, help=advice)
+    if isinstance(value, SYMBOLIC):
+        advice = f"to compute it for an input, feed a placeholder: run {span.text} feed x=...; to multiply, write `*`"
+    elif "." in span.text and span.source.text.startswith("()", span.end):
+        advice = f"leave out the parentheses: {span.text}"
+    elif hasattr(value, "__getitem__"):
+        advice = f"to pick an item, use square brackets: {span.text}[0]"
+    else:
+        advice = "to multiply, write `*`; a function is made with `def` or `lambda`"
+    return TfshTypeError("not-callable", f"`{span.text}` is {describe(value)}, not a function", span=span, help=advice)
+
+
+def bad_target(scope: Scope, node: Node) -> TfshError:
+    text = scope.span(node).text
+    if node.type in ("DTYPE", "literal", "run"):
+        return scope.error(node, f"`{text}` is a reserved word, so it cannot be a name", f"call it `my_{text}`")
+    if node.type == "attribute":
+        advice = (
+            "give a node its name= when you build it; set_shape(s) adds to a shape; a dict holds values of your own"
+        )
+        return scope.error(node, f"`{text}` is an attribute, and attributes cannot be changed", advice)
+    if node.type in ("const", "var", "placeholder"):
+        return scope.error(node, "the name comes first", f"write: x = {node.type} ...")
+    advice = "a name stands on the left of `=`, as in `total = a + b`; to compare, write `==`"
+    return scope.error(node, "only a name or an item such as a[i] can be assigned to", advice)
+
+
+def no_such_module(module: str, span: Span) -> TfshSyntaxError:
+    advice = PYTHON.get(module.partition(".")[0], 'leave this line out; `source "file.tfs"` runs a file of your own')
+    message = f"tfsh cannot import `{module}`: only `tf` and `np` exist, and both are always there"
+    return TfshSyntaxError("not-in-tfsh", message, span=span, help=advice)
+
+
+def suggest_quotes(error: TfshError, command: Command, span: Span) -> None:
+    """A command's operand did not make sense as an expression. Perhaps it is a path."""
+    word = command.words[0]
+    looks_like_path = re.fullmatch(r"[\w./-]+", span.text) and (f'{word} "' in command.example or "/" in span.text)
+    if word == "import" and span.text.isidentifier():
+        error.help = PYTHON.get(span.text, "only `tf` and `np` exist, and both are always there")
+        error.help += '; `import "graph.pb"` reads a graph'
+    elif looks_like_path and (
+        isinstance(error, TfshAttributeError) or "did you mean" not in error.help or "." in span.text
+    ):
+        error.help = f'a path goes in quotes: {word} "{span.text}"'

@@ -1,0 +1,46 @@
+"""What a running program holds: the shell's names, the library, and the commands."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from tfsh.catalog import Command
+from tfsh.errors import Span
+from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.lang.library import Library
+from tfsh.runtime.context import Context
+
+UNBOUND: Any = object()
+NODES = (Tensor, Variable, Operation)
+
+
+class Machine:
+    def __init__(self, context: Context, commands: Mapping[str, Command], workspace: object) -> None:
+        self.context = context
+        self.commands = commands
+        self.workspace = workspace  # only handed on, to commands
+        self.library = Library(context)
+        self.names: dict[str, Any] = {}
+        self.earlier: dict[str, Any] = {}  # what the names bound by the statement under way held before it
+        self.lost_tensors: dict[str, tuple[Tensor, Span]] = {}  # names that held a tensor, and where they ceased to
+        self.call_depth = 0
+        self.in_loop = False
+        self._named_locally: set[object] = set()
+
+    def bind(self, name: str, value: object, span: Span | None = None) -> None:
+        before = self.names.get(name, UNBOUND)
+        self.earlier.setdefault(name, before)
+        self.names[name] = value
+        if type(before) is Tensor and type(value) is not Tensor and span:
+            self.lost_tensors[name] = (before, span)
+
+    def give_alias(self, node: Tensor | Variable | Operation, name: str, *, is_global: bool) -> None:
+        """Let messages and views call a node by a shell name: its first global one, else its first local one."""
+        if name == "_" or (node.alias and not (is_global and node in self._named_locally)):
+            return
+        self.context.journal.set_attribute(node, "alias", name)
+        if is_global:
+            self._named_locally.discard(node)
+        else:
+            self._named_locally.add(node)

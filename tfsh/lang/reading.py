@@ -1,0 +1,51 @@
+"""Reads a program from a file or a pipe, however an editor saved it."""
+
+from __future__ import annotations
+
+import codecs
+from pathlib import Path
+from typing import BinaryIO
+
+from tfsh import limits
+from tfsh.errors import Source, Span, TfshSyntaxError
+from tfsh.lang.host.errors import from_python
+from tfsh.lang.syntax.parser import too_long
+
+_MOST_BYTES = 4 * limits.SOURCE_CHARACTERS
+# UTF-32's mark begins with UTF-16's, so it comes first.
+_MARKS = {"utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)}
+
+
+def read_file(path: Path, name: str) -> str:
+    try:
+        with path.open("rb") as file:
+            return read_stream(file, name)
+    except OSError as exception:
+        error = from_python(exception)
+        error.name, error.message = "no-such-file", f"cannot read {name}: {exception.strerror}"
+        error.help = "give the path of a .tfs file that you may read"
+        raise error from None
+
+
+def read_stream(stream: BinaryIO, name: str) -> str:
+    data = stream.read(_MOST_BYTES + 1)
+    if len(data) > _MOST_BYTES:
+        raise too_long(name)
+    encoding = next((encoding for encoding, marks in _MARKS.items() if data.startswith(marks)), "utf-8-sig")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise _not_text(name, error.object.decode(error.encoding, "replace"), "\ufffd") from None
+    if "\0" in text:
+        raise _not_text(name, text, "\0")
+    return text
+
+
+def _not_text(name: str, text: str, culprit: str) -> TfshSyntaxError:
+    position = max(0, text.find(culprit))
+    return TfshSyntaxError(
+        "bad-file",
+        f"{name} is not text in UTF-8",
+        span=Span(Source(text, name), position, position + 1),
+        help='if it is a program, save it as UTF-8; a saved graph is opened with import "graph.pb"',
+    )

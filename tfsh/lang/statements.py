@@ -1,0 +1,107 @@
+"""The simple statements: showing a value, assignment, `print` and `assert`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tfsh.errors import FailedAssert
+from tfsh.lang import operators
+from tfsh.lang.host.text import to_repr, to_str
+from tfsh.lang.literals import items
+from tfsh.lang.names import target
+from tfsh.lang.runs import run_statement
+from tfsh.lang.scope import Code, Frame, Rule, Scope
+from tfsh.lang.syntax.tree import Node, ungrouped
+
+_LONGEST_VALUE_SHOWN = 200
+
+
+def _show(scope: Scope, node: Node) -> Code:
+    (child,) = node.children
+    if child.type == "run" and not scope.in_def:
+        return run_statement(scope, child)
+    expression, context, echoes = scope.compile(child), scope.machine.context, not scope.in_def
+
+    def code(frame: Frame) -> None:
+        value = expression(frame)
+        if value is not None and echoes:
+            context.output.echo(value)
+
+    return code
+
+
+def _assign(scope: Scope, node: Node) -> Code:
+    stores = [target(scope, child, names_nodes=True) for child in node.children[:-1]]
+    expression = scope.compile(node.children[-1])
+
+    def code(frame: Frame) -> None:
+        value = expression(frame)
+        for store in stores:
+            store(frame, value)
+
+    return code
+
+
+def _augment(scope: Scope, node: Node) -> Code:
+    left, symbol, right = ungrouped(node.children[0]), node.children[1].text, node.children[2]
+    if left.type in ("tuple", "list"):
+        raise scope.error(left, f"`{symbol}` changes one name at a time", "write a statement for each")
+    store, operand = target(scope, left, names_nodes=True), scope.compile(right)
+    apply = operators.binary(scope, symbol[:-1], left, right, in_place=True)
+    if left.type == "NAME":
+        current = scope.compile(left)
+        return lambda frame: store(frame, apply(current(frame), operand(frame)))
+    owner, index = map(scope.compile, left.children)
+    get, span = operators.item_getter(scope, left), scope.span(left)
+
+    def code(frame: Frame) -> None:
+        container, key = owner(frame), index(frame)
+        operators.set_item(span, container, key, apply(get(container, key), operand(frame)))
+
+    return code
+
+
+def _print(scope: Scope, node: Node) -> Code:
+    for option in (*node.all("keyword"), *node.all("double_star")):
+        advice = 'build the line yourself, with an f-string or with ", ".join(words)'
+        raise scope.error(option, "`print` takes values only, and always ends the line", advice)
+    values, context = items(scope, node.children), scope.machine.context
+    return lambda frame: context.output.print(" ".join(map(to_str, values(frame))))
+
+
+def _assert(scope: Scope, node: Node) -> Code:
+    claim, span = ungrouped(node.children[0]), scope.span(node.children[0])
+    if claim.type == "tuple":
+        raise scope.error(claim, "a tuple is always true", 'leave out the parentheses: assert a > 0, "message"')
+    message = scope.compile(node.children[1]) if len(node.children) > 1 else None
+    decide = operators.truth(scope, claim, "assert")
+    # The two sides of a comparison are worked out here, so that a failure can show them.
+    compared = claim.children[::2] if claim.type == "comparison" and len(claim.children) == 3 else ()
+    sides = items(scope, compared or [claim])
+    compare = operators.binary(scope, claim.children[1].text, *compared) if compared else None
+
+    def code(frame: Frame) -> None:
+        values = sides(frame)
+        value = compare(*values) if compare else values[0]
+        if (value.size and value.all()) if isinstance(value, np.ndarray) else decide(value):
+            return
+        text = to_str(message(frame)) if message else f"`{span.text}` does not hold"
+        error = FailedAssert("assert-failed", text, span=span, help=_assert_advice(claim, values))
+        for side, each in zip(compared or [claim], values, strict=True):
+            if (shown := " ".join(to_repr(each).split())[:_LONGEST_VALUE_SHOWN]) != scope.span(side).text:
+                error.at(scope.span(side), f"this is {shown}")
+        raise error
+
+    return code
+
+
+def _assert_advice(claim: Node, values: list[Any]) -> str:
+    has_floats = any(isinstance(v, float | np.generic | np.ndarray) and np.asarray(v).dtype.kind == "f" for v in values)
+    if has_floats and len(values) == 2 and claim.children[1].text == "==":
+        return "floats are rounded, so compare them with assert_close(got, want)"
+    return "print the values on the line before, to see where they part from what you expect"
+
+
+RULES: dict[str, Rule] = {"show": _show, "assign": _assign, "augment": _augment, "print": _print, "assert": _assert}

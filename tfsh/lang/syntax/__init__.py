@@ -1,0 +1,1 @@
+"""From text to a syntax tree: `scanner` cuts tokens, `layout` finds statements and blocks, `parser` builds the tree."""

@@ -1,0 +1,83 @@
+"""Parses a program into a syntax tree, or says what is wrong with it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from lark.exceptions import UnexpectedToken
+
+from tfsh import limits
+from tfsh.catalog import Command
+from tfsh.errors import LimitError, Source, Span, TfshError
+from tfsh.lang.syntax.grammar import grammar
+from tfsh.lang.syntax.layout import Layout
+from tfsh.lang.syntax.scanner import tokens
+from tfsh.lang.syntax.tree import Node
+
+# One pair of brackets can hold an operator of each level of precedence, and each is a level of the tree.
+_TREE_DEPTH = 10 * limits.NESTING_DEPTH
+
+
+def parse(source: Source, commands: Mapping[str, Command]) -> Node:
+    """The tree of a whole program. Its children are the statements."""
+    if len(source.text) > limits.SOURCE_CHARACTERS:
+        raise too_long(source.name)
+    return _parse(source, Layout(tokens(source.text), len(source.text), commands, in_field=False), "program")
+
+
+def parse_field(span: Span) -> Node:
+    """The tree of an expression inside an f-string."""
+    layout = Layout(tokens(span.source.text, span.start, span.end), span.end, {}, in_field=True)
+    return _parse(span.source, layout, "field").children[0]
+
+
+def is_unfinished(text: str, commands: Mapping[str, Command]) -> bool:
+    """Whether the text is right so far and goes on: in a bracket or a long string, or after ``,`` or ``\\``."""
+    layout = Layout(tokens(text), len(text), commands, in_field=False)
+    if len(layout.tokens) == 1:
+        return False
+    last = layout.tokens[-2]
+    try:
+        _feed(layout.tokens, "program")
+    except UnexpectedToken as error:
+        stopped_at: object = error.token
+        if stopped_at is last:
+            return last.text == "\\" or (last.type == "OPEN_STRING" and last.text.startswith(('"""', "'''")))
+        return stopped_at is layout.tokens[-1] and (bool(layout.unclosed) or last.text == ",")
+    return last.text == ","
+
+
+def too_long(name: str) -> TfshError:
+    return LimitError(
+        "too-large",
+        f"{name} is longer than the {limits.SOURCE_CHARACTERS:,} characters that a program may have",
+        help='keep data in a file of its own, and read it with load("data.csv")',
+    )
+
+
+def _parse(source: Source, layout: Layout, rule: str) -> Node:
+    depth, bracket = layout.deepest
+    if bracket and depth > limits.NESTING_DEPTH:
+        raise _too_deep(f"brackets and blocks nest more than {limits.NESTING_DEPTH} deep", source, bracket)
+    try:
+        tree = _feed(layout.tokens, rule)
+    except UnexpectedToken as error:
+        from tfsh.lang.syntax.mistakes import syntax_error
+
+        raise syntax_error(source, layout, error.token, error.expected) from None
+    if tree.depth > _TREE_DEPTH:
+        statement = max(tree.children, key=lambda child: child.depth)
+        raise _too_deep(f"this statement has more than {_TREE_DEPTH:,} steps inside one another", source, statement)
+    return tree
+
+
+def _feed(laid_out: list[Node], rule: str) -> Node:
+    feed = grammar().parse_interactive("", start=rule).parser_state.feed_token
+    for token in laid_out[:-1]:
+        feed(token)
+    return feed(laid_out[-1], True)
+
+
+def _too_deep(message: str, source: Source, node: Node) -> TfshError:
+    span = Span(source, node.start, node.start + 1)
+    return LimitError("too-deep", message, span=span, help="give the inner parts names, on lines of their own")

@@ -1,0 +1,190 @@
+"""A graph, its session and the shell's names. `Workspace.execute` is the one way in."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from collections import deque
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tfsh import limits
+from tfsh.catalog import Command
+from tfsh.errors import Diagnostic, InternalError, Source, Span, TfshError, TfshRuntimeError
+from tfsh.graph.journal import Changes
+from tfsh.graph.nodes import operation_of
+from tfsh.lang.blame import blame
+from tfsh.lang.calls import too_many_calls
+from tfsh.lang.host.errors import from_python
+from tfsh.lang.interpreter import Statement, compile_program
+from tfsh.lang.machine import NODES, UNBOUND, Machine
+from tfsh.lang.reading import read_file
+from tfsh.output import Output
+from tfsh.runtime.context import Context
+
+PROMPT = "<input>"
+
+# One call of a program's function is a few dozen of Python's, at most.
+_PYTHON_CALL_DEPTH = 30 * limits.CALL_DEPTH
+
+
+class _Step(NamedTuple):
+    """How to take back one statement."""
+
+    span: Span
+    changes: Changes
+    earlier: dict[str, Any]
+
+
+class Workspace:
+    def __init__(self, output: Output, commands: Mapping[str, Command]) -> None:
+        self.context = Context(output)
+        self.context.warn = self.warn
+        self.commands = commands
+        self.machine = Machine(self.context, commands, self)
+        self.names = self.machine.names
+        self.history: list[str] = []  # the statements that worked
+        self.last_diagnostic: Diagnostic | None = None  # the last error or warning, for `explain`
+        self.debug = False  # whether a report shows the Python exception behind an error
+        self._steps: deque[_Step] = deque(maxlen=limits.UNDO_STATEMENTS)
+        self._next_line = 1
+        self._running: list[Span] = []  # more than one while `source` runs a file
+        self._left_out: Span | None = None
+
+    def execute(self, text: str, name: str = PROMPT) -> None:
+        """Run a program. If a statement fails, it is taken back, those before it stand, and its error is raised."""
+        source = Source(text.replace("\r\n", "\n").replace("\r", "\n"), name)
+        if name == PROMPT:
+            source.first_line = self._next_line
+            self._next_line += source.text.removesuffix("\n").count("\n") + 1
+        with self._guarded():
+            for statement in compile_program(self.machine, source):
+                self._perform(statement)
+
+    def execute_file(self, path: Path, name: str) -> None:
+        """Run a file, whose paths are relative to its own folder."""
+        text, files = read_file(path, name), self.context.files
+        outer, files.folder = files.folder, path.absolute().parent
+        try:
+            self.execute(text, name)
+        finally:
+            files.folder = outer
+
+    def report(self, error: TfshError) -> None:
+        """Show an error that `execute` raised."""
+        if self.debug and error.__cause__:
+            import traceback
+
+            self.context.output.log("".join(traceback.format_exception(error.__cause__)).rstrip())
+        self.context.output.report(error.diagnostic)
+
+    def warn(self, diagnostic: Diagnostic) -> None:
+        self.last_diagnostic = diagnostic
+        self.context.output.report(diagnostic)
+
+    def undo(self) -> Span:
+        """Take back the last statement that changed a graph or a name, and say which it was."""
+        self._keep(self._running[-1] if self._running else None)
+        if not self._steps:
+            message = "no statement is left to take back"
+            raise TfshRuntimeError("nothing-to-undo", message, help="`reset` starts an empty graph")
+        step = self._steps.pop()
+        self.context.journal.revert(step.changes)
+        self._restore(step.earlier)
+        return step.span
+
+    def leave_out_of_history(self) -> None:
+        """For a command that should not run again when the history is replayed, if it is a whole statement."""
+        if self._running and self._running[-1] == self.context.site:
+            self._left_out = self._running[-1]
+
+    @contextlib.contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """Lets only errors of tfsh's own out, and remembers the last for `explain`."""
+        python_limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(python_limit, _PYTHON_CALL_DEPTH))
+        try:
+            yield
+        except Exception as exception:
+            error = _as_error(exception)
+            self.last_diagnostic = error.diagnostic
+            raise error from error.__cause__
+        finally:
+            sys.setrecursionlimit(python_limit)
+
+    def _perform(self, statement: Statement) -> None:
+        span = statement.span
+        if len(self._running) > limits.NESTING_DEPTH:
+            raise too_many_calls("`source`", limits.NESTING_DEPTH)
+        if self._running:
+            self._keep(self._running[-1])
+        lines_before, last_step = len(self.history), self._steps[-1] if self._steps else None
+        self._running.append(span)
+        try:
+            statement.code({})
+        except BaseException as exception:
+            self._take_back()
+            if isinstance(exception, Exception):
+                error = blame(_as_error(exception), span)
+                raise error from error.__cause__
+            raise
+        finally:
+            self._running.pop()
+        self._keep(span)
+        if len(self.history) > lines_before:
+            self._merge_steps_after(last_step, span)
+        self.history[lines_before:] = [] if span is self._left_out else [span.text]
+
+    def _keep(self, span: Span | None) -> None:
+        machine, journal = self.machine, self.context.journal
+        if span and (journal.changes or machine.earlier):
+            self._steps.append(_Step(span, journal.take(), machine.earlier))
+            machine.earlier = {}
+
+    def _merge_steps_after(self, last: _Step | None, span: Span) -> None:
+        """The statements of a sourced file are undone together."""
+        parts: list[_Step] = []
+        while self._steps and self._steps[-1] is not last:
+            parts.append(self._steps.pop())
+        if parts:
+            changes = [change for part in reversed(parts) for change in part.changes]
+            self._steps.append(_Step(span, changes, {k: v for part in parts for k, v in part.earlier.items()}))
+
+    def _take_back(self) -> None:
+        """Remove a failed statement's nodes. The host values that it bound stand, as its runs do."""
+        earlier, self.machine.earlier = self.machine.earlier, {}
+        if changes := self.context.journal.take():
+            self.context.journal.revert(changes)
+            self._restore({name: value for name, value in earlier.items() if _holds_removed(self.names.get(name))})
+
+    def _restore(self, earlier: Mapping[str, Any]) -> None:
+        for name, value in earlier.items():
+            if value is UNBOUND:
+                self.names.pop(name, None)
+            else:
+                self.names[name] = value
+
+
+def _holds_removed(value: object) -> bool:
+    waiting, seen = [value], set()
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, NODES) and operation_of(item).removed:
+            return True
+        if isinstance(item, list | tuple | dict) and id(item) not in seen:
+            seen.add(id(item))
+            waiting += [*item, *item.values()] if isinstance(item, dict) else item
+    return False
+
+
+def _as_error(exception: Exception) -> TfshError:
+    if isinstance(exception, TfshError | RecursionError | MemoryError):
+        return from_python(exception)
+    error = InternalError(
+        "internal",
+        f"tfsh itself has failed here ({type(exception).__name__}: {exception})",
+        help="this is not your mistake; to report it, run again with --debug and send what that prints",
+    )
+    error.__cause__ = exception
+    return error
