@@ -78,6 +78,8 @@ def as_array(value: Any, user: str, instead: str = "") -> Array:
     if isinstance(value, SYMBOLIC):
         raise needs_a_value(value, user, instead)
     _check_nested_size(value)
+    if isinstance(value, range) and value:
+        value = np.arange(value.start, value.stop, value.step)
     try:
         array = np.asarray(value)
     except ValueError:
