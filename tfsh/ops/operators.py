@@ -1,0 +1,90 @@
+"""The operators on tensors, with TensorFlow's node names: ``x * 2`` adds ``mul/y`` and ``mul``.
+
+Unlike the functions, an operator gives a host value the tensor's dtype on whichever side it stands.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tfsh.errors import TfshTypeError
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Tensor, Variable
+from tfsh.ops import arithmetic, logic, matrices
+from tfsh.ops import unary as unary_ops
+from tfsh.ops.conversion import convert, spelling
+
+# The name of each operator's node, and the function that builds it.
+_NAMED = {
+    "+": ("add", lambda: arithmetic.add),
+    "-": ("sub", lambda: arithmetic.subtract),
+    "*": ("mul", lambda: arithmetic.multiply),
+    "/": ("truediv", lambda: arithmetic.truediv),
+    "//": ("floordiv", lambda: arithmetic.floordiv),
+    "%": ("mod", lambda: arithmetic.mod),
+    "**": ("pow", lambda: arithmetic.pow_),
+    "@": ("matmul", lambda: matrices.matmul),
+    "&": ("and", lambda: logic.logical_and),
+    "|": ("or", lambda: logic.logical_or),
+}
+# Each comparison's mirror image, and its function. These modules import one another, hence the lambdas.
+_COMPARISONS = {
+    "<": (">", lambda: logic.less),
+    "<=": (">=", lambda: logic.less_equal),
+    ">": ("<", lambda: logic.greater),
+    ">=": ("<=", lambda: logic.greater_equal),
+    "==": ("==", lambda: logic.equal),
+    "!=": ("!=", lambda: logic.not_equal),
+}
+_OPERANDS = (Tensor, Variable)
+
+
+def binary(g: Graph, symbol: str, a: Any, b: Any) -> Any:
+    """Add the node for ``a SYMBOL b``, where at least one side is a tensor or a variable."""
+    if symbol in _COMPARISONS:
+        return _compare(g, symbol, a, b)
+    name, builder = _NAMED[symbol]
+    with g.name_scope(name) as scope:
+        if isinstance(a, _OPERANDS):
+            b = b if isinstance(b, Tensor) else _beside(g, b, "y", a)
+        else:
+            a = _beside(g, a, "x", convert(g, b, "y"))
+        return builder()(g, a, b, name=scope)
+
+
+def _compare(g: Graph, symbol: str, a: Any, b: Any) -> Any:
+    if symbol in ("==", "!=") and (a is None or b is None):
+        return symbol == "!="
+    if not isinstance(a, _OPERANDS):
+        symbol, a, b = _COMPARISONS[symbol][0], b, a
+    try:
+        return _COMPARISONS[symbol][1]()(g, a, b)
+    except TfshTypeError as error:
+        _blame(error, b, a)
+        raise
+
+
+def _beside(g: Graph, value: Any, name: str, tensor: Tensor | Variable) -> Tensor:
+    """The other operand, as a tensor of this one's dtype."""
+    try:
+        return convert(g, value, name, tensor.dtype.base_dtype)
+    except TfshTypeError as error:
+        _blame(error, value, tensor)
+        raise
+
+
+def _blame(error: TfshTypeError, value: Any, tensor: Any) -> None:
+    """Say which tensor decided the dtype that a host value could not take."""
+    if error.name != "dtype-mismatch" or error.remarks or not isinstance(tensor, _OPERANDS):
+        return
+    dtype = tensor.dtype.base_dtype
+    error.about(tensor, f"is {dtype.name}, so the other side must be too")
+    if isinstance(value, int | float) and not dtype.is_floating and dtype.numpy.kind != "O":
+        error.help = f"dtypes never mix by themselves; write cast({spelling(tensor)}, f32)"
+
+
+def unary(g: Graph, symbol: str, a: Tensor | Variable) -> Tensor:
+    """Add the node for ``-a``, ``~a`` or ``abs(a)``."""
+    if symbol == "+":
+        raise TfshTypeError("bad-argument", "a tensor takes no `+` in front of it", help="leave the `+` out")
+    return {"-": unary_ops.negative, "~": logic.logical_not, "abs": unary_ops.abs_}[symbol](g, a)
