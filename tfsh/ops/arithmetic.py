@@ -18,7 +18,7 @@ from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_at
 from tfsh.ops import casts, fills, logic, operators, unary
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert
-from tfsh.ops.elementwise import WIDE_NUMBERS, binary_op, by_library, by_operator
+from tfsh.ops.elementwise import WIDE_NUMBERS, binary_op, by_operator
 from tfsh.ops.plumbing import identity
 from tfsh.ops.shape_rules import same_shape
 from tfsh.ops.unbroadcast import Rule, summed_back
@@ -167,8 +167,10 @@ def div(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
 
 
 def _floor_mod(xp: Namespace, x: Array, y: Array) -> Array:
-    if x.dtype.kind != "f":
-        refuse_zero(xp, x, y)
+    if x.dtype.kind == "f":
+        rest = xp.fmod(x, y)  # NumPy's own `%` can round up to y itself, as in -1e-9 % 1.
+        return xp.fmod(xp.where((x < 0) == (y < 0), rest, rest + y), y)
+    refuse_zero(xp, x, y)
     return x % y
 
 
@@ -227,7 +229,7 @@ def pow_(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
 
 
 def _to_the_winner(x_wins: str) -> tuple[Rule, Rule]:
-    """The gradient goes to the input that was chosen, and at a tie to x."""
+    """The gradient goes to the input that was chosen. At a tie that is x."""
 
     def chosen(g: Graph, op: Operation) -> Tensor:
         return operators.binary(g, x_wins, *op.inputs)
@@ -242,7 +244,7 @@ MAXIMUM = binary_op(
     "Maximum",
     WIDE_NUMBERS,
     "The larger of x and y, element by element.",
-    bind=by_library("maximum"),
+    kernel=lambda xp, x, y: xp.where(x < y, y, x),
     gradient=_to_the_winner(">="),
     example="run maximum([-1.0, 2.0], 0)",
 )
@@ -258,7 +260,7 @@ MINIMUM = binary_op(
     "Minimum",
     WIDE_NUMBERS,
     "The smaller of x and y, element by element.",
-    bind=by_library("minimum"),
+    kernel=lambda xp, x, y: xp.where(y < x, y, x),
     gradient=_to_the_winner("<="),
     example="run minimum([-1.0, 2.0], 0)",
 )

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tfsh.catalog import function
-from tfsh.errors import TfshValueError
+from tfsh.errors import InvalidArgumentError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.dtypes import DType
 from tfsh.graph.graph import Graph
@@ -188,13 +188,21 @@ SELECT = OpDef(
     example="x = const [3.0, -1.0, 2.0]\nrun where(x > 0, x, zeros_like(x))",
 )
 
+
+def _positions(xp: Namespace, condition: Array, *, op: Operation) -> Array:
+    if not condition.ndim:
+        message = f"{op.inputs[0].label} is a scalar, which has no positions to list"
+        raise InvalidArgumentError("wrong-rank", message, help="to choose between two values, write where(c, x, y)")
+    return np.argwhere(condition).astype(np.int64)
+
+
 WHERE = OpDef(
     "Where",
     "input: T -> index: int64",
     {"T": type_attr((*dtypes.NUMBERS, dtypes.bool_), dtypes.bool_)},
     summary="The position of each element that is true or not zero, one to a row.",
     shape=lambda op: Shape([None, op.inputs[0].shape.ndims]),
-    kernel=lambda xp, condition: np.argwhere(condition).astype(np.int64),
+    kernel=_positions,
     gradient=NO_GRADIENT,
     host_only=True,
     example="run where([[true, false], [false, true]])",

@@ -118,13 +118,24 @@ def _mean(xp: Namespace, x: Array, axes: tuple[int, ...], keep: bool) -> Array:
     return (total // count + ((total < 0) & (total % count != 0))).astype(x.dtype)
 
 
+def _weakest(x: Array, method: str) -> float:
+    """The value that no element loses to, in a search for the ``max`` or the ``min``."""
+    low, high = (-np.inf, np.inf) if x.dtype.kind == "f" else (np.iinfo(x.dtype).min, np.iinfo(x.dtype).max)
+    return low if method == "max" else high
+
+
+def without_nan(xp: Namespace, x: Array, method: str) -> Array:
+    """In TensorFlow a nan loses every search for the ``max`` or the ``min``, where in NumPy it wins."""
+    return xp.where(xp.isnan(x), _weakest(x, method), x) if x.dtype.kind == "f" else x
+
+
 def _extreme(method: str) -> Combine:
     def combine(xp: Namespace, x: Array, axes: tuple[int, ...], keep: bool) -> Array:
-        if x.size:
-            return getattr(x, method)(axis=axes, keepdims=keep)
-        # Of no elements, the result is the value that any element would beat.
-        low, high = (-np.inf, np.inf) if x.dtype.kind == "f" else (np.iinfo(x.dtype).min, np.iinfo(x.dtype).max)
-        return xp.full_like(_sum(xp, x, axes, keep), low if method == "max" else high)
+        if not x.size:
+            return xp.full_like(_sum(xp, x, axes, keep), _weakest(x, method))
+        if any(x.shape[axis] > 1 for axis in axes):
+            x = without_nan(xp, x, method)
+        return getattr(x, method)(axis=axes, keepdims=keep)
 
     return combine
 

@@ -12,7 +12,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Gradient, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
-from tfsh.ops import arithmetic
+from tfsh.ops import arithmetic, reductions
 from tfsh.ops.building import build
 from tfsh.ops.folding import static_value
 from tfsh.ops.shape_rules import checked_axis, unchanged, with_rank
@@ -102,7 +102,7 @@ def _position_shape(op: Operation) -> Shape:
     return Shape(dims[:along] + dims[along + 1 :])
 
 
-def _position(name: str, which: str) -> OpDef:
+def _position(name: str, method: str, which: str) -> OpDef:
     def kernel(xp: Namespace, x: Array, axis: Array, *, op: Operation, output_type: DType) -> Array:
         along = _axis_in_the_run(op, x, axis)
         if not x.shape[along]:
@@ -111,7 +111,7 @@ def _position(name: str, which: str) -> OpDef:
                 f"axis {along} of {op.inputs[0].label} is empty, so it has no {which} element",
                 help=f"its shape is {list(x.shape)}; check the axis, and that the data is not empty",
             ).about(op.inputs[0], "is empty")
-        return getattr(x, name.lower())(axis=along).astype(output_type.numpy)
+        return getattr(reductions.without_nan(xp, x, method), f"arg{method}")(axis=along).astype(output_type.numpy)
 
     return OpDef(
         name,
@@ -130,8 +130,8 @@ def _position(name: str, which: str) -> OpDef:
     )
 
 
-ARG_MAX = _position("ArgMax", "largest")
-ARG_MIN = _position("ArgMin", "smallest")
+ARG_MAX = _position("ArgMax", "max", "largest")
+ARG_MIN = _position("ArgMin", "min", "smallest")
 
 
 @function("argmax", "math.argmax", example=ARG_MAX.example)

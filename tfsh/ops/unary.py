@@ -58,7 +58,7 @@ SIGN = unary_op(
     "Sign",
     WIDE_NUMBERS,
     "-1, 0 or 1, by the sign of each element.",
-    bind=by_library("sign"),
+    kernel=lambda xp, x: (x > 0).astype(x.dtype) - (x < 0).astype(x.dtype),
     gradient=(lambda g, op, dy: fills.zeros_like(g, op.inputs[0]),),
     example="run sign([-3.0, 0.5])",
 )
@@ -305,7 +305,7 @@ ROUND = unary_op(
     "Round",
     WIDE_NUMBERS,
     "Rounds each element to the nearest whole number, and halves to the even one.",
-    bind=by_library("round"),
+    kernel=lambda xp, x: xp.round(x) + 0,  # Adding 0 turns -0.0 into 0.0.
     gradient=NO_GRADIENT,
     example="run tf.round([0.5, 1.5, 2.6])",
 )
