@@ -1,0 +1,117 @@
+"""`cond`: a choice that is made during the run, between two branches that are both built now."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from tfsh.catalog import function
+from tfsh.errors import TfshTypeError, TfshValueError
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Node, Operation, Tensor, Variable
+from tfsh.library.structures import check_alike, flatten, pack
+from tfsh.ops.branches import SWITCH, Branch, merge
+from tfsh.ops.building import build
+from tfsh.ops.conversion import convert
+from tfsh.ops.plumbing import identity
+
+
+@function("cond", example=SWITCH.example)
+def cond(
+    g: Graph,
+    pred: Any,
+    true_fn: Callable[[], Any] | None = None,
+    false_fn: Callable[[], Any] | None = None,
+    strict: bool = False,
+    name: str | None = None,
+    fn1: Callable[[], Any] | None = None,
+    fn2: Callable[[], Any] | None = None,
+) -> Any:
+    """The result of `true_fn` in a run where `pred` is true, and else that of `false_fn`.
+
+    Both functions are called once, now, to build their nodes. A run skips the nodes of the branch
+    not taken. A node that was built outside the functions runs whichever branch uses it.
+    """
+    true_fn, false_fn = _one_of("true_fn", true_fn, fn1), _one_of("false_fn", false_fn, fn2)
+    with g.name_scope(name, "cond"):
+        when_true, when_false = _branches(g, pred)
+        true_result, true_tensors = _build_branch(g, when_true, true_fn, strict)
+        false_result, false_tensors = _build_branch(g, when_false, false_fn, strict)
+        message = "the branches of a cond must match, and true_fn gives {} where false_fn gives {}"
+        check_alike(true_result, false_result, message, "return the same number of values from both, bracketed alike")
+        pairs = list(zip(false_tensors, true_tensors, strict=True))
+        for pair in pairs:
+            _check_dtypes(*pair)
+        merged = pack(true_result, [merge(g, pair) for pair in pairs])
+        return merged if strict else _unwrapped(merged)
+
+
+def _one_of(parameter: str, given: Any, older: Any) -> Callable[[], Any]:
+    if given is not None and older is not None:
+        raise TfshTypeError("bad-argument", f"cond was given `{parameter}` twice", help="leave out fn1 and fn2")
+    return checked_function("cond", parameter, older if given is None else given, "lambda: x * 2")
+
+
+def checked_function(owner: str, parameter: str, value: Any, sample: str) -> Callable[..., Any]:
+    if callable(value):
+        return value
+    shown = f"the node {value.label}" if isinstance(value, Node) else f"{value!r:.40}"
+    raise TfshTypeError(
+        "missing-argument" if value is None else "bad-argument",
+        f"`{parameter}` of {owner} is a function that builds nodes, not {shown}",
+        help=f"{owner} has to build those nodes itself, so pass a function, as in `{sample}`",
+    )
+
+
+def _branches(g: Graph, pred: Any) -> tuple[Branch, Branch]:
+    if isinstance(pred, bool):
+        message = "cond chooses during a run, and this condition is a host value that is known now"
+        raise TfshTypeError("bad-argument", message, help="use `if`, or pass a tensor such as `const true`")
+    if_false, if_true = build(g, SWITCH, pred.ref if isinstance(pred, Variable) else pred, pred)
+    true_pivot, false_pivot = identity(g, if_true, "switch_t").op, identity(g, if_false, "switch_f").op
+    pred = identity(g, pred, "pred_id")
+    for op in (if_true.op, true_pivot, false_pivot, pred.op):
+        op.fetchable = False
+    when_true, when_false = Branch(g, pred, True, true_pivot), Branch(g, pred, False, false_pivot)
+    when_true.sibling, when_false.sibling = when_false, when_true
+    return when_true, when_false
+
+
+def _build_branch(g: Graph, branch: Branch, call: Callable[[], Any], strict: bool) -> tuple[Any, list[Tensor]]:
+    """What the function returns, and a tensor inside the branch for each leaf of that."""
+    with branch.entered():
+        result = call()
+        leaves = flatten(result)
+        if result is None or not leaves:
+            raise TfshValueError(
+                "structure-mismatch",
+                f"{'true_fn' if branch.side else 'false_fn'} of cond returns nothing",
+                help="return a tensor from each branch, or no_op() from both",
+            )
+        tensors = [
+            _after(g, branch, leaf) if isinstance(leaf, Operation) else branch.result(convert(g, leaf))
+            for leaf in leaves
+        ]
+    return result if strict else _unwrapped(result), tensors
+
+
+def _after(g: Graph, branch: Branch, op: Operation) -> Tensor:
+    """An operation has no value to merge, so its branch gives the condition once the operation has run."""
+    assert branch.pivot is not None
+    with g.colocate_with(branch.pivot), g.control_dependencies([op]):
+        return identity(g, branch.pivot.outputs[0], "control_dependency")
+
+
+def _unwrapped(result: Any) -> Any:
+    return result[0] if isinstance(result, list | tuple) and len(result) == 1 else result
+
+
+def _check_dtypes(if_false: Tensor, if_true: Tensor) -> None:
+    true_dtype, false_dtype = if_true.dtype.base_dtype, if_false.dtype.base_dtype
+    if true_dtype is not false_dtype:
+        error = TfshValueError(
+            "dtype-mismatch",
+            f"the branches of a cond give one dtype, and true_fn gives {true_dtype.name}, false_fn {false_dtype.name}",
+            help=f"convert one of them, as in cast(..., {true_dtype.short}); 0 is an int32 and 0.0 a float32",
+        )
+        raise error.about(if_true, f"is {if_true.type_text}").about(if_false, f"is {if_false.type_text}")

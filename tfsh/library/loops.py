@@ -1,0 +1,183 @@
+"""`while_loop`: a cycle in the graph, whose body is built once and run many times within one run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from tfsh.catalog import function
+from tfsh.errors import TfshTypeError, TfshValueError
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Tensor
+from tfsh.graph.shapes import SCALAR, Shape, as_shape
+from tfsh.library.control_flow import checked_function
+from tfsh.library.structures import check_alike, flatten, is_nested, pack
+from tfsh.ops import logic, operators
+from tfsh.ops.branches import merge, switch
+from tfsh.ops.building import build
+from tfsh.ops.conversion import convert
+from tfsh.ops.frames import ENTER, EXIT, LOOP_COND, NEXT_ITERATION, REF_NEXT_ITERATION, Frame
+from tfsh.ops.plumbing import identity
+from tfsh.ops.sources import constant
+
+# The condition and the body, as functions of the flat list of loop variables.
+Condition = Callable[[list[Tensor]], Any]
+Body = Callable[[list[Tensor]], list[Any]]
+
+
+@function("while_loop", example=ENTER.example)
+def while_loop(
+    g: Graph,
+    cond: Callable[..., Any],
+    body: Callable[..., Any],
+    loop_vars: Any,
+    shape_invariants: Any = None,
+    parallel_iterations: int = 10,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    name: str | None = None,
+    maximum_iterations: Any = None,
+    return_same_structure: bool = False,
+) -> Any:
+    """The last values of `loop_vars`, after `body` has replaced them for as long as `cond` is true.
+
+    Both functions are called once, now, with a tensor for each loop variable. A loop variable keeps
+    its dtype and its shape, unless `shape_invariants` gives it a looser one such as ``[?, 2]``.
+    """
+    with g.name_scope(name, "while"):
+        _check_arguments(cond, body, loop_vars, parallel_iterations)
+        returned = loop_vars
+
+        def flat_cond(values: list[Tensor]) -> Any:
+            return cond(*pack(loop_vars, values))
+
+        def flat_body(values: list[Tensor]) -> list[Any]:
+            nonlocal returned
+            returned = body(*pack(loop_vars, values))
+            return _next_values(loop_vars, returned)
+
+        starts, shapes = flatten(loop_vars), _invariants(shape_invariants, loop_vars)
+        if maximum_iterations is not None:
+            limit = _limit(g, maximum_iterations)
+            exits = _counted_loop(g, flat_cond, flat_body, starts, shapes, parallel_iterations, limit)
+            return pack(returned, exits)
+        exits = _loop(g, flat_cond, flat_body, starts, shapes, parallel_iterations)
+        results = pack(returned if is_nested(returned) else [returned], exits)
+        return results if return_same_structure or len(exits) > 1 else flatten(results, [0])[0]
+
+
+def _check_arguments(cond: Any, body: Any, loop_vars: Any, parallel_iterations: Any) -> None:
+    advice = "list the first value of each, as in while_loop(cond, body, [0])"
+    if not isinstance(loop_vars, list | tuple):
+        raise TfshTypeError("bad-argument", "`loop_vars` of while_loop is a list, even for one variable", help=advice)
+    if not flatten(loop_vars):
+        raise TfshValueError("bad-argument", "a while_loop needs at least one loop variable", help=advice)
+    checked_function("while_loop", "cond", cond, "lambda i: i < 10")
+    checked_function("while_loop", "body", body, "lambda i: i + 1")
+    if not isinstance(parallel_iterations, int) or parallel_iterations < 1:
+        message = f"`parallel_iterations` is a whole number, 1 or more, not {parallel_iterations!r:.40}"
+        raise TfshTypeError("bad-argument", message, help="leave it out: tfsh runs one turn at a time")
+
+
+def _next_values(loop_vars: Any, returned: Any) -> list[Any]:
+    values = list(returned) if isinstance(returned, list | tuple) else [returned]
+    message = "the loop variables are {}, and the body of the while_loop returns {}"
+    advice = "return a new value for every loop variable, in order: lambda i, total: (i + 1, total + i)"
+    check_alike(list(loop_vars), values, message, advice)
+    return flatten(values)
+
+
+def _invariants(stated: Any, loop_vars: Any) -> list[Shape | None]:
+    count = len(flatten(loop_vars))
+    if stated is None:
+        return [None] * count
+    shapes = flatten(stated, loop_vars)
+    if len(shapes) != count:
+        raise TfshValueError(
+            "structure-mismatch",
+            f"the loop has {count} variables, and `shape_invariants` lists {len(shapes)} shapes",
+            help="give one shape for each, as in shape_invariants=[i.shape, [?, 2]]",
+        )
+    return [as_shape(shape) for shape in shapes]
+
+
+def _limit(g: Graph, maximum_iterations: Any) -> Tensor:
+    limit = convert(g, maximum_iterations, "maximum_iterations")
+    if limit.shape.ndims != 0:
+        message = f"`maximum_iterations` is one number, and {limit.label} has the shape {limit.shape.text}"
+        raise TfshValueError("wrong-rank", message, help="pass a scalar, such as 100 or a `placeholder i32[]`")
+    return limit
+
+
+def _counted_loop(
+    g: Graph, cond: Condition, body: Body, starts: list[Any], shapes: list[Shape | None], parallel: int, limit: Tensor
+) -> list[Tensor]:
+    """A loop with one more variable in front, which counts the turns up to `limit`."""
+    return _loop(
+        g,
+        lambda values: logic.logical_and(g, operators.binary(g, "<", values[0], limit), cond(values[1:])),
+        lambda values: [operators.binary(g, "+", values[0], 1), *body(values[1:])],
+        [constant(g, 0, limit.dtype, name="iteration_counter"), *starts],
+        [SCALAR, *shapes],
+        parallel,
+    )[1:]
+
+
+def _loop(
+    g: Graph, cond: Condition, body: Body, starts: list[Any], shapes: Sequence[Shape | None], parallel: int
+) -> list[Tensor]:
+    frame = Frame(g, parallel)
+    firsts = [convert(g, start) for start in starts]
+    with frame.entered():
+        firsts = [frame.from_outer(first) for first in firsts]
+        enters = [
+            frame.enter_variable(first, _invariant(first, shape)) for first, shape in zip(firsts, shapes, strict=True)
+        ]
+        # Each Merge's second input is a stand-in, until the body has been built.
+        merges = [merge(g, [enter, enter]) for enter in enters]
+        frame.pivot = merges[0].op
+        go_on = build(g, LOOP_COND, convert(g, cond(merges)))
+        switches = [switch(g, merged, go_on) for merged in merges]
+        values = [identity(g, if_true) for _, if_true in switches]
+        frame.pivot = values[0].op
+        for merged, result in zip(merges, [convert(g, result) for result in body(values)], strict=True):
+            _close_cycle(g, merged, result)
+        exits = [build(g, EXIT, if_false) for if_false, _ in switches]
+    for tensor in exits:
+        tensor.op.flow, tensor.op.fetchable = frame.outer, frame.outer is None
+    return exits
+
+
+def _invariant(first: Tensor, stated: Shape | None) -> Shape:
+    if stated is not None and not _covers(stated, first.shape):
+        raise TfshValueError(
+            "shape-mismatch",
+            f"a loop variable starts with the shape {first.shape.text}, which its invariant {stated.text} rules out",
+            help="write ? in the invariant for each size that is unknown or that changes",
+        ).about(first, f"is {first.type_text}")
+    return first.shape if stated is None else stated
+
+
+def _covers(invariant: Shape, shape: Shape) -> bool:
+    """Whether every tensor of this static shape is sure to fit the invariant."""
+    return invariant.merge(shape) == shape
+
+
+def _close_cycle(g: Graph, merged: Tensor, result: Tensor) -> None:
+    first = merged.op.inputs[0].op.inputs[0]
+    if result.dtype.base_dtype is not merged.dtype:
+        error = TfshValueError(
+            "dtype-mismatch",
+            f"a loop variable starts as {merged.dtype.name}, and the body makes it {result.dtype.base_dtype.name}",
+            help=f"start it as {result.dtype.short}, or return cast(..., {merged.dtype.short})",
+        )
+    elif not _covers(merged.shape, result.shape):
+        error = TfshValueError(
+            "shape-mismatch",
+            f"a loop variable has the shape {merged.shape.text}, and the body gives it {result.shape.text}",
+            help="to let it change, pass shape_invariants=[...] with a shape for each variable, and ? for such sizes",
+        )
+    else:
+        merged.op.replace_input(1, build(g, REF_NEXT_ITERATION if result.dtype.is_ref else NEXT_ITERATION, result))
+        return
+    raise error.about(first, f"starts as {first.type_text}").about(result, f"is {result.type_text}")

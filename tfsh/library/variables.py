@@ -1,0 +1,193 @@
+"""Variables: the four nodes that make one, and the operations that initialize them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from tfsh.catalog import function
+from tfsh.errors import TfshAttributeError, TfshTypeError, TfshValueError
+from tfsh.graph.dtypes import DType, as_dtype
+from tfsh.graph.graph import GLOBAL_VARIABLES, TRAINABLE_VARIABLES, Graph
+from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.shapes import UNKNOWN
+from tfsh.graph.walks import ancestors
+from tfsh.library.control_flow import cond
+from tfsh.library.scopes import get_collection
+from tfsh.ops.branches import REF_SWITCH, SWITCH
+from tfsh.ops.building import build
+from tfsh.ops.conversion import convert
+from tfsh.ops.plumbing import group, identity
+from tfsh.ops.state import VARIABLE, assign, is_variable_initialized
+
+
+class Constraints(dict[Variable, Callable[[Tensor], Any]]):
+    """For each variable that has one, the function that an optimizer applies to it after an update."""
+
+
+@function("Variable", example='w = Variable([1.0, 2.0], name="w")\nops\ninit\nrun w')
+def variable(
+    g: Graph,
+    initial_value: Any = None,
+    trainable: bool | None = None,
+    collections: Any = None,
+    validate_shape: bool = True,
+    caching_device: str | None = None,
+    name: str | None = None,
+    variable_def: None = None,
+    dtype: Any = None,
+    expected_shape: Any = None,
+    import_scope: str | None = None,
+    constraint: Callable[[Tensor], Any] | None = None,
+    use_resource: bool | None = None,
+) -> Variable:
+    """A value that a session keeps between runs. `var` is its short form.
+
+    It has no value until its initializer has been run, as `init` does. Optimizers change it unless
+    `trainable` is false.
+    """
+    refuse_options("Variable", variable_def=variable_def, use_resource=use_resource)
+    _check_arguments(initial_value, collections, constraint)
+    trainable = True if trainable is None else bool(trainable)
+    wanted = None if dtype is None else as_dtype(dtype).base_dtype
+    # A variable outlives any branch or loop in which it is made, and waits for nothing.
+    with g.control_dependencies(None), g.name_scope(name, "Variable") as scope:
+        start, ref = _start_and_storage(g, initial_value, wanted, validate_shape, scope)
+        initializer = assign(g, ref, _safe_start(g, start, ref), validate_shape).op
+        with g.colocate_with(ref) if caching_device is None else g.device(caching_device):
+            made = Variable(ref, identity(g, ref, "read"), start, initializer, trainable)
+    keys = [GLOBAL_VARIABLES] if collections is None else collections
+    for key in dict.fromkeys([*keys, TRAINABLE_VARIABLES] if trainable else keys):
+        g.add_to_collection(key, made)
+    if constraint is not None:
+        g.journal.set_item(g.store(Constraints), made, constraint)
+    return made
+
+
+def refuse_options(owner: str, **options: Any) -> None:
+    """Refuse the parameters that only keep TensorFlow's positional order."""
+    for key, value in options.items():
+        if value is not None and value is not False:
+            raise TfshValueError("not-supported", f"tfsh has no use for `{key}` of {owner}", help="leave it out")
+
+
+def _check_arguments(initial_value: Any, collections: Any, constraint: Any) -> None:
+    if initial_value is None:
+        raise TfshValueError("missing-argument", "a variable needs an initial value", help="write `var zeros([3])`")
+    if collections is not None and not isinstance(collections, list | tuple):
+        message = f"`collections` is a list of keys, not {collections!r:.40}"
+        raise TfshValueError("bad-argument", message, help='write collections=[GraphKeys.GLOBAL_VARIABLES, "mine"]')
+    if constraint is not None and not callable(constraint):
+        message = "`constraint` is a function from the updated value to the value to keep"
+        raise TfshValueError("bad-argument", message, help="write constraint=lambda w: clip_by_value(w, -1, 1)")
+
+
+def _start_and_storage(
+    g: Graph, initial_value: Any, dtype: DType | None, validate_shape: bool, scope: str
+) -> tuple[Tensor, Tensor]:
+    first = len(g.operations)
+    if callable(initial_value):
+        with g.name_scope("Initializer"), g.device(None):
+            start = convert(g, initial_value(), "initial_value", dtype)
+    else:
+        start = convert(g, initial_value, "initial_value", dtype)
+    if start.op.flow is not None:
+        raise TfshValueError(
+            "inside-loop",
+            f"the initial value {start.label} was made inside a cond or a while_loop, where `init` cannot reach it",
+            help="make the variable outside, or give it a function: `var lambda: zeros([3])`",
+        ).about(start, "runs only with its branch or loop")
+    ref = build(g, VARIABLE, shape=start.shape if validate_shape else UNKNOWN, dtype=start.dtype, name=scope)
+    if callable(initial_value):
+        for op in g.operations[first:]:
+            op.attrs.setdefault("_class", (f"loc:@{ref.op.name}",))
+    if validate_shape and start.shape.sizes is None:
+        raise TfshValueError(
+            "bad-shape",
+            f"a variable's shape is fixed, and its initial value {start.label} has the shape {start.shape.text}",
+            help="give every size; a variable holds weights, so none of its sizes depends on the batch",
+        ).about(start, f"is {start.type_text}")
+    return start, ref
+
+
+def _safe_start(g: Graph, start: Tensor, ref: Tensor) -> Tensor:
+    """The initial value, copied where it reads other variables so that it works before they are initialized."""
+    needed = ancestors([start.op])
+    roles = {op.op_def.role for op in needed}
+    if "variable" not in roles or "next" in roles:
+        return start
+    safe: dict[Operation, Operation] = {}
+    pending = [start.op]
+    while pending:
+        op = pending[-1]
+        keeps_inputs = op.op_def is not REF_SWITCH and any(argument.is_ref for argument in op.op_def.inputs)
+        if keeps_inputs:
+            safe[op] = op
+        elif waiting := [tensor.op for tensor in op.inputs if tensor.op not in safe]:
+            pending.append(waiting[0])
+            continue
+        else:
+            safe[op] = _safe_node(g, op, [safe[tensor.op].outputs[tensor.value_index] for tensor in op.inputs], ref)
+        pending.pop()
+    return safe[start.op].outputs[start.value_index]
+
+
+def _safe_node(g: Graph, op: Operation, inputs: list[Tensor], ref: Tensor) -> Operation:
+    if op.op_def.role == "variable":
+        other = op.outputs[0].variable
+        return op if other is None or other.initial_value is None else initialized_value(g, other).op
+    if tuple(inputs) == op.inputs:
+        return op
+    op_def = SWITCH if op.op_def is REF_SWITCH else op.op_def
+    return g.create_op(op_def, inputs, dict(op.attrs), f"{op.name}_{ref.op.name}_0")
+
+
+def initialized_value(g: Graph, variable: Variable) -> Tensor:
+    """The variable's value if it has one, and else its initial value. Use it to start another variable."""
+    if variable.initial_value is None:
+        message = f"{variable.label} was imported without an initial value"
+        raise TfshValueError(
+            "uninitialized", message, help="give it a value with `restore` or assign, and use it as it is"
+        )
+    with g.control_dependencies(None):
+        ready = is_variable_initialized(g, variable)
+        return cond(g, ready, lambda: identity(g, variable.ref, "read"), lambda: variable.initial_value)
+
+
+@function("global_variables", example="w = var 1.0\nsteps = var 0 trainable=false\nglobal_variables()")
+def global_variables(g: Graph, scope: str | None = None) -> list[Variable]:
+    """The graph's variables in the order of making, or those whose names start with `scope`."""
+    return get_collection(g, GLOBAL_VARIABLES, scope)
+
+
+@function("trainable_variables", example="w = var 1.0\nsteps = var 0 trainable=false\ntrainable_variables()")
+def trainable_variables(g: Graph, scope: str | None = None) -> list[Variable]:
+    """The variables that an optimizer changes by default, or those whose names start with `scope`."""
+    return get_collection(g, TRAINABLE_VARIABLES, scope)
+
+
+@function(
+    "variables_initializer",
+    "initializers.variables",
+    example="a = var 1; b = var 2\nrun variables_initializer([a])\nrun a, is_variable_initialized(b)",
+)
+def variables_initializer(g: Graph, var_list: Any, name: str = "init") -> Operation:
+    """One operation that gives each of these variables its initial value."""
+    if not isinstance(var_list, list | tuple | None):
+        message = "`var_list` is a list of variables"
+        raise TfshTypeError("bad-argument", message, help="put them in square brackets: variables_initializer([w])")
+    for each in var_list or ():
+        if not isinstance(each, Variable):
+            message = f"{getattr(each, 'label', None) or repr(each):.40} is not a variable, so it has no initializer"
+            raise TfshAttributeError("not-a-variable", message, help="list only what `var` or get_variable made")
+    return group(g, [each.initializer for each in var_list or () if each.initializer], name=name)
+
+
+@function(
+    "global_variables_initializer",
+    "initializers.global_variables",
+    example="w = var 3.0\nstart = global_variables_initializer()\nrun start\nrun w",
+)
+def global_variables_initializer(g: Graph) -> Operation:
+    """One operation that initializes all the variables made so far. It does nothing until it is run."""
+    return variables_initializer(g, global_variables(g))
