@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterator
 from typing import Literal
 
+from tfsh.display.view import columns, escape
 from tfsh.errors import Diagnostic, Label
 
 Style = Literal["error", "warning", "message", "margin", "source", "label", "note", "help", ""]
@@ -31,34 +31,19 @@ def layout(diagnostic: Diagnostic, width: int = 100) -> list[Line]:
     margin = max((len(str(labels[0].span.line)) for labels in places), default=0)
     for index, labels in enumerate(places):
         arrow = ":::" if index else "-->"
-        lines.append([(f"{' ' * margin}{arrow} ", "margin"), (printable(str(labels[0].span)), "")])
+        lines.append([(f"{' ' * margin}{arrow} ", "margin"), (_printable(str(labels[0].span)), "")])
         lines += _excerpt(labels, margin, width, "label" if index else diagnostic.severity)
     for note in diagnostic.notes:
         lines += _paragraph("note", "note", note, "")
     return lines + (_paragraph("help", "help", diagnostic.help, "") if diagnostic.help else [])
 
 
-def printable(text: str) -> str:
-    """The text with control characters written as escapes, so that it cannot steer the terminal."""
-    return text if text.isprintable() else "".join(map(_printable_character, text))
-
-
-def _printable_character(character: str) -> str:
-    if character == "\t":
-        return _TAB
-    return (
-        character if character.isprintable() or character.isspace() & (character > "\x9f") else ascii(character)[1:-1]
-    )
-
-
-def _columns(text: str) -> int:
-    """How wide printable text is on a terminal."""
-    spacing = (each for each in text if unicodedata.category(each) not in ("Mn", "Me"))
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in spacing)
+def _printable(text: str) -> str:
+    return escape(text.replace("\t", _TAB).replace("\xa0", " "))
 
 
 def _paragraph(title: str, title_style: Style, text: str, style: Style) -> list[Line]:
-    first, *others = map(printable, text.split("\n"))
+    first, *others = map(_printable, text.split("\n"))
     return [[(title, title_style), (": ", ""), (first, style)], *([("      " + line, style)] for line in others)]
 
 
@@ -81,12 +66,12 @@ def _excerpt(labels: list[Label], margin: int, width: int, style: Style) -> Iter
     for label in labels:
         start = min(label.span.column - 1 - shift, len(text))
         marked = text[start : start + label.span.end - label.span.start]
-        marks.append((_columns(printable(text[:start])), max(1, _columns(printable(marked))), printable(label.text)))
+        marks.append((columns(_printable(text[:start])), max(1, columns(_printable(marked))), _printable(label.text)))
     carets = ""
     for column, length, _ in marks:
         carets = carets.ljust(column).ljust(column + length, "^")
     gutter: tuple[str, Style] = (f"{' ' * margin} | ", "margin")
-    yield [(f"{first.line:>{margin}} | ", "margin"), (printable(text), "source")]
+    yield [(f"{first.line:>{margin}} | ", "margin"), (_printable(text), "source")]
     yield [gutter, (carets, style), (f" {marks[-1][2]}", "label")]
     for column, _, remark in reversed(marks[:-1]):
         if remark:

@@ -43,7 +43,7 @@ def _advice(scope: Scope, span: Span, yours: list[str]) -> str:
     if word in PYTHON:
         return PYTHON[word]
     for node in scope.machine.context.graph.operations[-10_000:]:
-        if node.name == word and not node.label.strip("`") == word:
+        if node.name == word and node.label != f"`{word}`":
             return f"`{word}` is the name of a node, not a shell name; its shell name is {node.label}"
         if node.name == word:
             return f'`{word}` is the name of a node, not a shell name; fetch or feed it in quotes: "{word}:0"'
@@ -89,8 +89,12 @@ def not_callable(span: Span, value: object) -> TfshError:
 
 def bad_target(scope: Scope, node: Node) -> TfshError:
     text = scope.span(node).text
+    if node.type == "run" and node.children:
+        return scope.error(node, "values for placeholders come after the word `feed`", "write: run z feed x=3, y=4")
     if node.type in ("DTYPE", "literal", "run"):
         return scope.error(node, f"`{text}` is a reserved word, so it cannot be a name", f"call it `my_{text}`")
+    if node.type == "star":
+        return scope.error(node, "a `*` name takes the rest, so it stands beside others", "write: first, *rest = items")
     if node.type == "attribute":
         advice = (
             "give a node its name= when you build it; set_shape(s) adds to a shape; a dict holds values of your own"

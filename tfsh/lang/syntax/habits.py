@@ -97,7 +97,7 @@ def _operator(stop: Stop) -> TfshSyntaxError | None:
 def _colon(stop: Stop) -> TfshSyntaxError | None:
     if stop.token.text != ":" or stop.in_brackets:
         return None
-    if any(each.type == "FEED" for each in stop.statement):
+    if stop.holds("FEED"):
         return stop.error("a feed is written with `=`", stop.rewritten(stop.token, "="))
     if not stop.in_header:
         return None
@@ -110,7 +110,9 @@ def _colon(stop: Stop) -> TfshSyntaxError | None:
 def _equals(stop: Stop) -> TfshSyntaxError | None:
     if stop.token.text != "=":
         return None
-    if stop.first.type in ("IF", "ELIF", "WHILE", "ASSERT") or any(each.type == "IF" for each in stop.statement):
+    if stop.first.type == "FOR" and stop.in_brackets and len(stop.statement) == 3:
+        return stop.error("`for` goes through a range or a list", "write: for i in range(10) { ... }")
+    if stop.holds("IF", "ELIF", "WHILE", "ASSERT"):
         return stop.error("`=` binds a name; a comparison is written `==`", stop.rewritten(stop.token, "=="))
     if stop.previous.text == "feed_dict" and not stop.in_brackets:
         return stop.error("`run` takes its feeds after the word `feed`", "write: run z feed x=3, y=4")
@@ -121,7 +123,11 @@ def _equals(stop: Stop) -> TfshSyntaxError | None:
     return None
 
 
-def _set(stop: Stop) -> TfshSyntaxError | None:
+def _braces(stop: Stop) -> TfshSyntaxError | None:
+    if len(stop.statement) > 1 and stop.first.type in ("IF", "ELIF", "WHILE") and stop.statement[1].text == "{":
+        return stop.error(
+            f"`{stop.first.text}` needs a condition", f"write: {stop.first.text} n > 0 {{ ... }}", stop.first
+        )
     if stop.in_brackets and stop.open[-1].text == "{" and stop.token.text in (",", "}") and "COLON" in stop.expected:
         return stop.error("braces here make a dict, whose entries are `key: value`", "a list is written [1, 2, 3]")
     return None
@@ -145,4 +151,4 @@ def two_words(stop: Stop) -> TfshSyntaxError | None:
     return stop.error(message, stop.rewritten(call, f"{word.text}({rest.text})"), word)
 
 
-RULES = (_other_statement, _comment, _path, _colon, _operator, _equals, _set)
+RULES = (_other_statement, _comment, _path, _colon, _operator, _equals, _braces)

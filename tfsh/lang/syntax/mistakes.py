@@ -125,14 +125,19 @@ def _short_form(stop: Stop) -> TfshSyntaxError | None:
         )
     if previous.type in ("CONST", "VAR") and token.type in _ENDS:
         return stop.error(f"`{previous.text}` needs a value", f"write: a = {previous.text} 3.0", previous)
-    if previous.type == "NAME" and stop.before(2).type in ("DTYPE", "NUMBER", "RSQB") and "EQUAL" in stop.expected:
-        if any(each.type in ("CONST", "VAR", "PLACEHOLDER") for each in stop.statement):
-            advice = 'a dtype such as f32 may follow the value, and then options such as name="a"'
-            return stop.error(f"`{previous.text}` is neither a dtype nor an option", advice, previous)
+    after_value = stop.before(2).type in ("DTYPE", "NUMBER", "RSQB", "RPAR", "NAME")
+    if (
+        previous.type == "NAME"
+        and after_value
+        and "EQUAL" in stop.expected
+        and stop.holds("CONST", "VAR", "PLACEHOLDER")
+    ):
+        advice = 'a dtype such as f32 may follow the value, and then options such as name="a"'
+        return stop.error(f"`{previous.text}` is neither a dtype nor an option", advice, previous)
     if token.type in ("VAR", "RUN", "LAMBDA") and "NUMBER" in stop.expected:
         message = f"`{token.text}` takes everything to its right, so here it needs parentheses"
         return stop.error(message, f"write ({token.text} ...), or bind it to a name on the line before")
-    if token.type in ("FEED", "DO") and not any(each.type in ("RUN", "RUN_COMMAND") for each in stop.statement):
+    if token.type in ("FEED", "DO") and not stop.holds("RUN", "RUN_COMMAND"):
         return stop.error(f"`{token.text}` is a part of a `run`", "write: run z feed x=3 do update")
     return None
 
@@ -145,11 +150,11 @@ def _missing_block(stop: Stop) -> TfshSyntaxError | None:
         return stop.error(
             "a function's name is followed by parentheses", f"write: def {stop.previous.text}() {{ ... }}"
         )
-    if first.type == "FOR" and "IN" in stop.expected and not any(each.type == "IN" for each in stop.statement):
+    if first.type == "FOR" and "IN" in stop.expected and not stop.holds("IN"):
         return stop.error("`for` needs `in` and something to go through", "write: for i in range(10) { ... }")
     if token.type == "BLOCK_START" or "BLOCK_START" not in stop.expected:
         return None
-    if first.type == "ELSE" and token.type not in _ENDS and stop.span.line_text.rstrip().endswith("{"):
+    if first.type == "ELSE" and token.type not in _ENDS and "{" in stop.span.line_text[stop.span.column :]:
         return stop.error("`else` takes no condition", stop.rewritten(first, "elif"))
     head = stop.source.text[first.start : stop.previous.end]
     return stop.error(f"`{first.text}` needs a block in braces", f"write: {head} {{ ... }}")
@@ -166,15 +171,9 @@ def _misplaced(stop: Stop) -> TfshSyntaxError | None:
         return stop.error(
             f"`{token.text}` is a statement, and gives no value", "put it on a line of its own, or after `;`"
         )
-    if (
-        "ELSE" in stop.expected
-        and "NEWLINE" not in stop.expected
-        and any(each.type == "IF" for each in stop.statement[1:])
-    ):
-        if token.type in _ENDS or token.text in (")", "]", "for"):
-            return stop.error(
-                "this choice has an `if` and no `else`", "write `a if c else b`; a filter goes after the `for`"
-            )
+    is_cut_short = token.type in _ENDS or token.text in (")", "]", "for")
+    if is_cut_short and "ELSE" in stop.expected and "NEWLINE" not in stop.expected and stop.holds("IF"):
+        return stop.error("this choice has an `if` and no `else`", "write `a if c else b`; a filter follows the `for`")
     if token.type == "STRAY":
         name = unicodedata.name(token.text, f"U+{ord(token.text):04X}").lower()
         advice = "a `\\` continues a line only at its very end" if token.text == "\\" else stop.rewritten(token, "")
@@ -190,6 +189,10 @@ def _anything_else(stop: Stop) -> TfshSyntaxError:
     if token.type in _ENDS:
         advice = "finish it; to go on in the next line, put the expression in parentheses or end this line with \\"
         return stop.error(f"the statement stops short after {before}", advice, previous)
+    if previous.type == "BLOCK_END":
+        if token.text in ("elseif", "elsif"):
+            return stop.error(f"tfsh has no `{token.text}`", stop.rewritten(token, "elif"))
+        return stop.error(f"{shown} cannot follow a block", "start a new line after the `}`, or write `;` there")
     if previous.type in STATEMENT_ENDS:
         advice = "to go on from the line before, put the whole expression in parentheses"
         return stop.error(f"a statement cannot start with {shown}", advice)

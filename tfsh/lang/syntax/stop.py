@@ -39,6 +39,10 @@ class Stop:
     def before(self, count: int) -> Node:
         return self.layout.tokens[self._index - count] if count <= self._index else Node("NEWLINE", 0, 0, "\n")
 
+    def holds(self, *types: str) -> bool:
+        """Whether the statement so far has a token of one of these types."""
+        return any(each.type in types for each in self.statement)
+
     def span_of(self, node: Node) -> Span:
         return Span(self.source, node.start, node.end)
 
