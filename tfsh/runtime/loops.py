@@ -34,7 +34,8 @@ def plan_loop(planner: Planner, frame: Frame) -> None:
 
     loop = Loop(decision, planner.session.device_of(decision), sources, builder.results, None, guards)
     loop.kind, loop.name = "loop", frame.name.removesuffix("/while_context")
-    loop.entry, loop.condition, loop.body, loop.exit = parts = [], [], [], []
+    parts: list[list[Step]] = [[], [], [], []]
+    loop.entry, loop.condition, loop.body, loop.exit = parts
     outer = planner.steps
     planner.steps = loop.entry
     builder.enter(frame.enters, sources, [op for op in ops if _is_head(op)])
@@ -106,7 +107,7 @@ class _LoopBuilder:
         planner, device = self.planner, self.planner.session.device_of(head)
         source = planner.on(entering, device)
         place = self.heads[head] = Place(planner.new_slot(), device, source.is_cell and head.outputs[0].dtype.is_ref)
-        last: Step = planner.steps[-1]
+        last = planner.steps[-1]
         first, start = last.action, actions.move(source, place)
         last.action = start if first is None else actions.both(first, start)
         for tensor in head.inputs:

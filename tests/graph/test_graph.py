@@ -1,0 +1,70 @@
+"""The graph as data: names, the journal, shapes, device strings and walks."""
+
+import pytest
+
+from tfsh.errors import TfshError
+from tfsh.graph.device_spec import DeviceSpec
+from tfsh.graph.graph import Graph
+from tfsh.graph.shapes import UNKNOWN, Shape
+from tfsh.graph.walks import in_order
+from tfsh.ops.plumbing import identity
+from tfsh.ops.sources import constant
+
+
+def test_the_journal_takes_back_nodes_names_edges_and_collections():
+    g = Graph()
+    a = constant(g, 1)
+    g.journal.take()
+    b = identity(g, a, name="b")
+    g.add_to_collection("k", b)
+    g.finalize()
+    g.journal.revert(g.journal.take())
+    assert (g.operations, a.consumers(), g.get_collection("k")) == ([a.op], [], [])
+    assert identity(g, a, name="b").name == "b:0"
+    with pytest.raises(TfshError, match="no longer in the graph"):
+        identity(g, b)
+
+
+def test_a_control_edge_that_a_data_edge_implies_is_left_out():
+    g = Graph()
+    first = constant(g, 1)
+    with g.control_dependencies([first]):
+        waits = constant(g, 2)
+        follows = identity(g, waits)
+    assert (waits.op.control_inputs, follows.op.control_inputs) == ((first.op,), ())
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "merged"),
+    [([None, 3], [2, None], [2, 3]), (None, [2], [2]), ([2], [3], None), ([2], [2, 1], None)],
+)
+def test_shapes_merge(a, b, merged):
+    assert Shape(a).merge(Shape(b)) == (merged and Shape(merged))
+
+
+def test_shapes_print_as_tensorflows():
+    assert [str(shape) for shape in (UNKNOWN, Shape([]), Shape([3]), Shape([None, 3]))] == [
+        "<unknown>",
+        "()",
+        "(3,)",
+        "(?, 3)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "full"),
+    [("cpu:0", "/device:CPU:0"), ("CPU", "/device:CPU:*"), ("/job:a/task:1/gpu:2", "/job:a/task:1/device:GPU:2")],
+)
+def test_device_strings(text, full):
+    assert str(DeviceSpec.parse(text)) == full
+
+
+@pytest.mark.parametrize("text", ["cuda:0", "/tpu:0", "/cpu:x", "/cpu:0/gpu:0"])
+def test_bad_device_strings(text):
+    with pytest.raises(ValueError, match="not a device name"):
+        DeviceSpec.parse(text)
+
+
+def test_in_order_keeps_the_given_order_where_it_can_and_drops_cycles():
+    before = {"a": "c", "b": "", "c": "", "d": "e", "e": "d"}
+    assert in_order("abcde", before.get) == ["b", "c", "a"]

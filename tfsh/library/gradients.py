@@ -1,0 +1,204 @@
+"""Gradients as graphs: walk back from the results, and let each op add the nodes of its own derivative."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from tfsh.catalog import function
+from tfsh.errors import TfshError, TfshLookupError, TfshNotImplementedError, TfshTypeError, TfshValueError
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.opdef import NO_GRADIENT
+from tfsh.graph.scopes import Within
+from tfsh.graph.walks import in_order
+from tfsh.ops import arithmetic, fills, sources
+from tfsh.ops.conversion import convert, spelling
+
+
+@function("gradients", example="x = placeholder f32[]\nslope = gradients(x * x + 3 * x, x)[0]\nrun slope feed x=2")
+def gradients(
+    g: Graph,
+    ys: Any,
+    xs: Any,
+    grad_ys: Any = None,
+    name: str = "gradients",
+    colocate_gradients_with_ops: bool = False,
+    gate_gradients: bool = False,
+    aggregation_method: Any = None,
+    stop_gradients: Any = None,
+    unconnected_gradients: str = "none",
+) -> list[Tensor | None]:
+    """For each of `xs`, a tensor that says how the sum of `ys` changes with it.
+
+    It adds nodes and computes nothing. Where no gradient reaches an x, the answer is `none`, or zeros
+    with unconnected_gradients="zero". `grad_ys` weights the ys, and `stop_gradients` lists tensors to
+    treat as constants.
+    """
+    if unconnected_gradients not in ("none", "zero"):
+        raise TfshValueError("bad-argument", "unconnected_gradients has two choices", help='use "none" or "zero"')
+    with g.name_scope(name, "gradients"):
+        results = [convert(g, y, "y") for y in _as_list(ys)]
+        inputs, stops = _sources(g, xs), _sources(g, [] if stop_gradients is None else stop_gradients)
+        weights = [None] * len(results) if grad_ys is None else _as_list(grad_ys)
+        if len(weights) != len(results):
+            message = f"there are {len(results)} ys and {len(weights)} grad_ys"
+            raise TfshValueError("bad-argument", message, help="give one weight for each y, or leave grad_ys out")
+        for y in results:
+            g.check_member(y)
+        walk = _Backward(g, results, inputs, stops, colocate_gradients_with_ops)
+        for y, weight in zip(results, weights, strict=True):
+            walk.start(y, weight)
+        walk.run()
+        found = [walk.total(x) for x in inputs]
+        if unconnected_gradients == "zero":
+            return [dx or fills.zeros_like(g, x) for x, dx in zip(inputs, found, strict=True)]
+        return found
+
+
+def _as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _sources(g: Graph, xs: Any) -> list[Tensor]:
+    tensors = [x.ref if isinstance(x, Variable) else convert(g, x, "x") for x in _as_list(xs)]
+    for tensor in tensors:
+        g.check_member(tensor)
+    return tensors
+
+
+class _Backward:
+    """One walk from `ys` back to `xs`. It builds only for the tensors that carry a gradient from one to the other."""
+
+    def __init__(self, g: Graph, ys: list[Tensor], xs: list[Tensor], stops: list[Tensor], colocate: bool) -> None:
+        self.g = g
+        self.colocate = colocate
+        self.stopped = {tensor.op for tensor in stops}
+        self.ops = _between(ys, xs, self.stopped)
+        self.wanted = {x for x in xs if x.dtype.is_floating}
+        for op in self.ops:
+            # What a loop's body reads reaches its Exit only on a later turn, which this one pass cannot see.
+            if op.op_def.role == "exit" or self._inputs_to_serve(op):
+                self.wanted.update(tensor for tensor in op.outputs if tensor.dtype.is_floating)
+        self.parts: dict[Tensor, list[Tensor]] = defaultdict(list)
+
+    def _inputs_to_serve(self, op: Operation) -> list[int]:
+        if op in self.stopped:
+            return []
+        return [index for index, tensor in enumerate(op.inputs) if tensor in self.wanted and _passes(op, index)]
+
+    def start(self, y: Tensor, weight: Any) -> None:
+        """A result changes one for one with itself."""
+        if y not in self.wanted:
+            return
+        g = self.g
+        with Within(g.scopes, None, flow=y.op.flow):
+            if weight is not None:
+                self.parts[y].append(_checked_weight(convert(g, weight, "grad_y", preferred=y.dtype.base_dtype), y))
+            elif y.shape.sizes is None:
+                self.parts[y].append(fills.ones_like(g, y, name="grad_y"))
+            else:
+                self.parts[y].append(sources.constant(g, 1, y.dtype, y.shape, name="grad_y"))
+
+    def run(self) -> None:
+        g = self.g
+        for op in reversed(self.ops):
+            if not any(tensor in self.parts for tensor in op.outputs):
+                continue
+            if op.op_def.role == "exit" and op not in self.stopped:
+                raise _through_a_loop(op)
+            if not (served := self._inputs_to_serve(op)):
+                continue
+            if op.op_def.gradient is None:
+                raise _undefined(op)
+            with Within(g.scopes, None, flow=op.flow), g.colocate_with(op) if self.colocate else Within(g.scopes, None):
+                dys = [self.total(tensor) for tensor in op.outputs]
+                with g.name_scope(f"{op.name}_grad"):
+                    self._pass_back(op, served, dys)
+
+    def _pass_back(self, op: Operation, served: list[int], dys: list[Tensor | None]) -> None:
+        rules: Any = op.op_def.gradient
+        together = rules(self.g, op, *dys) if callable(rules) else None
+        for index in served:
+            x, dx = op.inputs[index], rules[index](self.g, op, *dys) if together is None else together[index]
+            if dx is not None:
+                dx.set_shape(x.shape)
+                self.parts[x].append(dx)
+
+    def total(self, tensor: Tensor) -> Tensor | None:
+        """A tensor that is used several times gets the sum of what each use passes back."""
+        parts = self.parts.get(tensor)
+        if parts and len(parts) > 1:
+            parts[:] = [arithmetic.add_n(self.g, parts)]
+        return parts[0] if parts else None
+
+
+def _between(ys: Iterable[Tensor], xs: Iterable[Tensor], stopped: Iterable[Operation] = ()) -> list[Operation]:
+    """The nodes on a path of data edges from an x to a y, each after its inputs."""
+    behind = {y.op for y in ys}
+    pending, stopped = list(behind), set(stopped)
+    while pending:
+        op = pending.pop()
+        fresh = set() if op in stopped else {tensor.op for tensor in op.inputs} - behind
+        behind |= fresh
+        pending += fresh
+    reached: set[Operation] = set()
+    flowing = list(xs)
+    while flowing:
+        for op in flowing.pop().users:
+            if op in behind and op not in reached:
+                reached.add(op)
+                flowing += op.outputs
+    return in_order(sorted(reached, key=lambda op: op.id), _inputs_this_turn)
+
+
+def _inputs_this_turn(op: Operation) -> list[Operation]:
+    return [tensor.op for tensor in op.inputs if tensor.op.op_def.role != "next"]
+
+
+def _passes(op: Operation, index: int) -> bool:
+    """Whether a gradient goes through to this input, or would if the op had a rule."""
+    rules = op.op_def.gradient
+    if rules is None or callable(rules):
+        return True
+    return rules != NO_GRADIENT and index < len(rules) and rules[index] is not None
+
+
+def blocker(loss: Tensor, variables: Sequence[Variable]) -> Operation | None:
+    """The first node that stops the gradient on the way from the variables to the loss. None if no way exists."""
+    carrying = {variable.ref for variable in variables if variable.dtype.is_floating}
+    for op in _between([loss], carrying):
+        reached = [index for index, tensor in enumerate(op.inputs) if tensor in carrying]
+        onward = [tensor for tensor in op.outputs if tensor.dtype.is_floating]
+        if reached and onward and any(_passes(op, index) for index in reached):
+            carrying.update(onward)
+        elif reached and op.type not in ("Shape", "Size", "Rank"):
+            return op
+    return None
+
+
+def _checked_weight(weight: Tensor, y: Tensor) -> Tensor:
+    if weight.dtype.base_dtype is not y.dtype.base_dtype:
+        message = f"the weight of {y.label} is {weight.dtype.name}, and must be {y.dtype.base_dtype.name}"
+        raise TfshTypeError("dtype-mismatch", message, help=f"write cast({spelling(weight)}, {y.dtype.short})")
+    if not weight.shape.fits(y.shape):
+        message = f"the weight of {y.label} has the shape {weight.shape.text}, and must have {y.shape.text}"
+        raise TfshValueError("shape-mismatch", message, help=f"multiply it by ones_like({spelling(y)})")
+    return weight
+
+
+def _through_a_loop(op: Operation) -> TfshError:
+    return TfshNotImplementedError(
+        "no-gradient",
+        "tfsh cannot take a gradient through `while_loop`",
+        help="if the number of turns is known now, build the body that many times with a `for` loop",
+    ).about(op.outputs[0], "comes out of a loop")
+
+
+def _undefined(op: Operation) -> TfshError:
+    return TfshLookupError(
+        "no-gradient",
+        f"the gradient would go through {op.label}, and {op.type} has none defined",
+        help=f"if it should count as a constant, wrap it: stop_gradient({spelling(op.outputs[0])})",
+    ).about(op.outputs[0], f"is made by {op.type}")
