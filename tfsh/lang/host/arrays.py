@@ -28,11 +28,10 @@ _BUILTIN_DTYPES = {"int": "int64", "float": "float64", "str": "str"}
 class NumpyType(Type):
     """`np.float32` and its kin: a dtype that can also be called, to convert a value."""
 
-    __slots__ = ("dtype", "paths")
+    __slots__ = ("dtype",)
 
     def __init__(self, dtype: Any) -> None:
         self.dtype = np.dtype(dtype)
-        self.paths = (f"np.{self.dtype.name}",)  # How graph functions recognise it.
         super().__init__(self.dtype.type)
 
     def __call__(self, value: object = 0) -> Any:

@@ -30,11 +30,12 @@ def load(
     and one column a vector. Text columns picked alone give strings. `header` (true or false) and
     `decimal` ("." or ",") are needed only where the file leaves them in doubt.
     """
-    _require(isinstance(path, str), "path", path, 'a file\'s name in quotes, such as "data.csv"')
     _require(header is None or isinstance(header, bool), "header", header, "true or false")
     _require(decimal is None or (isinstance(decimal, str) and decimal in (".", ",")), "decimal", decimal, '"." or ","')
     wanted = None if dtype is None else as_numpy_dtype(dtype)
-    data = read_bytes(context.files.readable(path))
+    file = context.files.readable(path)
+    _require(not file.is_dir(), "path", path, "a file, and that is a folder")
+    data, path = read_bytes(file), str(path)
     if holds_arrays(data, path):
         arrays = parse_arrays(data, path)
         for option, value in (("columns", columns), ("header", header), ("decimal", decimal)):

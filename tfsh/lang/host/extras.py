@@ -41,7 +41,7 @@ def clock() -> float:
 @function("builtins.exists", example='exists("weights.npz")')
 def exists(context: Context, path: str) -> bool:
     """Whether there is a file or a folder at this path."""
-    return os.path.exists(context.files.folder / os.path.expanduser(path))
+    return os.path.exists(context.files.locate(path))
 
 
 @function("builtins.assert_close", example="assert_close(0.1 + 0.2, 0.3)")
