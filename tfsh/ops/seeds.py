@@ -1,0 +1,57 @@
+"""How a random node gets its two seeds from the graph's seed and its own.
+
+With `set_random_seed` alone, a node's second seed is the number of nodes made before it. So that a
+textbook's numbers still come out, a function that needs fewer nodes than TensorFlow's says how many
+it stands for.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tfsh.catalog import function
+from tfsh.errors import TfshTypeError
+from tfsh.graph.graph import Graph
+
+_DEFAULT_GRAPH_SEED = 87654321
+_LARGEST_SEED = 2**31 - 1
+
+
+class _Spared:
+    """How many more nodes TensorFlow would have made in this graph so far."""
+
+    nodes = 0
+
+
+def node_count(g: Graph) -> int:
+    """The number of nodes so far, as TensorFlow would count them."""
+    return len(g.operations) + g.store(_Spared).nodes
+
+
+def count_as(g: Graph, nodes: int) -> None:
+    """Carry on as if the graph held this many nodes."""
+    g.journal.set_attribute(g.store(_Spared), "nodes", nodes - len(g.operations))
+
+
+def seed_attrs(g: Graph, seed: Any) -> dict[str, int]:
+    """The `seed` and `seed2` of the next node. Two zeros ask for new numbers in every session."""
+    if seed is None and g.seed is None:
+        return {"seed": 0, "seed2": 0}
+    first = _DEFAULT_GRAPH_SEED if g.seed is None else g.seed % _LARGEST_SEED
+    second = (node_count(g) if seed is None else _whole(seed)) % _LARGEST_SEED
+    return {"seed": first, "seed2": second if first or second else _LARGEST_SEED}
+
+
+def _whole(seed: Any) -> int:
+    if not isinstance(seed, int | float | np.integer | np.floating) or not -1e30 < seed < 1e30:
+        message = f"a seed is a whole number, not {getattr(seed, 'label', None) or repr(seed):.40}"
+        raise TfshTypeError("bad-argument", message, help="any number will do, such as seed=1")
+    return int(seed)
+
+
+@function("set_random_seed", "random.set_random_seed", example="set_random_seed(1)\nrun random_normal([3])")
+def set_random_seed(g: Graph, seed: Any) -> None:
+    """Make the random nodes built after this repeatable: each session then gives the same series of numbers."""
+    g.journal.set_attribute(g, "seed", None if seed is None else _whole(seed))
