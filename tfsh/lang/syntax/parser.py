@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import Any
 
 from lark.exceptions import UnexpectedToken
 
@@ -72,7 +73,7 @@ def _parse(source: Source, layout: Layout, rule: str) -> Node:
 
 
 def _feed(laid_out: list[Node], rule: str) -> Node:
-    feed = grammar().parse_interactive("", start=rule).parser_state.feed_token
+    feed: Any = grammar().parse_interactive("", start=rule).parser_state.feed_token
     for token in laid_out[:-1]:
         feed(token)
     return feed(laid_out[-1], True)
