@@ -53,8 +53,6 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     options = parser.parse_args(arguments)
     if options.file not in (None, "-") and (not os.path.exists(options.file) or os.path.isdir(options.file)):
         parser.error(f"there is no file {options.file!r}; to run text, use: tfsh -c CODE")
-    if options.file is None and options.code is None and not sys.stdin.isatty():
-        options.file = "-"
     return options
 
 
@@ -64,30 +62,27 @@ def _run(options: argparse.Namespace) -> int:
     workspace = open_workspace(_output(options.plain))
     workspace.debug = options.debug
     if options.file is not None or options.code is not None:
-        try:
-            status = _run_program(workspace, options)
-        except KeyboardInterrupt:
-            if not options.stay:
-                raise
         if not options.stay:
-            return status
+            return _run_program(workspace, options.file, options.code)
+        with contextlib.suppress(KeyboardInterrupt):
+            _run_program(workspace, options.file, options.code)
     if not sys.stdin.isatty():
-        return _run_program(workspace, argparse.Namespace(file="-", code=None)) if options.file != "-" else status
+        return _run_program(workspace, "-")
     from tfsh.shell.prompt import interact
 
     return interact(workspace)
 
 
-def _run_program(workspace: Workspace, options: argparse.Namespace) -> int:
+def _run_program(workspace: Workspace, file: str, code: str | None = None) -> int:
     from tfsh.lang.reading import read_stream
 
     try:
-        if options.code is not None:
-            workspace.execute(options.code)
-        elif options.file == "-":
+        if code is not None:
+            workspace.execute(code)
+        elif file == "-":
             workspace.execute(read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>")
         else:
-            workspace.execute_file(Path(options.file), options.file)
+            workspace.execute_file(Path(file), file)
     except TfshError as error:
         workspace.report(error)
         return PROGRAM_ERROR

@@ -179,7 +179,7 @@ def _holds_removed(value: object) -> bool:
 
 
 def _as_error(exception: Exception) -> TfshError:
-    if isinstance(exception, TfshError | RecursionError | MemoryError):
+    if isinstance(exception, TfshError | RecursionError | MemoryError) or "during iteration" in str(exception):
         return from_python(exception)
     error = InternalError(
         "internal",

@@ -18,6 +18,7 @@ from tfsh.lang.functions import LibraryFunction
 from tfsh.lang.host import members as host
 from tfsh.lang.library import MISSING, Namespace, names_under
 from tfsh.lang.machine import Machine
+from tfsh.lang.names import bound_value
 from tfsh.lang.scope import Code, Frame, Rule, Scope
 from tfsh.lang.syntax.tree import Node
 
@@ -85,11 +86,13 @@ def _attribute(scope: Scope, node: Node) -> Code:
             raise
 
     def of_name(frame: Frame) -> Any:
-        # `train.AdamOptimizer` reaches the library even while `train` is bound.
+        # `train.AdamOptimizer` reaches the library even while `train` is bound, to what has no such attribute.
         found = machine.library.get(path)
-        return of_value(frame) if found is MISSING else found
+        if found is MISSING or (base.text not in ("tf", "np") and name in attribute_names(bound(frame))):
+            return of_value(frame)
+        return found
 
-    path = f"{base.text}.{name}"
+    path, bound = f"{base.text}.{name}", bound_value(scope, base.text)
     return of_name if base.type == "NAME" else of_value
 
 

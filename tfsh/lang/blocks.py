@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from tfsh.errors import TfshError, TfshTypeError
 from tfsh.lang.blame import blame
 from tfsh.lang.calls import function_maker, parameter_names
-from tfsh.lang.host.errors import from_python
 from tfsh.lang.host.kinds import describe
 from tfsh.lang.literals import fixed, turns
 from tfsh.lang.names import target
@@ -81,10 +80,6 @@ def _loop(scope: Scope, block: Node, each: Callable[[Frame], Iterable[Any]], beg
                     break
                 if (leaving := body(frame)) is not None and leaving is not CONTINUE:
                     return None if leaving is BREAK else leaving
-        except RuntimeError as exception:
-            if "during iteration" in str(exception):
-                raise from_python(exception) from None
-            raise
         finally:
             machine.in_loop = is_inner
             del iterator  # An error's traceback must not keep a progress bar alive.

@@ -116,7 +116,7 @@ def turns(scope: Scope, node: Node, *, all_kept: bool = False) -> Callable[[Fram
                 check_length(value)
         except TfshError as error:
             raise blame(error, span, [(node, value)]) from None
-        return list(value) if isinstance(value, dict) else value
+        return value
 
     return code
 

@@ -53,7 +53,7 @@ def _other_statement(stop: Stop) -> TfshSyntaxError | None:
     return None
 
 
-def _comment(stop: Stop) -> TfshSyntaxError | None:
+def comment(stop: Stop) -> TfshSyntaxError | None:
     text = stop.source.text
     if text.startswith("/*", stop.token.start) or text.startswith("/*", stop.previous.start):
         return stop.error("a comment starts with `#`, and ends with its line", "write: # your comment")
@@ -151,4 +151,4 @@ def two_words(stop: Stop) -> TfshSyntaxError | None:
     return stop.error(message, stop.rewritten(call, f"{word.text}({rest.text})"), word)
 
 
-RULES = (_other_statement, _comment, _path, _colon, _operator, _equals, _braces)
+RULES = (_other_statement, _path, _colon, _operator, _equals, _braces)

@@ -25,6 +25,7 @@ def syntax_error(source: Source, layout: Layout, token: Node, expected: Collecti
     stop = Stop(source, layout, token, expected)
     rules = (
         _look_alike,
+        habits.comment,
         _open_string,
         *habits.RULES,
         _brackets,
