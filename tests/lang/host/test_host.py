@@ -5,7 +5,7 @@ import pytest
 
 from tfsh.catalog import Function, gather
 from tfsh.errors import LimitError
-from tfsh.lang.host.text import to_repr, to_str
+from tfsh.lang.host.text import to_repr
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -17,25 +17,43 @@ pytestmark = pytest.mark.filterwarnings("error")
         ("a = [1]; b = a; a += range(2); a *= 2; b", "[1, 0, 1, 1, 0, 1]"),
         ("a = np.ones(2); b = a; a -= 3; a[0] = np.array([7]); b", "[ 7. -2.]"),
         ("a = [1, 2, 3]; a[:2] = range(1); np.random.seed(0); np.random.shuffle(a); a", "[3, 0]"),
-        ('print np.ones(1, f32).dtype == f32, np.ones(1, "float32").dtype in [f64, f32], type(true) == bool', "True True True"),
+        (
+            'print np.ones(1, f32).dtype == f32, np.ones(1, "float32").dtype in [f64, f32], type(true) == bool',
+            "True True True",
+        ),
         ("constant(1, np.float32).dtype", "<dtype: 'float32'>"),
         ("[np.array([1, 2]).astype(string)]", "[array([b'1', b'2'], dtype=object)]"),
-        ('a = run const ["a", "b"]; print a, [a], a == a, np.concatenate([a, a]).size', "[b'a' b'b'] [array([b'a', b'b'], dtype=object)] [ True  True] 4"),
+        (
+            'a = run const ["a", "b"]; print a, [a], a == a, np.concatenate([a, a]).size',
+            "[b'a' b'b'] [array([b'a', b'b'], dtype=object)] [ True  True] 4",
+        ),
         ("t = const 1; print type(t), type(t.op), type(t.graph), type(var 1)", "Tensor Operation Graph Variable"),
         ("t = const -1; print abs(t).name, sum([t, t]).name", "Abs:0 add_1:0"),
-        ("t = const 0 f32[2, 3]; print np.zeros(t.shape).shape, [0] * t.shape[0], np.array(t.shape)", "(2, 3) [0, 0] [2 3]"),
+        (
+            "t = const 0 f32[2, 3]; print np.zeros(t.shape).shape, [0] * t.shape[0], np.array(t.shape)",
+            "(2, 3) [0, 0] [2 3]",
+        ),
         ('t = const 1; "%s" % t', 'Tensor("Const:0", shape=(), dtype=int32)'),
         ("str(no_op())", 'name: "NoOp"\nop: "NoOp"\n'),
         ("tf.logging.set_verbosity(tf.logging.ERROR); print tf.__version__, tf.newaxis", "1.13.1 None"),
-        ('print exists("a.npy"); np.save("a", [1]); print exists("a.npy"), load("a.npy", dtype=f32)', "False\nTrue [1.]"),
+        (
+            'print exists("a.npy"); np.save("a", [1]); print exists("a.npy"), load("a.npy", dtype=f32)',
+            "False\nTrue [1.]",
+        ),
         ('np.save("a", run const ["x"]); load("a.npy")', "[b'x']"),
-        ('assert_close([1, np.nan], [1.000001, np.nan]); assert_close(run const "a", "a"); print 1', "1"),
+        ('assert_close([1, np.nan], [1.000001, np.nan]); assert_close((run const "a"), "a"); print 1', "1"),
         ("for x, y in batches(range(5), range(5, 10), size=2) { print x, y }", "[0 1] [5 6]\n[2 3] [7 8]\n[4] [9]"),
-        ("b = batches(range(3), size=2, steps=3); print len(b), list(b)", "3 [array([0, 1]), array([2]), array([0, 1])]"),
-        ("for x, y in batches(range(5), range(5), 5, true, 2, 0) { print x, y }", "[2 0 1 3 4] [2 0 1 3 4]\n[0 2 1 4 3] [0 2 1 4 3]"),
+        (
+            "b = batches(range(3), size=2, steps=3); print len(b), list(b)",
+            "3 [array([0, 1]), array([2]), array([0, 1])]",
+        ),
+        (
+            "for x, y in batches(range(5), range(5), 5, true, 2, 0) { print x, y }",
+            "[2 0 1 3 4] [2 0 1 3 4]\n[0 2 1 4 3] [0 2 1 4 3]",
+        ),
         ("a = np.zeros(2); list(batches(a, size=1))[1][0] = 5; a", "[0. 5.]"),
     ],
-)  # fmt: skip
+)
 def test_prints(run_tfs, program, printed):
     assert run_tfs(program) == printed + "\n"
 

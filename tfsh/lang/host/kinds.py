@@ -44,7 +44,7 @@ def describe(value: object) -> str:
 
 def needs_a_value(tensor: Tensor | Variable, user: str, instead: str = "") -> TfshError:
     """The error for a tensor that was handed to host code, which works on values that exist now."""
-    advice = f"run it first and use the result: `value = run {tensor.label}`"
+    advice = f"run it first and use the result: `value = run {tensor.alias or repr(tensor.name)}`"
     return TfshTypeError(
         "needs-a-value",
         f"{user} needs a value now, but {tensor.label} is {describe(tensor)}, which has one only during a run",
