@@ -63,6 +63,12 @@ def _computed(tensor: Tensor) -> Any:
     return np.asarray(result if op.op_def.has_one_output else result[tensor.value_index], tensor.dtype.numpy)
 
 
+def static_list(tensor: Tensor) -> Any:
+    """The static value as Python numbers: a list, or one number for a scalar. None if it is not known."""
+    value = static_value(tensor)
+    return None if value is None else value.tolist()
+
+
 def static_sizes(tensor: Tensor) -> Shape:
     """Read a vector of sizes as a shape, as far as it is known. A size of -1 counts as unknown."""
     if tensor.shape.ndims == 0 and static_value(tensor) == -1:

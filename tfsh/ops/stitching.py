@@ -1,0 +1,88 @@
+"""Two ops that TensorFlow's own gradients use to work out shapes, so that imported graphs hold them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tfsh import limits
+from tfsh.errors import TfshValueError
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
+from tfsh.graph.shapes import UNKNOWN, Shape
+from tfsh.ops import fills, gathers
+from tfsh.ops.folding import static_value
+from tfsh.ops.shape_rules import with_rank
+from tfsh.ops.sizes import INDEX_TYPE
+
+
+def _stitched(op: Operation) -> Shape:
+    count, row = op.attrs["N"], UNKNOWN
+    for indices, data in zip(op.inputs[:count], op.inputs[count:], strict=True):
+        if indices.shape.dims is None or data.shape.dims is None:
+            continue
+        rank = len(indices.shape)
+        merged = row.merge(Shape(data.shape.dims[rank:]))
+        if merged is None or not indices.shape.fits(Shape(data.shape.dims[:rank])):
+            message = f"data of the shape {data.shape.text} does not fit indices of the shape {indices.shape.text}"
+            raise TfshValueError("shape-mismatch", message, help="give one row for each index, all of one shape")
+        row = merged
+    known = [value for each in op.inputs[:count] if (value := static_value(each)) is not None]
+    return UNKNOWN if row.dims is None else Shape((_rows(known) if len(known) == count else None, *row.dims))
+
+
+def _rows(each_indices: list[Array]) -> int:
+    return 1 + max(int(indices.max(initial=-1)) for indices in each_indices)
+
+
+def _stitch_kernel(xp: Namespace, *inputs: Array, N: int) -> Array:
+    each_indices, first = list(inputs[:N]), inputs[N]
+    shape = (_rows(each_indices), *first.shape[each_indices[0].ndim :])
+    limits.check_array(shape, first.dtype.itemsize)
+    merged = np.full(shape, fills.nothing(first), first.dtype)
+    for indices, data in zip(each_indices, inputs[N:], strict=True):
+        gathers.check_indices(np, indices, shape[0], "the number of a row")
+        merged[indices.reshape(-1)] = data.reshape((indices.size, *shape[1:]))
+    return merged
+
+
+def _stitch_gradient(g: Graph, op: Operation, dy: Tensor) -> list[Tensor | None]:
+    each_indices = op.inputs[: op.attrs["N"]]
+    return [*[None] * len(each_indices), *(gathers.gather(g, dy, indices) for indices in each_indices)]
+
+
+DYNAMIC_STITCH = OpDef(
+    "DynamicStitch",
+    "indices: N * int32, data: N * T -> merged: T",
+    {"N": Attr("int", minimum=1), "T": type_attr()},
+    summary="Puts the rows of several tensors into one, each at its index. Of two at one index, the later wins.",
+    shape=_stitched,
+    kernel=_stitch_kernel,
+    gradient=_stitch_gradient,
+    host_only=True,
+    sample=([[[0, 2], [1]], [[1.0, 2.0], [3.0]]], {}),
+)
+
+
+def _difference_shape(op: Operation) -> list[Shape]:
+    for each in op.inputs:
+        with_rank(op, each, 1)
+    return [Shape([None])] * 2
+
+
+def _difference_kernel(xp: Namespace, x: Array, y: Array, *, op: Operation) -> tuple[Array, Array]:
+    places = np.flatnonzero(~np.isin(x, y))
+    return x[places], places.astype(op.attrs["out_idx"].numpy)
+
+
+LIST_DIFF = OpDef(
+    "ListDiff",
+    "x: T, y: T -> out: T, idx: out_idx",
+    {"T": type_attr(), "out_idx": INDEX_TYPE},
+    summary="Gives the elements of one vector that another lacks, and where they stand.",
+    shape=_difference_shape,
+    kernel=_difference_kernel,
+    gradient=NO_GRADIENT,
+    host_only=True,
+    sample=([[1, 2, 3, 4], [3, 1]], {}),
+)
