@@ -7,14 +7,17 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tfsh.catalog import function
-from tfsh.errors import TfshError, TfshLookupError, TfshNotImplementedError, TfshTypeError, TfshValueError
+from tfsh.errors import TfshError, TfshLookupError, TfshTypeError, TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT
 from tfsh.graph.scopes import Within
 from tfsh.graph.walks import in_order
 from tfsh.ops import arithmetic, fills, sources
+from tfsh.ops.branches import Branch
 from tfsh.ops.conversion import convert, spelling
+from tfsh.ops.flow import region_of
+from tfsh.ops.frames import no_gradient_through_loop
 
 
 @function("gradients", example="x = placeholder f32[]\nslope = gradients(x * x + 3 * x, x)[0]\nrun slope feed x=2")
@@ -74,6 +77,7 @@ class _Backward:
     def __init__(self, g: Graph, ys: list[Tensor], xs: list[Tensor], stops: list[Tensor], colocate: bool) -> None:
         self.g = g
         self.colocate = colocate
+        self.home = region_of(g.scopes.flow)  # the branch or loop in which the gradient is asked for
         self.stopped = {tensor.op for tensor in stops}
         self.ops = _between(ys, xs, self.stopped)
         self.wanted = {x for x in xs if x.dtype.is_floating}
@@ -88,12 +92,17 @@ class _Backward:
             return []
         return [index for index, tensor in enumerate(op.inputs) if tensor in self.wanted and _passes(op, index)]
 
+    def _beside(self, op: Operation) -> Within[None]:
+        """A node's gradient is built in that node's branch, so that it is skipped whenever the node is."""
+        is_outside = self.home is not None and not self.home.contains(op.flow)
+        return Within(self.g.scopes, None, flow=self.home if is_outside else op.flow)
+
     def start(self, y: Tensor, weight: Any) -> None:
         """A result changes one for one with itself."""
         if y not in self.wanted:
             return
         g = self.g
-        with Within(g.scopes, None, flow=y.op.flow):
+        with self._beside(y.op):
             if weight is not None:
                 self.parts[y].append(_checked_weight(convert(g, weight, "grad_y", preferred=y.dtype.base_dtype), y))
             elif y.shape.sizes is None:
@@ -107,18 +116,21 @@ class _Backward:
             if not any(tensor in self.parts for tensor in op.outputs):
                 continue
             if op.op_def.role == "exit" and op not in self.stopped:
-                raise _through_a_loop(op)
+                raise no_gradient_through_loop(op)
             if not (served := self._inputs_to_serve(op)):
                 continue
             if op.op_def.gradient is None:
                 raise _undefined(op)
-            with Within(g.scopes, None, flow=op.flow), g.colocate_with(op) if self.colocate else Within(g.scopes, None):
+            with self._beside(op), g.colocate_with(op) if self.colocate else Within(g.scopes, None):
                 dys = [self.total(tensor) for tensor in op.outputs]
                 with g.name_scope(f"{op.name}_grad"):
                     self._pass_back(op, served, dys)
 
     def _pass_back(self, op: Operation, served: list[int], dys: list[Tensor | None]) -> None:
         rules: Any = op.op_def.gradient
+        if op.op_def.role == "switch" and isinstance(op.flow, Branch) and op.flow.contains(self.home):
+            # Asked for inside this very branch, the gradient has no other side to merge with.
+            rules = (lambda g, op, *dy: dy[op.flow.side],)
         together = rules(self.g, op, *dys) if callable(rules) else None
         for index in served:
             x, dx = op.inputs[index], rules[index](self.g, op, *dys) if together is None else together[index]
@@ -186,14 +198,6 @@ def _checked_weight(weight: Tensor, y: Tensor) -> Tensor:
         message = f"the weight of {y.label} has the shape {weight.shape.text}, and must have {y.shape.text}"
         raise TfshValueError("shape-mismatch", message, help=f"multiply it by ones_like({spelling(y)})")
     return weight
-
-
-def _through_a_loop(op: Operation) -> TfshError:
-    return TfshNotImplementedError(
-        "no-gradient",
-        "tfsh cannot take a gradient through `while_loop`",
-        help="if the number of turns is known now, build the body that many times with a `for` loop",
-    ).about(op.outputs[0], "comes out of a loop")
 
 
 def _undefined(op: Operation) -> TfshError:

@@ -21,7 +21,7 @@ from tfsh.ops.plumbing import group, identity
 from tfsh.ops.state import VARIABLE, assign, is_variable_initialized
 
 
-class Constraints(dict[Variable, Callable[[Tensor], Any]]):
+class Constraints(dict[Variable, Callable[[Variable], Any]]):
     """For each variable that has one, the function that an optimizer applies to it after an update."""
 
 
@@ -38,7 +38,7 @@ def variable(
     dtype: Any = None,
     expected_shape: Any = None,
     import_scope: str | None = None,
-    constraint: Callable[[Tensor], Any] | None = None,
+    constraint: Callable[[Variable], Any] | None = None,
     use_resource: bool | None = None,
 ) -> Variable:
     """A value that a session keeps between runs. `var` is its short form.

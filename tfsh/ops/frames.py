@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import NoReturn
 
-from tfsh.errors import TfshError, TfshLookupError, TfshValueError
+from tfsh.errors import TfshError, TfshNotImplementedError, TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Attr, type_attr
@@ -75,12 +75,12 @@ def _is_loop_constant(tensor: Tensor) -> bool:
 
 
 def no_gradient_through_loop(op: Operation) -> TfshError:
-    return TfshLookupError(
+    return TfshNotImplementedError(
         "no-gradient",
         "tfsh cannot take a gradient through a while_loop",
         help="for a fixed number of turns, build the steps with a host `for` loop; "
         "or wrap the loop's result in stop_gradient(...)",
-    ).about(op, "is part of the loop")
+    ).about(op.outputs[0], "comes from the loop")
 
 
 def _refuse_gradient(g: Graph, op: Operation, dy: Tensor) -> NoReturn:

@@ -1,0 +1,201 @@
+"""Initializers: recipes for a variable's first value, to be followed once its shape is known."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tfsh.catalog import function
+from tfsh.errors import TfshTypeError, TfshValueError
+from tfsh.graph.dtypes import DType, as_dtype, float32
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Tensor
+from tfsh.graph.shapes import as_shape
+from tfsh.ops import fills, random
+from tfsh.ops.sources import constant
+
+# The standard deviation of a unit normal distribution that is cut off at -2 and 2.
+_TRUNCATED_DEVIATION = 0.87962566103423978
+
+
+class Initializer:
+    """Calling it with a shape builds the nodes of an initial value."""
+
+    __slots__ = ("dtype", "name", "recipe")
+
+    def __init__(self, name: str, dtype: Any, recipe: Callable[[Graph, Any, DType], Tensor]) -> None:
+        self.name = name
+        self.dtype = as_dtype(dtype)
+        self.recipe = recipe
+
+    def __call__(self, g: Graph, shape: Any, dtype: Any = None, partition_info: None = None) -> Tensor:
+        return self.recipe(g, shape, self.dtype if dtype is None else as_dtype(dtype))
+
+    def __repr__(self) -> str:
+        return f"<{self.name} initializer>"
+
+
+def _example(initializer: str) -> str:
+    return f'w = get_variable("w", [2, 3], initializer={initializer})\ninit\nrun w'
+
+
+def _floating(dtype: Any) -> DType:
+    found = as_dtype(dtype)
+    if not found.is_floating:
+        message = f"this initializer draws fractions, so its dtype cannot be {found.name}"
+        raise TfshValueError("dtype-not-allowed", message, help="use f32, or random_uniform_initializer for integers")
+    return found
+
+
+@function("zeros_initializer", "initializers.zeros", example=_example("zeros_initializer()"))
+def zeros_initializer(dtype: Any = float32) -> Initializer:
+    """Starts every element at 0, as is usual for a bias."""
+    return Initializer("zeros", dtype, fills.zeros)
+
+
+@function("ones_initializer", "initializers.ones", example=_example("ones_initializer()"))
+def ones_initializer(dtype: Any = float32) -> Initializer:
+    """Starts every element at 1."""
+    return Initializer("ones", dtype, fills.ones)
+
+
+@function("constant_initializer", "initializers.constant", example=_example("constant_initializer(0.1)"))
+def constant_initializer(value: Any = 0, dtype: Any = float32, verify_shape: bool = False) -> Initializer:
+    """Starts from a host value. If it lists too few elements, the last one fills the rest."""
+    if not (np.isscalar(value) or isinstance(value, list | tuple | np.ndarray)):
+        raise TfshTypeError(
+            "bad-argument",
+            f"constant_initializer takes a host value, not {getattr(value, 'label', None) or repr(value):.40}",
+            help='a tensor is an initializer as it is: get_variable("w", initializer=t)',
+        )
+    return Initializer(
+        "constant", dtype, lambda g, shape, dtype: constant(g, value, dtype, shape, verify_shape=verify_shape)
+    )
+
+
+@function(
+    "random_normal_initializer",
+    "initializers.random_normal",
+    example=_example("random_normal_initializer(stddev=0.1, seed=1)"),
+)
+def random_normal_initializer(
+    mean: Any = 0.0, stddev: Any = 1.0, seed: int | None = None, dtype: Any = float32
+) -> Initializer:
+    """Draws each element from a normal distribution."""
+    return Initializer(
+        "random_normal",
+        _floating(dtype),
+        lambda g, shape, dtype: random.random_normal(g, shape, mean, stddev, dtype, seed),
+    )
+
+
+@function(
+    "truncated_normal_initializer",
+    "initializers.truncated_normal",
+    example=_example("truncated_normal_initializer(stddev=0.1, seed=1)"),
+)
+def truncated_normal_initializer(
+    mean: Any = 0.0, stddev: Any = 1.0, seed: int | None = None, dtype: Any = float32
+) -> Initializer:
+    """Draws from a normal distribution, and draws again where that lands over two deviations from the mean."""
+    return Initializer(
+        "truncated_normal",
+        _floating(dtype),
+        lambda g, shape, dtype: random.truncated_normal(g, shape, mean, stddev, dtype, seed),
+    )
+
+
+@function(
+    "random_uniform_initializer",
+    "initializers.random_uniform",
+    example=_example("random_uniform_initializer(-1, 1, seed=1)"),
+)
+def random_uniform_initializer(
+    minval: Any = 0, maxval: Any = None, seed: int | None = None, dtype: Any = float32
+) -> Initializer:
+    """Draws each element evenly from `minval` up to `maxval`, which is 1 by default for floats."""
+    return Initializer(
+        "random_uniform", dtype, lambda g, shape, dtype: random.random_uniform(g, shape, minval, maxval, dtype, seed)
+    )
+
+
+@function(
+    "variance_scaling_initializer",
+    "initializers.variance_scaling",
+    example=_example("variance_scaling_initializer(2.0, seed=1)"),
+)
+def variance_scaling_initializer(
+    scale: float = 1.0,
+    mode: str = "fan_in",
+    distribution: str = "truncated_normal",
+    seed: int | None = None,
+    dtype: Any = float32,
+) -> Initializer:
+    """Draws with the variance `scale` / n, so that a signal keeps its size from layer to layer.
+
+    n counts a unit's inputs ("fan_in"), its outputs ("fan_out"), or is their mean ("fan_avg").
+    A scale of 2 suits relu.
+    """
+    if scale <= 0:
+        raise TfshValueError("bad-argument", f"`scale` is a variance, so it cannot be {scale}", help="use 1.0 or 2.0")
+    _check_choice("mode", mode, "fan_in", "fan_out", "fan_avg")
+    distribution = str(distribution).lower()
+    _check_choice("distribution", distribution, "truncated_normal", "untruncated_normal", "uniform", "normal")
+
+    def recipe(g: Graph, shape: Any, dtype: DType) -> Tensor:
+        variance = scale / _fan(shape, mode)
+        if distribution == "uniform":
+            limit = math.sqrt(3 * variance)
+            return random.random_uniform(g, shape, -limit, limit, dtype, seed)
+        if distribution == "untruncated_normal":
+            return random.random_normal(g, shape, 0.0, math.sqrt(variance), dtype, seed)
+        return random.truncated_normal(g, shape, 0.0, math.sqrt(variance) / _TRUNCATED_DEVIATION, dtype, seed)
+
+    return Initializer("variance_scaling", _floating(dtype), recipe)
+
+
+@function(
+    "glorot_uniform_initializer", "initializers.glorot_uniform", example=_example("glorot_uniform_initializer(seed=1)")
+)
+def glorot_uniform_initializer(seed: int | None = None, dtype: Any = float32) -> Initializer:
+    """Draws evenly within ±sqrt(6 / (inputs + outputs)). It is the default of get_variable and the layers."""
+    return variance_scaling_initializer(1.0, "fan_avg", "uniform", seed, dtype)
+
+
+@function("contrib.layers.xavier_initializer", example=_example("contrib.layers.xavier_initializer(seed=1)"))
+def xavier_initializer(uniform: bool = True, seed: int | None = None, dtype: Any = float32) -> Initializer:
+    """The older name of glorot_uniform_initializer. Without `uniform`, it draws from a truncated normal."""
+    if uniform:
+        return glorot_uniform_initializer(seed, dtype)
+    # This older form makes up for the cut-off tails with a round 1.3.
+    return variance_scaling_initializer(1.3 * _TRUNCATED_DEVIATION**2, "fan_avg", "truncated_normal", seed, dtype)
+
+
+def _check_choice(parameter: str, value: str, *choices: str) -> None:
+    if value not in choices:
+        advice = "use " + " or ".join(f'"{choice}"' for choice in choices)
+        raise TfshValueError("bad-argument", f"`{parameter}` cannot be {value!r:.40}", help=advice)
+
+
+def _fan(shape: Any, mode: str) -> float:
+    """How many inputs or outputs one unit has. The leading axes of a filter are its window."""
+    sizes = as_shape(shape).sizes
+    if sizes is None:
+        message = "this initializer scales by the number of inputs and outputs, so it needs every size"
+        raise TfshTypeError("bad-shape", message, help="write the sizes out, as in [784, 10]")
+    *window, inputs, outputs = sizes if len(sizes) > 1 else (sizes or (1,)) * 2
+    units = {"fan_in": inputs, "fan_out": outputs, "fan_avg": (inputs + outputs) / 2}[mode]
+    return max(1.0, units * math.prod(window))
+
+
+def build_initial_value(g: Graph, initializer: Any, sizes: list[int], dtype: DType) -> Any:
+    """Follow an initializer, a function that makes one (`zeros_initializer` without brackets), or a program's own."""
+    paths = getattr(getattr(initializer, "entry", initializer), "paths", None)
+    if paths and paths[0].endswith("_initializer"):
+        initializer = initializer(dtype=dtype)
+    if isinstance(initializer, Initializer):
+        return initializer(g, sizes, dtype)
+    return initializer(sizes, dtype=dtype, partition_info=None)
