@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tfsh.catalog import function
-from tfsh.errors import InvalidArgumentError, TfshValueError
+from tfsh.errors import InvalidArgumentError, TfshError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.dtypes import DType
 from tfsh.graph.graph import Graph
@@ -20,6 +20,7 @@ from tfsh.ops import fills
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, spelling
 from tfsh.ops.elementwise import binary_op, by_operator
+from tfsh.ops.folding import static_value
 from tfsh.ops.shape_rules import broadcast, same_shape, unchanged
 
 
@@ -145,6 +146,8 @@ def logical_not(g: Graph, x: Any, name: str | None = None) -> Tensor:
 
 def _select_shape(op: Operation) -> Shape:
     condition, x, y = op.inputs
+    if not x.shape.fits(y.shape) and 0 in (x.shape.ndims, y.shape.ndims):
+        raise _lone_number(*((x, y) if x.shape.ndims == 0 else (y, x)))
     shape, asked = same_shape(op, x, y), condition.shape
     if not asked.dims or shape.dims is None:
         return shape
@@ -163,6 +166,19 @@ def _select_shape(op: Operation) -> Shape:
             .about(x, f"is {x.shape.text}")
         )
     return merged
+
+
+def _lone_number(scalar: Tensor, other: Tensor) -> TfshError:
+    like = f"zeros_like({spelling(other)})"
+    return (
+        TfshValueError(
+            "shape-mismatch",
+            f"where chooses between tensors of one shape, and got a scalar and {other.shape.text}",
+            help=f"it does not broadcast; write {like if static_value(scalar) == 0 else f'{like} + {spelling(scalar)}'}",
+        )
+        .about(scalar, "is a scalar")
+        .about(other, f"is {other.shape.text}")
+    )
 
 
 def _select(xp: Namespace, condition: Array, x: Array, y: Array, *, T: DType) -> Array:
