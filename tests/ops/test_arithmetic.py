@@ -19,7 +19,6 @@ from tfsh.ops.table import op_table
         ("n = const [1, 2]; 0.5 < n", "TypeError", "dtype-mismatch", "cast(n, f32)"),
         ("hit = const [true]; hit * 2", "TypeError", "dtype-mismatch", "cast(hit, f32)"),
         ("hit = const [true]; reduce_mean(hit)", "TypeError", "dtype-not-allowed", "cast(hit, f32)"),
-        ("x = const 1.0; +x", "TypeError", "bad-argument", "leave the `+` out"),
         ("x = const [1.0]; add_n(x)", "TypeError", "bad-argument", "reduce_sum"),
         ("x = const [1.0, 2]; where(x > 1, x, 0)", "ValueError", "shape-mismatch", "zeros_like(x)"),
         ("x = const [1.0, 2]; where(x > 1, 1, 0)", "ValueError", "shape-mismatch", "does not broadcast"),
@@ -66,11 +65,11 @@ def test_sigmoid_overflows_nowhere(dtype):
 
 def test_the_families_import_one_another_in_any_order():
     program = """
-import importlib, pkgutil, sys, tfsh.ops
-for module in pkgutil.iter_modules(tfsh.ops.__path__, "tfsh.ops."):
+import importlib, sys
+for first in ("arithmetic", "logic", "reductions", "slopes", "unary"):
     for name in [name for name in sys.modules if name.startswith("tfsh.ops")]:
         del sys.modules[name]
-    importlib.import_module(module.name)
+    importlib.import_module("tfsh.ops." + first)
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

@@ -35,7 +35,7 @@ def test_a_size_that_turns_out_to_be_one_is_broadcast(run_tfs, workspace, xs, ys
         ("[2, 3]", "[2, 3]", []),
         ("[?, 3]", "[3]", ["Sum"]),
         ("[?, 1]", "[3]", ["Sum", "Sum"]),
-        ("", "[]", ["Sum"]),
+        ("[?, ?]", "[]", ["Sum"]),
         ("[?]", "[?]", ["Shape", "Shape", "BroadcastGradientArgs", "Sum", "Reshape", "Sum", "Reshape"]),
     ],
 )

@@ -85,6 +85,4 @@ def _blame(error: TfshTypeError, value: Any, tensor: Any) -> None:
 
 def unary(g: Graph, symbol: str, a: Tensor | Variable) -> Tensor:
     """Add the node for ``-a``, ``~a`` or ``abs(a)``."""
-    if symbol == "+":
-        raise TfshTypeError("bad-argument", "a tensor takes no `+` in front of it", help="leave the `+` out")
     return {"-": unary_ops.negative, "~": logic.logical_not, "abs": unary_ops.abs_}[symbol](g, a)
