@@ -72,13 +72,14 @@ class LibraryFunction:
 
 
 def _first_parameter(call: Callable[..., Any]) -> str:
-    plain = call.__func__ if isinstance(call, MethodType) else call
-    if isinstance(plain, FunctionType) and not {"__wrapped__", "__signature__"} & plain.__dict__.keys():
-        # Asking `inspect` would take longer than most calls do.
-        names = plain.__code__.co_varnames[plain is not call : plain.__code__.co_argcount]
-        return names[0] if names else ""
-    signature = None if inspect.isbuiltin(call) else signature_of(call)
-    return next(iter(signature.parameters), "") if signature else ""
+    """Read from the code object, since `inspect.signature` takes longer than most calls do."""
+    while isinstance(call, FunctionType) and hasattr(call, "__wrapped__"):
+        call = call.__wrapped__
+    if not isinstance(call, FunctionType | MethodType):
+        call = call.__call__  # type: ignore[operator]
+    code = getattr(call, "__code__", None)
+    names = code.co_varnames[isinstance(call, MethodType) : code.co_argcount] if code else ()
+    return names[0] if names else ""
 
 
 def _graph_of(values: Iterable[Any]) -> Graph | None:

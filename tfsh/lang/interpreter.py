@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from typing import NamedTuple
 
 from tfsh.errors import Source, Span
@@ -33,4 +34,11 @@ class Statement(NamedTuple):
 def compile_program(machine: Machine, source: Source) -> list[Statement]:
     """Every syntax error is raised here, before anything has run."""
     scope = Scope(machine, source, _RULES)
-    return [Statement(scope.span(node), scope.compile(node)) for node in parse(source, machine.commands).children]
+    # Compiling makes many objects and frees none, so the collector would search them again and again in vain.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return [Statement(scope.span(node), scope.compile(node)) for node in parse(source, machine.commands).children]
+    finally:
+        if was_collecting:
+            gc.enable()
