@@ -9,6 +9,7 @@ import numpy as np
 
 from tfsh.graph.dtypes import BY_ENUM, DType, string
 from tfsh.graph.literal import Literal
+from tfsh.graph.opdef import Attr
 from tfsh.graph.shapes import UNKNOWN, Shape
 
 # The message classes are made while the program runs, so they have no static type.
@@ -40,11 +41,11 @@ def kind_of(value: Any) -> str:
     return _KINDS.get(type(value), "")
 
 
-def write_attr(message: Message, value: Any, kind: str = "") -> None:
+def write_attr(message: Message, value: Any, declared: Attr | None = None) -> None:
     if isinstance(value, type(message)):
         message.CopyFrom(value)
         return
-    kind = kind.removeprefix("list(").removesuffix(")") or kind_of(value)
+    kind = declared.kind.removeprefix("list(").removesuffix(")") if declared else kind_of(value)
     if isinstance(value, tuple | list):
         message.list.SetInParent()
         for item in value:
@@ -53,6 +54,8 @@ def write_attr(message: Message, value: Any, kind: str = "") -> None:
                 _WRITERS[kind](items.add(), item)
             else:
                 items.append(_plain(item))
+    elif declared and kind == "tensor" and value is declared.default:
+        _write_tensor(message.tensor, value, may_pack=False)
     elif kind in _WRITERS:
         _WRITERS[kind](getattr(message, kind), value)
     else:
@@ -72,11 +75,11 @@ def _write_shape(message: Message, shape: Shape) -> None:
         message.dim.add(size=-1 if size is None else size)
 
 
-def _write_tensor(message: Message, literal: Literal) -> None:
+def _write_tensor(message: Message, literal: Literal, may_pack: bool = True) -> None:
     name, listed = literal.dtype.name, literal.listed.ravel()
     message.dtype = literal.dtype.enum
     _write_shape(message.tensor_shape, Shape(literal.sizes))
-    if listed.size == math.prod(literal.sizes) > 1 and name not in _NEVER_PACKED:
+    if may_pack and listed.size == math.prod(literal.sizes) > 1 and name not in _NEVER_PACKED:
         message.tensor_content = listed.astype(listed.dtype.newbyteorder("<"), copy=False).tobytes()
     else:
         getattr(message, _LISTED_IN[name]).extend(listed.view(_listed_as(literal.dtype)).tolist())

@@ -1,0 +1,1 @@
+"""GraphDef files: reading one, adding its nodes to a graph, and freezing."""

@@ -1,0 +1,49 @@
+"""Find the variables among imported nodes. A GraphDef holds their nodes, but does not say which belong together."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tfsh.graph.graph import GLOBAL_VARIABLES, TRAINABLE_VARIABLES, Graph
+from tfsh.graph.nodes import Operation, Tensor, Variable
+
+
+def adopt_variables(g: Graph, operations: Sequence[Operation]) -> None:
+    """Make a handle for each variable, so that `init`, `save`, `restore` and optimizers know of it."""
+    trained = {op.inputs[0] for op in operations if op.type.startswith(("Apply", "SparseApply")) and op.inputs}
+    run_by_init = {other for op in operations if _own_name(op).startswith("init") for other in op.control_inputs}
+    for op in operations:
+        if op.op_def.role != "variable":
+            continue
+        ref = op.outputs[0]
+        initializer = _initializer(ref, run_by_init)
+        read = next((user.outputs[0] for user in _users(ref, "Identity", "read") if not user.control_inputs), ref)
+        trainable = ref in trained if trained else ref.dtype.is_floating
+        variable = Variable(ref, read, initializer and initializer.inputs[1], initializer, trainable)
+        g.add_to_collection(GLOBAL_VARIABLES, variable)
+        if trainable:
+            g.add_to_collection(TRAINABLE_VARIABLES, variable)
+
+
+def _initializer(ref: Tensor, run_by_init: set[Operation]) -> Operation | None:
+    named = (user for user in _users(ref, "Assign", "Assign") if _is_part_of(user, ref.op))
+    return next(named, None) or next((user for user in _users(ref, "Assign", "") if user in run_by_init), None)
+
+
+def _is_part_of(op: Operation, variable: Operation) -> bool:
+    """``w/Assign`` belongs to ``w``. Where those names were taken, ``w/Assign_1`` belongs to ``w_1``."""
+    scope = op.name.rpartition("/")[0]
+    return bool(scope) and variable.name.startswith(scope) and variable.name[len(scope) :][:1] in ("", "_")
+
+
+def _users(ref: Tensor, op_type: str, own_name: str) -> list[Operation]:
+    """The nodes that work on the variable, of this type and with a name that ends in a part that starts so."""
+    return [
+        user
+        for user in ref.users
+        if user.type == op_type and user.op_def.attrs and user.inputs[0] is ref and _own_name(user).startswith(own_name)
+    ]
+
+
+def _own_name(op: Operation) -> str:
+    return op.name.rpartition("/")[2]

@@ -1,0 +1,76 @@
+"""Groups of nodes that one TensorFlow call builds: a variable, or random numbers with their scaling."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from tfsh.formats.python import spelling
+from tfsh.graph.nodes import Operation, Tensor, Variable
+
+# The first seed of a random op that has a seed of its own, in a graph that has none.
+_DEFAULT_GRAPH_SEED = 87654321
+_LARGEST_SEED = 2**31 - 2
+_NORMAL = {"RandomStandardNormal": "tf.random_normal", "TruncatedNormal": "tf.truncated_normal"}
+
+
+class Idiom(NamedTuple):
+    function: str
+    arguments: dict[str, Tensor]  # by the name that the function gives to a constant there
+    options: list[str]
+    parts: list[Operation]  # the other nodes that the call builds
+
+
+def variable_idiom(variable: Variable) -> Idiom | None:
+    op, read, initializer, start = variable.op, variable.read.op, variable.initializer, variable.initial_value
+    if initializer is None or start is None or variable.shape.sizes is None or start.shape != variable.shape:
+        return None
+    if (initializer.name, read.name) != (f"{op.name}/Assign", f"{op.name}/read"):
+        return None
+    if any(each.control_inputs for each in (op, read, initializer)):
+        return None
+    options = [] if variable.trainable else ["trainable=False"]
+    return Idiom("tf.Variable", {"initial_value": initializer.inputs[1]}, options, [initializer, read])
+
+
+def random_idiom(op: Operation, graph_seed: int | None) -> Idiom | None:
+    """Recognise ``draw * scale + offset``, if `op` is its last node."""
+    product = _part(op, op, 0, "Mul", "mul") if op.type == "Add" else None
+    if product is None:
+        return None
+    kind = product.inputs[0].op.type
+    draw = _part(op, product, 0, kind, kind) if kind in (*_NORMAL, "RandomUniform") else None
+    seed = draw and _seed_option(draw, graph_seed)
+    if draw is None or seed is None:
+        return None
+    options = [f"dtype={spelling.attr(draw.attrs['dtype'])}", *seed]
+    if kind in _NORMAL:
+        arguments = {"shape": draw.inputs[0], "mean": op.inputs[1], "stddev": product.inputs[1]}
+        return Idiom(_NORMAL[kind], arguments, options, [draw, product])
+    span = _part(op, product, 1, "Sub", "sub")
+    if span is None or span.inputs[1] is not op.inputs[1]:
+        return None
+    arguments = {"shape": draw.inputs[0], "min": span.inputs[1], "max": span.inputs[0]}
+    return Idiom("tf.random_uniform", arguments, options, [draw, span, product])
+
+
+def usable_seed(seed: int | None) -> int | None:
+    """The graph's seed, if TensorFlow puts it into its nodes unchanged."""
+    return seed if seed is not None and 0 < seed <= _LARGEST_SEED else None
+
+
+def _part(whole: Operation, user: Operation, index: int, op_type: str, name: str) -> Operation | None:
+    tensor = user.inputs[index] if len(user.inputs) == 2 else None
+    if tensor is None or not user.op_def.attrs or len(tensor.users) != 1:
+        return None
+    op = tensor.op
+    alike = op.device == whole.device and not op.control_inputs and bool(op.op_def.attrs)
+    return op if alike and op.type == op_type and op.name == f"{whole.name}/{name}" else None
+
+
+def _seed_option(draw: Operation, graph_seed: int | None) -> list[str] | None:
+    first, second = draw.attrs["seed"], draw.attrs["seed2"]
+    if graph_seed is None and first == second == 0:
+        return []
+    if first == (graph_seed or _DEFAULT_GRAPH_SEED) and 0 <= second <= _LARGEST_SEED:
+        return [f"seed={second}"]
+    return None
