@@ -49,6 +49,8 @@ def table() -> Mapping[str, Function | Constant]:
     for path in list(found):
         while (path := path.rpartition(".")[0]) and path not in found:
             found[path] = Constant(path, Namespace(path))
+    # With a touching parenthesis, a short form is an ordinary call.
+    found["builtins.const"], found["builtins.var"] = found["tf.constant"], found["tf.Variable"]
     found["tf.compat"] = Constant("compat", Namespace("tf.compat"))
     found["tf.compat.v1"] = found["tf"]
     return found
