@@ -9,6 +9,7 @@ from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
+from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import SCALAR, Shape, as_shape
 from tfsh.library.control_flow import checked_function
 from tfsh.library.structures import check_alike, flatten, is_nested, pack
@@ -16,8 +17,9 @@ from tfsh.ops import logic, operators
 from tfsh.ops.branches import merge, switch
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert
-from tfsh.ops.frames import ENTER, EXIT, LOOP_COND, NEXT_ITERATION, REF_NEXT_ITERATION, Frame
-from tfsh.ops.plumbing import identity
+from tfsh.ops.flow import REF_IDENTITY
+from tfsh.ops.frames import ENTER, EXIT, LOOP_COND, NEXT_ITERATION, REF_EXIT, REF_NEXT_ITERATION, Frame
+from tfsh.ops.plumbing import IDENTITY
 from tfsh.ops.sources import constant
 
 # The condition and the body, as functions of the flat list of loop variables.
@@ -138,11 +140,11 @@ def _loop(
         frame.pivot = merges[0].op
         go_on = build(g, LOOP_COND, convert(g, cond(merges)))
         switches = [switch(g, merged, go_on) for merged in merges]
-        values = [identity(g, if_true) for _, if_true in switches]
+        values = [_pass_on(g, IDENTITY, REF_IDENTITY, if_true) for _, if_true in switches]
         frame.pivot = values[0].op
         for merged, result in zip(merges, [convert(g, result) for result in body(values)], strict=True):
             _close_cycle(g, merged, result)
-        exits = [build(g, EXIT, if_false) for if_false, _ in switches]
+        exits = [_pass_on(g, EXIT, REF_EXIT, if_false) for if_false, _ in switches]
     for tensor in exits:
         tensor.op.flow, tensor.op.fetchable = frame.outer, frame.outer is None
     return exits
@@ -164,20 +166,17 @@ def _covers(invariant: Shape, shape: Shape) -> bool:
 
 
 def _close_cycle(g: Graph, merged: Tensor, result: Tensor) -> None:
-    first = merged.op.inputs[0].op.inputs[0]
-    if result.dtype.base_dtype is not merged.dtype:
-        error = TfshValueError(
-            "dtype-mismatch",
-            f"a loop variable starts as {merged.dtype.name}, and the body makes it {result.dtype.base_dtype.name}",
-            help=f"start it as {result.dtype.short}, or return cast(..., {merged.dtype.short})",
-        )
-    elif not _covers(merged.shape, result.shape):
+    following = _pass_on(g, NEXT_ITERATION, REF_NEXT_ITERATION, result)
+    if not _covers(merged.shape, result.shape):
+        first = merged.op.inputs[0].op.inputs[0]
         error = TfshValueError(
             "shape-mismatch",
             f"a loop variable has the shape {merged.shape.text}, and the body gives it {result.shape.text}",
             help="to let it change, pass shape_invariants=[...] with a shape for each variable, and ? for such sizes",
         )
-    else:
-        merged.op.replace_input(1, build(g, REF_NEXT_ITERATION if result.dtype.is_ref else NEXT_ITERATION, result))
-        return
-    raise error.about(first, f"starts as {first.type_text}").about(result, f"is {result.type_text}")
+        raise error.about(first, f"starts as {first.type_text}").about(result, f"is {result.type_text}")
+    merged.op.replace_input(1, following)
+
+
+def _pass_on(g: Graph, plain: OpDef, for_refs: OpDef, tensor: Tensor) -> Tensor:
+    return build(g, for_refs if tensor.dtype.is_ref else plain, tensor)

@@ -25,7 +25,7 @@ class Constraints(dict[Variable, Callable[[Variable], Any]]):
     """For each variable that has one, the function that an optimizer applies to it after an update."""
 
 
-@function("Variable", example='w = Variable([1.0, 2.0], name="w")\nops\ninit\nrun w')
+@function("Variable", example='w = Variable([1.0, 2.0], name="w")\ninit\nrun w')
 def variable(
     g: Graph,
     initial_value: Any = None,

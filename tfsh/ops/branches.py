@@ -37,8 +37,8 @@ class Branch(Region):
 
     def result(self, tensor: Tensor) -> Tensor:
         """A tensor that the branch returns. Even one from outside must be dead when the branch is not taken."""
-        if not self.contains(tensor.op.flow) and tensor not in self._captured:
-            self._captured[tensor] = self._bring_in(self.from_outer(tensor), waits=True)
+        if not self.contains(tensor.op.flow) and tensor not in self.captured:
+            self.captured[tensor] = self._bring_in(self.from_outer(tensor), waits=True)
         return self.capture(tensor)
 
     def adopt(self, op: Operation) -> None:
@@ -83,9 +83,7 @@ SWITCH = flow_op(
     (_switch_gradient, None),
     example="x = placeholder f32[]\ny = cond(x > 0, lambda: x * 2, lambda: -x)\nrun y feed x=3\nrun y feed x=-4",
 )
-REF_SWITCH = ref_twin(
-    SWITCH, "data: ref T, pred: bool -> output_false: ref T, output_true: ref T", (([1.0, 2.0], True), {})
-)
+REF_SWITCH = ref_twin(SWITCH, "data: ref T, pred: bool -> output_false: ref T, output_true: ref T")
 
 
 def switch(g: Graph, data: Tensor, pred: Tensor) -> list[Tensor]:
@@ -123,7 +121,7 @@ MERGE = flow_op(
     {"T": type_attr(), "N": Attr("int", minimum=1)},
     example=SWITCH.example,
 )
-REF_MERGE = ref_twin(MERGE, "inputs: ref N * T -> output: ref T, value_index: int32", (([[1.0, 2.0]],), {}))
+REF_MERGE = ref_twin(MERGE, "inputs: N * ref T -> output: ref T, value_index: int32")
 
 
 def merge(g: Graph, inputs: Sequence[Tensor]) -> Tensor:

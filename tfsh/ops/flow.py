@@ -16,6 +16,8 @@ from tfsh.graph.opdef import NO_GRADIENT, Gradient, OpDef, Role, ShapeRule, type
 from tfsh.graph.scopes import Within
 from tfsh.ops.shape_rules import no_outputs, unchanged
 
+_REF_EXAMPLE = "n = var 0.0\nrun while_loop(lambda n: n < 3, lambda n: assign_add(n, 1), [assign(n, 0)])"
+
 
 class Region:
     """A part of a graph that may run once, many times or not at all in one run."""
@@ -25,7 +27,7 @@ class Region:
         self.outer = region_of(g.scopes.flow)
         self.loop: Region | None = self.outer.loop if self.outer else None  # the innermost loop around its nodes
         self.pivot: Operation | None = None  # a node that runs exactly when the region does
-        self._captured: dict[Tensor, Tensor] = {}
+        self.captured: dict[Tensor, Tensor] = {}  # for each tensor from outside, its stand-in
 
     def entered(self) -> Within[None]:
         return Within(self.graph.scopes, None, flow=self)
@@ -40,9 +42,9 @@ class Region:
         """The tensor as nodes inside see it. One from outside is brought in the first time that it is used."""
         if self.contains(tensor.op.flow):
             return tensor
-        if tensor not in self._captured:
-            self.graph.journal.set_item(self._captured, tensor, self._bring_in(self.from_outer(tensor)))
-        return self._captured[tensor]
+        if tensor not in self.captured:
+            self.graph.journal.set_item(self.captured, tensor, self._bring_in(self.from_outer(tensor)))
+        return self.captured[tensor]
 
     def from_outer(self, tensor: Tensor) -> Tensor:
         return self.outer.capture(tensor) if self.outer else tensor
@@ -100,7 +102,15 @@ def loop_of(op: Operation) -> Region | None:
     return region.loop if region else None
 
 
-def ref_twin(plain: OpDef, signature: str, sample: tuple[Any, Mapping[str, Any]]) -> OpDef:
+def was_rewired(op: Operation, tensor: Tensor) -> bool:
+    """Whether a branch or a loop put this input in after the node was made. TensorFlow then spells it ``name:0``."""
+    region = region_of(op.flow)
+    if region is None or tensor.op.flow is not region:
+        return False
+    return tensor.op.op_def.role == "next" or tensor in region.captured.values()
+
+
+def ref_twin(plain: OpDef, signature: str) -> OpDef:
     """The op type that does for a variable's storage what `plain` does for a value."""
     return flow_op(
         f"Ref{plain.name}",
@@ -110,7 +120,7 @@ def ref_twin(plain: OpDef, signature: str, sample: tuple[Any, Mapping[str, Any]]
         plain.shape,
         plain.gradient,
         attrs=plain.attrs,
-        sample=sample,
+        example=_REF_EXAMPLE,
     )
 
 
@@ -136,7 +146,7 @@ REF_IDENTITY = flow_op(
     "forward",
     unchanged,
     (lambda g, op, dy: dy,),
-    sample=(([1.0, 2.0],), {}),
+    example=_REF_EXAMPLE,
 )
 
 CONTROL_TRIGGER = OpDef(

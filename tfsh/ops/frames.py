@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import NoReturn
 
-from tfsh.errors import TfshError, TfshNotImplementedError, TfshValueError
+from tfsh.errors import InvalidArgumentError, TfshError, TfshNotImplementedError, TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Attr, type_attr
@@ -21,7 +21,6 @@ from tfsh.ops.plumbing import identity
 from tfsh.ops.shape_rules import unchanged
 
 _EXAMPLE = "i, total = while_loop(lambda i, total: i <= 100, lambda i, total: (i + 1, total + i), [1, 0])\nrun total"
-_REF_SAMPLE = ([1.0, 2.0],)
 
 
 class Frame(Region):
@@ -46,7 +45,7 @@ class Frame(Region):
 
     def _enter(self, tensor: Tensor, is_constant: bool) -> Tensor:
         g = self.graph
-        op_def = REF_ENTER if tensor.dtype.is_ref and is_constant else ENTER
+        op_def = REF_ENTER if tensor.dtype.is_ref else ENTER
         attrs = {"frame_name": self.name, "is_constant": is_constant, "parallel_iterations": self.parallel_iterations}
         with self.doorway():
             entered = build(g, op_def, tensor, name=None, **attrs)
@@ -72,6 +71,23 @@ class Frame(Region):
 
 def _is_loop_constant(tensor: Tensor) -> bool:
     return tensor.op.op_def.role == "enter" and tensor.op.attrs["is_constant"]
+
+
+def check_cycle(head: Operation) -> None:
+    """Check that a loop variable keeps its dtype. As in TensorFlow, this waits until the loop is run."""
+    held = head.outputs[0].dtype
+    for tensor in head.inputs:
+        if held in (tensor.dtype, tensor.dtype.base_dtype):
+            continue
+        start, result = head.inputs[0].op.inputs[0], tensor.op.inputs[0]
+        error = InvalidArgumentError(
+            "dtype-mismatch",
+            f"a loop variable starts as {held.name}, and the body of its while_loop makes it {tensor.dtype.name}",
+            help=f"start it from identity({spelling(start)}), which is a plain value"
+            if held.is_ref
+            else f"start it as {tensor.dtype.short}, or have the body return cast(..., {held.short})",
+        )
+        raise error.about(start, f"starts as {start.type_text}").about(result, f"is {result.type_text}")
 
 
 def no_gradient_through_loop(op: Operation) -> TfshError:
@@ -109,7 +125,7 @@ ENTER = flow_op(
     },
     example=_EXAMPLE,
 )
-REF_ENTER = ref_twin(ENTER, "data: ref T -> output: ref T", (_REF_SAMPLE, {"frame_name": "loop"}))
+REF_ENTER = ref_twin(ENTER, "data: ref T -> output: ref T")
 
 EXIT = flow_op(
     "Exit",
@@ -120,7 +136,7 @@ EXIT = flow_op(
     (_refuse_gradient,),
     example=_EXAMPLE,
 )
-REF_EXIT = ref_twin(EXIT, "data: ref T -> output: ref T", (_REF_SAMPLE, {}))
+REF_EXIT = ref_twin(EXIT, "data: ref T -> output: ref T")
 
 NEXT_ITERATION = flow_op(
     "NextIteration",
@@ -131,7 +147,7 @@ NEXT_ITERATION = flow_op(
     (_refuse_gradient,),
     example=_EXAMPLE,
 )
-REF_NEXT_ITERATION = ref_twin(NEXT_ITERATION, "data: ref T -> output: ref T", (_REF_SAMPLE, {}))
+REF_NEXT_ITERATION = ref_twin(NEXT_ITERATION, "data: ref T -> output: ref T")
 
 
 def check_condition(op: Operation, pred: Tensor) -> Shape:
