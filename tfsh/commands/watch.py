@@ -1,0 +1,65 @@
+"""The commands that run nodes as `run` does, and show the run itself: `trace`, `step` and `profile`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tfsh.catalog import command
+from tfsh.errors import TfshError
+from tfsh.runtime.fetches import RunRequest
+from tfsh.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tfsh.display.trace import TraceView
+    from tfsh.display.view import View
+
+_GRAPH = "x = placeholder f32[?]\na = const 3.0\nz = x * a\n"
+
+
+@command("trace", takes="run", example=_GRAPH + "trace z feed x=[1, 2]")
+def trace(workspace: Workspace, request: RunRequest) -> View:
+    """Run as `run` does, and list each node in order with its inputs and its value.
+
+    It also shows what was fed, what was not needed, dead branches, copies between devices, and
+    each changed variable before and after.
+    """
+    from tfsh.display.trace import TraceView
+
+    return _recorded(workspace, request, TraceView)
+
+
+@command("step", takes="run", example=_GRAPH + "step z feed x=[1, 2]")
+def step(workspace: Workspace, request: RunRequest) -> View:
+    """Run as `run` does, then walk through that run on the drawn graph, a node at a time.
+
+    The arrow keys go forward and back, g goes on to a node, v shows any value, and q leaves.
+    With no terminal, it prints the trace.
+    """
+    from tfsh.display.trace import StepView
+
+    return _recorded(workspace, request, StepView)
+
+
+@command("profile", takes="run", example="m = ones([200, 200])\nprofile reduce_sum(m @ m)")
+def profile(workspace: Workspace, request: RunRequest) -> View:
+    """Run as `run` does, and show each node's time, the slowest first."""
+    from tfsh.display.profile import ProfileView, Stopwatch
+
+    stopwatch = Stopwatch()
+    workspace.context.session.execute(request, stopwatch)
+    return ProfileView(stopwatch)
+
+
+def _recorded(workspace: Workspace, request: RunRequest, view: type[TraceView]) -> View:
+    from tfsh.display.trace_record import Recording
+
+    recording = Recording(workspace.context.session)
+    try:
+        recording.session.execute(request, recording)
+    except TfshError:
+        if recording.plan is not None:  # The steps that led to a failure are the ones most worth seeing.
+            recording.finish()
+            workspace.context.output.show(view(recording))
+        raise
+    recording.finish()
+    return view(recording)

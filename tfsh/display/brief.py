@@ -1,0 +1,78 @@
+"""Values and nodes in a few words, for a cell of a table or a line of a box."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tfsh.display.view import clip, counted, escape
+from tfsh.graph.device_spec import DeviceSpec
+from tfsh.graph.nodes import Operation, Tensor
+
+_MOST_ELEMENTS = 12
+
+
+def brief_value(array: Any, width: int) -> str:
+    """A NumPy value on one line: whole if it fits, else as many of its first elements as do."""
+    array = np.asarray(array)
+    if array.size <= _MOST_ELEMENTS and array.ndim <= 4 and len(whole := _nested(array)) <= width:
+        return whole
+    if array.size <= 1:
+        return clip(_nested(array), width)
+    text = "[" * min(array.ndim, 3)
+    for element in array.flat[:_MOST_ELEMENTS]:
+        word = _element(element) + " "
+        if len(text) + len(word) + 2 > width:
+            break
+        text += word
+    return text + "…]"
+
+
+def _nested(array: Any) -> str:
+    if not isinstance(array, np.ndarray) or not array.size:
+        return "[]" if isinstance(array, np.ndarray) else _element(array)
+    if not array.ndim:
+        return _element(array[()]) + ("0" if _element(array[()]).endswith(".") else "")
+    return "[" + " ".join(map(_nested, array)) + "]"
+
+
+def _element(value: Any) -> str:
+    if isinstance(value, bytes):
+        return repr(bytes(value[:80]))
+    if not isinstance(value, float | np.floating):
+        return escape(str(value))
+    text = f"{float(value):.0f}" if 1e4 <= abs(float(value)) < 1e7 else f"{float(value):.4g}"
+    return text + "." if text.lstrip("-").isdigit() else text
+
+
+def shell_name(op: Operation) -> str:
+    """The name that the program gave to a node or to its outputs, if any."""
+    variable = op.outputs[0].variable if op.outputs else None
+    if variable is not None and variable.op is op and variable.alias:
+        return escape(variable.alias)
+    return escape(op.alias or ", ".join([tensor.alias for tensor in op.outputs if tensor.alias][:4]))
+
+
+def node_name(tensor: Tensor) -> str:
+    """A tensor's name as a NodeDef lists it among inputs: the first output needs no number."""
+    return escape(tensor.name if tensor.value_index else tensor.op.name)
+
+
+def short_name(tensor: Tensor) -> str:
+    """What a student calls a tensor: its shell name or its variable's, else its node's."""
+    variable = tensor.variable
+    return escape(tensor.alias or (variable.alias or variable.op.name if variable else "")) or node_name(tensor)
+
+
+def device_name(device: str) -> str:
+    """``CPU:0``, from a device's full name."""
+    spec = DeviceSpec.parse(device)
+    return escape(f"{spec.device_type}:{spec.device_index or 0}" if spec.device_type else device)
+
+
+def some_of(names: Sequence[str], most: int) -> str:
+    if len(names) <= most + 1:
+        return ", ".join(names)
+    return f"{', '.join(names[:most])} and {counted(len(names) - most, 'other')}"

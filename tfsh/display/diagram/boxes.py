@@ -1,0 +1,158 @@
+"""From groups of nodes to a diagram: boxes, and the edges between them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+from tfsh.display.brief import short_name
+from tfsh.display.diagram import captions
+from tfsh.display.diagram.folding import Group
+from tfsh.display.view import DEVICE, Line, counted
+from tfsh.graph.nodes import Operation, Tensor
+
+# Their operands may swap places to spare a crossing. All others keep them in order from left to right.
+_SYMMETRIC = frozenset(
+    ("Add", "AddV2", "AddN", "Mul", "Maximum", "Minimum", "Equal", "NotEqual", "LogicalAnd", "LogicalOr", "Merge")
+)
+_MOST_OUTPUTS_OF_A_FOLD = 4
+
+
+class Box:
+    """`kind` is node, constant, placeholder, variable, scope, stretch or transfer."""
+
+    __slots__ = ("caption", "kind", "ops", "ordered", "results", "title")
+
+    def __init__(self, kind: str, title: str, caption: list[Line], ops: Sequence[Operation] = ()) -> None:
+        self.kind = kind
+        self.title = title
+        self.caption = caption
+        self.ops = ops
+        self.ordered = kind == "node" and ops[0].type not in _SYMMETRIC
+        self.results: list[Signal] = []  # the outputs to label even if no edge takes them
+
+    @property
+    def is_folded(self) -> bool:
+        return self.kind in ("scope", "stretch")
+
+
+class Signal(NamedTuple):
+    """What leaves a box by one opening: a tensor, a bundle of tensors, or only the news that it has run."""
+
+    source: Box
+    key: Hashable  # None for a control edge
+    label: str = ""
+    name: str = ""  # what a box far away calls it
+    place: int = 0  # from the left
+
+
+class Edge(NamedTuple):
+    signal: Signal
+    target: Box
+    place: int  # among the target's inputs
+    loops: bool = False  # it carries a value into a loop's next turn
+
+    @property
+    def source(self) -> Box:
+        return self.signal.source
+
+    @property
+    def is_control(self) -> bool:
+        return self.signal.key is None
+
+
+class Diagram(NamedTuple):
+    boxes: list[Box]
+    edges: list[Edge]
+    transfers: dict[tuple[Tensor, str], Box]  # by what is copied, and to which device
+
+
+def connect(groups: Sequence[Group], devices: Mapping[Operation, str]) -> Diagram:
+    """Join the groups as their nodes are joined. `devices` is empty unless the drawing should show them."""
+    boxes = [_box(group, devices) for group in groups]
+    wiring = _Wiring(boxes, devices)
+    for box in boxes:
+        wiring.add_edges_into(box)
+    edges = _without_implied(_bundled(list(wiring.edges)))
+    return Diagram([*boxes, *wiring.transfers.values()], edges, wiring.transfers)
+
+
+def _box(group: Group, devices: Mapping[Operation, str]) -> Box:
+    lines = captions.caption(group)
+    if used := sorted({devices[op] for op in group.ops if op in devices}):
+        lines.append([("on " + ", ".join(used), DEVICE)])
+    if group.kind in ("scope", "stretch"):
+        return Box(group.kind, captions.title(group), lines, group.ops)
+    op = captions.main_op(group)
+    kind = op.op_def.role if op.op_def.role in ("constant", "placeholder") else group.kind
+    box = Box(kind, captions.title(group), lines, group.ops)
+    shown = op.outputs[:1] if op.op_def.role == "merge" else op.outputs[:3]
+    box.results = [_signal(box, tensor) for tensor in shown if op.op_def.role not in ("switch", "next")]
+    return box
+
+
+def _signal(box: Box, tensor: Tensor) -> Signal:
+    if box.kind == "variable" and tensor.variable:
+        tensor = tensor.variable.ref
+    place = tensor.op.id if box.is_folded else tensor.value_index
+    name = box.title if box.is_folded else short_name(tensor)
+    return Signal(box, tensor, captions.edge_label(tensor), name, place)
+
+
+class _Wiring:
+    """Gathers the edges between boxes, by way of a Send and a Recv where they change device."""
+
+    def __init__(self, boxes: list[Box], devices: Mapping[Operation, str]) -> None:
+        self.box_of = {op: box for box in boxes for op in box.ops}
+        self.devices = devices
+        self.edges: dict[Edge, None] = {}
+        self.transfers: dict[tuple[Tensor, str], Box] = {}
+
+    def add_edges_into(self, box: Box) -> None:
+        box_of = self.box_of
+        for op in box.ops:
+            for index, tensor in enumerate(op.inputs):
+                source = box_of.get(tensor.op, box)
+                if source is not box:
+                    signal = self._on_device_of(op, tensor, _signal(source, tensor))
+                    place = index if box.kind == "node" else 0
+                    self.edges[Edge(signal, box, place, tensor.op.op_def.role == "next")] = None
+            for other in op.control_inputs:
+                source = box_of.get(other, box)
+                if source is not box:
+                    self.edges[Edge(Signal(source, None, "", source.title, 1 << 30), box, 1 << 30)] = None
+
+    def _on_device_of(self, user: Operation, tensor: Tensor, signal: Signal) -> Signal:
+        here, there = self.devices.get(user, ""), self.devices.get(tensor.op, "")
+        if here == there or not here or not there or "stretch" in (signal.source.kind, self.box_of[user].kind):
+            return signal
+        if (tensor, here) not in self.transfers:
+            caption: list[Line] = [[("Send ", DEVICE), (there, "")], [("Recv ", DEVICE), (here, "")]]
+            self.transfers[tensor, here] = Box("transfer", f"Send to {here}", caption)
+            self.edges[Edge(signal, self.transfers[tensor, here], 0)] = None
+        return Signal(self.transfers[tensor, here], signal.key, signal.label, f"{signal.name} on {here}")
+
+
+def _bundled(edges: list[Edge]) -> list[Edge]:
+    """Where many tensors leave a fold, those with one target become one edge."""
+    outputs = defaultdict(set)
+    for edge in edges:
+        if edge.source.is_folded and not edge.is_control:
+            outputs[edge.source].add(edge.signal)
+    kept, bundles = [], defaultdict(list)
+    for edge in edges:
+        if not edge.is_control and len(outputs[edge.source]) > _MOST_OUTPUTS_OF_A_FOLD:
+            bundles[edge.source, edge.target].append(edge)
+        else:
+            kept.append(edge)
+    for (source, target), (first, *others) in bundles.items():
+        bundle = Signal(source, target, counted(1 + len(others), "tensor"), source.title, first.signal.place)
+        kept.append(first._replace(signal=bundle) if others else first)
+    return kept
+
+
+def _without_implied(edges: list[Edge]) -> list[Edge]:
+    """Beside a data edge into a box of several nodes, a control edge would tell nothing more."""
+    joined = {(edge.source, edge.target) for edge in edges if not edge.is_control and len(edge.target.ops) > 1}
+    return [edge for edge in edges if not edge.is_control or (edge.source, edge.target) not in joined]

@@ -1,0 +1,97 @@
+"""The words in a box and on an edge."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from tfsh.display.brief import brief_value, shell_name, some_of
+from tfsh.display.diagram.folding import Group
+from tfsh.display.view import NAME, OP, QUIET, VARIABLE, Line, clip, counted, escape
+from tfsh.graph.nodes import Operation, Tensor
+
+_VALUE_WIDTH = 18
+_LONGEST_TYPE = 24
+
+
+def main_op(group: Group) -> Operation:
+    return next(op for op in group.ops if op.name == group.name)
+
+
+def title(group: Group) -> str:
+    """What other boxes call this one."""
+    if group.kind == "stretch":
+        return escape(f"{group.ops[0].name}…")
+    if group.kind == "scope":
+        return escape(group.name + "/")
+    return shell_name(main_op(group)) or escape(group.name)
+
+
+def caption(group: Group) -> list[Line]:
+    if group.kind in ("scope", "stretch"):
+        return _folded(group)
+    op = main_op(group)
+    lines: list[Line] = [[(name, NAME)]] if (name := shell_name(op)) else []
+    if group.kind == "variable":
+        return [*lines, _type_and_name("Variable", op.name, VARIABLE), *_start(group, op)]
+    lines.append(_type_and_name(op.type, op.name, OP))
+    if op.op_def.role == "constant":
+        lines[-1].append((f" = {constant_text(op)}", ""))
+    for index, tensor in enumerate(op.inputs if len(group.ops) > 1 else ()):
+        if tensor.op in group.ops and index < 6:
+            lines.append([(f"{argument_name(op, index)} = ", QUIET), (constant_text(tensor.op), "")])
+    if hidden := sum(tensor.op in group.ops for tensor in op.inputs[6:]):
+        lines.append([(f"and {counted(hidden, 'constant')}", QUIET)])
+    return lines
+
+
+def _type_and_name(op_type: str, name: str, style: str) -> Line:
+    """``Mul mul``, or just ``Const_1`` where the name already says the type."""
+    number = name.removeprefix(op_type)
+    if name.startswith(op_type) and not number.strip("_0123456789"):
+        return [(op_type, style), (number, "")]
+    return [(op_type, style), (" " + escape(name), "")]
+
+
+def _start(group: Group, op: Operation) -> list[Line]:
+    variable = op.outputs[0].variable
+    if variable is None or variable.initial_value is None or variable.initial_value.op not in group.ops:
+        return []
+    source = variable.initial_value.op
+    text = constant_text(source) if source.op_def.role == "constant" else source.name.rpartition("/")[2]
+    return [[("init ", QUIET), (escape(text), QUIET)]]
+
+
+def _folded(group: Group) -> list[Line]:
+    names = [name for op in group.ops if (name := shell_name(op))]
+    lines: list[Line] = [[(some_of(list(dict.fromkeys(names)), 3), NAME)]] if names else []
+    size = counted(len(group.ops), "node")
+    if group.kind == "scope":
+        return [*lines, [(title(group), OP), (f" {size}", QUIET)]]
+    commonest = [f"{count:,} {name}" for name, count in Counter(op.type for op in group.ops).most_common(3)]
+    span = escape(f"{group.ops[0].name} … {group.ops[-1].name}")
+    return [*lines, [(size, OP)], [(span, "")], *([(text, QUIET)] for text in commonest)]
+
+
+def constant_text(op: Operation) -> str:
+    literal = op.attrs["value"]
+    if literal.listed.size == 1 and any(size > 4 for size in literal.sizes):
+        return "all " + brief_value(literal.listed.reshape(()), _VALUE_WIDTH)
+    is_small = len(literal.sizes) <= 4 and all(size <= 16 for size in literal.sizes)
+    return brief_value(literal.array if is_small else literal.listed, _VALUE_WIDTH)
+
+
+def argument_name(op: Operation, index: int) -> str:
+    """The name of an input in its op's signature, numbered if it is one of a list."""
+    arguments = op.op_def.input_arguments(op.attrs)
+    argument = arguments[index]
+    return f"{argument.name}[{index - arguments.index(argument)}]" if op.op_def.is_list(argument) else argument.name
+
+
+def edge_label(tensor: Tensor) -> str:
+    """A tensor's type, after a word on which output it is where there are several."""
+    text = clip(tensor.type_text.replace(", ", ","), _LONGEST_TYPE)
+    if tensor.op.op_def.role == "switch":
+        return ("false", "true")[tensor.value_index]
+    if len(tensor.op.outputs) == 1 or (tensor.op.op_def.role == "merge" and not tensor.value_index):
+        return text
+    return f":{tensor.value_index} {text}"

@@ -1,0 +1,97 @@
+"""Time each node of a run, and show where the time went."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from time import perf_counter
+
+from tfsh.display.brief import shell_name, short_name
+from tfsh.display.table import Cell, Column, Table
+from tfsh.display.view import DEVICE, NAME, OP, QUIET, Line, View, counted, escape, wrap
+from tfsh.graph.opdef import Array
+from tfsh.runtime.observer import Observer
+from tfsh.runtime.steps import Step
+
+_MOST_ROWS = 20
+_BAR_COLUMNS = 10
+
+
+class Stopwatch(Observer):
+    """Sums each step's time, over all the turns of any loop around it."""
+
+    def __init__(self) -> None:
+        self.seconds: dict[Step, float] = {}
+        self.runs: Counter[Step] = Counter()
+        self._started = 0.0
+
+    def before(self, step: Step, inputs: Sequence[Array]) -> None:
+        self._started = perf_counter()
+
+    def after(self, step: Step, outputs: Sequence[Array], ran: bool) -> None:
+        elapsed = perf_counter() - self._started
+        if ran and step.kind != "loop":
+            # A step with no action is free in a plain run, so all of its time here is the stopwatch's own.
+            self.seconds[step] = self.seconds.get(step, 0.0) + (elapsed if step.action else 0.0)
+            self.runs[step] += 1
+
+
+class ProfileView(View):
+    def __init__(self, stopwatch: Stopwatch) -> None:
+        self.seconds = stopwatch.seconds
+        self.runs = stopwatch.runs
+        self.total = sum(self.seconds.values())
+
+    def lines(self, width: int) -> list[Line]:
+        steps = sorted(self.seconds, key=self.seconds.__getitem__, reverse=True)
+        columns = [
+            Column("time", right=True),
+            Column("share", right=True),
+            Column("", OP, least=_BAR_COLUMNS + 20),
+            Column("runs", QUIET, right=True),
+            Column("name", NAME),
+            Column("node", least=14),
+            Column("op", OP, least=14),
+            Column("device", DEVICE),
+        ]
+        loops, devices = max(self.runs.values(), default=0) > 1, len({step.device for step in steps}) > 1
+        rows: list[list[Cell]] = [
+            [
+                *self._measures(self.seconds[step], _BAR_COLUMNS if width >= 72 else 0),
+                f"{self.runs[step]:,}" if loops else "",
+                *_names(step),
+                step.device.short_name if devices else "",
+            ]
+            for step in steps[:_MOST_ROWS]
+        ]
+        if rest := steps[_MOST_ROWS:]:
+            time, share, _ = self._measures(sum(map(self.seconds.__getitem__, rest)), 0)
+            rows.append([time, share, "", "", "", [(counted(len(rest), "other"), QUIET)], "", ""])
+        return [*Table(columns, rows).lines(width), *wrap(self._summary(), width, 3)]
+
+    def _measures(self, seconds: float, bar_columns: int) -> list[str]:
+        if not seconds:
+            return ["0", "", ""]
+        whole, eighths = divmod(round(seconds / max(self.seconds.values()) * bar_columns * 8), 8)
+        return [duration(seconds), f"{seconds / self.total:.0%}", "█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()]
+
+    def _summary(self) -> Line:
+        by_type: dict[str, float] = {}
+        for step, seconds in self.seconds.items():
+            kind = step.op.type if step.kind == "op" else "copies"
+            by_type[kind] = by_type.get(kind, 0.0) + seconds
+        slowest = [name for name in sorted(by_type, key=by_type.__getitem__, reverse=True)[:3] if by_type[name]]
+        shares = ", ".join(f"{name} {by_type[name] / self.total:.0%}" for name in slowest)
+        nodes = counted(sum(step.kind == "op" for step in self.seconds), "node")
+        return [(f" {duration(self.total)} in {nodes}", ""), (f"; by op type: {shares}" if shares else "", QUIET)]
+
+
+def _names(step: Step) -> list[str]:
+    if step.tensor:
+        return ["", short_name(step.tensor), "Send → Recv"]
+    return [shell_name(step.op), escape(step.op.name), step.op.type]
+
+
+def duration(seconds: float) -> str:
+    size, unit = next(((seconds * n, u) for n, u in ((1, "s"), (1e3, "ms")) if seconds * n >= 1), (seconds * 1e6, "µs"))
+    return f"{size:.{0 if size >= 100 else 1}f} {unit}"

@@ -1,0 +1,176 @@
+"""Record a run step by step, for `trace` and `step` to show afterwards.
+
+The record stays small however long the run: of a long loop it keeps the first and last turns, and
+once it holds many large values it keeps only the start of each further one.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.opdef import Array
+from tfsh.runtime.devices import Device
+from tfsh.runtime.observer import UNSET, Observer
+from tfsh.runtime.session import Session
+from tfsh.runtime.steps import DEAD, Loop, Plan, Step
+
+_FIRST_TURNS = 2
+_LAST_TURNS = 2  # the last whole turn, and the test that ends the loop
+_LARGE_BYTES = 1 << 16
+_KEPT_BYTES = 1 << 28
+
+
+class Value(NamedTuple):
+    """A value on the host. If it is not `whole`, `array` has only its first elements."""
+
+    array: Any
+    shape: tuple[int, ...]
+    whole: bool = True
+
+
+# A value, or DEAD or UNSET.
+Seen = Any
+
+
+class Event(NamedTuple):
+    """One step. `outputs` is None if it failed. `turn` counts from 1 in the innermost loop, and is 0 outside."""
+
+    number: int
+    step: Step
+    inputs: Sequence[Seen]
+    outputs: Sequence[Seen] | None
+    ran: bool
+    turn: int
+
+
+class Remark(NamedTuple):
+    """A word on a loop's progress, between steps."""
+
+    text: str
+
+
+Entry = Event | Remark
+
+
+class Change(NamedTuple):
+    variable: Operation
+    before: Seen
+    after: Seen
+
+
+class _Turns:
+    """The record of a loop that is under way."""
+
+    def __init__(self, loop: Loop, first: list[Entry]) -> None:
+        self.name = loop.name
+        self.first = first
+        self.last: deque[list[Entry]] = deque(maxlen=_LAST_TURNS)
+        self.current = first
+        self.count = 0
+
+    def begin(self) -> None:
+        self.count += 1
+        if self.count > _FIRST_TURNS:
+            self.current = []
+            self.last.append(self.current)
+        self.current.append(Remark(f"{self.name}: turn {self.count:,}"))
+
+    def entries(self) -> list[Entry]:
+        start, end = _FIRST_TURNS + 1, self.count - _LAST_TURNS
+        turns = f"turn {start} is" if start == end else f"turns {start} to {end:,} are"
+        gap = [Remark(f"{self.name}: {turns} not shown")] if start <= end else []
+        return [*self.first, *gap, *(entry for turn in self.last for entry in turn)]
+
+
+class Recording(Observer):
+    """Pass it to `Session.execute`, then call `finish`, whether or not the run failed."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.plan: Plan | None = None
+        self.fed: dict[Tensor, Seen] = {}
+        self.entries: list[Entry] = []
+        self.changes: list[Change] = []
+        self.ran: set[Operation] = set()
+        self.dead: set[Operation] = set()  # skipped at least once
+        self._count = 0
+        self._loops: list[_Turns] = []
+        self._under_way: tuple[Step, Sequence[Array]] | None = None
+        self._variables: dict[Operation, tuple[Array, Device]] = {}
+        self._room = _KEPT_BYTES
+        self._large: dict[int, tuple[Array, Value]] = {}
+
+    @property
+    def events(self) -> list[Event]:
+        return [entry for entry in self.entries if isinstance(entry, Event)]
+
+    def start(self, plan: Plan, fed: Mapping[Tensor, Array]) -> None:
+        self.plan = plan
+        self.fed = {tensor: self._seen(value, plan.feeds[tensor].device) for tensor, value in fed.items()}
+
+    def before(self, step: Step, inputs: Sequence[Array]) -> None:
+        if isinstance(step, Loop):
+            self._loops.append(_Turns(step, []))
+        else:
+            self._under_way = step, inputs
+
+    def turn(self, loop: Loop, index: int) -> None:
+        self._loops[-1].begin()
+
+    def after(self, step: Step, outputs: Sequence[Array], ran: bool) -> None:
+        if isinstance(step, Loop):
+            turns = self._loops[-1].count - 1
+            ending = f"ended after {turns:,} turn{'' if turns == 1 else 's'}" if ran else "dead, so it made no turn"
+            self._close_loop()
+            self._add(Remark(f"{step.name}: {ending}"))
+            if not ran:
+                self.dead.update(each.op for each in (*step.entry, *step.condition, *step.body, *step.exit))
+            return
+        ran = ran and not (outputs and all(value is DEAD for value in outputs))
+        if step.kind == "op":
+            (self.ran if ran else self.dead).add(step.op)
+            if step.op.op_def.role == "variable" and ran:
+                self._variables.setdefault(step.op, (outputs[0], step.device))
+        self._note([self._seen(value, step.device) for value in outputs], ran)
+
+    def finish(self) -> None:
+        if self._under_way:
+            self._note(None, ran=False)
+        while self._loops:
+            self._close_loop()
+        for op, (before, device) in self._variables.items():
+            cell = self.session.cell(op)
+            if cell.initialized and cell.value is not before:
+                self.changes.append(Change(op, self._seen(before, device), self._seen(cell.value, device)))
+
+    def _note(self, outputs: Sequence[Seen] | None, ran: bool) -> None:
+        assert self._under_way
+        step, inputs = self._under_way
+        self._under_way = None
+        self._count += 1
+        seen = [self._seen(value, place.device) for value, place in zip(inputs, step.inputs, strict=True)]
+        self._add(Event(self._count, step, seen, outputs, ran, self._loops[-1].count if self._loops else 0))
+
+    def _add(self, entry: Entry) -> None:
+        (self._loops[-1].current if self._loops else self.entries).append(entry)
+
+    def _close_loop(self) -> None:
+        for entry in self._loops.pop().entries():
+            self._add(entry)
+
+    def _seen(self, value: Array, device: Device) -> Seen:
+        if value is DEAD or value is UNSET:
+            return value
+        if value.nbytes < _LARGE_BYTES:
+            return Value(device.fetch(value), value.shape)
+        if id(value) not in self._large:
+            if value.nbytes > self._room:
+                return Value(np.array(device.fetch(value.flat[:16])), value.shape, whole=False)
+            self._room -= value.nbytes
+            self._large[id(value)] = value, Value(device.fetch(value), value.shape)
+        return self._large[id(value)][1]

@@ -1,0 +1,156 @@
+"""The screen and keys of `step`: walk through a recorded run on its drawn graph."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from prompt_toolkit import Application
+from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.completion import DynamicCompleter, WordCompleter
+from prompt_toolkit.filters import Condition
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.key_binding import KeyBindings
+from prompt_toolkit.layout import (
+    BufferControl,
+    CompletionsMenu,
+    ConditionalContainer,
+    Float,
+    FloatContainer,
+    FormattedTextControl,
+    HSplit,
+    Layout,
+    Window,
+)
+from prompt_toolkit.layout.processors import BeforeInput
+from prompt_toolkit.output import ColorDepth
+
+from tfsh.display.brief import short_name
+from tfsh.display.trace import StepView, type_text
+from tfsh.display.trace_record import Seen, Value
+from tfsh.display.trace_stepping import Stepping
+from tfsh.display.view import NAME, QUIET, TYPE, WRONG, Line, clip, escape, to_ascii, wrap
+from tfsh.graph.nodes import Tensor
+from tfsh.lang.host.text import to_str
+
+_DETAIL_LINES = 5
+_SCROLL_LINES = 3
+_KEYS = " → next  ← back  g go to  v value  ↑↓ scroll  q quit"
+_KEYS_AT_A_VALUE = " ↑↓ scroll  q back to the graph"
+_QUESTIONS = {"g": " go to node: ", "v": " value of (Enter for this step's): "}
+
+
+def step_through(view: StepView, unicode: bool = True, colour: bool = True) -> None:
+    """Take over the terminal until the student leaves."""
+    if view.recording.events:
+        _Stepper(Stepping(view), unicode, colour).application.run()
+
+
+class _Stepper:
+    def __init__(self, stepping: Stepping, unicode: bool, colour: bool) -> None:
+        self.stepping = stepping
+        self.unicode = unicode
+        self.scroll = 0
+        self.question = ""  # the key whose question is being answered
+        self.complaint = ""
+        self.values: list[tuple[Tensor, Seen]] = []  # shown in place of the graph
+        names = DynamicCompleter(lambda: WordCompleter(stepping.names(), WORD=True))
+        self.answer = Buffer(completer=names, multiline=False, accept_handler=self._answered)
+        asking = Condition(lambda: bool(self.question))
+        self.screen = Window(FormattedTextControl(self._screen, focusable=True), always_hide_cursor=True)
+        prompt = BufferControl(self.answer, [BeforeInput(lambda: _QUESTIONS.get(self.question, ""))])
+        rows = [self.screen, ConditionalContainer(Window(prompt, height=1), asking)]
+        body = FloatContainer(HSplit(rows), [Float(CompletionsMenu(max_height=8), xcursor=True, ycursor=True)])
+        self.application: Application[None] = Application(
+            Layout(body, focused_element=self.screen),
+            key_bindings=self._key_bindings(asking),
+            full_screen=True,
+            color_depth=ColorDepth.DEPTH_4_BIT if colour else ColorDepth.DEPTH_1_BIT,
+        )
+        self.application.ttimeoutlen = 0.05  # so that Escape answers at once
+
+    # Keys
+
+    def _key_bindings(self, asking: Condition) -> KeyBindings:
+        bindings = KeyBindings()
+        everything = len(self.stepping.events)
+        actions: dict[str, Callable[[], None]] = {
+            "right space enter n": lambda: self._move(1),
+            "left backspace b": lambda: self._move(-1),
+            "home": lambda: self._move(-everything),
+            "end": lambda: self._move(everything),
+            "up": lambda: self._scroll(-_SCROLL_LINES),
+            "down": lambda: self._scroll(_SCROLL_LINES),
+            "g": lambda: self._ask("g"),
+            "v": lambda: self._ask("v"),
+            "q escape": lambda: self._move(0) if self.values else self.application.exit(),
+            "c-c c-d": lambda: self.application.exit(),
+        }
+        for keys, action in actions.items():
+            for key in keys.split():
+                bindings.add(key, filter=~asking, eager=True)(lambda event, action=action: action())  # type: ignore[misc]
+        for key in ("escape", "c-c", "c-d"):
+            bindings.add(key, filter=asking, eager=True)(lambda event: self._ask(""))
+        return bindings
+
+    def _move(self, steps: int) -> None:
+        self.stepping.move(steps)
+        self.scroll, self.complaint, self.values = 0, "", []
+
+    def _scroll(self, lines: int) -> None:
+        self.scroll += lines
+
+    def _ask(self, question: str) -> None:
+        self.question, self.complaint = question, ""
+        self.answer.reset()
+        self.application.layout.focus(self.answer if question else self.screen)
+
+    def _answered(self, answer: Buffer) -> bool:
+        question, name = self.question, answer.text.strip()
+        self._ask("")
+        self._move(0)
+        if name and name.partition(":")[0] not in self.stepping.names():
+            self.complaint = f"this run has no node named {name}; Tab lists them"
+        elif question == "g":
+            self.stepping.go_to(name)
+        else:
+            self.values = self.stepping.values_named(name)
+            self.complaint = "" if self.values else f"{name or 'this node'} has no value at this step"
+        return False
+
+    # The screen
+
+    def _screen(self) -> StyleAndTextTuples:
+        rows, width = self.application.output.get_size()
+        details = self.stepping.details(width)
+        details += [[]] * (_DETAIL_LINES - len(details))
+        room = max(1, rows - len(details) - 3)
+        whole, start = (self._value_lines(width), 0) if self.values else self.stepping.picture(width, room)
+        last = max(0, len(whole) - room)
+        start = max(0, min(start, last))
+        self.scroll = max(-start, min(self.scroll, last - start))
+        middle = whole[start + self.scroll :][:room]
+        rule: Line = [("─" * width, QUIET)]
+        lines = [self.stepping.heading(), *middle, *[[]] * (room - len(middle)), rule, *details]
+        if not self.question:
+            keys = _KEYS_AT_A_VALUE if self.values else _KEYS
+            lines.append([(clip(f" {escape(self.complaint)}", width), WRONG) if self.complaint else (keys, QUIET)])
+        fragments: StyleAndTextTuples = []
+        for line in lines:
+            fragments += [(_style(style), text if self.unicode else to_ascii(text)) for text, style in line]
+            fragments.append(("", "\n"))
+        return fragments[:-1]
+
+    def _value_lines(self, width: int) -> list[Line]:
+        lines: list[Line] = []
+        for tensor, value in self.values:
+            lines += [[], [(f" {short_name(tensor)} ", NAME), (type_text(tensor, value), TYPE)]]
+            if isinstance(value, Value) and not value.whole:
+                lines.append([(" too large to keep: these are its first elements", QUIET)])
+            text = to_str(value.array if isinstance(value, Value) else value)
+            lines += [part for line in text.splitlines() for part in wrap([(f" {escape(line)}", "")], width, 3)]
+        return lines
+
+
+def _style(style: str) -> str:
+    """A view's style in prompt_toolkit's words."""
+    return " ".join({"bold": "bold", "dim": "ansibrightblack"}.get(word, f"ansi{word}") for word in style.split())
