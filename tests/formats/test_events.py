@@ -27,8 +27,8 @@ def test_tensorboard_reads_a_training_run_whose_writer_was_never_closed(run_tfs)
     """)
     events = read("logs/a")
     assert [(each.step, each.value) for each in events.Scalars("my_loss")] == [(0, 32), (10, 8), (20, 2)]
-    assert [each.histogram_value.max for each in events.Histograms("w_1")] == [4, 2, 1]
-    picture = Image.open(io.BytesIO(events.Images("w_2/image/0")[0].encoded_image_string))
+    assert [each.histogram_value.max for each in events.Histograms("w")] == [4, 2, 1]
+    picture = Image.open(io.BytesIO(events.Images("w_1/image/0")[0].encoded_image_string))
     assert np.array(picture).tolist() == [[255, 1]]
     assert "Merge/MergeSummary" in [node.name for node in events.Graph().node]
 

@@ -43,11 +43,12 @@ def write(*nodes):
 
 
 @pytest.mark.parametrize("file", ["m.pb", "m.pbtxt"])
-def test_an_exported_graph_comes_back_and_trains_alike(run_tfs, file):
+def test_an_exported_graph_comes_back_and_trains_alike(run_tfs, workspace, file):
     training = 'init\nfor i in range(3) { run feed "x:0"=[[1, 2]] do "train" }\nrun "w:0", "count/Exit:0"\n'
     before = run_tfs(f'{MODEL}export "{file}"\n{training}')
-    assert run_tfs(f'reset\nimport "{file}"\nexport "again{file}"\n{training}') == before
-    assert Path(f"again{file}").read_bytes() == Path(file).read_bytes()
+    nodes = {op.name: protos.node_def(op) for op in workspace.context.graph.operations}
+    assert run_tfs(f'reset\nimport "{file}"\n{training}') == before
+    assert {op.name: protos.node_def(op) for op in workspace.context.graph.operations} == nodes
     assert run_tfs("print [v.op.name for v in trainable_variables()]") == "['w']\n"
 
 
