@@ -37,6 +37,7 @@ def test_expressions_agree_with_python(workspace, text):
         ("def f() { for i in range(9) { while true { if i == 2 { return i }; break } } }; f()", "2"),
         ("def f(n) { return 1 if n == 0 else 1 + f(n - 1) }; f(990)", "991"),
         ("def f() { len = len([1]); return len }; f()", "1"),
+        ("layers = np.ones([1, 1]); layers.flatten()", "[1.]"),
         ("len = 3; len([1]), len", "(1, 3)"),
         ("train = 1; np = 2; type(train.AdamOptimizer) == type(relu), np.pi > 3", "(True, True)"),
         ("tf.nn.relu is relu, tf.compat.v1.relu is nn.relu, tf.range is range", "(True, True, False)"),
@@ -48,16 +49,18 @@ def test_expressions_agree_with_python(workspace, text):
         ("a = const 1; run [a, a]; run (a, a); run [a], a; run a.op", "1 1 (1, 1) [1] 1"),
         ("def f() { run const 1 }; f(); print (run do const 1)", "None"),
         ("with name_scope('a') as s, device('/cpu:0') { t = const 1 }; s, t.device", "('a/', '/device:CPU:0')"),
-        ("g = Graph(); with g.as_default() { a = const 1 }; relu(a).graph is g, g", "(True, <Graph with 2 operations>)"),
+        (
+            "g = Graph(); with g.as_default() { a = const 1 }; relu(a).graph is g, g",
+            "(True, <Graph with 2 operations>)",
+        ),
         ("v = var 1; init; run v.assign_add(2); v.eval(); v.op.get_attr('dtype')", "3 3 <dtype: 'int32'>"),
-        ("const 1; [n.name for n in get_default_graph().as_graph_def().node]", None),
+        ("a = const(1); [n.name for n in a.graph.as_graph_def().node]", "['Const']"),
         ("+".join(["1"] * 5000), "5000"),
     ],
     ids=lambda text: str(text)[:40],
 )
 def test_statements(run_tfs, text, want):
-    printed = " ".join(run_tfs(text).split())
-    assert printed == want if want else printed.endswith("['Const']")
+    assert " ".join(run_tfs(text).split()) == want
 
 
 @pytest.mark.parametrize(
@@ -86,7 +89,10 @@ def test_statements(run_tfs, text, want):
         ("def f(a, b) { }; f(1, a=2)", "TypeError", "`a` twice"),
         ("reset 1", "TypeError", "no arguments"),
         ("a, b = 1, 2, 3", "ValueError", "takes 2 values"),
-        ("a, b = const [1, 2]", "TypeError", "tensor"),
+        ("t = const [1, 2]; a, b = t", "TypeError", "unstack(t)"),
+        ("n = 1; '{} {{}} {k:.3f}'.format(n + 1, k=n)", "AttributeError", "f'{n + 1} {{}} {n:.3f}'"),
+        ("load(data.csv)", "NameError", '"data.csv"'),
+        ("import math", "SyntaxError", "np.sqrt"),
         ("for a in 3 { }", "TypeError", "an integer"),
         ("with 3 { }", "TypeError", "cannot enter"),
         ("t = const true; true and t", "TypeError", "&"),
@@ -109,9 +115,12 @@ def test_errors(error_of, text, kind, words):
 
 
 @pytest.mark.parametrize(
-    "owner", ["const 1", "(const 1).op", "relu", "lambda: 1", "tf", "np", "Session()", "Graph()", "f32", "[]", "''.join"]
+    "owner",
+    ["const 1", "(const 1).op", "relu", "lambda: 1", "tf", "np", "Session()", "Graph()", "f32", "[]", "''.join"],
 )
-@pytest.mark.parametrize("name", ["__class__", "__dict__", "__call__", "call", "entry", "context", "journal", "MEMBERS"])
+@pytest.mark.parametrize(
+    "name", ["__class__", "__dict__", "__call__", "call", "entry", "context", "journal", "MEMBERS"]
+)
 def test_nothing_reaches_python(error_of, owner, name):
     assert error_of(f"({owner}).{name}").kind == "AttributeError"
 

@@ -10,9 +10,9 @@ from tfsh.graph.dtypes import as_dtype
 from tfsh.lang.blame import blame
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.host.kinds import describe
-from tfsh.lang.host.sequences import check_length, collect, iterate
+from tfsh.lang.host.sequences import check_length, collect
 from tfsh.lang.host.text import format_value, to_repr, to_str
-from tfsh.lang.names import target
+from tfsh.lang.names import each_of, target
 from tfsh.lang.operators import condition, set_item
 from tfsh.lang.scope import OUTER, Code, Frame, Rule, Scope, names_in
 from tfsh.lang.syntax import strings
@@ -111,7 +111,7 @@ def turns(scope: Scope, node: Node, *, all_kept: bool = False) -> Callable[[Fram
     def code(frame: Frame) -> Iterable[Any]:
         value = expression(frame)
         try:
-            iterate(value, "`for`")
+            each_of(value, "`for`")
             if all_kept:
                 check_length(value)
         except TfshError as error:

@@ -9,6 +9,7 @@ from tfsh.errors import TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.literal import Literal
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
+from tfsh.graph.opdef import OpDef
 from tfsh.lang.library import table
 from tfsh.runtime.context import Context
 from tfsh.runtime.session import Session
@@ -69,7 +70,7 @@ class OfOperation:
     def __init__(self, op: Operation) -> None:
         self._op = op
         self.inputs, self.outputs, self.control_inputs = list(op.inputs), list(op.outputs), list(op.control_inputs)
-        self.op_def = op.op_def
+        self.op_def = Definition(op.op_def)
 
     @property
     def node_def(self) -> Proto:
@@ -109,6 +110,21 @@ class OfGraph:
         from tfsh.formats import protos
 
         return Proto(protos.graph_def(self._graph))
+
+
+class Definition:
+    """An op type's OpDef, which prints in protobuf's text format."""
+
+    MEMBERS = ("name",)
+
+    def __init__(self, op_def: OpDef) -> None:
+        self._op_def = op_def
+        self.name = op_def.name
+
+    def __repr__(self) -> str:
+        from tfsh.formats import protos
+
+        return protos.op_def_text(self._op_def)
 
 
 class Proto:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any
 
 from tfsh.errors import Span, TfshError, TfshValueError
 from tfsh.lang.blame import blame
+from tfsh.lang.host.kinds import SYMBOLIC, needs_a_value
 from tfsh.lang.host.sequences import collect, iterate
 from tfsh.lang.library import MISSING
 from tfsh.lang.machine import NODES, UNBOUND
 from tfsh.lang.operators import set_item
 from tfsh.lang.scope import OUTER, Code, Frame, Scope
 from tfsh.lang.syntax.tree import Node, ungrouped
+from tfsh.ops.conversion import spelling
 
 Store = Callable[[Frame, Any], None]
 
@@ -118,9 +120,16 @@ def _store_each(scope: Scope, node: Node, names_nodes: bool) -> Store:
     return store
 
 
+def each_of(value: Any, user: str) -> Iterator[Any]:
+    """As in TensorFlow's graph mode, a tensor has no items to go through."""
+    if isinstance(value, SYMBOLIC):
+        raise needs_a_value(value, user, f"unstack({spelling(value)})")
+    return iterate(value, user)
+
+
 def _unpacked(value: Any, count: int, rest: int | None, span: Span) -> list[Any]:
     user = f"`{span.text} = ...`"
-    items = list(islice(iterate(value, user), count + 1)) if rest is None else collect(value, user)
+    items = list(islice(each_of(value, user), count + 1)) if rest is None else collect(value, user)
     if rest is not None and len(items) >= count - 1:
         end = len(items) - (count - rest - 1)
         return [*items[:rest], items[rest:end], *items[end:]]

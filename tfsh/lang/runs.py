@@ -84,6 +84,8 @@ def _feed_dict(scope: Scope, node: Node) -> Callable[[Frame, dict[Any, Any]], No
 
 
 def _run(scope: Scope, node: Node) -> Code:
+    if not node.children:
+        raise scope.error(node, "`run` needs something to run", "name a node: `run total`, or `run total feed x=3`")
     context, count = scope.machine.context, len(node.items("fetches"))
 
     def use(request: RunRequest) -> Any:
@@ -95,8 +97,6 @@ def _run(scope: Scope, node: Node) -> Code:
 
 def run_statement(scope: Scope, node: Node) -> Code:
     """Prints each fetched value. A lone list counts as its items."""
-    if not node.children:
-        raise scope.error(node, "`run` needs something to run", "name a node: `run total`, or `run total feed x=3`")
     run, context = _run(scope, node), scope.machine.context
 
     def code(frame: Frame) -> None:

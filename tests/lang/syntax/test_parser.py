@@ -63,7 +63,9 @@ def test_not_a_command(text):
     assert "(command " not in tree(text)
 
 
-@pytest.mark.parametrize("text", ["f(1,", "[1", "if a {", "if a {\n b\n", "a = 1,", "a = 1 + \\", "s = '''a\n", "run a,"])
+@pytest.mark.parametrize(
+    "text", ["f(1,", "[1", "if a {", "if a {\n b\n", "a = 1,", "a = 1 + \\", "s = '''a\n", "run a,"]
+)
 def test_unfinished(text):
     assert is_unfinished(text, COMMANDS)
 
@@ -78,7 +80,9 @@ def test_tokens_forgive_anything():
     assert found == [("RUN", "run"), ("DTYPE", "f32"), ("STRAY", "$"), ("OPEN_STRING", "'a # b")]
 
 
-@pytest.mark.parametrize("text", ["(" * 100_000, "if a {" * 101 + "}" * 101, "-" * 2000 + "1", "a" + ".b" * 2000], ids=len)
+@pytest.mark.parametrize(
+    "text", ["(" * 100_000, "if a {" * 101 + "}" * 101, "-" * 2000 + "1", "a" + ".b" * 2000], ids=len
+)
 def test_deep_nesting_is_refused(text):
     with pytest.raises(LimitError, match="more than"):
         tree(text)

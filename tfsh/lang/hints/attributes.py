@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
+import re
+
 from tfsh.errors import Span, TfshAttributeError, TfshError
 from tfsh.lang.arguments import nearest
 from tfsh.lang.hints.elsewhere import instead_of_tensorflow
@@ -44,6 +47,8 @@ def _not_in_namespace(path: str, name: str, known: list[str], span: Span) -> Tfs
     whole = f"{path}.{name}"
     if path.startswith("tf") and (lacking := instead_of_tensorflow(whole.removeprefix("tf.") + dotted_tail(span))):
         return TfshAttributeError("not-in-tfsh", not_in_tfsh(lacking[0]), help=lacking[1])
+    if f"{whole}32" in table():
+        return TfshAttributeError("unknown-attribute", f"`{path}` has no `{name}`", help=f"did you mean `{whole}32`?")
     root = path.partition(".")[0]
     moved = sorted((each for each in table() if each.startswith(f"{root}.") and each.endswith(f".{name}")), key=len)
     if meant := (moved[0] if moved else (close := nearest(name, known)) and f"{path}.{close}"):
@@ -51,3 +56,14 @@ def _not_in_namespace(path: str, name: str, known: list[str], span: Span) -> Tfs
     advice = f"`{path}` has: {' '.join(known)}" if len(known) <= 25 else "`help` lists the functions that tfsh has"
     library = "NumPy" if root == "np" else "TensorFlow"
     return TfshAttributeError("not-in-tfsh", f"tfsh has only a part of {library}, and no `{whole}`", help=advice)
+
+
+def as_f_string(literal: str, arguments: dict[str, str]) -> str:
+    """A string literal with `.format`'s arguments written into its fields. They are keyed by position or name."""
+    positions = map(str, itertools.count())
+
+    def filled(field: re.Match[str]) -> str:
+        key = field[1]
+        return field[0] if key is None else "{" + arguments.get(key or next(positions), key)
+
+    return "f" + re.sub(r"\{\{|\{(\w*)", filled, literal)

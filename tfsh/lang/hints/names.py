@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from tfsh.catalog import Command
-from tfsh.errors import Span, TfshAttributeError, TfshError, TfshNameError, TfshSyntaxError, TfshTypeError
+from tfsh.errors import Span, TfshError, TfshNameError, TfshSyntaxError, TfshTypeError
 from tfsh.graph.dtypes import DType
 from tfsh.lang.arguments import nearest
 from tfsh.lang.hints.elsewhere import PYTHON, instead_of_tensorflow
@@ -14,6 +14,8 @@ from tfsh.lang.library import names_under, table
 from tfsh.lang.scope import Scope
 from tfsh.lang.syntax.scanner import reserved_words
 from tfsh.lang.syntax.tree import Node
+
+_FILE_ENDING = r"\.(csv|tsv|txt|np[yz]|gz|pb|pbtxt|tfs|svg|png)"
 
 
 class _UnboundLocalError(TfshNameError):
@@ -27,6 +29,9 @@ def unknown_name(scope: Scope, node: Node) -> TfshError:
         advice = f"bind `{word}` first; to change the shell's `{word}`, pass it in and return the new value"
         return _UnboundLocalError("unknown-name", message, span=span, help=advice)
     yours = [*scope.machine.names, *(name for names in scope.locals for name in names)]
+    if re.fullmatch(_FILE_ENDING, dotted_tail(span)):
+        advice = f'a path goes in quotes: "{word}{dotted_tail(span)}"'
+        return TfshNameError("unknown-name", f"nothing is called `{word}`", span=span, help=advice)
     lacking = instead_of_tensorflow(word + dotted_tail(span))
     if lacking and word not in scope.machine.commands and (len(word) > 8 or dotted_tail(span) or _is_called(span)):
         return TfshNameError("not-in-tfsh", not_in_tfsh(lacking[0]), span=span, help=lacking[1])
@@ -35,6 +40,8 @@ def unknown_name(scope: Scope, node: Node) -> TfshError:
 
 def _advice(scope: Scope, span: Span, yours: list[str]) -> str:
     word = span.text
+    if word == "init" and re.search(r"run\W*$", span.line_text[: span.column - 1]):
+        return "type `init` alone; or build the op first: init = global_variables_initializer()"
     if word in scope.machine.commands:
         arguments = re.match(r"\((.*)\)\s*$", span.line_text[span.column - 1 + len(word) :])
         if arguments:
@@ -116,10 +123,5 @@ def suggest_quotes(error: TfshError, command: Command, span: Span) -> None:
     """A command's operand did not make sense as an expression. Perhaps it is a path."""
     word = command.words[0]
     looks_like_path = re.fullmatch(r"[\w./-]+", span.text) and (f'{word} "' in command.example or "/" in span.text)
-    if word == "import" and span.text.isidentifier():
-        error.help = PYTHON.get(span.text, "only `tf` and `np` exist, and both are always there")
-        error.help += '; `import "graph.pb"` reads a graph'
-    elif looks_like_path and (
-        isinstance(error, TfshAttributeError) or "did you mean" not in error.help or "." in span.text
-    ):
+    if looks_like_path and not (span.text.isidentifier() and "did you mean" in error.help):
         error.help = f'a path goes in quotes: {word} "{span.text}"'

@@ -6,6 +6,7 @@ command or a name.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Mapping
 
 from tfsh.catalog import Command
@@ -19,6 +20,7 @@ _COMMAND_TYPES = {"values": "COMMAND", "word": "WORD_COMMAND", "run": "RUN_COMMA
 _VALUE_TYPES = frozenset({"NAME", "NUMBER", "STRING", "DTYPE", "RPAR", "RSQB", "RBRACE"})
 _LITERALS = frozenset({"true", "false", "none", "True", "False", "None", "?", "..."})
 _LINE_ENDS = frozenset({"\n", ";", "}", ""})
+_MODULES = sys.stdlib_module_names | {"tensorflow", "numpy", "pandas", "matplotlib", "keras", "torch", "sklearn"}
 _INFIX_WORDS = frozenset({"and", "or", "in", "is", "if"})
 _STARTS_OF_VALUES = frozenset({"(", "[", "{", "?", "~"})
 
@@ -137,7 +139,7 @@ class Layout:
         while self._peek(ahead + 1).type == "DOT":
             ahead += 2
         is_name = self._peek().type == "NAME"
-        return is_name and (self._peek().text in ("tensorflow", "numpy") or self._peek(ahead + 1).type == "AS")
+        return is_name and (self._peek().text in _MODULES or self._peek(ahead + 1).type == "AS")
 
     def _is_command(self, token: Node, command: Command) -> bool:
         following = self._peek()

@@ -124,6 +124,10 @@ def _short_form(stop: Stop) -> TfshSyntaxError | None:
         return stop.error(
             "a placeholder needs a dtype, and then perhaps a shape", "write: x = placeholder f32[?, 3]", previous
         )
+    if previous.type == "DTYPE" and token.text == "(":
+        return stop.error("a shape goes in square brackets", f"write: {previous.text}[?, 3]")
+    if previous.type in ("FEED", "DO") and token.type in _ENDS:
+        return stop.error(f"nothing follows `{previous.text}`", "write: run z feed x=3 do update", previous)
     if previous.type in ("CONST", "VAR") and token.type in _ENDS:
         return stop.error(f"`{previous.text}` needs a value", f"write: a = {previous.text} 3.0", previous)
     after_value = stop.before(2).type in ("DTYPE", "NUMBER", "RSQB", "RPAR", "NAME")
