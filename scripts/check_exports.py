@@ -157,8 +157,11 @@ def cases_of(program: Path, folder: Path) -> list[Case]:
     shutil.copytree(program.parent, home)
     workspace, recorder = open_workspace(PlainOutput(io.StringIO(), io.StringIO())), Recorder()
     workspace.context.listener = recorder
-    with contextlib.suppress(SystemExit):
-        workspace.execute_file(home / program.name, program.name)
+    try:
+        with contextlib.suppress(SystemExit):
+            workspace.execute_file(home / program.name, program.name)
+    except TfshError as error:
+        sys.exit(f"{program} fails in tfsh itself: {error}")
     workspace.context.listener = Listener()
     by_graph: dict[Graph, list[Run]] = {}
     for node, feeds in recorder.runs.items():

@@ -46,9 +46,9 @@ def write(*nodes):
 def test_an_exported_graph_comes_back_and_trains_alike(run_tfs, workspace, file):
     training = 'init\nfor i in range(3) { run feed "x:0"=[[1, 2]] do "train" }\nrun "w:0", "count/Exit:0"\n'
     before = run_tfs(f'{MODEL}export "{file}"\n{training}')
-    nodes = {op.name: protos.node_def(op) for op in workspace.context.graph.operations}
+    nodes = {each.name: each for each in protos.graph_def(workspace.context.graph).node}
     assert run_tfs(f'reset\nimport "{file}"\n{training}') == before
-    assert {op.name: protos.node_def(op) for op in workspace.context.graph.operations} == nodes
+    assert {each.name: each for each in protos.graph_def(workspace.context.graph).node} == nodes
     assert run_tfs("print [v.op.name for v in trainable_variables()]") == "['w']\n"
 
 

@@ -12,6 +12,7 @@ from tfsh.formats.attr_values import Message, write_attr
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Argument, Attr, OpDef
+from tfsh.ops.flow import was_rewired
 
 # The version of the GraphDef format that TensorFlow 1.13 writes.
 PRODUCER = 27
@@ -22,6 +23,9 @@ def node_def(op: Operation) -> Message:
 
     node = NodeDef()
     _write_node(node, op)
+    for index, tensor in enumerate(op.inputs):
+        if was_rewired(op, tensor):  # TensorFlow spells such an edge in full here, though not in a GraphDef.
+            node.input[index] = tensor.name
     return node
 
 
