@@ -179,7 +179,6 @@ FLOOR_MOD = binary_op(
     WIDE_NUMBERS,
     "The remainder of x // y, element by element. It has the sign of y.",
     kernel=_floor_mod,
-    kernel_dtypes=WIDE_NUMBERS[1:],
     gradient=summed_back(
         lambda g, op, dy: dy, lambda g, op, dy: multiply(g, dy, unary.negative(g, floordiv(g, *op.inputs[:2])))
     ),

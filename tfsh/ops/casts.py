@@ -52,7 +52,7 @@ CAST = OpDef(
     bind=_bind_cast,
     gradient=(_cast_gradient,),
     elementwise=True,
-    example="run cast([1.8, -1.8], i32), cast([true, false], f32)",
+    example="run cast([1.8, -1.8], f64), cast([1.8, -1.8], i32), cast([true, false], f32)",
 )
 
 

@@ -39,7 +39,7 @@ _COMPARISONS = {
 _OPERANDS = (Tensor, Variable)
 
 
-def binary(g: Graph, symbol: str, a: Any, b: Any) -> Any:
+def binary(g: Graph, symbol: str, a: Any, b: Any) -> Tensor:
     """Add the node for ``a SYMBOL b``, where at least one side is a tensor or a variable."""
     if symbol in _COMPARISONS:
         return _compare(g, symbol, a, b)
@@ -52,9 +52,7 @@ def binary(g: Graph, symbol: str, a: Any, b: Any) -> Any:
         return builder()(g, a, b, name=scope)
 
 
-def _compare(g: Graph, symbol: str, a: Any, b: Any) -> Any:
-    if symbol in ("==", "!=") and (a is None or b is None):
-        return symbol == "!="
+def _compare(g: Graph, symbol: str, a: Any, b: Any) -> Tensor:
     if not isinstance(a, _OPERANDS):
         symbol, a, b = _COMPARISONS[symbol][0], b, a
     try:

@@ -220,7 +220,7 @@ TAN = unary_op(
     WIDE_NUMBERS,
     "The tangent of each element.",
     bind=by_library("tan"),
-    kernel_dtypes=(dtypes.float32, dtypes.float64),
+    kernel_dtypes=dtypes.FLOATS,
     gradient=(lambda g, op, dy: arithmetic.realdiv(g, dy, square(g, cos(g, op.inputs[0]))),),
     example="run tan([0.0, np.pi / 4])",
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -22,27 +22,30 @@ Rule = Callable[[Graph, Operation, Tensor], Tensor]
 def summed_back(for_x: Rule, for_y: Rule) -> tuple[Rule, Rule]:
     """The gradient of a broadcasting op, from two rules that are written as if nothing were broadcast."""
     return (
-        lambda g, op, dy: _to_input(g, for_x(g, op, dy), op, 0),
-        lambda g, op, dy: _to_input(g, for_y(g, op, dy), op, 1),
+        lambda g, op, dy: _to_input(g, for_x(g, op, dy), op.inputs, 0),
+        lambda g, op, dy: _to_input(g, for_y(g, op, dy), op.inputs, 1),
     )
 
 
 def unbroadcast(g: Graph, dy: Tensor, x: Tensor, op: Operation) -> Tensor:
-    """Sum `dy`, which has the shape of the result of `op`, back to the shape of its input `x`."""
-    return _to_input(g, dy, op, op.inputs.index(x))
+    """Sum `dy`, the gradient of `x` as `op` broadcast it, back to the shape of `x`."""
+    if op.op_def.elementwise:
+        return _to_input(g, dy, op.inputs, op.inputs.index(x))
+    with g.name_scope("unbroadcast"):  # Nothing here is shared with the op's other input.
+        return _to_input(g, dy, (x, dy), 0)
 
 
-def _to_input(g: Graph, dy: Tensor, op: Operation, index: int) -> Tensor:
+def _to_input(g: Graph, dy: Tensor, pair: Sequence[Tensor], index: int) -> Tensor:
     from tfsh.ops import reductions, shapes  # Their own gradients are made of ops that need this module.
 
-    x, other = op.inputs[index], op.inputs[1 - index]
+    x, other = pair[index], pair[1 - index]
     if x is other or other.shape.ndims == 0:
         return dy
     if x.shape.ndims == 0:
         return reductions.reduce_sum(g, dy)
     repeated = _repeated_axes(x.shape, other.shape)
     if repeated is None:
-        axes = _axes_found_in_the_run(g, op)
+        axes = _axes_found_in_the_run(g, pair)
         return shapes.reshape(g, reductions.reduce_sum(g, dy, axes.outputs[index]), axes.inputs[index])
     added, stretched = repeated
     if added:
@@ -61,12 +64,12 @@ def _repeated_axes(own: Shape, other: Shape) -> tuple[list[int], list[int]] | No
     return list(range(len(other.dims) - len(own.dims))), [axis for axis, size in meeting if size == 1]
 
 
-def _axes_found_in_the_run(g: Graph, op: Operation) -> Operation:
+def _axes_found_in_the_run(g: Graph, pair: Sequence[Tensor]) -> Operation:
     from tfsh.ops import shapes
 
     # Each op's gradient is built in a scope of its own, so a node found there was made for its other input.
     shared = g.by_name.get(g.scopes.name + BROADCAST_GRADIENT_ARGS.name)
-    return shared or build(g, BROADCAST_GRADIENT_ARGS, *[shapes.shape(g, x) for x in op.inputs[:2]])[0].op
+    return shared or build(g, BROADCAST_GRADIENT_ARGS, *[shapes.shape(g, x) for x in pair])[0].op
 
 
 def _axes_shapes(op: Operation) -> list[Shape]:
