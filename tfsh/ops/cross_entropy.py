@@ -1,7 +1,7 @@
 """The ops behind a classifier's loss, and the plain penalty on large weights.
 
 Each cross-entropy op also gives `backprop`, softmax(logits) - labels, which is its own gradient.
-`tfsh.library.networks` holds the functions that build them.
+`tfsh.library.cross_entropies` holds the functions that build them.
 """
 
 from __future__ import annotations
@@ -23,10 +23,13 @@ from tfsh.ops.shape_rules import broadcast, scalar, unchanged, with_rank
 _LOGITS = "logits = const [[2.0, 1.0, 0.0], [0.0, 1.0, 3.0]]\n"
 
 
-def labels_do_not_fit(labels: Tensor, logits: Tensor, advice: str) -> TfshError:
-    message = f"labels of shape {labels.shape.text} do not fit logits of shape {logits.shape.text}"
+def labels_do_not_fit(labels: Tensor, logits: Tensor, advice: str, word: str = "logits") -> TfshError:
+    message = f"labels of shape {labels.shape.text} do not fit {word} of shape {logits.shape.text}"
     error = TfshValueError("label-shape", message, help=advice)
-    return error.about(labels, f"is {labels.shape.text}").about(logits, f"is {logits.shape.text}")
+    given = labels
+    while given.op.type in ("StopGradient", "Cast") and given.op.site == given.op.graph.site:
+        given = given.op.inputs[0]  # The loss itself made that node, and the student knows only its input.
+    return error.about(given, f"is {labels.shape.text}").about(logits, f"is {logits.shape.text}")
 
 
 def _dense_shape(op: Operation) -> tuple[Shape, Shape]:

@@ -35,6 +35,11 @@ def count_as(g: Graph, nodes: int) -> None:
     g.journal.set_attribute(g.store(_Spared), "nodes", nodes - len(g.operations))
 
 
+def spare(g: Graph, nodes: int) -> None:
+    """Note that TensorFlow would build this many more nodes here."""
+    count_as(g, node_count(g) + nodes)
+
+
 def seed_attrs(g: Graph, seed: Any) -> dict[str, int]:
     """The `seed` and `seed2` of the next node. Two zeros ask for new numbers in every session."""
     if seed is None and g.seed is None:
