@@ -70,6 +70,12 @@ def test_a_sourced_file_stands_up_to_its_error(workspace, error_of, tmp_path):
     assert (nodes(workspace), workspace.history) == (["Const"], ["a = const 1"])
 
 
+def test_undo_inside_a_sourced_file(workspace, run_tfs, tmp_path):
+    (tmp_path / "a.tfs").write_text("undo; c = 3")
+    run_tfs('a = 1; b = 2; source "a.tfs"; undo')
+    assert workspace.names == {"a": 1}
+
+
 def test_a_file_that_sources_itself(error_of, tmp_path):
     (tmp_path / "a.tfs").write_text('source "a.tfs"')
     assert error_of('source "a.tfs"').name == "too-deep"

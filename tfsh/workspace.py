@@ -32,6 +32,7 @@ _PYTHON_CALL_DEPTH = 30 * limits.CALL_DEPTH
 class _Step(NamedTuple):
     """How to take back one statement."""
 
+    number: int
     span: Span
     changes: Changes
     earlier: dict[str, Any]
@@ -48,6 +49,7 @@ class Workspace:
         self.last_diagnostic: Diagnostic | None = None  # the last error or warning, for `explain`
         self.debug = False  # whether a report shows the Python exception behind an error
         self._steps: deque[_Step] = deque(maxlen=limits.UNDO_STATEMENTS)
+        self._steps_kept = 0
         self._next_line = 1
         self._running: list[Span] = []  # more than one while `source` runs a file
         self._left_out: Span | None = None
@@ -119,7 +121,7 @@ class Workspace:
             raise too_many_calls("`source`", limits.NESTING_DEPTH)
         if self._running:
             self._keep(self._running[-1])
-        lines_before, last_step = len(self.history), self._steps[-1] if self._steps else None
+        lines_before, steps_before = len(self.history), self._steps_kept
         self._running.append(span)
         try:
             statement.code({})
@@ -133,23 +135,25 @@ class Workspace:
             self._running.pop()
         self._keep(span)
         if len(self.history) > lines_before:
-            self._merge_steps_after(last_step, span)
+            self._merge_steps_after(steps_before, span)
         self.history[lines_before:] = [] if span is self._left_out else [span.text]
 
     def _keep(self, span: Span | None) -> None:
         machine, journal = self.machine, self.context.journal
         if span and (journal.changes or machine.earlier):
-            self._steps.append(_Step(span, journal.take(), machine.earlier))
+            self._steps_kept += 1
+            self._steps.append(_Step(self._steps_kept, span, journal.take(), machine.earlier))
             machine.earlier = {}
 
-    def _merge_steps_after(self, last: _Step | None, span: Span) -> None:
+    def _merge_steps_after(self, number: int, span: Span) -> None:
         """The statements of a sourced file are undone together."""
         parts: list[_Step] = []
-        while self._steps and self._steps[-1] is not last:
+        while self._steps and self._steps[-1].number > number:
             parts.append(self._steps.pop())
         if parts:
             changes = [change for part in reversed(parts) for change in part.changes]
-            self._steps.append(_Step(span, changes, {k: v for part in parts for k, v in part.earlier.items()}))
+            earlier = {name: value for part in parts for name, value in part.earlier.items()}
+            self._steps.append(_Step(self._steps_kept, span, changes, earlier))
 
     def _take_back(self) -> None:
         """Remove a failed statement's nodes. The host values that it bound stand, as its runs do."""

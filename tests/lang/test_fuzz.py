@@ -9,13 +9,14 @@ from tfsh.errors import InternalError, TfshError
 from tfsh.lang.syntax.parser import is_unfinished
 
 SETUP = "x = placeholder f32[?, 2]; v = var [1, 2]; n = 2; s = 'a'; d = {x: [[1, 2]]}; def f(a, b=1) { return a }"
-VALUES = ["x", "v", "n", "s", "d", "f", "0", "-1", "2.5", "none", "true", "[]", "[1,2]", "(x,v)", "f32", "relu", "tf", "np.ones([2])", "x.op", "x.shape", "x.graph", "b'a'", "f'{n}'", "..."]
-WORDS = [
-    *VALUES,
-    *["const", "var", "placeholder", "run", "feed", "do", "print", "for", "in", "break", "if", "elif", "else", "def", "return", "lambda", "with", "as", "try", "catch"],
-    *["assert", "and", "or", "not", "is", "import", "init", "undo", "reset", "=", "+=", "==", "<", "+", "-", "*", "**", "/", "//", "%", "@", "&", "|", "~", ".", ",", ":", ";", "?", "(", ")", "[", "]", "{", "}"],
-    *["\n", "\\", "#", '"', "'", "“", "^", "!", "é", "\0", 'f"{', "1e", "0x"],
-]
+VALUES = """
+x v n s d f 0 -1 2.5 none true [] [1,2] (x,v) f32 relu tf np.ones([2]) x.op x.shape x.graph b'a' f'{n}' ...
+""".split()  # noqa: SIM905
+GRAMMAR_WORDS = """
+const var placeholder run feed do print for in break if elif else def return lambda with as try catch
+assert and or not is import init undo reset = += == < + - * ** / // % @ & | ~ . , : ; ? ( ) [ ] { }
+""".split()  # noqa: SIM905
+WORDS = [*VALUES, *GRAMMAR_WORDS, "\n", "\\", "#", '"', "'", "“", "^", "!", "é", "\0", 'f"{', "1e", "0x"]
 FORMS = [
     "({} + {})", "({} * {})", "({} @ {})", "({} < {})", "({} == {})", "({} in {})", "({} and {})", "(not {})", "(-{})",
     "({})[{}]", "({})[{}:{}]", "({})({})", "f({}, b={})", "f(*{})", "f(**{})", "[{}, {}]", "{{{}: {}}}", "(const ({}))",

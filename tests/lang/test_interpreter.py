@@ -69,7 +69,7 @@ def test_statements(run_tfs, text, want):
         ("reduce_sun(1)", "NameError", "`reduce_sum`"),
         ("total = 1; totl", "NameError", "`total`"),
         ("linspce", "NameError", "`linspace`"),
-        ("dense", "NameError", "tf.layers.dense"),
+        ("randn", "NameError", "np.random.randn"),
         ("a = const 1 name='b'; b", "NameError", "`a`"),
         ("f(); def f() { }", "NameError", "nothing is called `f`"),
         ("source(1)", "NameError", "no parentheses"),

@@ -29,36 +29,59 @@ def tree(text):
         ("const(1)", "(show (call const 1))"),
         ("const 1 tf.int32", "(show (const 1 (type (attribute tf int32))))"),
         ("var a + b f32 k=1", "(show (var (sum a + b) (type f32) (option k 1)))"),
-        ("run a, b feed x=1 y=-2, d do t", "(show (run (fetches a b) (feeds (pair x 1) (pair y (unary - 2)) d) (run_targets t)))"),
+        (
+            "run a, b feed x=1 y=-2, d do t",
+            "(show (run (fetches a b) (feeds (pair x 1) (pair y (unary - 2)) d) (run_targets t)))",
+        ),
         ('run a feed s="p" "x:0"=1', '(show (run (fetches a) (feeds (pair s (string "p")) (pair (string "x:0") 1))))'),
         ("f(1, run a, b)", "(show (call f 1 (run (fetches a b))))"),
-        ("s.run(x, feed=1, var=2).print", "(show (attribute (call (attribute s run) x (keyword feed 1) (keyword var 2)) print))"),
+        (
+            "s.run(x, feed=1, var=2).print",
+            "(show (attribute (call (attribute s run) x (keyword feed 1) (keyword var 2)) print))",
+        ),
         ("print(a, b)", "(print a b)"),
         ("print(a) * 2, b", "(print (product (group a) * 2) b)"),
         ("if a {b}\n\n# why\nelse if c {d}\nelse {e}", "(if a (block (show b)) c (block (show d)) (block (show e)))"),
         ("if a\n{\n}", "(if a (block))"),
-        ("if x in {1: 2} { a if b else {} }", "(if (comparison x in (dict (entry 1 2))) (block (show (choice a b (dict)))))"),
+        (
+            "if x in {1: 2} { a if b else {} }",
+            "(if (comparison x in (dict (entry 1 2))) (block (show (choice a b (dict)))))",
+        ),
         ("a = 1,\n 2", "(assign a (tuple 1 2))"),
         ("a = 1 + \\\n 2", "(assign a (sum 1 + 2))"),
         ("tfsh> a\xa0= 1\ntfsh> a", "(assign a 1) (show a)"),
     ],
-)  # fmt: skip
+)
 def test_grouping(text, want):
     assert tree(text) == want
 
 
 @pytest.mark.parametrize(
-    "text", ["plot", "plot x", "plot [1, 2]", "plot (a), b k=1", "step z feed x=1", "help if", "help tf.nn.relu", "help @"]
-)  # fmt: skip
+    "text",
+    ["plot", "plot x", "plot [1, 2]", "plot (a), b k=1", "step z feed x=1", "help if", "help tf.nn.relu", "help @"],
+)
 def test_a_command(text):
     assert tree(text).startswith("(command ")
 
 
 @pytest.mark.parametrize(
     "text",
-    ["step += 1", "step = 1", "step, a = b", "plot.append(1)", "plot[0]", "plot(x)", "step -1", "step in a", "step not in a",
-     "step if a else b", "step == 1", "help is none", "x = step"],
-)  # fmt: skip
+    [
+        "step += 1",
+        "step = 1",
+        "step, a = b",
+        "plot.append(1)",
+        "plot[0]",
+        "plot(x)",
+        "step -1",
+        "step in a",
+        "step not in a",
+        "step if a else b",
+        "step == 1",
+        "help is none",
+        "x = step",
+    ],
+)
 def test_not_a_command(text):
     assert "(command " not in tree(text)
 
