@@ -8,7 +8,7 @@ from tfsh.catalog import function
 from tfsh.errors import TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
-from tfsh.ops import arithmetic, casts, gathers, joins, operators, ranges, reductions, scans, shapes, unary
+from tfsh.ops import arithmetic, gathers, joins, operators, ranges, reductions, scans, shapes, unary
 from tfsh.ops.conversion import convert
 
 
@@ -32,9 +32,7 @@ def embedding_lookup(
     """
     parts = params if isinstance(params, list) else [params]
     if params is None or not parts:
-        raise TfshValueError(
-            "bad-argument", "there is no table to look in", help="pass a matrix, one row for each id"
-        )
+        raise TfshValueError("bad-argument", "there is no table to look in", help="pass a matrix, one row for each id")
     with g.name_scope(name, "embedding_lookup") as scope:
         tables = [convert(g, part, "params") for part in parts]
         ids = convert(g, ids, "ids")
@@ -52,7 +50,9 @@ def _places(g: Graph, tables: list[Tensor], ids: Tensor, strategy: str) -> Tenso
     if strategy != "mod":
         raise TfshValueError("bad-argument", f"there is no partition strategy {strategy!r}", help='use "mod" or "div"')
     sizes = convert(g, [gathers.size_of_axis(g, table, 0) for table in tables], "sizes")
-    starts = casts.cast(g, scans.cumsum(g, sizes, exclusive=True), ids.dtype.base_dtype)
+    starts = scans.cumsum(g, sizes, exclusive=True)
+    # Looking an id up among the valid ones refuses one that would land in the wrong part.
+    ids = gathers.gather(g, ranges.range_(g, reductions.reduce_sum(g, sizes)), ids)
     part, row = (operators.binary(g, symbol, ids, len(tables)) for symbol in ("%", "//"))
     return operators.binary(g, "+", gathers.gather(g, starts, part), row)
 

@@ -110,6 +110,10 @@ def _reversed(op: Operation) -> Shape:
     return x.shape
 
 
+def _reverse_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+    return reverse(g, dy, op.inputs[1])
+
+
 REVERSE = OpDef(
     "ReverseV2",
     "tensor: T, axis: Tidx -> output: T",
@@ -117,7 +121,7 @@ REVERSE = OpDef(
     summary="Reverses the order of the elements along some axes.",
     shape=_reversed,
     kernel=lambda xp, x, axes: xp.flip(x, tuple(axes.tolist())) if axes.size else x,
-    gradient=(lambda g, op, dy: reverse(g, dy, op.inputs[1]), None),
+    gradient=(_reverse_gradient, None),
     host_inputs=("axis",),
     example="run reverse([[1.0, 2.0], [3.0, 4.0]], [1])",
 )
@@ -164,7 +168,7 @@ def _tile_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
     else:
         pairs = build(g, joins.PACK, [multiples, shapes.shape(g, x, out_type=multiples.dtype.base_dtype)], axis=1)
         split = shapes.reshape(g, pairs, [-1])
-    copies = ranges.range_(g, 0, shapes.size(g, split), 2) if rank is None else np.arange(0, 2 * rank, 2, np.int32)
+    copies = ranges.range_(g, 0, shapes.size(g, split), 2) if rank is None else list(range(0, 2 * rank, 2))
     return reductions.reduce_sum(g, shapes.reshape(g, dy, split), copies)
 
 
@@ -206,6 +210,12 @@ def _broadcast_kernel(xp: Namespace, x: Array, shape: Array) -> Array:
     return xp.broadcast_to(x, fills.checked_sizes(shape, x))
 
 
+def _broadcast_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+    sizes = shapes.shape(g, op.inputs[0], out_type=op.attrs["Tidx"])
+    repeated, _ = build(g, unbroadcast.BROADCAST_GRADIENT_ARGS, sizes, op.inputs[1])
+    return shapes.reshape(g, reductions.reduce_sum(g, dy, repeated), sizes)
+
+
 BROADCAST_TO = OpDef(
     "BroadcastTo",
     "input: T, shape: Tidx -> output: T",
@@ -213,7 +223,7 @@ BROADCAST_TO = OpDef(
     summary="Repeats its input along its axes of size 1, and along new ones in front, to fill a shape.",
     shape=_broadcast_shape,
     kernel=_broadcast_kernel,
-    gradient=(lambda g, op, dy: unbroadcast.unbroadcast(g, dy, op.inputs[0], op), None),
+    gradient=(_broadcast_gradient, None),
     host_inputs=("shape",),
     sample=([[[1.0], [2.0]], [2, 2, 3]], {}),
 )

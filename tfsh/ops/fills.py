@@ -11,7 +11,7 @@ import numpy as np
 
 from tfsh import limits
 from tfsh.catalog import function
-from tfsh.errors import InvalidArgumentError, TfshTypeError, TfshValueError
+from tfsh.errors import InvalidArgumentError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.dtypes import DType, as_dtype
 from tfsh.graph.graph import Graph
@@ -92,7 +92,8 @@ def ones(g: Graph, shape: Any, dtype: Any = dtypes.float32, name: str | None = N
 def _everywhere(g: Graph, shape: Any, value: Any, dtype: DType, scope: str) -> Tensor:
     if not isinstance(shape, Tensor):
         sizes = _written_sizes(shape)
-        if sizes is not None and math.prod(sizes) < _LARGE and not np.isscalar(shape):
+        is_list = isinstance(shape, list | tuple | range | Shape) or np.ndim(shape) > 0
+        if sizes is not None and is_list and math.prod(sizes) < _LARGE:
             return constant(g, value, dtype, sizes, name=scope)
         if sizes is None:
             _compare_count(g, shape)
@@ -103,7 +104,9 @@ def _everywhere(g: Graph, shape: Any, value: Any, dtype: DType, scope: str) -> T
 
 
 def _written_sizes(shape: Any) -> tuple[int, ...] | None:
-    with contextlib.suppress(TfshTypeError, TfshValueError):
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
+        if isinstance(shape, list | tuple):
+            shape = [int(size) if isinstance(size, float) else size for size in shape]
         return as_shape(shape).sizes
     return None
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tfsh.errors import TfshError, TfshValueError
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.shapes import UNKNOWN, Shape
+from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
 
 # What `Tensor.folded` holds once a value is known to be unknown.
 NOT_CONSTANT = "not constant"
@@ -42,7 +42,7 @@ def _value_without_inputs(tensor: Tensor) -> Any:
     if op.type in ("Shape", "ShapeN", "Size", "Rank"):
         shape = op.inputs[tensor.value_index].shape
         known = shape.ndims if op.type == "Rank" else shape.num_elements() if op.type == "Size" else shape.sizes
-        return NOT_CONSTANT if known is None else np.array(known).astype(tensor.dtype.numpy)
+        return None if known is None else np.array(known).astype(tensor.dtype.numpy)
     return None
 
 
@@ -79,38 +79,76 @@ def static_sizes(tensor: Tensor) -> Shape:
             f"a shape is a list of sizes, and {tensor.label} has the shape {tensor.shape.text}",
             help="put the sizes in one pair of square brackets, as in [2, 3] or [-1]",
         ).about(tensor, "is used as a shape")
-    value = static_value(tensor)
-    shape = _partly_known(tensor.op, tensor) if value is None else Shape(value.tolist())
-    if shape.dims is None:
-        return shape
-    if any(size is not None and size < -1 for size in shape.dims):
-        message = f"{shape.text} is no shape, because a size cannot be negative"
+    # A run checks its real sizes on a stand-in for the tensor, which has its value and no history.
+    is_stand_in = tensor.op.outputs[tensor.value_index] is not tensor
+    shape = UNKNOWN if is_stand_in else _as_assembled(tensor)
+    return _as_listed(tensor) if shape.dims is None else shape
+
+
+def _as_listed(tensor: Tensor) -> Shape:
+    sizes = static_list(tensor)
+    if sizes is None:
+        return Shape.of_rank(tensor.shape.dims[0] if tensor.shape.dims else None)
+    if any(size < -1 for size in sizes):
+        message = f"{sizes} is no shape, because a size cannot be negative"
         raise TfshValueError("bad-shape", message, help="only reshape takes a negative size, and only -1")
-    return Shape(None if size == -1 else size for size in shape.dims)
+    return Shape(None if size == -1 else size for size in sizes)
 
 
-def _partly_known(op: Operation, tensor: Tensor) -> Shape:
+def _as_assembled(tensor: Tensor) -> Shape:
+    """Follow the sizes through the few ops that TensorFlow follows: Shape, Pack, Concat and plain slices."""
+    found: dict[Tensor, Shape] = {}
+    pending = [tensor]
+    while pending:
+        current = pending[-1]
+        parts = _parts_of(current.op)
+        if waiting := [part for part in parts if part not in found]:
+            pending += waiting
+        else:
+            found[pending.pop()] = _assembled(current, [found[part] for part in parts])
+    return found[tensor]
+
+
+def _parts_of(op: Operation) -> tuple[Tensor, ...]:
+    if op.type == "StridedSlice":
+        return op.inputs[:1] if _plain_slice(op) else ()
+    return {"ConcatV2": op.inputs[:-1], "Concat": op.inputs[1:]}.get(op.type, ())
+
+
+def _assembled(tensor: Tensor, parts: list[Shape]) -> Shape:
+    op = tensor.op
+    if tensor.shape.dims == (0,):
+        return SCALAR
+    if tensor.shape.ndims not in (None, 1) or any(part.dims is None for part in parts):
+        return UNKNOWN
     if op.type in ("Shape", "ShapeN"):
         return op.inputs[tensor.value_index].shape
     if op.type == "Pack":
-        return Shape(None if (value := static_value(each)) is None else int(value) for each in op.inputs)
-    if op.type in ("ConcatV2", "Concat"):
-        parts = [static_sizes(each).dims for each in (op.inputs[:-1] if op.type == "ConcatV2" else op.inputs[1:])]
-        return UNKNOWN if None in parts else Shape(size for part in parts for size in part or ())
-    if op.type == "Cast" and op.inputs[0].dtype.is_integer:
-        return static_sizes(op.inputs[0])
-    if op.type == "StridedSlice" and (cut := _plain_slice(op)) and (whole := static_sizes(op.inputs[0]).dims):
-        return Shape(whole[cut])
-    length = tensor.shape.dims and tensor.shape.dims[0]
-    return Shape.of_rank(length if isinstance(length, int) else None)
+        return Shape(None if size is None or size < 0 else size for size in map(static_list, op.inputs))
+    if op.type == "StridedSlice":
+        cut = _plain_slice(op)
+        return _cut_shape(tensor, parts[0], cut) if cut else UNKNOWN
+    return Shape(size for part in parts for size in part.as_list()) if parts else _as_listed(tensor)
 
 
 def _plain_slice(op: Operation) -> slice | None:
-    begin, end, stride = bounds = [static_value(each) for each in op.inputs[1:]]
-    if begin is None or end is None or stride is None or any(np.size(each) != 1 for each in bounds):  # type: ignore[arg-type]
+    """The slice, if the node is ``x[a:b:c]`` with known bounds."""
+    bounds = [static_list(each) for each in op.inputs[1:]]
+    if any(bound is None or len(bound) != 1 for bound in bounds):
         return None
-    if op.inputs[0].shape.ndims != 1 or any(op.attrs[f"{key}_mask"] for key in ("ellipsis", "new_axis", "shrink_axis")):
+    if any(op.attrs[f"{key}_mask"] for key in ("ellipsis", "new_axis", "shrink_axis")):
         return None
-    return slice(
-        None if op.attrs["begin_mask"] else begin.item(), None if op.attrs["end_mask"] else end.item(), stride.item()
-    )
+    (begin,), (end,), (stride,) = bounds
+    return slice(None if op.attrs["begin_mask"] else begin, None if op.attrs["end_mask"] else end, stride)
+
+
+def _cut_shape(tensor: Tensor, whole: Shape, cut: slice) -> Shape:
+    sizes = whole.as_list()
+    runs_back_to_the_start = cut.step < 0 and cut.stop is None
+    if runs_back_to_the_start or min(cut.start or 0, cut.stop or 0) < -len(sizes):
+        raise TfshValueError(
+            "bad-shape",
+            f"TensorFlow cannot read this slice of the sizes {whole.text} as a shape",
+            help="keep both bounds within the list; to turn the sizes around, write reverse(shape(x), [0])",
+        ).about(tensor, "is used as a shape")
+    return Shape(sizes[cut])

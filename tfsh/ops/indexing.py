@@ -37,8 +37,8 @@ def subscript(g: Graph, tensor: Tensor | Variable, key: Any) -> Tensor:
             begin = end = strides = constant(g, [], dtypes.int32)
         else:
             begin, end, strides = [joins.stack(g, list(column)) for column in zip(*parts, strict=True)]
-        if strides.dtype is dtypes.int64:
-            begin, end = casts.cast(g, begin, dtypes.int64), casts.cast(g, end, dtypes.int64)
+        if dtypes.int64 in (begin.dtype, end.dtype, strides.dtype):
+            begin, end, strides = [casts.cast(g, each, dtypes.int64) for each in (begin, end, strides)]
         return build(g, strided.STRIDED_SLICE, x, begin, end, strides, name=scope, **masks)
 
 

@@ -14,10 +14,10 @@ from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
-from tfsh.graph.shapes import UNKNOWN, Shape
+from tfsh.graph.shapes import UNKNOWN, Dimension, Shape
 from tfsh.ops import casts, indexing, shapes, splits
 from tfsh.ops.building import build
-from tfsh.ops.conversion import convert
+from tfsh.ops.conversion import convert, first_tensor
 from tfsh.ops.folding import static_list
 from tfsh.ops.plumbing import identity
 from tfsh.ops.shape_rules import checked_axis, same_shape, with_rank
@@ -53,7 +53,9 @@ PACK = OpDef(
 @function("stack", example=PACK.example)
 def stack(g: Graph, values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
     """Tensors of one shape, stacked along a new axis: two vectors make a matrix. `concat` adds no axis."""
-    if axis == 0:
+    # TensorFlow makes no Const of a list of static sizes, such as [x.shape[0]], unless it is told the dtype.
+    has_sizes = isinstance(values, list | tuple) and any(isinstance(value, Dimension) for value in values)
+    if axis == 0 and (not has_sizes or first_tensor(values)):
         with contextlib.suppress(TfshTypeError, TfshValueError):
             return convert(g, values, name)
     if isinstance(values, list | tuple):

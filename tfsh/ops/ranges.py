@@ -15,7 +15,7 @@ from tfsh.graph.dtypes import DType, as_dtype
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
-from tfsh.graph.shapes import UNKNOWN, Dimension, Shape
+from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops import casts, fills, joins, operators
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, first_tensor, spelling
@@ -144,7 +144,7 @@ def _one_hot_shape(op: Operation) -> Shape:
     depth, dims = static_count(op, op.inputs[1], "`depth`"), indices.shape.dims
     if dims is None:
         return UNKNOWN
-    place = len(dims) if axis == -1 else axis
+    place = axis % (len(dims) + 1)
     return Shape((*dims[:place], depth, *dims[place:]))
 
 
@@ -212,11 +212,13 @@ def eye(
     """The identity matrix: ones on the diagonal and zeros elsewhere. `batch_shape` asks for many copies of it."""
     columns = num_rows if num_columns is None else num_columns
     for size in (num_rows, columns):
-        if not isinstance(size, int | np.integer | Dimension | Tensor | Variable):
+        if not isinstance(size, int | np.integer | Tensor | Variable):
             message = f"the sizes of eye are whole numbers, not {size!r:.40}"
-            raise TfshTypeError("bad-argument", message, help="write eye(3), or eye(2, 3) for 2 rows and 3 columns")
+            raise TfshTypeError("bad-argument", message, help="write eye(3); for a static size, eye(x.shape[0].value)")
     dtype = as_dtype(dtype).base_dtype
     with g.name_scope(name, "eye"):
+        if not isinstance(columns, int | np.integer):
+            columns = casts.cast(g, columns, dtypes.int32)
         rows = range_(g, num_rows)
         if batch_shape is not None and (first_tensor(batch_shape) or len(batch_shape)):
             sizes = joins.concat(g, [batch_shape, [num_rows]], 0)

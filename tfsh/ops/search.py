@@ -139,10 +139,13 @@ def in_top_k(g: Graph, predictions: Any, targets: Any, k: Any, name: str | None 
         return build(g, IN_TOP_K, predictions, targets, k, name=name)
 
 
+def _unique_shape(op: Operation) -> list[Shape]:
+    x = op.inputs[0]
+    with_rank(op, x, 1, f"flatten it first: reshape({spelling(x)}, [-1])")
+    return [Shape([None]), x.shape]
+
+
 def _unique_kernel(xp: Namespace, x: Array, *, out_idx: DType) -> tuple[Array, Array]:
-    if x.ndim != 1:
-        message = f"unique works on a vector, and this has the shape {list(x.shape)}"
-        raise InvalidArgumentError("wrong-rank", message, help="flatten it first: reshape(x, [-1])")
     _, first_places, numbers = np.unique(x, return_index=True, return_inverse=True, equal_nan=False)
     # NumPy sorts the distinct elements, and TensorFlow lists them as it meets them.
     as_met = np.argsort(first_places)
@@ -154,8 +157,9 @@ UNIQUE = OpDef(
     "x: T -> y: T, idx: out_idx",
     {"T": type_attr(), "out_idx": INDEX_TYPE},
     summary="Gives the distinct elements of a vector, and for each element which of them it is.",
-    shape=lambda op: [Shape([None]), op.inputs[0].shape],
+    shape=_unique_shape,
     kernel=_unique_kernel,
+    kernel_dtypes=(*dtypes.NUMBERS, dtypes.string),
     host_only=True,
     example="found = unique([4, 1, 4, 7, 1])\nrun found.y, found.idx",
 )

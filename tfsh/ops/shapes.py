@@ -98,39 +98,46 @@ def rank(g: Graph, input: Any, name: str | None = None) -> Tensor:
 def _reshaped(op: Operation) -> Shape:
     x, sizes = op.inputs
     with_rank(op, sizes, 1, "put the sizes in one pair of square brackets, as in [2, 3] or [-1]")
-    wanted, count = static_sizes(sizes), x.shape.num_elements()
-    if wanted.dims is None or count is None or wanted.dims.count(None) > 1:
+    wanted, given = static_sizes(sizes), x.shape.dims
+    if wanted.dims is None or given is None or wanted.dims.count(None) > 1:
         return wanted
-    stated = math.prod(each for each in wanted.dims if each is not None)
-    if None not in wanted.dims:
+    count, stated = _known_product(x.shape), _known_product(wanted)
+    if None in given and count:
+        if given.count(None) == 1 and None not in wanted.dims and stated % count:
+            raise _cannot_reshape(x, sizes, wanted)
+    elif None not in wanted.dims:
         if stated != count:
-            raise _cannot_reshape(x, count, sizes, wanted)
-        return wanted
-    if stated == 0 or count % stated:
-        raise _cannot_reshape(x, count, sizes, wanted)
-    return Shape(count // stated if each is None else each for each in wanted.dims)
+            raise _cannot_reshape(x, sizes, wanted)
+    elif stated:
+        if count % stated:
+            raise _cannot_reshape(x, sizes, wanted)
+        return Shape(count // stated if each is None else each for each in wanted.dims)
+    return wanted
 
 
-def _cannot_reshape(x: Tensor, count: int, sizes: Tensor, wanted: Shape) -> TfshError:
-    stated = math.prod(each for each in wanted.as_list() if each is not None)
-    text = static_list(sizes) or wanted.text
-    message = f"cannot reshape {x.shape.text} into {text}: it has {count} elements"
-    message += f", and that shape holds {stated}" if wanted.sizes is not None else f", not a multiple of {stated}"
+def _known_product(shape: Shape) -> int:
+    return math.prod(each for each in shape.as_list() if each is not None)
+
+
+def _cannot_reshape(x: Tensor, sizes: Tensor, wanted: Shape) -> TfshError:
+    count, stated = _known_product(x.shape), _known_product(wanted)
+    has = f"{count} elements" if x.shape.sizes is not None else f"a multiple of {count} elements"
+    holds = f"and that shape holds {stated}" if wanted.sizes is not None else f"which is no multiple of {stated}"
+    written = static_list(sizes)
+    message = f"cannot reshape {x.shape.text} into {wanted.text if written is None else written}: it has {has}, {holds}"
     advice = "reshape keeps every element, so the sizes must multiply to the same number; -1 works one of them out"
-    if len(x.shape) > 2 and len(wanted) == 2:
-        each = x.shape[1:]
-        assert isinstance(each, Shape)
-        product = " x ".join(map(str, each))
-        row = each.num_elements()
+    example = Shape(x.shape.as_list()[1:])
+    if len(example) > 1 and len(wanted) == 2 and (row := example.num_elements()):
+        product = " x ".join(map(str, example))
         advice = f"each example holds {product} = {row} values, so write reshape({spelling(x)}, [-1, {row}])"
     return TfshValueError("reshape-size", message, help=advice).about(x, f"is {x.shape.text}")
 
 
 def _reshape_kernel(xp: Namespace, x: Array, sizes: Array) -> Array:
     wanted = sizes.tolist()
-    if wanted.count(-1) > 1:
-        message = f"reshape can work out one size, and {wanted} leaves {wanted.count(-1)} open"
-        raise InvalidArgumentError("reshape-size", message, help="write -1 once at most")
+    if -1 in wanted and (wanted.count(-1) > 1 or 0 in wanted):
+        message = f"the -1 in the shape {wanted} could stand for more than one size"
+        raise InvalidArgumentError("reshape-size", message, help="write -1 once at most, and not beside a size of 0")
     return x.reshape(wanted)
 
 
