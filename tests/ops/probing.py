@@ -12,6 +12,7 @@ from tfsh.graph import dtypes
 from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation
 from tfsh.library.gradients import gradients
+from tfsh.library.variables import variable
 from tfsh.ops import arithmetic, reductions, unary
 from tfsh.ops.building import build_op
 from tfsh.ops.literals import to_literal
@@ -71,6 +72,9 @@ def sightings_of(op_def):
         context = new_workspace().context
         recorder = context.listener = Recorder()
         inputs, attrs = op_def.sample
+        pairs = zip(op_def.inputs, inputs, strict=True)
+        inputs = [variable(context.graph, value) if argument.is_ref else value for argument, value in pairs]
+        context.initialize()
         context.session.run(build_op(context.graph, op_def, tuple(inputs), None, dict(attrs)))
     return [each for each in recorder.sightings + recorder.fed if each.op.op_def is op_def]
 

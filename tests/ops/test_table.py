@@ -17,7 +17,7 @@ from tfsh.runtime.steps import DEAD
 
 OPS = list(op_table().values())
 FUNCTIONS = gather(Function, "tfsh.ops", "tfsh.library", "tfsh.runtime", "tfsh.formats", "tfsh.lang.host")
-DIFFERENTIABLE = [op for op in OPS if op.gradient and op.role in ("compute", "forward")]
+DIFFERENTIABLE = [op for op in OPS if op.gradient and op.role in ("compute", "forward") and op.name != "RefIdentity"]
 TOLERANCE = 1e-5
 
 

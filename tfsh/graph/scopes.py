@@ -57,3 +57,6 @@ class Within(Generic[T]):
     def __exit__(self, *error: object) -> None:
         scopes = self.scopes
         scopes.name, scopes.device, scopes.colocation, scopes.dependencies, scopes.flow = self.saved
+
+    def __repr__(self) -> str:
+        return "<scope; it applies inside a `with` block>"

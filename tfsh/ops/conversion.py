@@ -38,6 +38,8 @@ def convert(
         except (TfshTypeError, TfshValueError):
             pass
     if isinstance(value, list | tuple) and (first := first_tensor(value)) is not None:
+        if dtype is not None and dtype.base_dtype is not first.dtype.base_dtype:
+            value = _cast_tensors(g, value, dtype)
         return _pack(g, value, (dtype or first.dtype).base_dtype, name or "packed")
     if isinstance(value, Shape | Dimension):
         return _from_static_shape(g, value, dtype, name)
@@ -73,6 +75,15 @@ def first_tensor(value: Any) -> Tensor | Variable | None:
 def spelling(tensor: Tensor | Variable) -> str:
     """How a line of help writes the tensor inside code."""
     return tensor.label.strip("`")
+
+
+def _cast_tensors(g: Graph, value: Any, dtype: DType) -> Any:
+    """Only inside a list does TensorFlow cast a tensor to the dtype that is needed."""
+    from tfsh.ops import casts  # It converts its own input with this module.
+
+    if isinstance(value, list | tuple):
+        return [_cast_tensors(g, item, dtype) for item in value]
+    return casts.cast(g, value, dtype) if isinstance(value, Tensor | Variable) else value
 
 
 def _pack(g: Graph, items: list[Any] | tuple[Any, ...], dtype: DType, name: str) -> Tensor:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
 
 from tfsh.errors import Diagnostic, Span, TfshAssertionError
 from tfsh.graph.graph import GLOBAL_VARIABLES, Graph
@@ -71,10 +71,10 @@ class Context:
         return RandomState()
 
     def using_graph(self, graph: Graph) -> contextlib.AbstractContextManager[Graph]:
-        return _pushed(self._graphs, graph)
+        return _Default(self._graphs, graph)
 
     def using_session(self, session: Session) -> contextlib.AbstractContextManager[Session]:
-        return _pushed(self._sessions, session)
+        return _Default(self._sessions, session)
 
     def reset(self) -> None:
         """Start a new default graph. An InteractiveSession stops being the default, since it runs the old one."""
@@ -99,10 +99,19 @@ class Context:
             session.execute(RunRequest((), None, initializers))
 
 
-@contextlib.contextmanager
-def _pushed(stack: list[T], item: T) -> Iterator[T]:
-    stack.append(item)
-    try:
-        yield item
-    finally:
-        stack.pop()
+class _Default(Generic[T]):
+    """A `with` block in which a graph or a session is the default one."""
+
+    def __init__(self, stack: list[T], item: T) -> None:
+        self.stack = stack
+        self.item = item
+
+    def __enter__(self) -> T:
+        self.stack.append(self.item)
+        return self.item
+
+    def __exit__(self, *error: object) -> None:
+        self.stack.pop()
+
+    def __repr__(self) -> str:
+        return f"<{self.item!r} as the default; it applies inside a `with` block>"

@@ -15,6 +15,7 @@ from tfsh.graph.nodes import Node, Tensor
 from tfsh.graph.opdef import Array
 from tfsh.graph.shapes import SCALAR, Shape
 from tfsh.ops.conversion import first_tensor, spelling
+from tfsh.ops.flow import loop_of
 from tfsh.ops.literals import to_strings
 
 
@@ -34,6 +35,9 @@ def feed_key(graph: Graph, key: object) -> Tensor:
     if not isinstance(element, Tensor):
         advice = f'feed its output, "{element.name}:0"' if element.outputs else "feed a placeholder"
         raise TfshTypeError("bad-feed", f"{element.label} is an operation, and only a tensor can be fed", help=advice)
+    if loop_of(element.op):
+        message = f"{element.label} is inside a while_loop, where it has a new value in each turn, so it cannot be fed"
+        raise TfshValueError("bad-feed", message, help="feed a tensor that the loop starts from")
     return element
 
 

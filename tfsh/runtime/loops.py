@@ -12,6 +12,7 @@ import numpy as np
 
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import needs
+from tfsh.ops.frames import check_cycle
 from tfsh.runtime import actions
 from tfsh.runtime.ordering import Frame, malformed
 from tfsh.runtime.steps import ALWAYS, Branches, Loop, Place, Step
@@ -38,7 +39,10 @@ def plan_loop(planner: Planner, frame: Frame) -> None:
     loop.entry, loop.condition, loop.body, loop.exit = parts
     outer = planner.steps
     planner.steps = loop.entry
-    builder.enter(frame.enters, sources, [op for op in ops if _is_head(op)])
+    heads = [op for op in ops if _is_head(op)]
+    for head in heads:
+        check_cycle(head)
+    builder.enter(frame.enters, sources, heads)
     for phase, units in enumerate(_by_phase(frame, planner)[_CONDITION:], _CONDITION):
         planner.steps, planner.copies = parts[phase], {}
         for unit in units:
