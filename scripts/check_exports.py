@@ -28,6 +28,7 @@ from tfsh.errors import TfshError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, operation_of
 from tfsh.graph.walks import ancestors
+from tfsh.ops.literals import to_strings
 from tfsh.runtime.config import Config
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import Session
@@ -112,7 +113,7 @@ class Case:
 
     def _kept(self, value: Any) -> str:
         array, key = np.asarray(value), f"feed{len(self.arrays)}"
-        self.arrays[key] = array.astype(bytes) if array.dtype == object else array
+        self.arrays[key] = without_objects(array)
         return key
 
     def faults(self) -> list[str]:
@@ -138,11 +139,15 @@ def is_drawn_once(op: Operation, even_if_seeded: bool) -> bool:
     return "seed2" in op.attrs and (even_if_seeded or not is_exact)
 
 
+def without_objects(array: Any) -> Any:
+    strings = to_strings(array) if array.dtype == object else None
+    return array if strings is None else strings.astype(bytes)
+
+
 def agree(want: Any, got: Any) -> bool:
     if want is None:
         return True
-    want = np.asarray(want)
-    want = want.astype(bytes) if want.dtype == object else want
+    want = without_objects(np.asarray(want))
     if want.shape != got.shape or want.dtype != got.dtype:
         return False
     if want.dtype.kind != "f":
