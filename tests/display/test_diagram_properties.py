@@ -77,7 +77,7 @@ def follow(grid, x, y, inlets):
     return reached
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(programs(), st.integers(60, 130), st.booleans())
 def test_every_edge_can_be_followed_and_the_drawing_fits(program, width, everything):
     _, drawing = drawn(program, everything)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -11,31 +13,26 @@ from tfsh.display.view import clip, counted, escape
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.nodes import Operation, Tensor
 
-_MOST_ELEMENTS = 12
-
 
 def brief_value(array: Any, width: int) -> str:
     """A NumPy value on one line: whole if it fits, else as many of its first elements as do."""
     array = np.asarray(array)
-    if array.size <= _MOST_ELEMENTS and array.ndim <= 4 and len(whole := _nested(array)) <= width:
-        return whole
-    if array.size <= 1:
-        return clip(_nested(array), width)
-    text = "[" * min(array.ndim, 3)
-    for element in array.flat[:_MOST_ELEMENTS]:
-        word = _element(element) + " "
-        if len(text) + len(word) + 2 > width:
-            break
-        text += word
-    return text + "…]"
-
-
-def _nested(array: Any) -> str:
-    if not isinstance(array, np.ndarray) or not array.size:
-        return "[]" if isinstance(array, np.ndarray) else _element(array)
     if not array.ndim:
-        return _element(array[()]) + ("0" if _element(array[()]).endswith(".") else "")
-    return "[" + " ".join(map(_nested, array)) + "]"
+        text = _element(array[()])
+        return clip(text + "0" if text.endswith(".") else text, width)
+    words = [_bracketed(array, index) for index in range(min(array.size, width // 2))]
+    if len(words) == array.size and len(whole := " ".join(words) or "[]") <= width:
+        return whole
+    while len(words) > 1 and sum(map(len, words)) + len(words) + 2 > width:
+        words.pop()
+    return clip(" ".join([*words, "…]"]), width)
+
+
+def _bracketed(array: Any, index: int) -> str:
+    """An element, with the brackets that open just before it and close just after."""
+    blocks = list(accumulate(reversed(array.shape), operator.mul))
+    opening, closing = (sum(place % block == 0 for block in blocks) for place in (index, index + 1))
+    return "[" * opening + _element(array.flat[index]) + "]" * closing
 
 
 def _element(value: Any) -> str:

@@ -23,7 +23,8 @@ class Explanation(View):
         tensor = self.tensor
         reason = shape_reason(tensor)
         source = _source_text(tensor)
-        head: Line = [(" ", ""), (short_name(tensor), NAME), (f" = {source}" if source else "", ""), (" is ", "")]
+        name = short_name(tensor) if tensor.alias or not source else ""
+        head: Line = [(" " + name, NAME), (" = " if name and source else "", ""), (source, ""), (" is ", "")]
         head += [(tensor.type_text, TYPE), (f", {reason.how}{':' if reason.operands else ''}", "")]
         lines = wrap(head, width, 3)
         operands = [Column("", NAME), Column("", TYPE, right=True, least=20), Column("")]
@@ -46,7 +47,7 @@ class Explanation(View):
             [short_name(tensor), tensor.type_text, tensor.op.type, _made_from(tensor), shape_reason(tensor).how]
             for tensor in earlier
         ]
-        columns = [Column("before it", NAME), Column("type", TYPE, least=16), Column("op", OP), Column("of")]
+        columns = [Column("made from", NAME), Column("type", TYPE, least=16), Column("op", OP), Column("of")]
         return [[], *Table([*columns, Column("its shape is", least=12)], rows).lines(width)]
 
 
@@ -57,7 +58,12 @@ def _stored(tensor: Tensor) -> Tensor:
 def _source_text(tensor: Tensor) -> str:
     """The expression that made the tensor, unless it is only a part of what that expression made."""
     site = tensor.op.site
-    if site is None or not tensor.op.inputs or any(user.site == site for user in tensor.users):
+    if (
+        site is None
+        or not tensor.op.inputs
+        or len(tensor.op.outputs) > 1
+        or any(user.site == site for user in tensor.users)
+    ):
         return ""
     return clip(escape(" ".join(site.text[: 4 * _LONGEST_SOURCE].split())), _LONGEST_SOURCE)
 
@@ -105,7 +111,7 @@ def _dtype_reason(tensor: Tensor) -> str:
         return f"{dtype}, from the attribute {output.dtype_attr} of {op.type}, whatever its input's dtype"
     if op.type == "RealDiv" and all(each.op.type == "Cast" and each.op.site == op.site for each in alike):
         return f"{dtype}, because `/` first casts whole numbers to floats; `//` would keep them whole"
-    names = some_of(list(dict.fromkeys(map(short_name, alike))), 3)
+    names = _listed(list(dict.fromkeys(map(short_name, alike))))
     return f"{dtype}, like {names}" + (f"; {op.type} takes one dtype, and never converts" if len(alike) > 1 else "")
 
 
@@ -116,5 +122,9 @@ def _unknown_reason(tensor: Tensor) -> str:
     sources = [op.outputs[0] for op in ancestors([tensor.op]) if op.type.startswith("Placeholder")]
     names = [short_name(source) for source in sources if source.shape.sizes is None]
     if names:
-        return f"{what} that is known only in a run, once {some_of(names, 3)} {'is' if len(names) == 1 else 'are'} fed"
+        return f"{what} that is known only in a run, once {_listed(names)} {'is' if len(names) == 1 else 'are'} fed"
     return f"{what} that depends on values, and so is known only in a run"
+
+
+def _listed(names: list[str]) -> str:
+    return " and ".join(names) if len(names) == 2 else some_of(names, 3)

@@ -93,7 +93,7 @@ def _broadcast(op: Operation) -> Reason:
 
 
 def _repetition(axis: int, result: list[Size]) -> str:
-    what = {1: ["1 element"], 2: ["1 row", "1 column"]}.get(len(result), [f"axis {axis}"] * len(result))[axis]
+    what = {1: ["1 element"], 2: ["row", "1 column"]}.get(len(result), [f"axis {axis}"] * len(result))[axis]
     return f"its {what} is repeated " + ("as often as needed" if result[axis] is None else f"{result[axis]} times")
 
 
@@ -123,10 +123,13 @@ def _reduction(op: Operation) -> Reason | None:
     reduced = {int(axis) % len(sizes) for axis in axes.ravel()}
     fate = "shrinks to 1" if op.attrs.get("keep_dims") else "goes"
     remarks = [
-        f"axis {axis}, of {_size(size)}, {fate if axis in reduced else 'stays'}" for axis, size in enumerate(sizes)
+        f"axis {axis} (size {_size(size)}) {fate if axis in reduced else 'stays'}" for axis, size in enumerate(sizes)
     ]
     over = "every axis" if len(reduced) == len(sizes) else f"axis {' and '.join(map(str, sorted(reduced)))}"
-    return Reason(f"by reducing {over if reduced else 'no axis'}", [_row(source, "; ".join(remarks))])
+    return Reason(
+        f"by reducing {over if reduced else 'no axis'}",
+        [_row(source, remarks[0]), *(["", "", each] for each in remarks[1:])],
+    )
 
 
 def _reshape(op: Operation) -> Reason:

@@ -13,7 +13,7 @@ from tfsh.graph.opdef import Array
 from tfsh.runtime.observer import Observer
 from tfsh.runtime.steps import Step
 
-_MOST_ROWS = 20
+_MOST_ROWS = 30
 _BAR_COLUMNS = 10
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from tfsh.display.view import QUIET, Line, View, escape, width_of, wrap
 _GAP = 2
 _NARROWEST = 4
 
-Cell = str | Line
+# A cell may be a function that gives as much of its text as fits a width. Such a cell never wraps.
+Cell = str | Line | Callable[[int], Line]
 
 
 class Column(NamedTuple):
@@ -24,9 +25,10 @@ class Column(NamedTuple):
 
 
 class Across(NamedTuple):
-    """A row that is one line across all the columns."""
+    """A row that is one line across the columns, from this one on."""
 
     line: Line
+    column: int = 0
 
 
 class Table(View):
@@ -38,21 +40,27 @@ class Table(View):
         self.indent = indent
 
     def lines(self, width: int) -> list[Line]:
-        rows = [row if isinstance(row, Across) else self._styled(row) for row in self.rows]
-        cells = [row for row in rows if not isinstance(row, Across)]
+        cells = [self._styled(row, [width] * len(row)) for row in self.rows if not isinstance(row, Across)]
         widths = [max((width_of(row[index]) for row in cells), default=0) for index in range(len(self.columns))]
+        rows = list(self.rows)
         if cells and any(column.title for column in self.columns):
             rows.insert(0, [[(column.title, QUIET)] for column in self.columns])
             widths = [size and max(size, len(column.title)) for size, column in zip(widths, self.columns, strict=True)]
         self._narrow(widths, width - self.indent)
         lines: list[Line] = []
         for row in rows:
-            lines += wrap(row.line, width - self.indent, 2) if isinstance(row, Across) else self._laid_out(row, widths)
+            if isinstance(row, Across):
+                start = sum(size + _GAP for size in widths[: row.column] if size)
+                lines += [[(" " * start, ""), *line] for line in wrap(row.line, width - self.indent - start, 2)]
+            else:
+                lines += self._laid_out(self._styled(row, widths), widths)
         return [[(" " * self.indent, ""), *line] for line in lines]
 
-    def _styled(self, row: Sequence[Cell]) -> list[Line]:
-        pairs = zip(row, self.columns, strict=True)
-        return [[(escape(cell), column.style)] if isinstance(cell, str) else cell for cell, column in pairs]
+    def _styled(self, row: Sequence[Cell], widths: Sequence[int]) -> list[Line]:
+        return [
+            [(escape(cell), column.style)] if isinstance(cell, str) else cell(size) if callable(cell) else cell
+            for cell, column, size in zip(row, self.columns, widths, strict=True)
+        ]
 
     def _narrow(self, widths: list[int], room: int) -> None:
         widths[:] = [min(size, room) for size in widths]

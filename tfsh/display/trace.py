@@ -7,13 +7,29 @@ from collections.abc import Iterator, Sequence
 from tfsh.display.brief import brief_value, node_name, shell_name, short_name, some_of
 from tfsh.display.table import Across, Cell, Column, Table
 from tfsh.display.trace_record import Entry, Event, Recording, Remark, Seen, Value
-from tfsh.display.view import DEVICE, FED, NAME, OP, QUIET, TYPE, VARIABLE, WRONG, Line, View, counted, escape, wrap
+from tfsh.display.view import (
+    DEVICE,
+    FED,
+    NAME,
+    OP,
+    QUIET,
+    TYPE,
+    VARIABLE,
+    WRONG,
+    Line,
+    View,
+    clip,
+    counted,
+    escape,
+    wrap,
+)
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.runtime.steps import DEAD, Step
 
 _MOST_ENTRIES = 1000
 _LONGEST_INPUT_NAME = 11  # a longer one gives way to its step's number
 _MOST_INPUTS = 8
+_LONGEST_VALUE = 60
 
 
 class TraceView(View):
@@ -22,51 +38,65 @@ class TraceView(View):
         self.recording = recording
         self.plan = recording.plan
         self.fetched = {element for element, _ in self.plan.fetches}
-        self.has_devices = any(step.device is not recording.session.devices[0] for step in self.plan.all_steps())
+        self.has_devices = any(step.device.short_name != "CPU:0" for step in self.plan.all_steps())
 
     def lines(self, width: int) -> list[Line]:
+        longest_name = max(width // 5, width - 70)
         columns = [
             Column("#", QUIET, right=True),
             Column("name", NAME),
-            Column("node", least=13),
-            Column("op", OP, least=13),
-            Column("inputs", least=6),
+            Column("node", least=longest_name + 4),
+            Column("op", OP, least=14),
+            Column("inputs", least=10),
             Column("device", DEVICE),
-            Column("type", TYPE, least=11),
-            Column("value", least=12),
+            Column("type", TYPE, least=14),
+            Column("value", least=14),
         ]
-        table = Table(columns, list(self._rows(value_width=max(16, width - 62))))
+        table = Table(columns, list(self._rows(longest_name)))
         ending = [part for line in self._ending() for part in wrap([(" ", ""), *line], width, 3)]
         return [*table.lines(width), *self._changes(width), *ending]
 
-    def _rows(self, value_width: int) -> Iterator[Sequence[Cell] | Across]:
+    def _rows(self, longest_name: int) -> Iterator[Sequence[Cell] | Across]:
         for tensor, value in self.recording.fed.items():
-            shown = [type_text(tensor, value), value_cell(value, value_width)]
+            shown = [type_text(tensor, value), value_cell(value)]
             yield ["", escape(tensor.alias), node_name(tensor), [("fed", FED)], "", "", *shown]
         numbers: dict[Operation, int] = {}
-        for entry in _shortened(self.recording.entries):
+        entries = _shortened(self.recording.entries)
+        # Long names would crowd the values out, so their scope stands above them as a heading.
+        ops = {entry.step.op for entry in entries if isinstance(entry, Event)}
+        headed = {_scope_of(op) for op in ops if len(op.name) > longest_name}
+        scope = ""
+        for entry in entries:
             if isinstance(entry, Remark):
                 yield Across([(f"── {escape(entry.text)}", VARIABLE)])
+                scope = ""
                 continue
             step = entry.step
-            head = self._transfer(step) if step.tensor else self._node(entry, numbers)
-            results = list(self._results(entry, value_width)) or [["", ""]]
+            own = _scope_of(step.op) if step.kind == "op" else ""
+            scope, earlier = own if own in headed else "", scope
+            if scope and scope != earlier:
+                yield Across([(escape(scope), QUIET)], 2)
+            name = escape(step.op.name.removeprefix(scope))
+            name = " " + clip(name, longest_name - 1) if scope else name
+            head = self._transfer(step) if step.tensor else self._node(entry, name, numbers)
+            results = list(self._results(entry)) or [["", ""]]
             yield [str(entry.number), *head, step.device.short_name if self.has_devices else "", *results[0]]
             yield from (["", "", "", "", "", "", *result] for result in results[1:])
             if not step.tensor:
                 numbers[step.op] = entry.number
 
-    def _node(self, event: Event, numbers: dict[Operation, int]) -> list[Cell]:
+    def _node(self, event: Event, name: str, numbers: dict[Operation, int]) -> list[Cell]:
         op = event.step.op
         tensors = input_tensors(event)
         inputs = [self._input_name(tensor, numbers) for tensor in tensors]
         inputs += [f"^#{numbers[other]}" for other in op.control_inputs if other in numbers]
-        cells = [shell_name(op), escape(op.name), op.type, some_of(inputs, _MOST_INPUTS)]
+        cells = [shell_name(op), name, op.type, some_of(inputs, _MOST_INPUTS)]
         return list(cells) if event.ran or event.outputs is None else [[(cell, QUIET)] for cell in cells]
 
     def _input_name(self, tensor: Tensor, numbers: dict[Operation, int]) -> str:
         name = short_name(tensor)
-        if len(name) <= _LONGEST_INPUT_NAME or tensor in self.recording.fed or tensor.op not in numbers:
+        is_short = len(name) <= _LONGEST_INPUT_NAME and "/" not in name
+        if is_short or tensor in self.recording.fed or tensor.op not in numbers:
             return name
         return f"#{numbers[tensor.op]}" + (f":{tensor.value_index}" if tensor.value_index else "")
 
@@ -75,7 +105,7 @@ class TraceView(View):
         source = f"{short_name(step.tensor)} from {step.inputs[0].device.short_name}"
         return ["", "", [("Send → Recv", DEVICE)], source]
 
-    def _results(self, event: Event, width: int) -> Iterator[list[Cell]]:
+    def _results(self, event: Event) -> Iterator[list[Cell]]:
         if event.outputs is None or not event.ran:
             yield ["", [("failed", WRONG)] if event.outputs is None else [("dead", QUIET)]]
             return
@@ -86,20 +116,18 @@ class TraceView(View):
                 continue
             side = f"{('false', 'true')[tensor.value_index]}: " if role == "switch" else ""
             side = side or (f":{tensor.value_index} " if len(pairs) > 1 and role != "merge" else "")
-            cell = value_cell(value, width - len(side), NAME if tensor in self.fetched else "")
-            yield [type_text(tensor, value), [(side, QUIET), *cell]]
+            yield [type_text(tensor, value), value_cell(value, NAME if tensor in self.fetched else "", side)]
         if len(pairs) > _MOST_INPUTS:
             yield ["", [(f"and {len(pairs) - _MOST_INPUTS:,} more", QUIET)]]
 
     def _changes(self, width: int) -> list[Line]:
-        room = max(14, (width - 36) // 2)
         rows: list[list[Cell]] = [
             [
                 short_name(op.outputs[0]),
                 type_text(op.outputs[0], new),
-                value_cell(old, room),
+                value_cell(old),
                 "→",
-                value_cell(new, room),
+                value_cell(new),
             ]
             for op, old, new in self.recording.changes
         ]
@@ -134,6 +162,14 @@ class StepView(TraceView):
     """The same run, for a terminal to show a node at a time. Anywhere else it is the trace."""
 
 
+def _scope_of(op: Operation) -> str:
+    """A constant such as ``a/mul/y`` counts as part of its user, and so lies in ``a/``."""
+    scope = op.name.rpartition("/")[0]
+    if op.op_def.role == "constant" and any(user.name == scope for user in op.outputs[0].users[:1]):
+        scope = scope.rpartition("/")[0]
+    return scope and scope + "/"
+
+
 def _shortened(entries: list[Entry]) -> list[Entry]:
     if len(entries) <= _MOST_ENTRIES:
         return entries
@@ -160,5 +196,7 @@ def type_text(tensor: Tensor, value: Seen) -> str:
     return f"{tensor.dtype.short}[{','.join(map(str, value.shape))}]" if isinstance(value, Value) else ""
 
 
-def value_cell(value: Seen, width: int, style: str = "") -> Line:
-    return [(brief_value(value.array, width), style)] if isinstance(value, Value) else [(repr(value), QUIET)]
+def value_cell(value: Seen, style: str = "", prefix: str = "") -> Cell:
+    if not isinstance(value, Value):
+        return [(prefix + repr(value), QUIET)]
+    return lambda width: [(prefix, QUIET), (brief_value(value.array, min(width, _LONGEST_VALUE) - len(prefix)), style)]

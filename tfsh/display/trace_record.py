@@ -66,19 +66,24 @@ class Change(NamedTuple):
 class _Turns:
     """The record of a loop that is under way."""
 
-    def __init__(self, loop: Loop, first: list[Entry]) -> None:
+    def __init__(self, loop: Loop) -> None:
         self.name = loop.name
-        self.first = first
+        self.first: list[Entry] = []
         self.last: deque[list[Entry]] = deque(maxlen=_LAST_TURNS)
-        self.current = first
+        self.current = self.first
         self.count = 0
+        self._heading = 0
 
     def begin(self) -> None:
         self.count += 1
         if self.count > _FIRST_TURNS:
             self.current = []
             self.last.append(self.current)
+        self._heading = len(self.current)
         self.current.append(Remark(f"{self.name}: turn {self.count:,}"))
+
+    def rename_turn(self, title: str) -> None:
+        self.current[self._heading] = Remark(f"{self.name}: {title}")
 
     def entries(self) -> list[Entry]:
         start, end = _FIRST_TURNS + 1, self.count - _LAST_TURNS
@@ -115,7 +120,7 @@ class Recording(Observer):
 
     def before(self, step: Step, inputs: Sequence[Array]) -> None:
         if isinstance(step, Loop):
-            self._loops.append(_Turns(step, []))
+            self._loops.append(_Turns(step))
         else:
             self._under_way = step, inputs
 
@@ -126,6 +131,8 @@ class Recording(Observer):
         if isinstance(step, Loop):
             turns = self._loops[-1].count - 1
             ending = f"ended after {turns:,} turn{'' if turns == 1 else 's'}" if ran else "dead, so it made no turn"
+            if ran:
+                self._loops[-1].rename_turn("the last test")
             self._close_loop()
             self._add(Remark(f"{step.name}: {ending}"))
             if not ran:

@@ -104,10 +104,10 @@ class Stepping:
         given = [("out", *pair) for pair in zip(output_tensors(event), event.outputs or (), strict=False)]
         given = given[: 1 if op.op_def.role == "merge" else 2]
         rows: list[list[Cell]] = [
-            [side, short_name(tensor), type_text(tensor, value), value_cell(value, max(16, width - 42))]
+            [side, short_name(tensor), type_text(tensor, value), value_cell(value)]
             for side, tensor, value in [*taken[: _MOST_DETAILS - len(given)], *given]
         ]
-        columns = [Column("", QUIET), Column(""), Column("", TYPE, least=16), Column("", least=40)]
+        columns = [Column("", QUIET), Column(""), Column("", TYPE, least=16), Column("", least=20)]
         return [*wrap(head, width, 3), *Table(columns, rows, indent=3).lines(width)]
 
     def _box_for(self, event: Event) -> Box:

@@ -8,10 +8,6 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from rich.console import RenderableType
 
 # Some text and its style: words such as ``bold cyan``, from the terminal's own 16 colours.
 Piece = tuple[str, str]
@@ -47,17 +43,6 @@ class View:
     def plain(self, width: int, unicode: bool = True) -> str:
         text = "\n".join(text_of(line).rstrip() for line in self.lines(width))
         return text if unicode else to_ascii(text)
-
-    def rich(self, width: int, unicode: bool = True) -> RenderableType:
-        from rich.text import Text
-
-        result = Text(no_wrap=True, overflow="ignore")
-        for number, line in enumerate(self.lines(width)):
-            if number:
-                result.append("\n")
-            for text, style in line:
-                result.append(text if unicode else to_ascii(text), style or None)
-        return result
 
 
 def text_of(line: Line) -> str:
@@ -107,7 +92,7 @@ def _fitting(text: str, width: int) -> int:
 
 
 def wrap(line: Line, width: int, indent: int = 0) -> list[Line]:
-    """Break a line after spaces and slashes, or anywhere if it must. Later lines are indented."""
+    """Break a line between words or the parts of a name, or anywhere if it must. Later lines are indented."""
     if width_of(line) <= width:
         return [line]
     text, lines, start = text_of(line), list[Line](), 0
@@ -115,12 +100,18 @@ def wrap(line: Line, width: int, indent: int = 0) -> list[Line]:
         margin = indent if lines else 0
         end = start + max(1, _fitting(text[start : start + 4 * width], width - margin))
         if end < len(text) and text[end] != " ":
-            end = (text.rfind(" ", start + 1, end) + 1) or (text.rfind("/", start, end) + 1) or end
+            end = _break_before(text, start, end)
         lines.append([(" " * margin, ""), *_between(line, start, start + len(text[start:end].rstrip()))])
         start = end
         while text[start : start + 1] == " ":
             start += 1
     return lines
+
+
+def _break_before(text: str, start: int, end: int) -> int:
+    humps = (at for at in range(end, start + 1, -1) if text[at].isupper() and text[at - 1].islower())
+    marks = (text.rfind(mark, start + 1, end) + 1 for mark in " /_")
+    return next(filter(None, marks), None) or next(humps, end)
 
 
 def _between(line: Line, start: int, end: int) -> Line:

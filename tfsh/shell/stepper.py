@@ -53,7 +53,7 @@ class _Stepper:
         self.question = ""  # the key whose question is being answered
         self.complaint = ""
         self.values: list[tuple[Tensor, Seen]] = []  # shown in place of the graph
-        names = DynamicCompleter(lambda: WordCompleter(stepping.names(), WORD=True))
+        names = DynamicCompleter(lambda: WordCompleter(stepping.names(), ignore_case=True, WORD=True))
         self.answer = Buffer(completer=names, multiline=False, accept_handler=self._answered)
         asking = Condition(lambda: bool(self.question))
         self.screen = Window(FormattedTextControl(self._screen, focusable=True), always_hide_cursor=True)

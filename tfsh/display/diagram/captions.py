@@ -45,10 +45,11 @@ def caption(group: Group) -> list[Line]:
 
 
 def _type_and_name(op_type: str, name: str, style: str) -> Line:
-    """``Mul mul``, or just ``Const_1`` where the name already says the type."""
-    number = name.removeprefix(op_type)
-    if name.startswith(op_type) and not number.strip("_0123456789"):
-        return [(op_type, style), (number, "")]
+    """``Mul mul``, or just ``while/Merge_1`` where the name already says the type."""
+    scope, slash, last = name.rpartition("/")
+    number = last.removeprefix(op_type)
+    if last.startswith(op_type) and not number.strip("_0123456789"):
+        return [(escape(scope + slash), ""), (op_type, style), (number, "")]
     return [(op_type, style), (" " + escape(name), "")]
 
 
@@ -68,7 +69,7 @@ def _folded(group: Group) -> list[Line]:
     if group.kind == "scope":
         return [*lines, [(title(group), OP), (f" {size}", QUIET)]]
     commonest = [f"{count:,} {name}" for name, count in Counter(op.type for op in group.ops).most_common(3)]
-    span = escape(f"{group.ops[0].name} … {group.ops[-1].name}")
+    span = escape(f"{group.ops[0].name} … {max(group.ops, key=lambda op: op.id).name}")
     return [*lines, [(size, OP)], [(span, "")], *([(text, QUIET)] for text in commonest)]
 
 

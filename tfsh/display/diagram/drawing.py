@@ -37,7 +37,7 @@ class Drawing(View):
     def _key(self, layout: Layout) -> list[Line]:
         nets = [port.net for row in layout.rows for tile in row for port in tile.top]
         climbing = [net.climbing for net in nets if net.climbing]
-        scopes = sorted((box for box in self.diagram.boxes if box.kind == "scope"), key=lambda box: -len(box.ops))
+        scopes = [box for box in self.diagram.boxes if box.kind == "scope"]
         stretches = [box for box in self.diagram.boxes if box.kind == "stretch"]
         entries = []
         if any(net.style == "control" for net in nets):
@@ -51,6 +51,7 @@ class Drawing(View):
         if scopes:
             entries.append(("╔═╗", OP, f'a folded scope: add open="{scopes[0].title[:-1]}" to look inside'))
         if stretches:
-            middle = escape(stretches[0].ops[len(stretches[0].ops) // 2].name)
+            ops = [op for op in stretches[0].ops if op.inputs] or stretches[0].ops
+            middle = escape(ops[len(ops) // 2].name)
             entries.append(("╔═╗", OP, f'too many nodes to draw: add open="{middle}" to see those around one'))
         return [[(sign, style), (" " + text, QUIET)] for sign, style, text in entries]

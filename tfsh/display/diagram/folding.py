@@ -14,9 +14,10 @@ from typing import Literal, NamedTuple
 from tfsh.display.brief import shell_name
 from tfsh.graph.nodes import Operation, Variable
 
-_SMALL = 16  # boxes: up to here nothing folds
+_TINY = 9  # boxes: up to here every constant has its own
+_SMALL = 16  # up to here no scope folds
 _COMFORTABLE = 30  # scopes open by themselves up to here,
-_SPARSE = 8  # and beyond it if there would be fewer boxes than this
+_SPARSE = 8  # and beyond it inside one that was opened, or if there would be fewer boxes than this
 _MOST = 80
 _MOST_WHEN_OPENED = 600
 _KEPT_AT_EACH_END = 8
@@ -33,8 +34,10 @@ class Group(NamedTuple):
 def fold(ops: Sequence[Operation], opened: Collection[str] = (), everything: bool = False) -> list[Group]:
     """Share out `ops`, keeping apart the scopes, variables and nodes named in `opened`, or `everything`."""
     groups = _with_variables_whole(ops, opened)
+    if len(groups) > _TINY and not everything:
+        groups = _with_constants_tucked(groups, opened)
     if len(groups) > _SMALL and not everything:
-        groups = _with_scopes_folded(_with_constants_tucked(groups, opened), opened)
+        groups = _with_scopes_folded(groups, opened)
     if len(groups) > (_MOST_WHEN_OPENED if opened or everything else _MOST):
         groups = _with_stretches_folded(groups, opened)
     return groups
@@ -134,7 +137,9 @@ def _scopes_to_open(groups: list[Group], paths: list[list[str]], opened: Collect
     pending = [(0, [""])]
     while pending:
         cost, family = heapq.heappop(pending)
-        if cost > 0 and not _is_worth_opening(boxes, cost, family[0] in machinery):
+        is_wanted = boxes < _SPARSE or any(scope in opened for scope in scopes_of(family[0]))
+        is_too_much = family[0] in machinery or boxes + cost > (_MOST if is_wanted else _COMFORTABLE)
+        if is_too_much and cost > 0 and boxes > 1:
             continue
         unfolded.update(family)
         boxes += sum(len(inside[scope]) - 1 for scope in family)
@@ -145,12 +150,6 @@ def _scopes_to_open(groups: list[Group], paths: list[list[str]], opened: Collect
             cost = 0 if key in asked else sum(len(inside[scope]) - 1 for scope in members)
             heapq.heappush(pending, (cost, members))
     return unfolded
-
-
-def _is_worth_opening(boxes: int, cost: int, is_machinery: bool) -> bool:
-    if boxes == 1:
-        return True
-    return not is_machinery and boxes + cost <= (_MOST if boxes < _SPARSE else _COMFORTABLE)
 
 
 def _family(scope: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -37,10 +38,13 @@ def lay_out(diagram: Diagram, width: int) -> Layout:
             _align(row, links, width, downward=False)
         for row in rows:
             _align(row, links, width, downward=True)
-    for row in rows:
-        _straighten(row, links, width)
-    margin = min(row[0].x for row in rows)
-    for tile in (tile for row in rows for tile in row):
+    _straighten_lanes(rows, links, width)
+    tiles = [tile for row in rows for tile in row]
+    for tile in tiles:
+        if tile.box and tile.top:
+            _slide_inputs(tile, links)
+    margin = min(tile.x for tile in tiles)
+    for tile in tiles:
         tile.x -= margin
     return Layout(rows, links, named)
 
@@ -70,20 +74,38 @@ def _move(row: list[Tile], wishes: Sequence[float], weights: Sequence[float], wi
         tile.x = x
 
 
-def _straighten(row: list[Tile], links: Links, width: int) -> None:
-    """Take out small kinks: slide a lane, or the ports along a box's top, to just under their wires."""
-    stiff = [1000 if tile.box is None and abs(links[tile.top[0]][0].x - tile.x) <= 3 else 1 for tile in row]
-    _move(row, [links[t.top[0]][0].x if s > 1 else t.x for t, s in zip(row, stiff, strict=True)], stiff, width)
-    for tile in row:
-        if tile.box and tile.top:
-            above = [links[port][0].x - tile.x for port in tile.top]
-            weights = [1000 if 0 < x < tile.width - 1 else 1 for x in above]
-            wishes = [
-                x if weight > 1 else port.offset for x, weight, port in zip(above, weights, tile.top, strict=True)
-            ]
-            offsets = _spaced(wishes, weights, [2] * (len(above) - 1), 1, tile.width - 2)
-            for port, offset in zip(tile.top, offsets, strict=True):
-                port.offset = offset
+def _straighten_lanes(rows: list[list[Tile]], links: Links, width: int) -> None:
+    """Keep each long wire in one column for as many rows as its neighbours allow."""
+    chains = defaultdict(list)
+    for row in rows:
+        for index, tile in enumerate(row):
+            if tile.box is None:
+                chains[tile.top[0].net].append((row, index))
+    for chain in chains.values():
+        while chain:
+            straight: list[Tile] = []
+            low, high = 0, width - 1
+            for row, index in chain:
+                left = row[index - 1].x + row[index - 1].width + 1 if index else 0
+                right = row[index + 1].x - 2 if index + 1 < len(row) else width - 1
+                if max(low, left) > min(high, right):
+                    break
+                low, high = max(low, left), min(high, right)
+                straight.append(row[index])
+            ends = [links[straight[0].top[0]][0].x, links[straight[-1].bottom[0]][0].x]
+            x = next((x for x in ends if low <= x <= high), max(low, min(ends[0], high)))
+            for tile in straight:
+                tile.x = x
+            del chain[: len(straight)]
+
+
+def _slide_inputs(tile: Tile, links: Links) -> None:
+    """Move the ports along a box's top to just under their wires, where those come down within its width."""
+    above = [links[port][0].x - tile.x for port in tile.top]
+    weights = [1000 if 0 < x < tile.width - 1 else 1 for x in above]
+    wishes = [x if weight > 1 else port.offset for x, weight, port in zip(above, weights, tile.top, strict=True)]
+    for port, offset in zip(tile.top, _spaced(wishes, weights, [2] * (len(above) - 1), 1, tile.width - 2), strict=True):
+        port.offset = offset
 
 
 def _spaced(wishes: Sequence[float], weights: Sequence[float], steps: Sequence[int], low: int, high: int) -> list[int]:

@@ -1,7 +1,7 @@
 """Order each row so that few wires cross.
 
 Sweeps down and up move each tile to the mean place of its neighbours, then adjacent tiles swap
-wherever that helps. The best order seen is kept.
+wherever that helps. A small drawing is tried from several shuffles, and the best order seen is kept.
 """
 
 from __future__ import annotations
@@ -9,11 +9,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
+from random import Random
 from statistics import fmean
 
 from tfsh.display.diagram.tiles import Port, Tile
 
-_SWEEPS = 6
+_SWEEPS = 4
+_MOST_TRIES = 12
+_EFFORT = 400  # tries times tiles
 
 # For each port, the ports of the next or the previous row to which a wire joins it.
 Links = dict[Port, list[Port]]
@@ -32,16 +35,19 @@ def link(rows: Sequence[list[Tile]]) -> Links:
 def untangle(rows: list[list[Tile]], links: Links) -> None:
     """Reorder the tiles of each row, and those ports whose order means nothing."""
     place: dict[Port, int] = {}
-    for row in rows:
-        _number(row, place)
+    shuffle = Random(0).shuffle  # seeded, so that a graph is always drawn the same way
     fewest, best = None, []
-    for sweep in range(_SWEEPS):
+    for sweep in range(_SWEEPS * max(1, min(_MOST_TRIES, _EFFORT // sum(map(len, rows))))):
+        for row in rows if sweep % _SWEEPS == 0 else ():
+            if sweep:
+                shuffle(row)
+            _number(row, place)
         downward = sweep % 2 == 1
         for row in rows if downward else reversed(rows):
             _sort(row, downward, links, place)
         for row in rows:
             _swap_neighbours(row, links, place)
-        count = sum(_crossings(row, links, place) for row in rows)
+        count = sum(_crossings(row, links, place) + sum(map(_is_swapped, row)) / 4 for row in rows)
         if fewest is None or count < fewest:
             fewest, best = count, [[(tile, list(tile.top), list(tile.bottom)) for tile in row] for row in rows]
         if not count:
@@ -100,6 +106,12 @@ def _swap_neighbours(row: list[Tile], links: Links, place: dict[Port, int]) -> N
         if not swapped:
             break
     _sort_ports(row, links, place)
+
+
+def _is_swapped(tile: Tile) -> bool:
+    """Whether its operands have changed places, which is worth it only to spare a crossing."""
+    places = [port.edge.place for port in tile.top if port.edge and port.net.style == "data"]
+    return places != sorted(places)
 
 
 def _crossings(row: list[Tile], links: Links, place: dict[Port, int]) -> int:

@@ -38,7 +38,7 @@ def arrange(diagram: Diagram, width: int) -> tuple[list[list[Tile]], list[Edge]]
     while True:  # naming an edge changes the size of two boxes, and so perhaps the rows
         wires = [wire for wire in wires if wire.edge not in named]
         tiles = _measured(diagram.boxes, wires, named, width - most_lanes * _LANE_WIDTH)
-        rows = _packed(layers, tiles, wires, width, most_lanes)
+        rows = _packed(_staggered(layers, tiles, wires, width - most_lanes), tiles, wires, width, most_lanes)
         row_of = {box: number for number, row in enumerate(rows) for box in row}
         passing, surplus = _lanes(wires, row_of, most_lanes)
         if not surplus:
@@ -107,7 +107,7 @@ def _operands_first(results: list[Box], above: dict[Box, list[Box]]) -> Iterable
 def _beyond_the_ports(wires: list[_Wire]) -> Iterable[Edge]:
     tops: defaultdict[Box, int] = defaultdict(int)
     bottoms = defaultdict(set)
-    for wire in wires:
+    for wire in reversed(wires):  # the last operands are the nearest
         if tops[wire.lower] == _MOST_PORTS or len(bottoms[wire.upper] | {wire.net}) > _MOST_PORTS:
             yield wire.edge
         else:
@@ -125,6 +125,33 @@ def _measured(boxes: list[Box], wires: list[_Wire], named: Iterable[Edge], wides
         far[edge.source].append(edge)
         far[edge.target].append(edge)
     return {box: measure(box, arriving[box], list(leaving[box]), far[box], widest) for box in boxes}
+
+
+def _staggered(layers: list[list[Box]], tiles: dict[Box, Tile], wires: list[_Wire], room: int) -> list[list[Box]]:
+    """Cut each wide layer in parts, and bring each part's own sources down to just above it."""
+    above = defaultdict(list)
+    for wire in wires:
+        above[wire.lower].append(wire.upper)
+    result: list[list[Box]] = []
+    for layer in layers:
+        parts: list[list[Box]] = [[]]
+        for box in layer:
+            if parts[-1] and sum(tiles[each].width + BOX_GAP for each in (*parts[-1], box)) > room:
+                parts.append([])
+            parts[-1].append(box)
+        if len(parts) == 1 or not any(above[box] for box in layer):
+            result.append(list(layer))
+            continue
+        previous = result[-1]  # not the first layer, since these have inputs
+        sources = {box for box in previous if not above[box]}
+        for part in parts:
+            own = [other for box in part for other in above[box] if other in sources]
+            sources.difference_update(own)
+            if part is not parts[0]:
+                previous[:] = [box for box in previous if box not in own]
+                result.append(list(dict.fromkeys(own)))
+            result.append(part)
+    return result
 
 
 def _packed(
@@ -157,12 +184,16 @@ def _lanes(wires: list[_Wire], row_of: dict[Box, int], most: int) -> tuple[dict[
     surplus = []
     for wire in sorted(wires, key=lambda wire: (not wire.edge.loops, row_of[wire.lower] - row_of[wire.upper])):
         crossed = range(row_of[wire.upper] + 1, row_of[wire.lower])
-        is_busy = len(row_of) > _FEW_BOXES or wire.lower.is_folded
-        if (is_busy and len(crossed) >= _LONGEST_SPAN[wire.net.style]) or any(
-            len(passing[row]) == most and wire.net not in passing[row] for row in crossed
-        ):
+        is_crowded = any(len(passing[row]) == most and wire.net not in passing[row] for row in crossed)
+        if is_crowded or len(crossed) >= _longest_span(wire, len(row_of)):
             surplus.append(wire.edge)
         else:
             for row in crossed:
                 passing[row][wire.net] = None
     return passing, surplus
+
+
+def _longest_span(wire: _Wire, boxes: int) -> int:
+    if wire.lower.is_folded and wire.upper.kind == "variable":
+        return _LONGEST_SPAN["control"]  # an optimizer takes every variable, and a list says so best
+    return _LONGEST_SPAN[wire.net.style] if boxes > _FEW_BOXES or wire.lower.is_folded else boxes

@@ -10,7 +10,7 @@ from tfsh.display.diagram.boxes import Box, Edge, Signal
 from tfsh.display.diagram.captions import argument_name
 from tfsh.display.view import QUIET, Line, columns, width_of, wrap
 
-_USUAL_TEXT_WIDTH = 24
+_USUAL_TEXT_WIDTH = 27
 _MOST_NAMED_SOURCES = 40
 
 
@@ -75,7 +75,7 @@ class Tile:
 
 
 def _label_sizes(ports: list[Port]) -> list[int]:
-    return [columns(port.label) or (3 if 1 < len(ports) < 4 else 1) for port in ports]
+    return [max(columns(port.label), 3 if 1 < len(ports) < 4 else 1) for port in ports]
 
 
 def lane(net: Net) -> Tile:
@@ -124,8 +124,14 @@ def _far_ends(box: Box, named: Sequence[Edge]) -> list[Line]:
         lists.append(("← ", [edge.signal.name for edge in data]))
     lists.append(("after ", [edge.signal.name for edge in inputs if edge.is_control]))
     lines = [_listed(word, names, _MOST_NAMED_SOURCES) for word, names in lists if names]
-    targets = [edge.target.title for edge in named if edge.source is box and not edge.is_control]
+    targets = [_abridged(edge.target.title) for edge in named if edge.source is box and not edge.is_control]
     return [*lines, _listed("→ ", targets, 3)] if targets else lines
+
+
+def _abridged(title: str) -> str:
+    """The target's own box names its source in full, so its outermost scope is enough here."""
+    scope, _, rest = title.partition("/")
+    return f"{scope}/…" if rest and len(title) > _USUAL_TEXT_WIDTH - 8 else title
 
 
 def _listed(word: str, names: list[str], most: int) -> Line:
