@@ -20,6 +20,8 @@ from tfsh.ops.table import op_table
         ("hit = const [true]; hit * 2", "TypeError", "dtype-mismatch", "cast(hit, f32)"),
         ("hit = const [true]; reduce_mean(hit)", "TypeError", "dtype-not-allowed", "cast(hit, f32)"),
         ("x = const [1.0]; add_n(x)", "TypeError", "bad-argument", "reduce_sum"),
+        ("x = const 1.0; x > 0 & x < 1", "TypeError", "dtype-mismatch", "parentheses"),
+        ("n = const [3, 4]; clip_by_norm(n, 1)", "TypeError", "dtype-not-allowed", "cast(n, f32)"),
         ("x = const [1.0, 2]; where(x > 1, x, 0)", "ValueError", "shape-mismatch", "zeros_like(x)"),
         ("x = const [1.0, 2]; where(x > 1, 1, 0)", "ValueError", "shape-mismatch", "does not broadcast"),
         ("x = const [1.0, 2]; reduce_sum(x, 1)", "ValueError", "bad-axis", "from 0 to 0"),
@@ -73,3 +75,8 @@ for first in ("arithmetic", "logic", "reductions", "slopes", "unary"):
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_text_that_keeps_doubling_stops_at_the_limit(error_of, monkeypatch):
+    monkeypatch.setattr("tfsh.limits.memory_at_hand", lambda: 1000)
+    assert error_of("s = const 'a'\nfor _ in range(28) { s = s + s }\nrun do s").name == "too-large"

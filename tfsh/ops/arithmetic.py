@@ -21,13 +21,12 @@ from tfsh.ops.conversion import convert
 from tfsh.ops.elementwise import WIDE_NUMBERS, binary_op, by_operator
 from tfsh.ops.plumbing import identity
 from tfsh.ops.shape_rules import same_shape
+from tfsh.ops.strings import join_elements
 from tfsh.ops.unbroadcast import Rule, summed_back
 
 
 def _bind_add(xp: Namespace, op: Operation) -> Callable[..., Array]:
-    if op.attrs["T"] is dtypes.string:
-        return lambda x, y: np.asarray(np.asarray(x, object) + np.asarray(y, object), object)
-    return operator.add
+    return functools.partial(join_elements, xp) if op.attrs["T"] is dtypes.string else operator.add
 
 
 ADD = binary_op(
@@ -180,7 +179,8 @@ FLOOR_MOD = binary_op(
     "The remainder of x // y, element by element. It has the sign of y.",
     kernel=_floor_mod,
     gradient=summed_back(
-        lambda g, op, dy: dy, lambda g, op, dy: multiply(g, dy, unary.negative(g, floordiv(g, *op.inputs[:2])))
+        lambda g, op, dy: dy,
+        lambda g, op, dy: multiply(g, dy, unary.negative(g, floordiv(g, op.inputs[0], op.inputs[1]))),
     ),
     example="run mod([7.5, -7.5], 2)",
 )

@@ -5,11 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from tfsh.catalog import function
-from tfsh.errors import TfshValueError
+from tfsh.errors import TfshTypeError, TfshValueError
+from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
 from tfsh.ops import arithmetic, reductions, unary
 from tfsh.ops.conversion import convert
+from tfsh.ops.dtype_errors import how_to_make
 
 
 @function("clip_by_value", example="run clip_by_value([-2.0, 0.5, 3.0], 0, 1)")
@@ -29,6 +31,10 @@ def clip_by_norm(g: Graph, t: Any, clip_norm: Any, axes: Any = None, name: str |
     """
     with g.name_scope(name, "clip_by_norm") as scope:
         t = convert(g, t, "t")
+        if not t.dtype.is_floating:
+            message = f"clip_by_norm scales floats, and {t.label} is {t.dtype.base_dtype.name}"
+            error = TfshTypeError("dtype-not-allowed", message, help=how_to_make(t, dtypes.float32))
+            raise error.about(t, f"is {t.type_text}")
         limit = convert(g, clip_norm, "clip_norm", t.dtype.base_dtype)
         squares = reductions.reduce_sum(g, unary.square(g, t), axes, keepdims=axes is not None)
         # The root comes after the maximum, because its gradient at a length of 0 would be nan.
@@ -42,7 +48,7 @@ def _keeping_shape(t: Tensor, clipped: Tensor) -> Tensor:
         raise (
             TfshValueError(
                 "shape-mismatch",
-                f"a bound of shape {bound.shape.text} would stretch {t.label} from {t.shape.text} to {clipped.shape.text}",
+                f"this bound would stretch {t.label} from {t.shape.text} to {clipped.shape.text}",
                 help="clipping keeps the shape, so give one number as the bound, or one for each element",
             )
             .about(t, f"is {t.shape.text}")

@@ -1,7 +1,8 @@
-"""Older and newer kin of the arithmetic ops, which no function here builds but imported graphs hold."""
+"""Older and newer kin of the arithmetic and logic ops, which no function here builds but imported graphs hold."""
 
 from __future__ import annotations
 
+import copy
 import operator
 from typing import Any
 
@@ -10,11 +11,13 @@ import numpy as np
 from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.opdef import Array, Namespace
-from tfsh.ops import arithmetic, unary
+from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
+from tfsh.graph.shapes import Shape
+from tfsh.ops import arithmetic, fills, unary
 from tfsh.ops.building import build
 from tfsh.ops.elementwise import WIDE_NUMBERS, binary_op, by_operator
-from tfsh.ops.unbroadcast import summed_back
+from tfsh.ops.shape_rules import broadcast
+from tfsh.ops.unbroadcast import summed_back, unbroadcast
 
 _SAMPLE: Any = ([np.array([7, -7], np.float32), np.array(2, np.float32)], {})
 
@@ -67,4 +70,30 @@ DIV_NO_NAN = binary_op(
     kernel=lambda xp, x, y: xp.where(y == 0, 0, x) / xp.where(y == 0, 1, y),
     gradient=summed_back(_to_dividend, _to_divisor),
     sample=_SAMPLE,
+)
+
+
+def _all_three_broadcast(op: Operation) -> Shape:
+    condition, t, e = op.inputs
+    pair = copy.copy(op)
+    pair.inputs = (t, e)
+    pair.inputs = (condition, Tensor(t.op, t.value_index, t.dtype, broadcast(pair)))
+    return broadcast(pair)
+
+
+def _where_chosen(g: Graph, op: Operation, dy: Tensor, index: int) -> Tensor:
+    zero = fills.zeros(g, [], dy.dtype)
+    chosen = build(g, SELECT_V2, op.inputs[0], *((dy, zero) if index == 1 else (zero, dy)))
+    return unbroadcast(g, chosen, op.inputs[index], op)
+
+
+SELECT_V2 = OpDef(
+    "SelectV2",
+    "condition: bool, t: T, e: T -> output: T",
+    {"T": type_attr()},
+    summary="The newer form of Select, whose three inputs broadcast.",
+    shape=_all_three_broadcast,
+    kernel=lambda xp, condition, t, e, *, T: xp.where(condition, xp.asarray(t, T.numpy), xp.asarray(e, T.numpy)),
+    gradient=(None, lambda g, op, dy: _where_chosen(g, op, dy, 1), lambda g, op, dy: _where_chosen(g, op, dy, 2)),
+    sample=([[[True], [False]], [1.0, 2.0, 3.0], 0.5], {}),
 )

@@ -159,8 +159,9 @@ def _select_shape(op: Operation) -> Shape:
             TfshValueError(
                 "shape-mismatch",
                 f"a condition of shape {asked.text} cannot choose between tensors of shape {shape.text}",
-                help=f"where does not broadcast: give the condition their shape or one bool for each row, "
-                f"or give them its shape, as with {spelling(x)} * ones_like({spelling(condition)}, {x.dtype.short})",
+                help="where does not broadcast; give the condition their shape, or one bool for each row"
+                if shape.dims
+                else f"where does not broadcast; give each the condition's shape: fill(shape(c), {spelling(x)})",
             )
             .about(condition, f"is {asked.text}")
             .about(x, f"is {x.shape.text}")

@@ -14,28 +14,28 @@ from tfsh.ops import arithmetic, logic, matrices
 from tfsh.ops import unary as unary_ops
 from tfsh.ops.conversion import convert, spelling
 
-# The name of each operator's node, and the function that builds it.
-_NAMED = {
-    "+": ("add", lambda: arithmetic.add),
-    "-": ("sub", lambda: arithmetic.subtract),
-    "*": ("mul", lambda: arithmetic.multiply),
-    "/": ("truediv", lambda: arithmetic.truediv),
-    "//": ("floordiv", lambda: arithmetic.floordiv),
-    "%": ("mod", lambda: arithmetic.mod),
-    "**": ("pow", lambda: arithmetic.pow_),
-    "@": ("matmul", lambda: matrices.matmul),
-    "&": ("and", lambda: logic.logical_and),
-    "|": ("or", lambda: logic.logical_or),
+# The name of each operator's node, and its function. These modules import one another, so it is looked up late.
+_ARITHMETIC = {
+    "+": ("add", arithmetic, "add"),
+    "-": ("sub", arithmetic, "subtract"),
+    "*": ("mul", arithmetic, "multiply"),
+    "/": ("truediv", arithmetic, "truediv"),
+    "//": ("floordiv", arithmetic, "floordiv"),
+    "%": ("mod", arithmetic, "mod"),
+    "**": ("pow", arithmetic, "pow_"),
+    "@": ("matmul", matrices, "matmul"),
+    "&": ("and", logic, "logical_and"),
+    "|": ("or", logic, "logical_or"),
 }
-# Each comparison's mirror image, and its function. These modules import one another, hence the lambdas.
 _COMPARISONS = {
-    "<": (">", lambda: logic.less),
-    "<=": (">=", lambda: logic.less_equal),
-    ">": ("<", lambda: logic.greater),
-    ">=": ("<=", lambda: logic.greater_equal),
-    "==": ("==", lambda: logic.equal),
-    "!=": ("!=", lambda: logic.not_equal),
+    "<": "less",
+    "<=": "less_equal",
+    ">": "greater",
+    ">=": "greater_equal",
+    "==": "equal",
+    "!=": "not_equal",
 }
+_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _OPERANDS = (Tensor, Variable)
 
 
@@ -43,20 +43,27 @@ def binary(g: Graph, symbol: str, a: Any, b: Any) -> Tensor:
     """Add the node for ``a SYMBOL b``, where at least one side is a tensor or a variable."""
     if symbol in _COMPARISONS:
         return _compare(g, symbol, a, b)
-    name, builder = _NAMED[symbol]
+    name, family, builder = _ARITHMETIC[symbol]
     with g.name_scope(name) as scope:
         if isinstance(a, _OPERANDS):
             b = b if isinstance(b, Tensor) else _beside(g, b, "y", a)
         else:
             a = _beside(g, a, "x", convert(g, b, "y"))
-        return builder()(g, a, b, name=scope)
+        try:
+            return getattr(family, builder)(g, a, b, name=scope)
+        except TfshTypeError as error:
+            if symbol in ("&", "|"):
+                error.help = (
+                    f"`{symbol}` joins conditions, and each needs its own parentheses: (x > 0) {symbol} (x < 1)"
+                )
+            raise
 
 
 def _compare(g: Graph, symbol: str, a: Any, b: Any) -> Tensor:
     if not isinstance(a, _OPERANDS):
-        symbol, a, b = _COMPARISONS[symbol][0], b, a
+        symbol, a, b = _MIRRORED.get(symbol, symbol), b, a
     try:
-        return _COMPARISONS[symbol][1]()(g, a, b)
+        return getattr(logic, _COMPARISONS[symbol])(g, a, b)
     except TfshTypeError as error:
         _blame(error, b, a)
         raise

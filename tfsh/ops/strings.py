@@ -27,9 +27,12 @@ def _joined_shape(op: Operation) -> Shape:
     return same_shape(op, *several) if several else SCALAR
 
 
-def _join(xp: Namespace, *inputs: Array, separator: str) -> Array:
+def join_elements(xp: Namespace, *inputs: Array, separator: str = "") -> Array:
+    """The kernel of StringJoin, and of Add on strings."""
     parts = np.broadcast_arrays(*[np.asarray(each, object) for each in inputs])
     glue = separator.encode("utf-8", "surrogateescape")
+    size = sum(len(text) + len(glue) for part in parts for text in part.flat)
+    limits.check_allocation(size, "the joined text")
     return _strings([glue.join(row) for row in zip(*[part.flat for part in parts], strict=True)], parts[0].shape)
 
 
@@ -39,7 +42,7 @@ STRING_JOIN = OpDef(
     {"N": Attr("int", minimum=1), "separator": Attr("string", "")},
     summary="Joins string tensors, element by element.",
     shape=_joined_shape,
-    kernel=_join,
+    kernel=join_elements,
     gradient=NO_GRADIENT,
     host_only=True,
     example='run string_join(["Hello", ["Ada", "Alan"]], separator=", ")',
