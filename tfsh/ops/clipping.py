@@ -45,13 +45,10 @@ def clip_by_norm(g: Graph, t: Any, clip_norm: Any, axes: Any = None, name: str |
 def _keeping_shape(t: Tensor, clipped: Tensor) -> Tensor:
     if not t.shape.fits(clipped.shape):
         bound = clipped.op.inputs[1]
-        raise (
-            TfshValueError(
-                "shape-mismatch",
-                f"this bound would stretch {t.label} from {t.shape.text} to {clipped.shape.text}",
-                help="clipping keeps the shape, so give one number as the bound, or one for each element",
-            )
-            .about(t, f"is {t.shape.text}")
-            .about(bound, f"is {bound.shape.text}")
+        error = TfshValueError(
+            "shape-mismatch",
+            f"this bound would stretch {t.label} from {t.shape.text} to {clipped.shape.text}",
+            help="clipping keeps the shape, so give one number as the bound, or one for each element",
         )
+        raise error.about(t, f"is {t.shape.text}").about(bound, f"is {bound.shape.text}")
     return clipped

@@ -1,5 +1,8 @@
 """Comparisons, and the logic of the bool tensors that they give."""
 
+# A gradient's lambda names functions that are defined after it, whose types mypy cannot wait for.
+# mypy: disable-error-code="has-type"
+
 from __future__ import annotations
 
 import operator
@@ -155,31 +158,25 @@ def _select_shape(op: Operation) -> Shape:
         return shape
     merged = shape.merge(asked)
     if merged is None:
-        raise (
-            TfshValueError(
-                "shape-mismatch",
-                f"a condition of shape {asked.text} cannot choose between tensors of shape {shape.text}",
-                help="where does not broadcast; give the condition their shape, or one bool for each row"
-                if shape.dims
-                else f"where does not broadcast; give each the condition's shape: fill(shape(c), {spelling(x)})",
-            )
-            .about(condition, f"is {asked.text}")
-            .about(x, f"is {x.shape.text}")
+        error = TfshValueError(
+            "shape-mismatch",
+            f"a condition of shape {asked.text} cannot choose between tensors of shape {shape.text}",
+            help="where does not broadcast; give the condition their shape, or one bool for each row"
+            if shape.dims
+            else f"where does not broadcast; give each the condition's shape: fill(shape(c), {spelling(x)})",
         )
+        raise error.about(condition, f"is {asked.text}").about(x, f"is {x.shape.text}")
     return merged
 
 
 def _lone_number(scalar: Tensor, other: Tensor) -> TfshError:
-    like = f"zeros_like({spelling(other)})"
-    return (
-        TfshValueError(
-            "shape-mismatch",
-            f"where chooses between tensors of one shape, and got a scalar and {other.shape.text}",
-            help=f"it does not broadcast; write {like if static_value(scalar) == 0 else f'{like} + {spelling(scalar)}'}",
-        )
-        .about(scalar, "is a scalar")
-        .about(other, f"is {other.shape.text}")
+    like = f"zeros_like({spelling(other)})" + ("" if static_value(scalar) == 0 else f" + {spelling(scalar)}")
+    error = TfshValueError(
+        "shape-mismatch",
+        f"where chooses between tensors of one shape, and got a scalar and {other.shape.text}",
+        help=f"it does not broadcast; write {like}",
     )
+    return error.about(scalar, "is a scalar").about(other, f"is {other.shape.text}")
 
 
 def _select(xp: Namespace, condition: Array, x: Array, y: Array, *, T: DType) -> Array:
