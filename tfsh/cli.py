@@ -48,6 +48,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     program.add_argument("-c", dest="code", metavar="CODE", help="run this text")
     parser.add_argument("-i", dest="stay", action="store_true", help="stay at the prompt afterwards")
     parser.add_argument("--plain", action="store_true", help="print plain text, as into a pipe, even on a terminal")
+    parser.add_argument("--device", metavar="NAME", help="where unplaced nodes go: CPU:0, GPU:0 or XLA_CPU:0")
     parser.add_argument("--debug", action="store_true", help="show Python's traceback for a fault in tfsh itself")
     parser.add_argument("--version", action="version", version=f"tfsh {__version__}")
     options = parser.parse_args(arguments)
@@ -61,6 +62,12 @@ def _run(options: argparse.Namespace) -> int:
 
     workspace = open_workspace(_output(options.plain))
     workspace.debug = options.debug
+    if options.device is not None:
+        try:
+            workspace.context.hardware.prefer(options.device)
+        except TfshError as error:
+            workspace.report(error)
+            return WRONG_USAGE
     if options.file is not None or options.code is not None:
         if not options.stay:
             return _run_program(workspace, options.file, options.code)

@@ -87,7 +87,7 @@ def _devices(ops: Sequence[Operation], session: Session) -> dict[Operation, str]
 
     if not any(op.device for op in ops):
         return {}
-    placer = Placer(session.devices, session.config, lambda line: None)
+    placer = Placer(session.context.hardware, session.config, lambda line: None)
     devices = {}
     for op in ops:
         try:

@@ -157,6 +157,11 @@ def repeat(loop: Loop) -> Action:
     return turn_after_turn
 
 
+def do_each(actions: Sequence[Action], slots: Slots) -> None:
+    for action in actions:
+        action(slots)
+
+
 def actions_of(steps: Sequence[Step]) -> list[Action]:
     actions = []
     for step in steps:

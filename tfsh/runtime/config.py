@@ -46,4 +46,6 @@ def config_proto(
         raise TfshTypeError("bad-argument", "device_count maps device types to whole numbers", help=example)
     if not 1 <= counts.get("CPU", 1) <= _MOST_DEVICES:
         raise TfshValueError("bad-argument", f"a session has from 1 to {_MOST_DEVICES} CPU devices", help=example)
+    if any(count < 0 for count in counts.values()):
+        raise TfshValueError("bad-argument", "a count of devices cannot be negative", help=example)
     return Config(dict(counts), bool(allow_soft_placement), bool(log_device_placement))

@@ -14,6 +14,7 @@ from tfsh.graph.nodes import Variable
 from tfsh.output import Output
 from tfsh.runtime.config import Config
 from tfsh.runtime.files import Files
+from tfsh.runtime.hardware import Hardware
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import RunRequest, Session
 
@@ -31,6 +32,7 @@ class Context:
         self.output = output
         self.journal = Journal()
         self.files = Files()
+        self.hardware = Hardware(lambda text: self.output.log(text))
         self.listener = Listener()
         self.warn: Callable[[Diagnostic], None] = output.report
         self.site: Span | None = None  # the call or run under way

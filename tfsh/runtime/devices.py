@@ -1,31 +1,36 @@
-"""The devices that a session can place nodes on."""
+"""A device: an array library, and the copies between it and NumPy."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tfsh.graph.cell import Cell
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Namespace
 
+if TYPE_CHECKING:
+    from tfsh.runtime.steps import Slots, Step
+
+Kernel = Callable[..., Any]
+
 
 class Device:
-    """A CPU device, which computes with NumPy. Other kinds bring another array library and its copies."""
+    """A CPU device, which computes with NumPy."""
 
     MEMBERS = ("name", "device_type")
-    device_type = "CPU"
     xp: Namespace = np
+    is_host = True
 
-    def __init__(self, index: int) -> None:
-        self.spec = DeviceSpec("localhost", 0, 0, self.device_type, index)
+    def __init__(self, device_type: str, index: int, description: str = "NumPy") -> None:
+        self.device_type = device_type
+        self.spec = DeviceSpec("localhost", 0, 0, device_type, index)
         self.name = str(self.spec)
-        self.short_name = f"{self.device_type}:{index}"
-
-    @property
-    def is_host(self) -> bool:
-        return self.xp is np
+        self.short_name = f"{device_type}:{index}"
+        self.description = description
 
     def can_run(self, op: Operation) -> bool:
         return True
@@ -38,10 +43,66 @@ class Device:
         """A value of this device as a NumPy value."""
         return value
 
+    def wait(self) -> None:
+        """Return once the work handed to this device is done."""
+
+    def kernel(self, op: Operation, state: dict[str, Any]) -> Kernel:
+        """The node's computation, on this device's values."""
+        return op.op_def.computation(np, op, state)
+
+    def fuse(self, steps: list[Step], slots: Slots, kept: Collection[int] | None) -> list[Step]:
+        """The steps, with any that this device can compile together replaced by one."""
+        return steps
+
     def __repr__(self) -> str:
         return f"_DeviceAttributes({self.name}, {self.device_type})"
 
 
-def local_devices(device_count: Mapping[str, int]) -> list[Device]:
-    """The devices of a session. The first is the host, where feeds arrive and fetches leave."""
-    return [Device(index) for index in range(device_count.get("CPU", 1))]
+class Accelerator(Device):
+    """A device with an array library and a memory of its own."""
+
+    is_host = False
+
+    def can_run(self, op: Operation) -> bool:
+        """Only NumPy has arrays of strings."""
+        return all(tensor.dtype.numpy.kind != "O" for tensor in (*op.inputs, *op.outputs))
+
+    def kernel(self, op: Operation, state: dict[str, Any]) -> Kernel:
+        if op.op_def.host_only:
+            return self._with_host_help(op, op.op_def.computation(np, op, state))
+        compute = self.own_kernel(op, state)
+        if not op.op_def.has_one_output or op.outputs[0].dtype.is_ref:
+            return compute
+        dtype = op.outputs[0].dtype.numpy
+
+        def pinned(*inputs: Array) -> Array:
+            # Array libraries differ in how they promote dtypes, and a node's dtype is fixed.
+            result = compute(*inputs)
+            return result if result.dtype == dtype else result.astype(dtype)
+
+        return pinned
+
+    def own_kernel(self, op: Operation, state: dict[str, Any]) -> Kernel:
+        return op.op_def.computation(self.xp, op, state)
+
+    def _with_host_help(self, op: Operation, compute: Kernel) -> Kernel:
+        """A kernel that needs NumPy, for a node that has to be here: it copies its inputs out and its results back."""
+
+        def fetched(value: Any) -> Any:
+            if not isinstance(value, Cell):
+                return self.fetch(value)
+            twin = Cell(value.op)
+            twin.value = np.array(self.fetch(value.value))
+            return twin
+
+        def helped(*inputs: Any) -> Any:
+            twins = [fetched(value) for value in inputs]
+            results = compute(*twins)
+            cells = {twin: cell for twin, cell in zip(twins, inputs, strict=True) if isinstance(cell, Cell)}
+            for twin, cell in cells.items():
+                cell.value = self.put(twin.value)
+            if op.op_def.has_one_output:
+                return cells[results] if isinstance(results, Cell) else self.put(results)
+            return [self.put(result) for result in results or ()]
+
+        return helped

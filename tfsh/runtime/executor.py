@@ -14,7 +14,7 @@ from tfsh.graph.cell import Cell
 from tfsh.graph.opdef import Array
 from tfsh.runtime import actions, failures
 from tfsh.runtime.observer import UNSET, Listener, Observer
-from tfsh.runtime.steps import DEAD, Loop, Place, Plan, Slots, Step
+from tfsh.runtime.steps import DEAD, Cluster, Loop, Place, Plan, Slots, Step
 
 
 def execute(plan: Plan, slots: Slots, listener: Listener, observers: Sequence[Observer] = ()) -> None:
@@ -32,8 +32,7 @@ def execute(plan: Plan, slots: Slots, listener: Listener, observers: Sequence[Ob
                     observer.start(plan, {tensor: slots[place.slot] for tensor, place in plan.feeds.items()})
                 _observe(plan.steps, slots, observers)
             else:
-                for action in plan.actions:
-                    action(slots)
+                actions.do_each(plan.actions, slots)
     except Exception as fault:
         step = _running_step(plan, reversed([frame for frame, _ in traceback.walk_tb(fault.__traceback__)]))
         if step is None:
@@ -53,6 +52,9 @@ def _running_step(plan: Plan, innermost_first: Iterable[FrameType]) -> Step | No
 
 def _observe(steps: Sequence[Step], slots: Slots, observers: Sequence[Observer]) -> None:
     for step in steps:
+        if isinstance(step, Cluster) and not any(observer.wants_clusters for observer in observers):
+            _observe(step.steps, slots, observers)
+            continue
         for observer in observers:
             observer.before(step, _values(step.inputs, slots))
         ran = not any(slots[guard] is DEAD for guard in step.guards)

@@ -9,7 +9,7 @@ from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.runtime.config import Config
 from tfsh.runtime.context import Context
-from tfsh.runtime.devices import local_devices
+from tfsh.runtime.hardware import is_installed
 from tfsh.runtime.session import Session
 
 
@@ -68,20 +68,18 @@ def get_default_session(context: Context) -> Session:
 
 
 @function("test.gpu_device_name", example="print repr(gpu_device_name())")
-def gpu_device_name() -> str:
+def gpu_device_name(context: Context) -> str:
     """The name of the first GPU, or an empty string if there is none."""
-    return next((f"/device:{each.short_name}" for each in local_devices({}) if each.device_type == "GPU"), "")
+    return next((f"/device:{each.short_name}" for each in context.hardware.of_type("GPU", {})), "")
 
 
 @function("test.is_gpu_available", example="is_gpu_available()")
-def is_gpu_available(cuda_only: bool = False, min_cuda_compute_capability: Any = None) -> bool:
+def is_gpu_available(context: Context, cuda_only: bool = False, min_cuda_compute_capability: Any = None) -> bool:
     """Whether a session can place nodes on a GPU."""
-    return bool(gpu_device_name())
+    return bool(gpu_device_name(context))
 
 
 @function("test.is_built_with_cuda", example="is_built_with_cuda()")
 def is_built_with_cuda() -> bool:
     """Whether CuPy, which tfsh needs for a GPU, is installed."""
-    import importlib.util
-
-    return importlib.util.find_spec("cupy") is not None
+    return is_installed("cupy")

@@ -47,6 +47,7 @@ def plan_loop(planner: Planner, frame: Frame) -> None:
         planner.steps, planner.copies = parts[phase], {}
         for unit in units:
             builder.add(unit)
+        parts[phase][:] = planner.fused(parts[phase])
     planner.steps, planner.copies = outer, {}
 
     loop.predicate, loop.carries = planner.places[decision.outputs[0]], builder.carries

@@ -30,6 +30,9 @@ class Observer:
     among the inputs and `after` has the new one. A Merge at the head of a loop has one input.
     """
 
+    # Whether to see each compiled cluster as one step. Otherwise its steps run one by one, uncompiled.
+    wants_clusters = False
+
     def start(self, plan: Plan, fed: Mapping[Tensor, Array]) -> None:
         pass
 

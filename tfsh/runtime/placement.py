@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable
 
 from tfsh.errors import InvalidArgumentError, OpError
 from tfsh.graph.device_spec import DeviceSpec
@@ -11,17 +12,30 @@ from tfsh.graph.nodes import Operation
 from tfsh.ops.dtype_errors import how_to_make, listing
 from tfsh.runtime.config import Config
 from tfsh.runtime.devices import Device
+from tfsh.runtime.hardware import EXTRAS, Hardware
+
+# These read only their input's sizes, which the host knows wherever the numbers are.
+MEASURING = frozenset(("Shape", "ShapeN", "Size", "Rank"))
 
 
 class Placer:
-    """Places each node once, and keeps the answer for the life of the session."""
+    """Places each node once, and keeps the answer for the life of the session.
 
-    def __init__(self, devices: Sequence[Device], config: Config, log: Callable[[str], None]) -> None:
-        self.devices = devices
-        self.host = devices[0]
+    A node goes beside the variable that it updates or is tied to, else to the device that it asks
+    for, else to the default device if that can run it. Arithmetic on sizes stays on the host.
+    """
+
+    def __init__(self, hardware: Hardware, config: Config, log: Callable[[str], None]) -> None:
+        self.hardware = hardware
         self.config = config
         self.log = log
+        self.host = hardware.of_type("CPU", config.device_count)[0]
         self.placed: dict[Operation, Device] = {}
+        self._sizes: set[Operation] = set()  # the nodes that work on sizes alone
+
+    @functools.cached_property
+    def default(self) -> Device:
+        return self.hardware.default(self.config.device_count)
 
     def device_of(self, op: Operation) -> Device:
         device = self.placed.get(op)
@@ -29,7 +43,11 @@ class Placer:
             if op.op_def.kernel_dtypes:
                 _check_kernel(op)
             leader = _leader_of(op)
-            device = self.placed[op] = self._choose(op) if leader is op else self._beside(op, leader)
+            device = self._choose(op) if leader is op else self._beside(op, leader)
+            if not device.is_host and self._works_on_sizes(op):
+                self._sizes.add(op)
+                device = self.host
+            self.placed[op] = device
             if self.config.log_device_placement:
                 self.log(f"{op.name}: ({op.type}): {device.name}")
         return device
@@ -39,33 +57,54 @@ class Placer:
         return device if device.can_run(op) else self.host
 
     def _choose(self, op: Operation) -> Device:
-        if not op.device:
-            return self.host
-        wanted = DeviceSpec.parse(op.device)
-        matching = [device for device in self.devices if wanted.allows(device.spec)]
+        wanted = DeviceSpec.parse(op.device) if op.device else None
+        if wanted is None or (wanted.device_type is None and wanted.allows(self.host.spec)):
+            default = self.default
+            return default if default.is_host or (default.can_run(op) and not op.op_def.host_only) else self.host
+        of_type = self.hardware.of_type((wanted.device_type or "CPU").upper(), self.config.device_count)
+        matching = [device for device in of_type if wanted._replace(device_type=None).allows(device.spec)]
         able = next((device for device in matching if device.can_run(op)), None)
         if able is None and not self.config.allow_soft_placement:
-            raise self._unplaceable(op, exists=bool(matching))
-        return able or self.host
+            raise self._cannot_run(op) if matching else self._absent(op, wanted)
+        return able or next((device for device in of_type if device.can_run(op)), self.host)
 
-    def _unplaceable(self, op: Operation, exists: bool) -> OpError:
-        reason = f"which cannot run {op.type} on these dtypes" if exists else "and this session has no such device"
-        error = InvalidArgumentError(
-            "no-such-device",
-            f"{op.label} is pinned to {op.device}, {reason}",
-            help="name another device, or let the session choose: "
-            "Session(config=ConfigProto(allow_soft_placement=true))",
-        )
-        error.op = op
-        error.note("the devices here are " + ", ".join(f"/device:{device.short_name}" for device in self.devices))
-        index = DeviceSpec.parse(op.device).device_index
-        if "CPU:" in op.device and "XLA" not in op.device and index and not exists:
-            error.help = f'ask for more CPU devices: Session(config=ConfigProto(device_count={{"CPU": {index + 1}}}))'
+    def _works_on_sizes(self, op: Operation) -> bool:
+        if op.type in MEASURING:
+            return True
+        sources = [tensor.op for tensor in op.inputs if tensor.op.op_def.role != "constant"]
+        is_small = all(t.dtype.is_integer and t.shape.ndims in (0, 1) for t in op.outputs) and op.type != "Fill"
+        return bool(sources) and is_small and not op.op_def.stateful and self._sizes.issuperset(sources)
+
+    def _absent(self, op: Operation, wanted: DeviceSpec) -> OpError:
+        counts, kind = self.config.device_count, wanted.device_type or ""
+        error = _refusal(op, "and this session has no such device")
+        here = self.hardware.devices(counts)
+        error.note("the devices here are " + ", ".join(f"/device:{device.short_name}" for device in here))
+        if kind == "CPU" and wanted.device_index:
+            more = f'device_count={{"CPU": {wanted.device_index + 1}}}'
+            error.help = f"ask for more CPU devices: Session(config=ConfigProto({more}))"
+        elif kind in EXTRAS and not self.hardware.of_type(kind, {}):
+            error.note(f"for {kind}: {EXTRAS[kind]}")
         return error
+
+    def _cannot_run(self, op: Operation) -> OpError:
+        return _refusal(op, "which has no strings: only a CPU device does")
+
+
+def _refusal(op: Operation, reason: str) -> OpError:
+    error = InvalidArgumentError(
+        "no-such-device",
+        f"{op.label} is pinned to {op.device}, {reason}",
+        help="name another device, or allow soft placement: Session(config=ConfigProto(allow_soft_placement=true))",
+    )
+    error.op = op
+    return error
 
 
 def _leader_of(op: Operation) -> Operation:
     """The node that decides this one's device: the one that it must stay beside, or else itself."""
+    if op.inputs and op.inputs[0].dtype.is_ref and op.op_def.inputs and op.op_def.inputs[0].is_ref:
+        return op.inputs[0].op
     for group in op.attrs.get("_class", ()):
         if leader := op.graph.by_name.get(group.removeprefix("loc:@")):
             return leader

@@ -14,6 +14,7 @@ from tfsh.runtime import actions, failures
 from tfsh.runtime.devices import Device
 from tfsh.runtime.loops import plan_loop
 from tfsh.runtime.ordering import Frame, arrange, malformed
+from tfsh.runtime.placement import MEASURING
 from tfsh.runtime.size_checks import check_memory, host_input_numbers, with_size_checks
 from tfsh.runtime.steps import ALWAYS, Action, Branches, Place, Plan, Slots, Step
 
@@ -43,8 +44,9 @@ def make_plan(
         if op not in outermost and op.op_def.role != "exit":
             raise malformed(op, "is inside a loop, so a run cannot ask for it")
     places = [(each, planner.places[each] if isinstance(each, Tensor) else None) for each in fetches]
-    planner.note_last_uses({place.slot for _, place in places if place})
-    steps = planner.steps
+    fetched = {place.slot for _, place in places if place}
+    planner.note_last_uses(fetched)
+    steps = planner.fused(planner.steps, fetched)
     return Plan(steps, planner.slots, planner.fed, places, targets, actions.actions_of(steps))
 
 
@@ -53,7 +55,7 @@ class Planner:
 
     def __init__(self, session: Session, feeds: Sequence[Tensor]) -> None:
         self.session = session
-        self.host = session.devices[0]
+        self.host = session.host
         self.slots: Slots = []
         self.steps: list[Step] = []
         self.large: set[int] = set()
@@ -98,6 +100,8 @@ class Planner:
             return source
         if (tensor, device) in self.copies:
             return self.copies[tensor, device]
+        if self._is_constant(tensor) and not (device.is_host and source.device.is_host):
+            return Place(self.new_slot(self.session.constant(tensor.op, device)), device)
         target = self.new_place(tensor, device, source.branches)
         fetch, put = source.device.fetch, device.put
         action = actions.compute(lambda value: put(fetch(value)), [source], target.slot)
@@ -108,6 +112,16 @@ class Planner:
         if not source.is_cell:  # A variable is read again for each user, since it may have changed.
             self.copies[tensor, device] = target
         return target
+
+    def _is_constant(self, tensor: Tensor) -> bool:
+        """Such a value is copied to each device that needs it once, and stays there."""
+        return tensor.op.op_def.role == "constant" and tensor not in self.fed and not self.places[tensor].branches
+
+    def fused(self, steps: list[Step], kept: set[int] | None = None) -> list[Step]:
+        """Let each device compile its steps together. Of their results, the slots in `kept` (or all) are needed."""
+        for device in dict.fromkeys(step.device for step in steps):
+            steps = device.fuse(steps, self.slots, kept)
+        return steps
 
     def note_last_uses(self, fetched: set[int]) -> None:
         """Have each large value freed by the last step that touches it."""
@@ -192,14 +206,14 @@ class Planner:
 
     def _add_computation(self, op: Operation, device: Device) -> None:
         op_def, on_host = op.op_def, host_input_numbers(op)
-        inputs = [self._host_input(t, device) if n in on_host else self.on(t, device) for n, t in enumerate(op.inputs)]
+        inputs = [self._input(op, tensor, device, n in on_host) for n, tensor in enumerate(op.inputs)]
         guards, branches = self.doubts(op, inputs)
         outputs = [self.new_place(tensor, device, branches, tensor.dtype.is_ref) for tensor in op.outputs]
         for tensor, place in zip(op.outputs, outputs, strict=True):
-            if place.slot in self.large:
+            if place.slot in self.large and device.device_type.endswith("CPU"):
                 check_memory(op, tensor.dtype, tensor.shape)
-        kernel = op_def.computation(device.xp, op, self.session.state(op) if op_def.stateful else {})
-        if not op_def.elementwise:
+        kernel = device.kernel(op, self.session.state(op) if op_def.stateful else {})
+        if not op_def.elementwise and op.type not in MEASURING:
             kernel = with_size_checks(op, kernel, [n for n in on_host if self.slots[inputs[n].slot] is None])
         if op.outputs and op.outputs[0].dtype is dtypes.string and op_def.has_one_output:
             kernel = _giving_strings(kernel)
@@ -210,13 +224,10 @@ class Planner:
             action = actions.compute_several(kernel, given, [place.slot for place in outputs])
         self.record(op, device, inputs, outputs, None if op.type == "NoOp" else action, guards, branches)
 
-    def _host_input(self, tensor: Tensor, device: Device) -> Place:
-        place = self.places[tensor]
-        if device.is_host:
-            return self.on(tensor, device)
-        if tensor.op.op_def.role == "constant" and tensor not in self.fed and not place.branches:
-            return Place(self.new_slot(self.session.constant(tensor.op, self.host)), self.host)
-        return self.on(tensor, self.host)
+    def _input(self, op: Operation, tensor: Tensor, device: Device, is_host_input: bool) -> Place:
+        if op.type in MEASURING and not self.places[tensor].device.is_host:
+            return self.places[tensor]
+        return self.on(tensor, self.host if is_host_input and not device.is_host else device)
 
     def _with_refs_unread(self, op: Operation, inputs: Sequence[Place]) -> list[Place]:
         """The inputs as the action should pass them: a ``ref`` argument gets the cell itself."""

@@ -12,7 +12,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, operation_of
 from tfsh.graph.opdef import Array
 from tfsh.runtime.config import Config
-from tfsh.runtime.devices import Device, local_devices
+from tfsh.runtime.devices import Device
 from tfsh.runtime.executor import execute
 from tfsh.runtime.feeds import feed_key, feeder
 from tfsh.runtime.fetches import RunRequest, fetch_element, flatten, nest_like, result
@@ -51,8 +51,9 @@ class Session:
         self.config = config
         self.places_all = places_all
         self.closed = False
-        self.devices = local_devices(config.device_count)
-        self.device_of = Placer(self.devices, config, self._log).device_of
+        self.placer = Placer(context.hardware, config, self._log)
+        self.host = self.placer.host  # where feeds arrive and fetches leave
+        self.device_of = self.placer.device_of
         self.cells: dict[Operation, Cell] = {}
         self._states: dict[Operation, dict[str, Any]] = {}
         self._constants: dict[tuple[Operation, Device], Array] = {}
@@ -164,7 +165,7 @@ class Session:
     # The rest of what a program sees
 
     def list_devices(self) -> list[Device]:
-        return list(self.devices)
+        return self.context.hardware.devices(self.config.device_count)
 
     def as_default(self) -> AbstractContextManager[Session]:
         return self.context.using_session(self)

@@ -57,7 +57,7 @@ class Step:
         guards: Sequence[int] = (),
         tensor: Tensor | None = None,
     ) -> None:
-        self.kind: Literal["op", "transfer", "loop"] = "op" if tensor is None else "transfer"
+        self.kind: Literal["op", "transfer", "loop", "cluster"] = "op" if tensor is None else "transfer"
         self.op = op
         self.device = device
         self.inputs = inputs
@@ -81,6 +81,20 @@ class Loop(Step):
     exit: list[Step]  # once: the Exit nodes
 
 
+class Cluster(Step):
+    """Consecutive steps that their device has compiled into one. `op` is the last of them."""
+
+    __slots__ = ("steps",)
+
+    def __init__(
+        self, steps: list[Step], device: Device, inputs: Sequence[Place], outputs: Sequence[Place], action: Action
+    ) -> None:
+        super().__init__(steps[-1].op, device, inputs, outputs, action)
+        self.kind = "cluster"
+        self.steps = steps
+        self.releases = tuple(slot for step in steps for slot in step.releases)
+
+
 class Plan:
     """How to compute these fetches and targets from these feeds."""
 
@@ -102,10 +116,13 @@ class Plan:
         self._step_of: dict[Action | None, Step] = {}
 
     def all_steps(self) -> Iterator[Step]:
-        """Every step in order, each loop followed by the steps inside it."""
+        """Every step in order, each loop followed by the steps inside it, and each cluster as its own steps."""
         pending = self.steps[::-1]
         while pending:
             step = pending.pop()
+            if isinstance(step, Cluster):
+                pending += step.steps[::-1]
+                continue
             yield step
             if isinstance(step, Loop):
                 pending += [*step.entry, *step.condition, *step.body, *step.exit][::-1]
