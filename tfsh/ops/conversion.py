@@ -120,7 +120,8 @@ def _from_static_shape(g: Graph, value: Shape | Dimension, dtype: DType | None, 
     if dtype is not None and dtype not in dtypes.INDICES:
         message = f"a size is a whole number, and {dtype.name} is needed here"
         raise TfshTypeError("dtype-mismatch", message, help="take the number itself: x.shape[0].value")
-    return constant(g, sizes, dtype or dtypes.int32, name=name or "shape_as_tensor")
+    is_large = max(sizes if isinstance(sizes, tuple) else [sizes], default=0) >= 2**31
+    return constant(g, sizes, dtype or (dtypes.int64 if is_large else dtypes.int32), name=name or "shape_as_tensor")
 
 
 def _not_a_tensor(op: Operation) -> TfshError:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from tfsh import limits
 from tfsh.catalog import function
-from tfsh.errors import InvalidArgumentError, TfshValueError
+from tfsh.errors import InvalidArgumentError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.dtypes import DType, as_dtype
 from tfsh.graph.graph import Graph
@@ -76,7 +77,7 @@ def fill(g: Graph, dims: Any, value: Any, name: str | None = None) -> Tensor:
 @function("zeros", example="run zeros([2, 3])")
 def zeros(g: Graph, shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
     """A tensor of this shape that is 0 everywhere."""
-    dtype = as_dtype(dtype).base_dtype
+    dtype = _dtype_after(shape, dtype, "zeros")
     with g.name_scope(name, "zeros") as scope:
         return _everywhere(g, shape, "" if dtype is dtypes.string else False, dtype, scope)
 
@@ -84,9 +85,18 @@ def zeros(g: Graph, shape: Any, dtype: Any = dtypes.float32, name: str | None = 
 @function("ones", example="run ones([2, 3], i32)")
 def ones(g: Graph, shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
     """A tensor of this shape that is 1 everywhere."""
-    dtype = as_dtype(dtype).base_dtype
+    dtype = _dtype_after(shape, dtype, "ones")
     with g.name_scope(name, "ones") as scope:
         return _everywhere(g, shape, True if dtype is dtypes.bool_ else 1, dtype, scope)
+
+
+def _dtype_after(shape: Any, dtype: Any, called: str) -> DType:
+    try:
+        return as_dtype(dtype).base_dtype
+    except TfshTypeError as error:
+        if isinstance(shape, int) and isinstance(dtype, int):
+            error.help = f"the shape is one argument, a list: {called}([{shape}, {dtype}])"
+        raise
 
 
 def _everywhere(g: Graph, shape: Any, value: Any, dtype: DType, scope: str) -> Tensor:
@@ -97,7 +107,7 @@ def _everywhere(g: Graph, shape: Any, value: Any, dtype: DType, scope: str) -> T
             return constant(g, value, dtype, sizes, name=scope)
         if sizes is None:
             _compare_count(g, shape)
-        shape = convert(g, shape if sizes is None else Shape(sizes), dtype=dtypes.int32)
+        shape = convert(g, shape, dtype=dtypes.int32) if sizes is None else convert(g, Shape(sizes))
     if not shape.shape.dims:
         shape = shapes.reshape(g, shape, [-1])
     return fill(g, shape, constant(g, value, dtype), scope)
@@ -174,3 +184,8 @@ def ones_like(g: Graph, tensor: Any, dtype: Any = None, name: str | None = None,
         result = ones(g, sizes, dtype or tensor.dtype, scope)
         result.set_shape(tensor.shape)
         return result
+
+
+def or_zeros(g: Graph, op: Operation, gradients: Sequence[Tensor | None]) -> list[Tensor]:
+    """A gradient for every output of a node, though nothing may have used it."""
+    return [dy or zeros_like(g, output) for output, dy in zip(op.outputs, gradients, strict=True)]

@@ -25,7 +25,7 @@ from tfsh.ops.sizes import replaced, static_number
 _INDEX = type_attr(dtypes.INDICES)
 
 
-def check_indices(xp: Namespace, indices: Array, size: int, what: str) -> None:
+def check_indices(xp: Namespace, indices: Array, size: int, where: str) -> None:
     """Refuse an index outside an axis of this size. The array libraries would wrap it around or clamp it."""
     outside = (indices < 0) | (indices >= size)
     if xp.any(outside):
@@ -33,7 +33,7 @@ def check_indices(xp: Namespace, indices: Array, size: int, what: str) -> None:
         advice = f"the valid ones are 0 to {size - 1}" if size else "that axis is empty, so none is valid"
         raise InvalidArgumentError(
             "index-out-of-range",
-            f"{index} is out of range as {what}: there {'is' if size == 1 else 'are'} {size}",
+            f"the index {index} is out of range: {where}",
             help=advice + ("; a negative one does not count from the end here" if index < 0 else ""),
         )
 
@@ -53,7 +53,7 @@ def _gathered(op: Operation) -> Shape:
 
 def _gather_kernel(xp: Namespace, params: Array, indices: Array, axis: Array = 0) -> Array:
     axis = int(axis) % params.ndim
-    check_indices(xp, indices, params.shape[axis], f"an index of the entries on axis {axis}")
+    check_indices(xp, indices, params.shape[axis], f"axis {axis} has the size {params.shape[axis]}")
     shape: Any = replaced(params.shape, axis, *indices.shape)
     limits.check_array(shape, params.dtype.itemsize)
     return xp.take(params, indices.reshape(-1), axis=axis).reshape(shape)
@@ -145,7 +145,7 @@ def _flat_addresses(xp: Namespace, indices: Array, shape: Any) -> Array:
     """Each address as one row number, for a tensor whose addressed axes have been merged into one."""
     flat = xp.zeros(indices.shape[:-1], np.int64)
     for axis in range(indices.shape[-1]):
-        check_indices(xp, indices[..., axis], shape[axis], f"an index of the entries on axis {axis}")
+        check_indices(xp, indices[..., axis], shape[axis], f"axis {axis} has the size {shape[axis]}")
         flat = flat * shape[axis] + indices[..., axis]
     return flat.reshape(-1)
 

@@ -12,7 +12,7 @@ from tfsh.catalog import function
 from tfsh.errors import TfshError, TfshIndexError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
-from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Dimension, Shape
 from tfsh.ops import casts, indexing, shapes, splits
@@ -53,6 +53,9 @@ PACK = OpDef(
 @function("stack", example=PACK.example)
 def stack(g: Graph, values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
     """Tensors of one shape, stacked along a new axis: two vectors make a matrix. `concat` adds no axis."""
+    if isinstance(axis, Tensor | Variable):
+        message = f"the axis of stack is a whole number, not the node {axis.label}"
+        raise TfshTypeError("bad-argument", message, help="the tensors go in one list: stack([a, b])")
     # TensorFlow makes no Const of a list of static sizes, such as [x.shape[0]], unless it is told the dtype.
     has_sizes = isinstance(values, list | tuple) and any(isinstance(value, Dimension) for value in values)
     if axis == 0 and (not has_sizes or first_tensor(values)):

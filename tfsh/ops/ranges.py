@@ -215,6 +215,8 @@ def eye(
         if not isinstance(size, int | np.integer | Tensor | Variable):
             message = f"the sizes of eye are whole numbers, not {size!r:.40}"
             raise TfshTypeError("bad-argument", message, help="write eye(3); for a static size, eye(x.shape[0].value)")
+        if isinstance(size, int | np.integer) and size < 0:
+            raise TfshValueError("bad-shape", f"{size} cannot be a size", help="a size is a whole number, 0 or more")
     dtype = as_dtype(dtype).base_dtype
     with g.name_scope(name, "eye"):
         if not isinstance(columns, int | np.integer):

@@ -105,7 +105,8 @@ def _in_top_shape(op: Operation) -> Shape:
 def _in_top_kernel(xp: Namespace, predictions: Array, targets: Array, k: Array) -> Array:
     if np.ndim(k):
         raise InvalidArgumentError("wrong-rank", "`k` is one number", help="leave out the square brackets")
-    gathers.check_indices(xp, targets, predictions.shape[1], "the number of a class")
+    classes = predictions.shape[1]
+    gathers.check_indices(xp, targets, classes, f"the number of classes is {classes}")
     own = xp.take_along_axis(predictions, targets[:, None], axis=1)
     return (xp.sum(predictions > own, axis=1) < int(k)) & xp.all(xp.isfinite(predictions), axis=1)
 

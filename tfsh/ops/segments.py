@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from tfsh.catalog import function
-from tfsh.errors import TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
@@ -16,30 +15,21 @@ from tfsh.ops.building import build
 from tfsh.ops.conversion import convert
 from tfsh.ops.folding import static_value
 from tfsh.ops.scatter import scatter_add
-from tfsh.ops.sizes import INDEX_TYPE, static_count
+from tfsh.ops.sizes import INDEX_TYPE, row_shape, static_count
 
 
 def _summed(op: Operation) -> Shape:
     data, ids, count = op.inputs
     segments = static_count(op, count, "`num_segments`")
-    if data.shape.dims is None or ids.shape.dims is None:
-        return UNKNOWN
-    rank = len(ids.shape)
-    if not ids.shape.fits(Shape(data.shape.dims[:rank])):
-        error = TfshValueError(
-            "shape-mismatch",
-            f"data of the shape {data.shape.text} cannot be grouped by ids of the shape {ids.shape.text}",
-            help="give one id for each row: the data's shape must begin with that of the ids",
-        )
-        raise error.about(data, f"is {data.shape.text}").about(ids, f"is {ids.shape.text}")
-    return Shape((segments, *data.shape.dims[rank:]))
+    row = row_shape(data, ids).dims
+    return UNKNOWN if row is None else Shape((segments, *row))
 
 
 def _sum_kernel(xp: Namespace, data: Array, ids: Array, count: Array) -> Array:
     segments, flat = int(count), ids.reshape(-1)
     dropped = flat < 0
     if xp.any(flat >= segments):
-        gathers.check_indices(xp, flat[~dropped], segments, "the id of a segment")
+        gathers.check_indices(xp, flat[~dropped], segments, f"num_segments is {segments}")
     # Rows with a negative id go to an extra segment, which is cut off.
     rows = data.reshape((flat.size, *data.shape[ids.ndim :]))
     return scatter_add(xp, segments + 1, xp.where(dropped, segments, flat), rows)[:segments]

@@ -8,7 +8,7 @@ from tfsh.errors import TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import type_attr
-from tfsh.graph.shapes import Size
+from tfsh.graph.shapes import UNKNOWN, Shape, Size
 from tfsh.ops.folding import static_list
 from tfsh.ops.shape_rules import with_rank
 
@@ -41,6 +41,21 @@ def rank_with_one_each(op: Operation, x: Tensor, items: Tensor, length: Size, wh
         )
         raise error.about(x, f"has rank {rank}").about(items, f"has {length}")
     return length if rank is None else rank
+
+
+def row_shape(data: Tensor, ids: Tensor) -> Shape:
+    """The shape of the part of `data` that each element of `ids` stands for."""
+    if data.shape.dims is None or ids.shape.dims is None:
+        return UNKNOWN
+    rank = len(ids.shape)
+    if not ids.shape.fits(Shape(data.shape.dims[:rank])):
+        error = TfshValueError(
+            "shape-mismatch",
+            f"data of the shape {data.shape.text} cannot be grouped by ids of the shape {ids.shape.text}",
+            help="give one id for each row: the data's shape must begin with that of the ids",
+        )
+        raise error.about(data, f"is {data.shape.text}").about(ids, f"is {ids.shape.text}")
+    return Shape(data.shape.dims[rank:])
 
 
 def replaced(dims: tuple[Size, ...], axis: int, *sizes: Size) -> tuple[Size, ...]:

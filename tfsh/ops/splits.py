@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
 from tfsh import limits
 from tfsh.catalog import function
-from tfsh.errors import InvalidArgumentError, LimitError, TfshValueError
+from tfsh.errors import InvalidArgumentError, LimitError, TfshError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
@@ -27,11 +26,6 @@ def _each(shape: Shape, count: int) -> list[Shape]:
         message = f"a node has at most {limits.GRAPH_NODES:,} outputs, and this asks for {count:,}"
         raise LimitError("too-large", message, help="reshape the tensor, or index the parts that you need")
     return [shape] * count
-
-
-def _with_zeros(g: Graph, op: Operation, gradients: Sequence[Tensor | None]) -> list[Tensor]:
-    """A gradient for every piece, though nothing may have used it."""
-    return [dy or fills.zeros_like(g, piece) for piece, dy in zip(op.outputs, gradients, strict=True)]
 
 
 def _unpacked(op: Operation) -> list[Shape]:
@@ -55,7 +49,7 @@ def _unpack_kernel(xp: Namespace, x: Array, *, axis: int, num: int) -> list[Arra
 
 
 def _unpack_gradient(g: Graph, op: Operation, *dy: Tensor | None) -> Tensor:
-    return build(g, joins.PACK, _with_zeros(g, op, dy), axis=op.attrs["axis"], name="stack")
+    return build(g, joins.PACK, fills.or_zeros(g, op, dy), axis=op.attrs["axis"], name="stack")
 
 
 UNPACK = OpDef(
@@ -153,7 +147,7 @@ def _split_by_sizes_kernel(xp: Namespace, x: Array, sizes: Array, axis: Array) -
 
 
 def _split_gradient(g: Graph, op: Operation, *dy: Tensor | None) -> Tensor:
-    return joins.concat(g, _with_zeros(g, op, dy), op.inputs[0 if op.type == "Split" else 2])
+    return joins.concat(g, fills.or_zeros(g, op, dy), op.inputs[0 if op.type == "Split" else 2])
 
 
 SPLIT = OpDef(
@@ -188,7 +182,12 @@ def split(
     """A list of pieces along `axis`: this many equal ones, or one for each size listed. It undoes `concat`."""
     sizes = convert(g, num_or_size_splits)
     if sizes.shape.ndims == 0 and sizes.dtype.is_integer:
-        return build(g, SPLIT, axis, value, num_split=num_or_size_splits, name=name)
+        try:
+            return build(g, SPLIT, axis, value, num_split=num_or_size_splits, name=name)
+        except TfshError as error:
+            if isinstance(value, int):  # the order of the arguments before TensorFlow 1.0
+                error.help = f"the tensor comes first and the axis last: split(x, {num_or_size_splits}, {value})"
+            raise
     if num is None:
         num = sizes.shape.dims[0] if sizes.shape.dims else None
     if num is None:

@@ -1,4 +1,4 @@
-"""Two ops that TensorFlow's own gradients use to work out shapes, so that imported graphs hold them."""
+"""Deal rows out and put them together again, as imported graphs do in their gradients and lookups."""
 
 from __future__ import annotations
 
@@ -10,22 +10,21 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
-from tfsh.ops import fills, gathers
+from tfsh.ops import fills, gathers, ranges, shapes
+from tfsh.ops.building import build
 from tfsh.ops.folding import static_value
 from tfsh.ops.shape_rules import with_rank
-from tfsh.ops.sizes import INDEX_TYPE
+from tfsh.ops.sizes import INDEX_TYPE, row_shape
 
 
 def _stitched(op: Operation) -> Shape:
     count, row = op.attrs["N"], UNKNOWN
     for indices, data in zip(op.inputs[:count], op.inputs[count:], strict=True):
-        if indices.shape.dims is None or data.shape.dims is None:
-            continue
-        rank = len(indices.shape)
-        merged = row.merge(Shape(data.shape.dims[rank:]))
-        if merged is None or not indices.shape.fits(Shape(data.shape.dims[:rank])):
-            message = f"data of the shape {data.shape.text} does not fit indices of the shape {indices.shape.text}"
-            raise TfshValueError("shape-mismatch", message, help="give one row for each index, all of one shape")
+        own = row_shape(data, indices)
+        merged = row.merge(own)
+        if merged is None:
+            message = f"rows of the shapes {row.text} and {own.text} cannot make one tensor"
+            raise TfshValueError("shape-mismatch", message, help="give all the rows one shape")
         row = merged
     known = [value for each in op.inputs[:count] if (value := static_value(each)) is not None]
     return UNKNOWN if row.dims is None else Shape((_rows(known) if len(known) == count else None, *row.dims))
@@ -41,7 +40,7 @@ def _stitch_kernel(xp: Namespace, *inputs: Array, N: int) -> Array:
     limits.check_array(shape, first.dtype.itemsize)
     merged = np.full(shape, fills.nothing(first), first.dtype)
     for indices, data in zip(each_indices, inputs[N:], strict=True):
-        gathers.check_indices(np, indices, shape[0], "the number of a row")
+        gathers.check_indices(np, indices, shape[0], "rows are counted from 0")
         merged[indices.reshape(-1)] = data.reshape((indices.size, *shape[1:]))
     return merged
 
@@ -61,6 +60,50 @@ DYNAMIC_STITCH = OpDef(
     gradient=_stitch_gradient,
     host_only=True,
     sample=([[[0, 2], [1]], [[1.0, 2.0], [3.0]]], {}),
+)
+
+
+PARALLEL_DYNAMIC_STITCH = OpDef(
+    "ParallelDynamicStitch",
+    DYNAMIC_STITCH.signature,
+    DYNAMIC_STITCH.attrs,
+    summary="As DynamicStitch, for indices that do not repeat.",
+    shape=_stitched,
+    kernel=_stitch_kernel,
+    gradient=_stitch_gradient,
+    host_only=True,
+    sample=DYNAMIC_STITCH.sample,
+)
+
+
+def _partitioned(op: Operation) -> list[Shape]:
+    row = row_shape(*op.inputs).dims
+    return [UNKNOWN if row is None else Shape((None, *row))] * op.attrs["num_partitions"]
+
+
+def _partition_kernel(xp: Namespace, data: Array, partitions: Array, *, num_partitions: int) -> list[Array]:
+    gathers.check_indices(np, partitions, num_partitions, f"num_partitions is {num_partitions}")
+    return [data[partitions == number] for number in range(num_partitions)]
+
+
+def _partition_gradient(g: Graph, op: Operation, *dy: Tensor | None) -> Tensor:
+    """Deal the rows' numbers out in the same way, and they tell where each gradient belongs."""
+    partitions = op.inputs[1]
+    numbers = shapes.reshape(g, ranges.range_(g, shapes.size(g, partitions)), shapes.shape(g, partitions))
+    places = build(g, DYNAMIC_PARTITION, numbers, partitions, num_partitions=len(dy))
+    return shapes.reshape_like_input(g, op, build(g, DYNAMIC_STITCH, places, fills.or_zeros(g, op, dy)))
+
+
+DYNAMIC_PARTITION = OpDef(
+    "DynamicPartition",
+    "data: T, partitions: int32 -> outputs: num_partitions * T",
+    {"num_partitions": Attr("int", minimum=1), "T": type_attr()},
+    summary="Deals the rows of a tensor out to several tensors, each row to the one that its number names.",
+    shape=_partitioned,
+    kernel=_partition_kernel,
+    gradient=(_partition_gradient, None),
+    host_only=True,
+    sample=([[1.0, 2.0, 3.0], [1, 0, 1]], {"num_partitions": 2}),
 )
 
 
