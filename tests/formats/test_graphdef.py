@@ -83,6 +83,13 @@ def test_tensorflows_gradient_of_a_loop_runs(run_tfs):
     assert run_tfs(f'import "{SAMPLES.as_posix()}/loop_gradient.pb"\nrun "dw:0" feed "x:0"=5, "w:0"=2') == "60.0\n"
 
 
+def test_tensorflows_tensor_arrays_weighted_loss_and_split_embedding_run(run_tfs):
+    # From TensorFlow 1.13.1 too: y is a `scan` that multiplies, and the other nodes are built on x and y.
+    run_tfs(f'import "{SAMPLES.as_posix()}/scan.pb.gz"')
+    values = run_tfs('run "y:0", "dx:0", "loss:0", "rows:0" feed "x:0"=[2, 3, 4], "w:0"=[1, 0, 1]')
+    assert values == "[ 2.  6. 24.]\n[16. 10.  6.]\n200.0\n[24.  2.  6.]\n"
+
+
 def test_a_second_import_keeps_its_own_variables_and_loops(run_tfs, stderr):
     run_tfs(f'{MODEL}export "m.pb"\nimport "m.pb" name="copy"')
     assert not stderr.getvalue()

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tfsh.formats.attr_values import Message, kind_of, read_attr
-from tfsh.formats.graphdef.stacks import STACK_OPS
+from tfsh.formats.graphdef.containers import CONTAINER_OPS
 from tfsh.graph import dtypes
 from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Tensor
@@ -17,10 +17,11 @@ from tfsh.graph.opdef import Attr, OpDef
 from tfsh.graph.shapes import SCALAR, UNKNOWN
 from tfsh.ops.table import op_table
 
-# Older names of ops that differ in nothing else.
+# Other names, most of them older, of ops that compute the same.
 _RENAMED = {
     "Variable": "VariableV2",
     "PlaceholderV2": "Placeholder",
+    "ParallelDynamicStitch": "DynamicStitch",
     "Inv": "Reciprocal",
     "InvGrad": "ReciprocalGrad",
     **{f"Batch{name}": name for name in ("Cholesky", "MatrixDeterminant", "MatrixInverse", "MatrixSolve")},
@@ -28,7 +29,7 @@ _RENAMED = {
     "BatchMatrixTriangularSolve": "MatrixTriangularSolve",
 }
 # Attrs newer than TensorFlow 1.13 that do not change a result, whatever they hold.
-_HINTS = ("grad_a", "grad_b", "grad_x", "grad_y", "incompatible_shape_error", "validate_indices")
+_HINTS = ("grad_a", "grad_b", "grad_x", "grad_y", "incompatible_shape_error")
 # Up to this version of the format, a placeholder's shape of [] meant any shape.
 _LAST_WITHOUT_SCALAR_PLACEHOLDERS = 21
 _MOST_OUTPUTS = 100_000
@@ -46,7 +47,7 @@ class FileNode:
         self.inputs = [_edge(text) for text in node.input if not text.startswith("^")]
         self.controls = list(dict.fromkeys(text[1:] for text in node.input if text.startswith("^")))
         self.attrs = {key: read_attr(node.attr[key]) for key in sorted(node.attr)}
-        self.op_def = op_table().get(self.type) or STACK_OPS.get(self.type)
+        self.op_def = op_table().get(self.type) or CONTAINER_OPS.get(self.type)
         self.lack = ""
         is_old = node.op == "Variable" or (node.op == "Placeholder" and producer <= _LAST_WITHOUT_SCALAR_PLACEHOLDERS)
         if is_old and self.attrs.get("shape") == SCALAR:
@@ -130,7 +131,7 @@ def _is_supported(key: str, declared: Attr, value: Any) -> bool:
         raise ValueError(f"its attr `{key}` holds {kind}, where {declared.kind} belongs")
     if declared.minimum is not None and (len(value) if is_list else value) < declared.minimum:
         raise ValueError(f"its attr `{key}` is below the least allowed, {declared.minimum}")
-    if key in ("N", "num", "num_split") and not 0 <= value <= _MOST_OUTPUTS:
+    if key in ("N", "num", "num_split", "num_partitions") and not 0 <= value <= _MOST_OUTPUTS:
         raise ValueError(f"its attr `{key}` is {value}, which cannot be a count of tensors")
     return all(_is_allowed(declared, item) for item in (value if is_list else (value,)))
 
