@@ -158,6 +158,15 @@ def test_profile_sums_each_node_over_a_loop(run_tfs, monkeypatch):
     assert "in 12 nodes; by op type: Less" in found[-1][0]
 
 
+def test_profile_shows_a_compiled_cluster_as_one_row(run_tfs):
+    pytest.importorskip("jax")
+    text = run_tfs(
+        'x = placeholder f32[2]\nwith device("/device:XLA_CPU:0") { z = tanh(x * x) }\nprofile z feed x=[1, 2]'
+    )
+    assert ["2 nodes: Mul … Tanh", "XLA cluster", "XLA_CPU:0"] in [row[-3:] for row in rows(text)]
+    assert "includes compiling" in text
+
+
 @pytest.mark.parametrize(("seconds", "text"), [(2.5, "2.5 s"), (0.25, "250 ms"), (3.2e-6, "3.2 µs")])
 def test_durations(seconds, text):
     assert profile.duration(seconds) == text

@@ -14,7 +14,7 @@ _MOST_OPERANDS = 8
 
 
 class Reason(NamedTuple):
-    """`how` follows "is f32[3], ". `operands` has a name, a shape and a remark for each. `axes` is a grid, titles first."""
+    """`how` follows "is f32[3], ". Each of `operands` is a name, a shape and a remark. `axes` is a grid."""
 
     how: str
     operands: Sequence[Sequence[str]] = ()

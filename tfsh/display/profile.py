@@ -9,9 +9,10 @@ from time import perf_counter
 from tfsh.display.brief import shell_name, short_name
 from tfsh.display.table import Cell, Column, Table
 from tfsh.display.view import DEVICE, NAME, OP, QUIET, Line, View, counted, escape, wrap
+from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
 from tfsh.runtime.observer import Observer
-from tfsh.runtime.steps import Step
+from tfsh.runtime.steps import Cluster, Step
 
 _MOST_ROWS = 30
 _BAR_COLUMNS = 10
@@ -20,15 +21,19 @@ _BAR_COLUMNS = 10
 class Stopwatch(Observer):
     """Sums each step's time, over all the turns of any loop around it."""
 
+    wants_clusters = True  # the time of a compiled cluster cannot be shared out among its nodes
+
     def __init__(self) -> None:
         self.seconds: dict[Step, float] = {}
         self.runs: Counter[Step] = Counter()
         self._started = 0.0
 
     def before(self, step: Step, inputs: Sequence[Array]) -> None:
+        step.device.wait()
         self._started = perf_counter()
 
     def after(self, step: Step, outputs: Sequence[Array], ran: bool) -> None:
+        step.device.wait()
         elapsed = perf_counter() - self._started
         if ran and step.kind != "loop":
             # A step with no action is free in a plain run, so all of its time here is the stopwatch's own.
@@ -52,7 +57,7 @@ class ProfileView(View):
             Column("name", NAME),
             Column("node", least=14),
             Column("op", OP, least=14),
-            Column("device", DEVICE),
+            Column("device", DEVICE, least=20),
         ]
         loops, devices = max(self.runs.values(), default=0) > 1, len({step.device for step in steps}) > 1
         rows: list[list[Cell]] = [
@@ -67,7 +72,10 @@ class ProfileView(View):
         if rest := steps[_MOST_ROWS:]:
             time, share, _ = self._measures(sum(map(self.seconds.__getitem__, rest)), 0)
             rows.append([time, share, "", "", "", [(counted(len(rest), "other"), QUIET)], "", ""])
-        return [*Table(columns, rows).lines(width), *wrap(self._summary(), width, 3)]
+        lines = [*Table(columns, rows).lines(width), *wrap(self._summary(), width, 3)]
+        if any(isinstance(step, Cluster) for step in steps):
+            lines += wrap([(" a cluster's first run includes compiling it, so profile twice", QUIET)], width, 3)
+        return lines
 
     def _measures(self, seconds: float, bar_columns: int) -> list[str]:
         if not seconds:
@@ -78,15 +86,23 @@ class ProfileView(View):
     def _summary(self) -> Line:
         by_type: dict[str, float] = {}
         for step, seconds in self.seconds.items():
-            kind = step.op.type if step.kind == "op" else "copies"
+            kind = _names(step)[-1]
             by_type[kind] = by_type.get(kind, 0.0) + seconds
         slowest = [name for name in sorted(by_type, key=by_type.__getitem__, reverse=True)[:3] if by_type[name]]
         shares = ", ".join(f"{name} {by_type[name] / self.total:.0%}" for name in slowest)
-        nodes = counted(sum(step.kind == "op" for step in self.seconds), "node")
+        nodes = counted(sum(len(_ops_of(step)) for step in self.seconds), "node")
         return [(f" {duration(self.total)} in {nodes}", ""), (f"; by op type: {shares}" if shares else "", QUIET)]
 
 
+def _ops_of(step: Step) -> list[Operation]:
+    return [each.op for each in (step.steps if isinstance(step, Cluster) else [step]) if each.kind == "op"]
+
+
 def _names(step: Step) -> list[str]:
+    """Its shell name, node and op type."""
+    if isinstance(step, Cluster):
+        ops = _ops_of(step)
+        return ["", f"{counted(len(ops), 'node')}: {ops[0].type} … {ops[-1].type}", "XLA cluster"]
     if step.tensor:
         return ["", short_name(step.tensor), "Send → Recv"]
     return [shell_name(step.op), escape(step.op.name), step.op.type]

@@ -48,7 +48,7 @@ class TraceView(View):
             Column("node", least=longest_name + 4),
             Column("op", OP, least=14),
             Column("inputs", least=10),
-            Column("device", DEVICE),
+            Column("device", DEVICE, least=20),
             Column("type", TYPE, least=14),
             Column("value", least=14),
         ]

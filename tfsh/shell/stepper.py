@@ -87,7 +87,7 @@ class _Stepper:
         }
         for keys, action in actions.items():
             for key in keys.split():
-                bindings.add(key, filter=~asking, eager=True)(lambda event, action=action: action())  # type: ignore[misc]
+                bindings.add(key, filter=~asking, eager=True)(lambda event, action=action: action())
         for key in ("escape", "c-c", "c-d"):
             bindings.add(key, filter=asking, eager=True)(lambda event: self._ask(""))
         return bindings

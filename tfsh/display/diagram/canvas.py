@@ -99,10 +99,11 @@ class Canvas:
 
 def _paint_box(grid: _Grid, tile: Tile, box: Box, top: int, mark: Mark | None) -> None:
     border = _DOUBLE if box.is_folded else _ROUND if box.kind in ("placeholder", "transfer") else _PLAIN
-    top_left, top_right, bottom_left, bottom_right, level, side, down, up = _HEAVY if mark and mark.heavy else border
+    border = _HEAVY if mark and mark.heavy else border
+    top_left, top_right, bottom_left, bottom_right, level, side, down, up = tuple(border)
     style = mark.style if mark else _BORDER_STYLES.get(box.kind, QUIET)
     inner, bottom = tile.width - 2, top + tile.height - 1
-    grid.write(tile.x, top, [((mark and mark.sign or top_left) + level * inner + top_right, style)])
+    grid.write(tile.x, top, [((mark.sign if mark and mark.sign else top_left) + level * inner + top_right, style)])
     grid.write(tile.x, bottom, [(bottom_left + level * inner + bottom_right, style)])
     for y, line in enumerate(tile.text, top + 1):
         grid.write(tile.x, y, [(side + " " * inner + side, style)])

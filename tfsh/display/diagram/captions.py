@@ -67,7 +67,7 @@ def _folded(group: Group) -> list[Line]:
     lines: list[Line] = [[(some_of(list(dict.fromkeys(names)), 3), NAME)]] if names else []
     size = counted(len(group.ops), "node")
     if group.kind == "scope":
-        return [*lines, [(title(group), OP), (f" {size}", QUIET)]]
+        return [*lines, [(title(group), OP)], [(size, QUIET)]]
     commonest = [f"{count:,} {name}" for name, count in Counter(op.type for op in group.ops).most_common(3)]
     span = escape(f"{group.ops[0].name} … {max(group.ops, key=lambda op: op.id).name}")
     return [*lines, [(size, OP)], [(span, "")], *([(text, QUIET)] for text in commonest)]

@@ -54,7 +54,8 @@ def untangle(rows: list[list[Tile]], links: Links) -> None:
             break
     for row, kept in zip(rows, best, strict=True):
         row[:] = [tile for tile, _, _ in kept]
-        for tile, tile.top, tile.bottom in kept:  # noqa: B020
+        for tile, top, bottom in kept:
+            tile.top, tile.bottom = top, bottom
             if tile.box:
                 tile.spread_ports()
 

@@ -106,7 +106,7 @@ def _operands_first(results: list[Box], above: dict[Box, list[Box]]) -> Iterable
 
 def _beyond_the_ports(wires: list[_Wire]) -> Iterable[Edge]:
     tops: defaultdict[Box, int] = defaultdict(int)
-    bottoms = defaultdict(set)
+    bottoms: defaultdict[Box, set[Net]] = defaultdict(set)
     for wire in reversed(wires):  # the last operands are the nearest
         if tops[wire.lower] == _MOST_PORTS or len(bottoms[wire.upper] | {wire.net}) > _MOST_PORTS:
             yield wire.edge
