@@ -13,7 +13,7 @@ from tfsh.errors import TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.graph.shapes import Shape, Size
-from tfsh.ops import arithmetic, arranging, gathers, joins, linear_algebra, matrices, ranges, shapes, stitching, unary
+from tfsh.ops import arithmetic, arranging, factorizations, gathers, joins, matrices, ranges, shapes, stitching, unary
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert
 from tfsh.ops.folding import static_value
@@ -72,7 +72,7 @@ def _check_norm(ord: Any, axis: Any, is_matrix: bool) -> None:
 
 def _largest_singular_value(g: Graph, x: Tensor, axes: Any, keep: bool) -> Tensor:
     side = _split_axes(g, x, list(axes))
-    stretches = build(g, linear_algebra.SVD, _arranged(g, x, side.free, side.summed), compute_uv=False)[0]
+    stretches = build(g, factorizations.SVD, _arranged(g, x, side.free, side.summed), compute_uv=False)[0]
     largest = reduce_max(g, stretches, -1)
     if not keep:
         return largest

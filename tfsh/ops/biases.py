@@ -78,7 +78,7 @@ def _sum_for_each_channel(xp: Namespace, dy: Array, *, data_format: str) -> Arra
     return dy.sum(axis=others, dtype=dy.dtype)
 
 
-BIAS_ADD_GRAD = OpDef(
+BIAS_ADD_GRAD: OpDef = OpDef(
     "BiasAddGrad",
     "out_backprop: T -> output: T",
     _ATTRS,

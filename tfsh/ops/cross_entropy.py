@@ -64,7 +64,7 @@ def _dense(xp: Namespace, logits: Array, labels: Array) -> tuple[Array, Array]:
 
 
 def _total(g: Graph, terms: list[Tensor]) -> Tensor:
-    return terms[0] if len(terms) == 1 else arithmetic.add(g, *terms)
+    return terms[0] if len(terms) == 1 else arithmetic.add(g, terms[0], terms[1])
 
 
 def _logits_gradient(g: Graph, op: Operation, dloss: Tensor | None, dbackprop: Tensor | None) -> Tensor:

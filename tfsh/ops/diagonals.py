@@ -74,7 +74,7 @@ def _diag_part(xp: Namespace, x: Array) -> Array:
     return xp.diagonal(x.reshape(math.prod(half), math.prod(half))).reshape(half).copy()
 
 
-DIAG_PART = OpDef(
+DIAG_PART: OpDef = OpDef(
     "DiagPart",
     "input: T -> diagonal: T",
     _NUMBERS,
@@ -119,7 +119,7 @@ def _onto_diagonal(g: Graph, op: Operation, dy: Tensor) -> Tensor:
     return build(g, MATRIX_SET_DIAG, fills.zeros_like(g, x), dy)
 
 
-MATRIX_DIAG_PART = OpDef(
+MATRIX_DIAG_PART: OpDef = OpDef(
     "MatrixDiagPart",
     "input: T -> diagonal: T",
     _ANY,
@@ -152,7 +152,7 @@ def _set_diag(xp: Namespace, x: Array, diagonal: Array) -> Array:
     return xp.where(xp.eye(rows, columns, dtype=bool), along, x)
 
 
-MATRIX_SET_DIAG = OpDef(
+MATRIX_SET_DIAG: OpDef = OpDef(
     "MatrixSetDiag",
     "input: T, diagonal: T -> output: T",
     _ANY,
@@ -184,7 +184,7 @@ def _band(xp: Namespace, x: Array, num_lower: Array, num_upper: Array) -> Array:
     return xp.where((above >= lowest) & (above <= highest), x, _zero(xp, x))
 
 
-MATRIX_BAND_PART = OpDef(
+MATRIX_BAND_PART: OpDef = OpDef(
     "MatrixBandPart",
     "input: T, num_lower: Tindex, num_upper: Tindex -> band: T",
     {**_ANY, "Tindex": type_attr(dtypes.INDICES, dtypes.int64)},

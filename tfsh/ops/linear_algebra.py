@@ -1,4 +1,4 @@
-"""Inverses, determinants, linear systems and factorizations. Axes in front of the last two form a batch."""
+"""Inverses, determinants and linear systems. Axes in front of the last two form a batch."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tfsh.catalog import function
-from tfsh.errors import InvalidArgumentError, TfshLookupError, TfshValueError
+from tfsh.errors import InvalidArgumentError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
@@ -24,7 +24,7 @@ _ADJOINT = {"adjoint": Attr("bool", False)}
 _EXAMPLE_MATRIX = "[[4.0, 2.0], [2.0, 3.0]]"
 
 
-def _square_shape(op: Operation) -> Shape:
+def square_shape(op: Operation) -> Shape:
     matrix = op.inputs[0]
     dims = with_rank_at_least(op, matrix, 2, diagonals.MATRIX_HELP)
     if dims is None:
@@ -68,7 +68,7 @@ MATRIX_INVERSE = OpDef(
     "input: T -> output: T",
     {**_ADJOINT, **_T},
     summary="Inverts a square matrix.",
-    shape=_square_shape,
+    shape=square_shape,
     kernel=lambda xp, x, *, adjoint, op: _unless_singular(op, xp.linalg.inv, _flipped(x, adjoint)),
     gradient=(_inverse_gradient,),
     example=f"run matrix_inverse({_EXAMPLE_MATRIX})",
@@ -90,7 +90,7 @@ def _determinant_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
 
 
 def _determinant_shape(op: Operation) -> Shape:
-    dims = _square_shape(op).dims
+    dims = square_shape(op).dims
     return UNKNOWN if dims is None else Shape(dims[:-2])
 
 
@@ -114,7 +114,7 @@ def matrix_determinant(g: Graph, input: Any, name: str | None = None) -> Tensor:
 
 def _solution_shape(op: Operation) -> Shape:
     matrix, rhs = op.inputs
-    size = (_square_shape(op).dims or (None,))[-1]
+    size = (square_shape(op).dims or (None,))[-1]
     dims = with_rank_at_least(op, rhs, 2, f"the right side is a matrix too; make a column: {spelling(rhs)}[:, none]")
     rows, columns = (dims or (None, None))[-2:]
     if rows != size and None not in (rows, size):
@@ -169,83 +169,3 @@ MATRIX_TRIANGULAR_SOLVE = OpDef(
 def matrix_solve(g: Graph, matrix: Any, rhs: Any, adjoint: bool = False, name: str | None = None) -> Tensor:
     """Solve linear equations: the x for which `matrix @ x` is `rhs`. Each column of `rhs` is one problem."""
     return build(g, MATRIX_SOLVE, matrix, rhs, adjoint=adjoint, name=name)
-
-
-def _cholesky(xp: Namespace, x: Array, *, op: Operation) -> Array:
-    try:
-        return xp.linalg.cholesky(x)
-    except np.linalg.LinAlgError:
-        raise InvalidArgumentError(
-            "singular-matrix",
-            f"cholesky needs a positive definite matrix, such as a covariance, and {op.inputs[0].label} is not one",
-            help="if only rounding spoilt it, add a little to the diagonal: m + 1e-4 * eye(n)",
-        ).about(op.inputs[0], "is not positive definite") from None
-
-
-def _cholesky_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
-    """The gradient for a symmetric input: y⁻ᵀ s y⁻¹, where s mirrors the lower triangle of yᵀ dy / 2."""
-    y = op.outputs[0]
-    inverse = matrix_inverse(g, y)
-    middle = diagonals.triangle(g, matrices.matmul(g, y, dy, transpose_a=True), lower=True)
-    half_diagonal = arithmetic.multiply(g, build(g, diagonals.MATRIX_DIAG_PART, middle), 0.5)
-    half = matrices.matmul(g, build(g, diagonals.MATRIX_SET_DIAG, middle, half_diagonal), inverse)
-    both = (matrices.matmul(g, a, b, transpose_a=True) for a, b in ((inverse, half), (half, inverse)))
-    return arithmetic.multiply(g, arithmetic.add(g, *both), 0.5)
-
-
-CHOLESKY = OpDef(
-    "Cholesky",
-    "input: T -> output: T",
-    _T,
-    summary="Finds the lower triangular L for which L @ transpose(L) is the input.",
-    shape=_square_shape,
-    kernel=_cholesky,
-    gradient=(_cholesky_gradient,),
-    example=f"run cholesky({_EXAMPLE_MATRIX})",
-    host_only=True,
-)
-
-
-@function("cholesky", "linalg.cholesky", example=CHOLESKY.example)
-def cholesky(g: Graph, input: Any, name: str | None = None) -> Tensor:
-    """A square root of a symmetric, positive definite matrix: the lower triangular L with L @ transpose(L) = input."""
-    return build(g, CHOLESKY, input, name=name)
-
-
-def _svd_shape(op: Operation) -> tuple[Shape, Shape, Shape]:
-    dims = with_rank_at_least(op, op.inputs[0], 2, diagonals.MATRIX_HELP)
-    *stack, rows, columns = dims or (None, None)
-    count = None if rows is None or columns is None else min(rows, columns)
-    full = op.attrs["full_matrices"]
-    ends = ([count], [rows, rows if full else count], [columns, columns if full else count])
-    s, u, v = (UNKNOWN if dims is None else Shape(stack + end) for end in ends)
-    return (s, u, v) if op.attrs["compute_uv"] else (s, Shape([0]), Shape([0]))
-
-
-def _svd(xp: Namespace, x: Array, *, compute_uv: bool, full_matrices: bool) -> tuple[Array, Array, Array]:
-    finite = xp.isfinite(x).all(axis=(-2, -1))[..., None]
-    u, s, v = xp.linalg.svd(xp.where(finite[..., None], x, 0), full_matrices=full_matrices)
-    s, nothing = xp.where(finite, s, np.nan), xp.zeros(0, x.dtype)
-    return (s, u, v.swapaxes(-1, -2)) if compute_uv else (s, nothing, nothing)
-
-
-def _singular_values_gradient(
-    g: Graph, op: Operation, ds: Tensor | None, du: Tensor | None, dv: Tensor | None
-) -> Tensor:
-    if ds is None or (op.attrs["compute_uv"] and (du is not None or dv is not None)):
-        message = "no gradient passes through the singular vectors of Svd"
-        raise TfshLookupError("no-gradient", message, help="only the singular values have one")
-    _, u, v = build(g, SVD, op.inputs[0])
-    return matrices.matmul(g, arithmetic.multiply(g, u, shapes.expand_dims(g, ds, -2)), v, transpose_b=True)
-
-
-SVD = OpDef(
-    "Svd",
-    "input: T -> s: T, u: T, v: T",
-    {"compute_uv": Attr("bool", True), "full_matrices": Attr("bool", False), **_T},
-    summary="Splits a matrix into two rotations and the stretches between them, its singular values.",
-    shape=_svd_shape,
-    kernel=_svd,
-    gradient=(_singular_values_gradient,),
-    example="run norm([[1.0, 2.0], [3.0, 4.0]], 2, axis=[0, 1])",
-)

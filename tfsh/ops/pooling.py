@@ -151,7 +151,7 @@ def _to_winners(xp: Namespace, images: Array, _: Array, dy: Array, *, op: Operat
 # A small change to the images picks the same winners, so only the gradient that passes through matters.
 _FLAT = (lambda g, op, dy: fills.zeros_like(g, op.inputs[0]), lambda g, op, dy: fills.zeros_like(g, op.inputs[1]))
 
-MAX_POOL_GRAD = OpDef(
+MAX_POOL_GRAD: OpDef = OpDef(
     "MaxPoolGrad",
     "orig_input: T, orig_output: T, grad: T -> output: T",
     _MAX_ATTRS,
@@ -174,7 +174,7 @@ def _from_winners(xp: Namespace, images: Array, _: Array, ddx: Array, *, op: Ope
     return picked.sum(axis=1, dtype=ddx.dtype).reshape(len(images), *windows.counts, images.shape[3])
 
 
-MAX_POOL_GRAD_GRAD = OpDef(
+MAX_POOL_GRAD_GRAD: OpDef = OpDef(
     "MaxPoolGradGrad",
     "orig_input: T, orig_output: T, grad: T -> output: T",
     {**_WINDOW, "T": type_attr(dtypes.NUMBERS)},
@@ -232,7 +232,7 @@ def _share_evenly(xp: Namespace, orig_input_shape: Array, dy: Array, *, op: Oper
     )
 
 
-AVG_POOL_GRAD = OpDef(
+AVG_POOL_GRAD: OpDef = OpDef(
     "AvgPoolGrad",
     "orig_input_shape: int32, grad: T -> output: T",
     _AVG_ATTRS,

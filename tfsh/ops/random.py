@@ -226,7 +226,8 @@ def _multinomial(xp: Namespace, logits: Array, num_samples: Array, *, op: Operat
         return chosen
     if not classes:
         raise InvalidArgumentError("bad-shape", "there is no class to draw", help="give each row at least one logit")
-    reserve = rows * -(-samples // 4) * 4 * (2 if logits.dtype == np.float64 else 1) * philox.BLOCKS_PER_ELEMENT
+    # Each draw takes two words, and each row's share is rounded up to four draws.
+    reserve = rows * -(-samples // 4) * 4 * 2 * philox.BLOCKS_PER_ELEMENT
     draws = philox.unit_floats(generator_of(op, state).words(2 * chosen.size, reserve), np.dtype(np.float64))
     scores = np.where(np.isfinite(logits), logits.astype(np.float64), -np.inf)
     top = np.maximum(scores.max(axis=1, keepdims=True), np.finfo(np.float64).min)

@@ -1,0 +1,27 @@
+"""Every program in examples/ runs as it is, without a warning, and learns what it says it does."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+FOLDER = Path(__file__).parent.parent / "examples"
+
+# For each example, the range in which the last number after each phrase must lie.
+EXPECTED = {
+    "line_fit": {"y = ": (2.9, 3.1), "x + ": (0.9, 1.1)},
+    "logistic_regression": {"accuracy ": (0.96, 1)},
+    "xor": {"0 xor 0 = ": (0, 0.05), "0 xor 1 = ": (0.95, 1), "1 xor 0 = ": (0.95, 1), "1 xor 1 = ": (0, 0.05)},
+    "kmeans": {"spread ": (78.8, 79)},
+    "mnist_softmax": {"test accuracy ": (0.88, 1)},
+    "mnist_mlp": {"test accuracy ": (0.92, 1)},
+    "mnist_convnet": {"test accuracy ": (0.95, 1)},
+}
+
+
+@pytest.mark.parametrize("example", sorted(FOLDER.glob("*.tfs")), ids=lambda example: example.stem)
+def test_an_example_learns(example, workspace, stdout, stderr):
+    workspace.execute_file(example, example.name)
+    assert stderr.getvalue() == ""
+    for phrase, (low, high) in EXPECTED[example.stem].items():
+        assert low <= float(re.findall(re.escape(phrase) + r"([\d.]+)", stdout.getvalue())[-1]) <= high
