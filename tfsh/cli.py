@@ -103,9 +103,9 @@ def _output(plain: bool) -> Output:
         from tfsh.display.plain import PlainOutput
 
         return PlainOutput()
-    from tfsh.display.terminal import TerminalOutput
+    from tfsh.shell.output import ShellOutput
 
-    return TerminalOutput()
+    return ShellOutput()
 
 
 def _prepare_streams() -> None:

@@ -47,6 +47,8 @@ class Workspace:
         self.names = self.machine.names
         self.history: list[str] = []  # the statements that worked
         self.last_diagnostic: Diagnostic | None = None  # the last error or warning, for `explain`
+        self.status = ""  # what the toolbar adds, such as the lesson under way
+        self.last_plot: Any = None  # for `plot ... add=true`
         self.debug = False  # whether a report shows the Python exception behind an error
         self._steps: deque[_Step] = deque(maxlen=limits.UNDO_STATEMENTS)
         self._steps_kept = 0

@@ -1,0 +1,101 @@
+"""The tables of `ops`, `names` and `devices`."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+
+import numpy as np
+
+from tfsh.display.arrays import array_type
+from tfsh.display.brief import brief_value, node_name, shell_name, some_of
+from tfsh.display.table import Column, Table
+from tfsh.display.usage import call_usage
+from tfsh.display.view import DEVICE, NAME, OP, QUIET, TYPE, clip, counted, text_of
+from tfsh.graph.device_spec import DeviceSpec
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
+from tfsh.lang.calls import UserFunction
+from tfsh.lang.host.kinds import describe
+from tfsh.lang.host.text import to_repr
+from tfsh.runtime.session import Session
+
+_MOST_INPUTS = 5
+_MOST_ITEMS = 6
+_LONGEST_VALUE = 40
+
+
+def ops_table(graph: Graph) -> Table:
+    """Every node in the order of making. As in a NodeDef, ^ marks a control input."""
+    columns = [
+        Column("name", NAME, least=6),
+        Column("node", least=20),
+        Column("op", OP, least=16),
+        Column("inputs", least=14),
+        Column("output", TYPE, least=14),
+        Column("device", DEVICE),
+    ]
+    rows = [
+        [shell_name(op), op.name, op.type, _inputs(op), _outputs(op), op.device.removeprefix("/device:")]
+        for op in graph.operations
+    ]
+    return Table(columns, rows)
+
+
+def _inputs(op: Operation) -> str:
+    return some_of([*map(node_name, op.inputs), *(f"^{other.name}" for other in op.control_inputs)], _MOST_INPUTS)
+
+
+def _outputs(op: Operation) -> str:
+    return some_of([tensor.type_text for tensor in op.outputs], 2)
+
+
+def names_table(names: Mapping[str, object], graph: Graph) -> Table:
+    columns = [Column("name", NAME), Column("kind", OP, least=10), Column("type", TYPE, least=16), Column("holds")]
+    return Table(columns, [[name, kind_of(each), type_of(each), _holds(each, graph)] for name, each in names.items()])
+
+
+def kind_of(value: object) -> str:
+    """One or two words: ``tensor``, ``placeholder``, ``array``."""
+    if isinstance(value, Tensor) and value.op.op_def.role == "placeholder":
+        return "placeholder"
+    words = describe(value).removeprefix("an ").removeprefix("a ")
+    return words.lower() if isinstance(value, Graph | Session) else words
+
+
+def type_of(value: object) -> str:
+    """The dtype and shape of what has them."""
+    if isinstance(value, Tensor | Variable):
+        return value.type_text
+    return array_type(value) if isinstance(value, np.ndarray | np.generic) else ""
+
+
+def _holds(value: object, graph: Graph) -> str:
+    if isinstance(value, Node):
+        op = operation_of(value)
+        place = " (taken back)" if op.removed else "" if op.graph is graph else " (in another graph)"
+        return value.name + place
+    if isinstance(value, UserFunction):
+        return text_of(call_usage(value.name, value.signature))
+    if isinstance(value, list | tuple | dict):
+        is_plain = not isinstance(value, dict) and len(value) <= _MOST_ITEMS
+        if not (is_plain and all(isinstance(item, int | float | str | np.generic | None) for item in value)):
+            return counted(len(value), "item")
+    if isinstance(value, np.ndarray | np.generic):
+        return brief_value(value, _LONGEST_VALUE)
+    return clip(to_repr(value[:_LONGEST_VALUE] if isinstance(value, str) else value)[:200], _LONGEST_VALUE)
+
+
+def devices_table(session: Session) -> Table:
+    """`pinned` counts the nodes whose `with device` block leads to each device."""
+    pinned: Counter[object] = Counter()
+    for wanted, count in Counter(op.device for op in session.graph.operations if op.device).items():
+        pinned[next((each for each in session.devices if DeviceSpec.parse(wanted).allows(each.spec)), None)] += count
+    columns = [Column("device", DEVICE), Column("full name", least=48), Column("pinned", QUIET)]
+    rows = [
+        [device.short_name, device.name, counted(pinned[device], "node") if pinned[device] else ""]
+        for device in session.devices
+    ]
+    if pinned[None]:
+        rows.append(["missing", "no such device in this session", counted(pinned[None], "node")])
+    return Table(columns, rows)

@@ -1,0 +1,136 @@
+"""The topics of `help`, as Markdown. Commands, functions and op types describe themselves.
+
+Keywords and concepts are the pages in ``tfsh/manual``. A page's heading lists the words that lead to it.
+"""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from tfsh.catalog import Command, Function
+from tfsh.display.usage import call_usage, command_usage
+from tfsh.display.view import text_of
+from tfsh.graph.opdef import OpDef
+from tfsh.lang import library
+from tfsh.lang.arguments import signature_of
+from tfsh.ops.table import op_table
+
+_FOLDER = Path(__file__).parent.parent / "manual"
+
+
+class Page(NamedTuple):
+    kind: str  # "concept" or "keyword"
+    words: tuple[str, ...]
+    body: str
+
+
+@functools.cache
+def pages() -> tuple[Page, ...]:
+    found = []
+    for path in sorted(_FOLDER.glob("*/*.md")):
+        heading, _, body = path.read_text(encoding="utf-8").partition("\n")
+        found.append(Page(path.parent.name.removesuffix("s"), tuple(heading[2:].split(", ")), body.strip()))
+    return tuple(found)
+
+
+def first_sentence(text: str | None) -> str:
+    paragraph = " ".join((text or "").strip().partition("\n\n")[0].split())
+    return paragraph.partition(". ")[0].removesuffix(".")
+
+
+def every_topic(commands: Mapping[str, Command]) -> dict[str, str]:
+    """Each word that `help` knows, with what kind of thing it is."""
+    topics = {word: page.kind for page in pages() for word in page.words}
+    topics |= dict.fromkeys(commands, "command")
+    for path, entry in library.table().items():
+        if isinstance(entry, Function):
+            topics.setdefault(spelling(path), "function")
+    return dict(sorted((dict.fromkeys(op_table(), "op type") | topics).items()))
+
+
+def spelling(path: str) -> str:
+    """The way to write a path in a program: with `tf.` only where a built-in has the same name."""
+    short = path.removeprefix("tf.").removeprefix("builtins.")
+    return f"tf.{short}" if not path.startswith("builtins.") and f"builtins.{short}" in library.table() else short
+
+
+def function_usage(entry: Function) -> str:
+    first = next(iter(getattr(signature_of(entry.call), "parameters", ())), "")
+    name, signature = spelling(entry.paths[0]), signature_of(entry.call, hidden=int(first in ("g", "context")))
+    return text_of(call_usage(name, signature)) if signature else f"{name}(...)"
+
+
+def function_page(entry: Function) -> str:
+    others = ", ".join(f"`{spelling(path)}`" for path in entry.paths[1:])
+    return _page(function_usage(entry), entry.call, f"Also written {others}." if others else "", entry.example)
+
+
+def command_page(command: Command) -> str:
+    others = ", ".join(f"`{word}`" for word in command.words[1:])
+    usage = text_of(command_usage(command.words[0], command))
+    return _page(usage, command.call, f"Also written {others}." if others else "", command.example)
+
+
+def _page(usage: str, call: object, remark: str, example: str) -> str:
+    from tfsh.display.markdown import fenced
+
+    return "\n\n".join(filter(None, [f"`{usage}`", inspect.getdoc(call), remark, fenced(example)]))
+
+
+def op_page(op_def: OpDef) -> str:
+    """What a student asks of an op type. Its OpDef message follows this on the screen."""
+    from tfsh.display.markdown import fenced
+
+    if op_def.gradient is None:
+        gradient = "It has no gradient."
+    else:
+        gradient = "Gradients pass through it." if op_def.gradient else "Gradients stop here."
+    example = fenced(op_def.example) if op_def.example else "No function builds it: it comes with imported graphs."
+    return f"`{op_def.name}({op_def.signature.replace(' ->', ') ->').replace('(->', '() ->')}`\n\n" + "\n\n".join(
+        [f"{op_def.summary} {gradient}", example]
+    )
+
+
+def function_groups() -> dict[str, list[Function]]:
+    """Every function, under a title."""
+    groups: dict[str, list[Function]] = {}
+    for entry in library.entries():
+        if isinstance(entry, Function):
+            groups.setdefault(_group_of(entry), []).append(entry)
+    return {title: sorted(groups[title], key=lambda entry: entry.paths[0]) for title in _GROUPS if title in groups}
+
+
+_GROUPS = {
+    "Sources": ("sources", "conversion", "fills", "ranges", "plumbing"),
+    "Random numbers": ("random", "seeds"),
+    "Arithmetic": ("arithmetic", "unary", "casts", "clipping"),
+    "Logic": ("logic", "numerics"),
+    "Reductions": ("reductions", "scans", "search", "segments"),
+    "Matrices": ("matrices", "linear_algebra", "diagonals"),
+    "Shapes": ("shapes", "arranging", "padding", "joins", "splits", "indexing", "gathers"),
+    "Strings": ("strings", "printing"),
+    "Variables": ("variables", "variable_scopes", "state", "flow"),
+    "Initializers": ("initializers",),
+    "Graphs and sessions": ("scopes", "functions", "config"),
+    "Networks": ("activations", "softmax", "biases", "convolution", "pooling", "cross_entropy", "embeddings", "nn."),
+    "Layers and losses": ("layers.", "losses."),
+    "Training": ("gradients", "optimizers", "training", "train."),
+    "Control flow": ("control_flow", "loops"),
+    "Summaries": ("summary.",),
+    "Other graph functions": (),
+    "Built-ins and data": ("builtins.",),
+    "NumPy": ("np.",),
+}
+
+
+def _group_of(entry: Function) -> str:
+    """By the namespace of its usual path, or else by the module that defines it."""
+    for key in (entry.paths[0].partition(".")[0] + ".", entry.call.__module__.rpartition(".")[2]):
+        for title, keys in _GROUPS.items():
+            if key in keys:
+                return title
+    return "Other graph functions"

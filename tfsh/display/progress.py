@@ -1,0 +1,52 @@
+"""The bar that a long loop shows on a terminal. It is drawn between turns, so it needs no thread."""
+
+from __future__ import annotations
+
+import operator
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from tfsh.display.view import OP, QUIET, Line, clip, counted
+
+T = TypeVar("T")
+
+_QUIET_SECONDS = 1.0
+_REDRAW_SECONDS = 0.1
+_WIDEST_BAR = 30
+
+
+def tracked(turns: Iterable[T], draw: Callable[[int, int, float], None], erase: Callable[[], None]) -> Iterator[T]:
+    """The turns, unchanged. After a second, `draw(done, total, seconds)` is called now and then."""
+    try:
+        total = operator.length_hint(turns)
+    except OverflowError:
+        total = 0
+    clock = time.monotonic
+    start = clock()
+    due = start + _QUIET_SECONDS
+    try:
+        for done, turn in enumerate(turns):
+            if (now := clock()) >= due:
+                draw(done, total, now - start)
+                due = now + _REDRAW_SECONDS
+            yield turn
+    finally:
+        erase()
+
+
+def progress_line(done: int, total: int, seconds: float, width: int) -> Line:
+    """A total of 0 means that nobody knows it, as in a `while`."""
+    rate = done / seconds
+    speed = f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2g}/s"
+    if not 0 < done <= total:
+        return [(clip(f"{counted(done, 'turn')}  {speed}  {_clock(seconds)}  Ctrl-C stops", width), QUIET)]
+    facts = clip(f" {done * 100 // total:2}%  {done:,}/{total:,}  {speed}  {_clock((total - done) / rate)} left", width)
+    size = min(_WIDEST_BAR, width - len(facts))
+    filled = size * done // total
+    return [("█" * filled, OP), ("─" * (size - filled), QUIET), (facts, "")]
+
+
+def _clock(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"

@@ -1,0 +1,92 @@
+"""The line editor: prompt_toolkit, put together with tfsh's highlighting, completion, keys and toolbar."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from collections.abc import Iterator
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.formatted_text import StyleAndTextTuples
+from prompt_toolkit.output import create_output
+from prompt_toolkit.styles import Style
+
+from tfsh.display.view import Line, clip, escape, to_ascii
+from tfsh.shell.history import LastingHistory
+from tfsh.shell.keys import key_bindings
+from tfsh.shell.styles import PROMPT_STYLES, Highlighter, fragments
+from tfsh.shell.toolbar import signature_lines, status_line
+from tfsh.workspace import Workspace
+
+_MENU_LINES = 7
+_NARROWEST_REMARK = 12
+# A pause after the first prompt is drawn, in which the terminal says where the cursor is.
+_SETTLE_SECONDS = 0.02
+
+
+class Editor(Completer):
+    def __init__(self, workspace: Workspace, prompt: str, continuation: str) -> None:
+        self._workspace = workspace
+        self._session: PromptSession[str] = PromptSession(
+            [("class:prompt", prompt)],
+            prompt_continuation=lambda width, line, wrapped: " " * width if wrapped else continuation,
+            multiline=True,
+            lexer=Highlighter(workspace.commands),
+            completer=self,
+            complete_while_typing=False,
+            reserve_space_for_menu=_MENU_LINES,
+            history=LastingHistory(),
+            enable_history_search=True,
+            enable_suspend=True,
+            auto_suggest=AutoSuggestFromHistory(),
+            key_bindings=key_bindings(workspace.commands),
+            bottom_toolbar=self._toolbar,
+            style=Style(list(PROMPT_STYLES)),
+            include_default_pygments_style=False,
+            output=create_output(always_prefer_tty=True),
+        )
+        # Such a terminal merely gets no toolbar, which is not worth a warning.
+        self._session.app.renderer.cpr_not_supported_callback = None
+
+    def read(self) -> str:
+        """One whole input. Ctrl-C raises KeyboardInterrupt, and Ctrl-D EOFError."""
+        return self._session.prompt(pre_run=self._load_soon)
+
+    def _load_soon(self) -> None:
+        asyncio.get_running_loop().call_later(_SETTLE_SECONDS, self._load)
+
+    def _load(self) -> None:
+        """Load the grammar, the commands and the library while the student reads the first screen."""
+        from tfsh.lang.library import table
+        from tfsh.lang.syntax.scanner import reserved_words
+
+        reserved_words()
+        len(self._workspace.commands)
+        table()
+
+    @property
+    def _width(self) -> int:
+        return self._session.output.get_size().columns
+
+    def _spelled(self, text: str) -> str:
+        return text if sys.stdout.encoding.lower().startswith("utf") else to_ascii(text)
+
+    def _toolbar(self) -> StyleAndTextTuples:
+        before = self._session.default_buffer.document.text_before_cursor
+        pieces: Line = []
+        for line in signature_lines(self._workspace, before, self._width):
+            pieces += [*line, ("\n", "")]
+        pieces += status_line(self._workspace, self._width)
+        return fragments([(self._spelled(text), style) for text, style in pieces])
+
+    def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
+        from tfsh.shell.completion import complete
+
+        word, offers = complete(self._workspace, document.text_before_cursor, document.text_after_cursor)
+        room = self._width - max((len(text) for text, _ in offers), default=0) - 14
+        for text, remark in offers:
+            shown = clip(escape(remark), min(room, 48)) if room >= _NARROWEST_REMARK else ""
+            yield Completion(text, -len(word), display_meta=self._spelled(shown))

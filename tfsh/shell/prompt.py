@@ -1,0 +1,94 @@
+"""The prompt: read an input, execute it, report what went wrong, and go round again."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from collections.abc import Callable
+
+from tfsh.display.terminal import is_dumb
+from tfsh.display.view import QUIET, Line, View, wrap
+from tfsh.errors import TfshError
+from tfsh.lang.syntax.parser import is_unfinished
+from tfsh.output import OutputClosed
+from tfsh.version import __version__
+from tfsh.workspace import Workspace
+
+PROMPT = "tfsh> "
+CONTINUATION = "  ... "
+
+_FIRST_STEPS = (
+    ("x = placeholder f32", "a node, with no value yet"),
+    ("y = x * 2 + 1", "more nodes; nothing is computed"),
+    ("draw y", "see the graph"),
+    ("run y feed x=3", "compute it"),
+)
+
+
+def interact(workspace: Workspace) -> int:
+    """Take statements from the terminal until Ctrl-D, and give the exit status."""
+    if not workspace.history:
+        workspace.context.output.show(Welcome())
+    read = _reader(workspace)
+    while True:
+        try:
+            _flush()
+            if (text := read()).strip():
+                _execute(workspace, text)
+        except KeyboardInterrupt:
+            continue
+        except EOFError:
+            return 0
+
+
+def _execute(workspace: Workspace, text: str) -> None:
+    try:
+        workspace.execute(text)
+    except TfshError as error:
+        workspace.report(error)
+    except KeyboardInterrupt:
+        workspace.context.output.log("\ninterrupted; your names, graph and variables are still here")
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        raise OutputClosed(error) from None
+
+
+def _reader(workspace: Workspace) -> Callable[[], str]:
+    if is_dumb() or not (sys.stdout.isatty() or sys.stderr.isatty()):
+        return lambda: _read_lines(workspace)
+    from tfsh.shell.editor import Editor
+
+    return Editor(workspace, PROMPT, CONTINUATION).read
+
+
+def _read_lines(workspace: Workspace) -> str:
+    """For a terminal that cannot move its cursor."""
+    try:
+        text = input(PROMPT)
+        while is_unfinished(text, workspace.commands):
+            text += "\n" + input(CONTINUATION)
+    except (KeyboardInterrupt, EOFError):
+        print()
+        raise
+    except UnicodeDecodeError:
+        workspace.context.output.log(f"that line is not {sys.stdin.encoding} text, so it was left out")
+        return ""
+    return text
+
+
+class Welcome(View):
+    """The first screen. It is spelled out here, because gathering the commands would delay the prompt."""
+
+    def lines(self, width: int) -> list[Line]:
+        lines: list[Line] = [
+            [(f"tfsh {__version__}", "bold"), (": build a tensor graph, look at it, run it. Try:", "")]
+        ]
+        lines += [[(f"  {code:<21}", "cyan"), (f"# {remark}", QUIET)] for code, remark in _FIRST_STEPS]
+        if importlib.util.find_spec("tfsh.tutor.commands"):
+            lines.append([("New to this? Type ", ""), ("lesson", "bold cyan"), (" for a guided course.", "")])
+        lines.append([("help", "bold cyan"), (" lists the commands. Tab completes. Ctrl-D leaves.", "")])
+        return [part for line in [*lines, []] for part in wrap(line, width, 2)]
