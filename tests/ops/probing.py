@@ -1,6 +1,5 @@
 """Run an op's own example or sample, see what its node got and gave, and check its gradient numerically."""
 
-import functools
 import io
 from typing import Any, NamedTuple
 
@@ -52,24 +51,25 @@ def on_host(place, value):
     return value if value is DEAD or value is UNSET else place.device.fetch(value)
 
 
-def new_workspace():
-    return open_workspace(PlainOutput(io.StringIO(), io.StringIO()))
+def new_workspace(device="CPU:0"):
+    workspace = open_workspace(PlainOutput(io.StringIO(), io.StringIO()))
+    workspace.context.hardware.prefer(device)
+    return workspace
 
 
-def record(program):
-    workspace = new_workspace()
+def record(program, device="CPU:0"):
+    workspace = new_workspace(device)
     recorder = workspace.context.listener = Recorder()
     workspace.execute(program)
     return recorder
 
 
-@functools.cache
-def sightings_of(op_def):
+def sightings_of(op_def, device="CPU:0"):
     """Each time that a node of this type ran, in its example or on its sample."""
     if op_def.example:
-        recorder = record(op_def.example)
+        recorder = record(op_def.example, device)
     else:
-        context = new_workspace().context
+        context = new_workspace(device).context
         recorder = context.listener = Recorder()
         inputs, attrs = op_def.sample
         pairs = zip(op_def.inputs, inputs, strict=True)
@@ -129,6 +129,8 @@ def _widened(attr, value):
 
 def _noise(op_def, random, like):
     noise = random.uniform(-1, 1, like.shape)
+    if op_def.name == "SoftmaxCrossEntropyWithLogits":
+        return noise - noise.mean(-1, keepdims=True)  # Each row of labels must still add up to 1.
     return noise + np.swapaxes(noise, -1, -2) if op_def.name == "Cholesky" else noise  # Its input is symmetric.
 
 

@@ -1,8 +1,5 @@
 """Arithmetic on two tensors, element by element. Their dtypes must be equal, and their shapes broadcast."""
 
-# A gradient's lambda names functions that are defined after it, whose types mypy cannot wait for.
-# mypy: disable-error-code="has-type"
-
 from __future__ import annotations
 
 import functools

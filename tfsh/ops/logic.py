@@ -1,8 +1,5 @@
 """Comparisons, and the logic of the bool tensors that they give."""
 
-# A gradient's lambda names functions that are defined after it, whose types mypy cannot wait for.
-# mypy: disable-error-code="has-type"
-
 from __future__ import annotations
 
 import operator

@@ -1,8 +1,5 @@
 """Finding nan and inf, the values that arithmetic on floats gives when it goes wrong."""
 
-# A gradient's lambda names functions that are defined after it, whose types mypy cannot wait for.
-# mypy: disable-error-code="has-type"
-
 from __future__ import annotations
 
 from typing import Any

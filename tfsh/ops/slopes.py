@@ -1,8 +1,5 @@
 """The gradients that TensorFlow computes in one node, from a function's result y and the gradient dy."""
 
-# A gradient's lambda names functions that are defined after it, whose types mypy cannot wait for.
-# mypy: disable-error-code="has-type"
-
 from __future__ import annotations
 
 from collections.abc import Callable

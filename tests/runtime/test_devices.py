@@ -1,0 +1,137 @@
+"""Finding devices, placing nodes on them, and what crosses between them."""
+
+import pytest
+
+from tests.runtime import stand_in_gpu
+from tfsh.cli import main
+from tfsh.runtime.observer import Observer
+from tfsh.runtime.session import RunRequest
+
+MODEL = """
+x = placeholder f32[?, 3]; W = var ones([3, 7]); b = var zeros([7])
+loss = reduce_mean(square(x @ W + b))
+train = adam(0.1).minimize(loss)
+init
+"""
+
+
+@pytest.fixture
+def gpu():
+    with stand_in_gpu.installed() as cupy:
+        yield cupy
+
+
+@pytest.fixture
+def xla(workspace):
+    pytest.importorskip("jax")
+    workspace.context.hardware.prefer("XLA_CPU:0")
+
+
+def placed(workspace, name):
+    return workspace.context.session.device_of(workspace.names[name].op).short_name
+
+
+def test_a_gpu_is_reported_and_takes_the_nodes_that_it_can(gpu, workspace, run_tfs):
+    assert run_tfs("gpu_device_name(); is_gpu_available(); is_built_with_cuda()") == "/device:GPU:0\nTrue\nTrue\n"
+    run_tfs("x = placeholder f32[?]; y = x * 2; n = shape(y)[0] * 2; text = as_string(y); run text, n feed x=[1]")
+    assert [placed(workspace, name) for name in ("y", "n", "text")] == ["GPU:0", "CPU:0", "CPU:0"]
+
+
+def test_a_session_can_do_without_the_gpu(gpu, run_tfs):
+    run_tfs('s = Session(config=ConfigProto(device_count={"GPU": 0})); gpu_device_name()')
+    gpu.sent.clear()
+    assert run_tfs('s.run(const 2.0 * 3); "GPU" in [d.device_type for d in s.list_devices()]') == "6.0\nFalse\n"
+    assert gpu.sent == []
+
+
+def test_only_feeds_and_fetches_cross(gpu, run_tfs):
+    run_tfs(MODEL + "run train, loss feed x=np.ones([5, 3])")
+    gpu.sent.clear(), gpu.fetched.clear()
+    run_tfs("run train, loss feed x=np.ones([5, 3])")
+    assert [shape for shape in gpu.sent if shape] == [(5, 3)]  # The rest is the batch size, for the mean.
+    assert gpu.fetched == [()]
+
+
+def test_an_explicit_placement_is_strict(gpu, run_tfs, error_of):
+    assert error_of('with device("/gpu:0") { s = const "a" }; run s').name == "no-such-device"
+    assert run_tfs("Session(config=ConfigProto(allow_soft_placement=true)).run(s)") == "b'a'\n"
+
+
+def test_a_kernel_that_needs_numpy_still_runs_where_it_is_pinned(gpu, run_tfs):
+    assert run_tfs('with device("/gpu:0") { m = matrix_inverse([[2.0]]) * 3 }; run m') == "[[1.5]]\n"
+
+
+def test_a_variable_on_the_cpu_trains_with_work_on_the_gpu(gpu, run_tfs):
+    program = (
+        'with device("/cpu:0") { w = var [3.0] }; train = sgd(0.25).minimize(w * w); init; run train; run train, w'
+    )
+    assert run_tfs(program) == "[0.75]\n"
+
+
+def test_the_shell_survives_a_full_gpu(gpu, run_tfs, error_of):
+    def full(*inputs):
+        raise MemoryError
+
+    gpu.exp = full
+    assert error_of("x = const [1.0]; run exp(x)").kind == "ResourceExhaustedError"
+    assert run_tfs("run x + 1") == "[2.]\n"
+
+
+def test_a_missing_driver_leaves_the_cpu_and_one_note(gpu, run_tfs, stderr):
+    def no_driver():
+        raise RuntimeError("CUDA driver version is insufficient")
+
+    gpu.cuda.runtime.getDeviceCount = no_driver
+    assert run_tfs("run const 1; reset; run const 2; is_gpu_available()") == "1\n2\nFalse\n"
+    assert stderr.getvalue().count("\n") == 1
+    assert "driver version" in stderr.getvalue()
+
+
+@pytest.mark.parametrize("name", ["TPU:0", "GPU:99", "CPU:1", "CPU:x", ""])
+def test_asking_for_an_absent_device_is_an_error(name, capsys):
+    assert main(["--device", name, "-c", "1"]) == 2
+    assert capsys.readouterr().err.startswith("error[no-such-device]")
+
+
+def test_a_tpu_is_absent(error_of):
+    assert error_of('with device("/device:TPU:0") { a = const 1 }; run a').name == "no-such-device"
+
+
+class Kinds(Observer):
+    wants_clusters = True
+
+    def __init__(self):
+        self.busy = []
+
+    def before(self, step, inputs):
+        if step.action:
+            self.busy.append(step.kind)
+
+
+def test_a_whole_training_step_is_one_cluster(xla, workspace, run_tfs):
+    run_tfs(MODEL + "data = np.ones([5, 3])")
+    names, kinds = workspace.names, Kinds()
+    workspace.context.session.execute(RunRequest(names["train"], {names["x"]: names["data"]}), kinds)
+    assert kinds.busy == ["cluster"]
+    assert run_tfs("print np.round((run b[0]), 3)") == "-0.1\n"
+
+
+def test_a_cluster_is_really_compiled(xla, run_tfs):
+    # XLA cancels the two, where one at a time they overflow.
+    assert run_tfs("x = placeholder f32[]; run log(exp(x)) feed x=100") == "100.0\n"
+
+
+def test_a_cluster_refuses_bad_values_and_changes_nothing_after_them(xla, run_tfs, error_of):
+    run_tfs("v = var 0.0; i = placeholder i32[]; bump = assign_add(v, gather([1.0, 2.0], i)); init")
+    assert error_of("run bump feed i=2").name == "index-out-of-range"
+    assert run_tfs("run bump feed i=1") == "2.0\n"
+
+
+def test_a_cluster_follows_changing_sizes_and_indices(xla, run_tfs):
+    run_tfs("x = placeholder f32[?]; i = placeholder i32[]; y = x[i] + reduce_sum(ones(shape(x)))")
+    assert run_tfs("[int(run y feed x=np.arange(n + 1), i=n) for n in range(20)]") == f"{list(range(1, 40, 2))}\n"
+
+
+def test_a_variable_on_xla_does_not_keep_the_fed_array(xla, run_tfs):
+    program = "x = placeholder f32[64]; v = var zeros([64]); data = np.ones([64], f32)\n"
+    assert run_tfs(program + "run feed x=data do assign(v, x); data[0] = 5; run v[0]") == "1.0\n"

@@ -1,0 +1,54 @@
+"""The ops give the same results and errors on every device that is present, and on the stand-in GPU."""
+
+import contextlib
+import functools
+
+import numpy as np
+import pytest
+
+from tests.ops.probing import sightings_of
+from tests.ops.test_table import OPS, assert_as_inferred, name_of
+from tests.runtime import stand_in_gpu
+from tests.test_conformance import FOLDER
+from tests.test_conformance import test_prints_what_tensorflow_printed as check_case
+from tfsh.runtime.hardware import Hardware
+from tfsh.runtime.observer import UNSET
+from tfsh.runtime.steps import DEAD
+
+STAND_IN = "stand-in"
+CASES = sorted(FOLDER.rglob("*.tfs"))
+
+
+@functools.cache
+def present():
+    return [device.short_name for device in Hardware(print).devices({})]
+
+
+@pytest.fixture(params=[STAND_IN, "GPU:0", "XLA_CPU:0", "XLA_GPU:0"])
+def device(request):
+    if request.param not in (STAND_IN, *present()):
+        pytest.skip(f"this machine has no {request.param}")
+    with stand_in_gpu.installed() if request.param == STAND_IN else contextlib.nullcontext():
+        yield request.param.replace(STAND_IN, "GPU:0")
+
+
+@pytest.mark.parametrize("op_def", OPS, ids=name_of)
+def test_an_op_gives_what_it_gives_on_the_cpu(op_def, device):
+    for expected, found in zip(sightings_of(op_def), sightings_of(op_def, device), strict=True):
+        assert_as_inferred(found)
+        is_repeatable = "seed" not in op_def.attrs or expected.op.attrs["seed"] or expected.op.attrs["seed2"]
+        for want, got in zip(expected.outputs, found.outputs, strict=True):
+            if want is DEAD or want is UNSET:
+                assert got is want
+            elif want.dtype.kind == "f" and is_repeatable:
+                np.testing.assert_allclose(got, want, rtol=1e-4, atol=1e-6)
+            elif is_repeatable:
+                np.testing.assert_array_equal(got, want)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
+def test_a_program_prints_what_tensorflow_printed(case, device, workspace, stdout):
+    if device.startswith("XLA") and case.parent.name not in ("programs", "gradients", "state", "edges"):
+        pytest.skip("XLA compiles each run anew, so it gets the cases that stress it most")
+    workspace.context.hardware.prefer(device)
+    check_case(case, workspace, stdout)
