@@ -95,6 +95,19 @@ def test_svg_is_well_formed_whatever_the_data(run_tfs, tmp_path):
     assert r"Const = b'<&\x01'" in "".join(ElementTree.parse(tmp_path / "g.svg").getroot().itertext())
 
 
+@pytest.mark.parametrize(
+    ("node", "words"),
+    [
+        ("const [1, 2] i32[100]", "= [1 2 2 2 2 2 2 …]"),
+        ("const [1, 2] i32[2, 2]", "= [[1 2] [2 2]]"),
+        ("const 7 i32[100000, 100000]", "= all 7"),
+        ("unstack(ones([30]))", "30 outputs"),
+    ],
+)
+def test_captions(run_tfs, node, words):
+    assert words in run_tfs(f"draw {node}")
+
+
 def test_an_empty_graph_says_so(run_tfs):
     assert "the graph is empty" in run_tfs("draw")
 

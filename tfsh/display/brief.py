@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 from tfsh.display.view import clip, counted, escape
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.nodes import Operation, Tensor
+from tfsh.runtime.steps import Step
 
 
 def brief_value(array: Any, width: int) -> str:
@@ -67,6 +68,11 @@ def device_name(device: str) -> str:
     """``CPU:0``, from a device's full name."""
     spec = DeviceSpec.parse(device)
     return escape(f"{spec.device_type}:{spec.device_index or 0}" if spec.device_type else device)
+
+
+def any_off_the_host(steps: Iterable[Step]) -> bool:
+    """Whether a view of these steps has reason to name their devices."""
+    return any(step.device.short_name != "CPU:0" for step in steps)
 
 
 def some_of(names: Sequence[str], most: int) -> str:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from time import perf_counter
 
-from tfsh.display.brief import shell_name, short_name
+from tfsh.display.brief import any_off_the_host, shell_name, short_name
 from tfsh.display.table import Cell, Column, Table
 from tfsh.display.view import DEVICE, NAME, OP, QUIET, Line, View, counted, escape, wrap
 from tfsh.graph.nodes import Operation
@@ -59,7 +59,7 @@ class ProfileView(View):
             Column("op", OP, least=14),
             Column("device", DEVICE, least=20),
         ]
-        loops, devices = max(self.runs.values(), default=0) > 1, len({step.device for step in steps}) > 1
+        loops, devices = max(self.runs.values(), default=0) > 1, any_off_the_host(steps)
         rows: list[list[Cell]] = [
             [
                 *self._measures(self.seconds[step], _BAR_COLUMNS if width >= 72 else 0),

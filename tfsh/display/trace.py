@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from tfsh.display.brief import brief_value, node_name, shell_name, short_name, some_of
+from tfsh.display.brief import any_off_the_host, brief_value, node_name, shell_name, short_name, some_of
 from tfsh.display.table import Across, Cell, Column, Table
 from tfsh.display.trace_record import Entry, Event, Recording, Remark, Seen, Value
 from tfsh.display.view import (
@@ -38,7 +38,7 @@ class TraceView(View):
         self.recording = recording
         self.plan = recording.plan
         self.fetched = {element for element, _ in self.plan.fetches}
-        self.has_devices = any(step.device.short_name != "CPU:0" for step in self.plan.all_steps())
+        self.has_devices = any_off_the_host(self.plan.all_steps())
 
     def lines(self, width: int) -> list[Line]:
         longest_name = max(width // 5, width - 70)

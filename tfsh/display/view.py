@@ -30,6 +30,8 @@ _STAND_INS = {
     "─": "-", "│": "|", "━═": "=", "┃║": "#", "╌": ".", "╎": ":", "▼▽↓": "v", "▲△↑": "^", "→▶": ">", "←": "<",
     "…": "~", "·": "-", "×": "x", "µ": "u", "█▉▊▋▌": "#", "▍▎▏": "|", "✓": "*", "✗": "x",
     "┌┐└┘├┤┬┴┼╭╮╰╯┏┓┗┛┣┫┳┻╋┯┷┰┸╔╗╚╝╤╧": "+",
+    "░": ".", "▒": "+", "▓": "*", "▀": '"', "▄": "_", "•": "o",
+    "".join(map(chr, range(0x2801, 0x2900))): "*",  # Braille, which plots use for dots
 }  # fmt: skip
 _ASCII = {ord(character): plain for characters, plain in _STAND_INS.items() for character in characters}
 

@@ -23,14 +23,16 @@ from prompt_toolkit.layout import (
 )
 from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.output import ColorDepth
+from prompt_toolkit.styles import Style
 
 from tfsh.display.brief import short_name
 from tfsh.display.trace import StepView, type_text
 from tfsh.display.trace_record import Seen, Value
 from tfsh.display.trace_stepping import Stepping
-from tfsh.display.view import NAME, QUIET, TYPE, WRONG, Line, clip, escape, to_ascii, wrap
+from tfsh.display.values import ValueView
+from tfsh.display.view import NAME, QUIET, WRONG, Line, clip, escape, to_ascii
 from tfsh.graph.nodes import Tensor
-from tfsh.lang.host.text import to_str
+from tfsh.shell.styles import PROMPT_STYLES, fragments
 
 _DETAIL_LINES = 5
 _SCROLL_LINES = 3
@@ -64,6 +66,7 @@ class _Stepper:
             Layout(body, focused_element=self.screen),
             key_bindings=self._key_bindings(asking),
             full_screen=True,
+            style=Style(list(PROMPT_STYLES)),
             color_depth=ColorDepth.DEPTH_4_BIT if colour else ColorDepth.DEPTH_1_BIT,
         )
         self.application.ttimeoutlen = 0.05  # so that Escape answers at once
@@ -134,23 +137,17 @@ class _Stepper:
         if not self.question:
             keys = _KEYS_AT_A_VALUE if self.values else _KEYS
             lines.append([(clip(f" {escape(self.complaint)}", width), WRONG) if self.complaint else (keys, QUIET)])
-        fragments: StyleAndTextTuples = []
-        for line in lines:
-            fragments += [(_style(style), text if self.unicode else to_ascii(text)) for text, style in line]
-            fragments.append(("", "\n"))
-        return fragments[:-1]
+        pieces = [piece for line in lines for piece in (*line, ("\n", ""))][:-1]
+        return fragments([(text if self.unicode else to_ascii(text), style) for text, style in pieces])
 
     def _value_lines(self, width: int) -> list[Line]:
         lines: list[Line] = []
         for tensor, value in self.values:
-            lines += [[], [(f" {short_name(tensor)} ", NAME), (type_text(tensor, value), TYPE)]]
-            if isinstance(value, Value) and not value.whole:
-                lines.append([(" too large to keep: these are its first elements", QUIET)])
-            text = to_str(value.array if isinstance(value, Value) else value)
-            lines += [part for line in text.splitlines() for part in wrap([(f" {escape(line)}", "")], width, 3)]
-        return lines
-
-
-def _style(style: str) -> str:
-    """A view's style in prompt_toolkit's words."""
-    return " ".join({"bold": "bold", "dim": "ansibrightblack"}.get(word, f"ansi{word}") for word in style.split())
+            lines += [[], [(short_name(tensor), NAME)]]
+            if not isinstance(value, Value):
+                lines.append([(repr(value), QUIET)])
+                continue
+            if not value.whole:
+                lines.append([(f"{type_text(tensor, value)} was too large to keep; it began with", QUIET)])
+            lines += ValueView(value.array).lines(width - 1)
+        return [[(" ", ""), *line] for line in lines]

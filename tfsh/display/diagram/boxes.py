@@ -87,7 +87,7 @@ def _box(group: Group, devices: Mapping[Operation, str]) -> Box:
     op = captions.main_op(group)
     kind = op.op_def.role if op.op_def.role in ("constant", "placeholder") else group.kind
     box = Box(kind, captions.title(group), lines, group.ops)
-    shown = op.outputs[:1] if op.op_def.role == "merge" else op.outputs[:3]
+    shown = op.outputs[:1] if op.op_def.role == "merge" else op.outputs[: captions.MOST_RESULTS]
     box.results = [_signal(box, tensor) for tensor in shown if op.op_def.role not in ("switch", "next")]
     return box
 

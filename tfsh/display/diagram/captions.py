@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 
 from tfsh.display.brief import brief_value, shell_name, some_of
 from tfsh.display.diagram.folding import Group
 from tfsh.display.view import NAME, OP, QUIET, VARIABLE, Line, clip, counted, escape
+from tfsh.graph.literal import Literal
 from tfsh.graph.nodes import Operation, Tensor
 
+MOST_RESULTS = 3  # outputs that are labelled although nothing takes them
 _VALUE_WIDTH = 18
 _LONGEST_TYPE = 24
 
@@ -41,6 +44,8 @@ def caption(group: Group) -> list[Line]:
             lines.append([(f"{argument_name(op, index)} = ", QUIET), (constant_text(tensor.op), "")])
     if hidden := sum(tensor.op in group.ops for tensor in op.inputs[6:]):
         lines.append([(f"and {counted(hidden, 'constant')}", QUIET)])
+    if len(op.outputs) > MOST_RESULTS:
+        lines.append([(counted(len(op.outputs), "output"), QUIET)])
     return lines
 
 
@@ -74,11 +79,14 @@ def _folded(group: Group) -> list[Line]:
 
 
 def constant_text(op: Operation) -> str:
+    """A constant's value, without filling in a large one that lists only a few elements."""
     literal = op.attrs["value"]
-    if literal.listed.size == 1 and any(size > 4 for size in literal.sizes):
+    count = math.prod(literal.sizes)
+    if literal.listed.size == 1 and count > 4:
         return "all " + brief_value(literal.listed.reshape(()), _VALUE_WIDTH)
-    is_small = len(literal.sizes) <= 4 and all(size <= 16 for size in literal.sizes)
-    return brief_value(literal.array if is_small else literal.listed, _VALUE_WIDTH)
+    if count > max(literal.listed.size, _VALUE_WIDTH):
+        literal = Literal(literal.dtype, (_VALUE_WIDTH,), literal.listed.ravel()[:_VALUE_WIDTH])
+    return brief_value(literal.array, _VALUE_WIDTH)
 
 
 def argument_name(op: Operation, index: int) -> str:
