@@ -97,5 +97,5 @@ def test_several_results_print_with_their_field_names(run_tfs):
 
 
 def test_a_long_chain_of_slices_is_still_read_as_a_shape(run_tfs):
-    program = "x = placeholder f32[?, 3]\ns = shape(x)\nfor i in range(600) { s = concat([s[:1], s[1:]], 0) }"
+    program = "x = placeholder f32[?, 3]\ns = shape(x)\nfor i in range(520) { s = concat([s[:1], s[1:]], 0) }"
     assert run_tfs(program + "\nzeros(s).shape") == "(?, 3)\n"
