@@ -10,7 +10,6 @@ from tfsh.runtime.fetches import RunRequest
 from tfsh.workspace import Workspace
 
 if TYPE_CHECKING:
-    from tfsh.display.trace import TraceView
     from tfsh.display.view import View
 
 _GRAPH = "x = placeholder f32[?]\na = const 3.0\nz = x * a\n"
@@ -23,9 +22,7 @@ def trace(workspace: Workspace, request: RunRequest) -> View:
     It also shows what was fed, what was not needed, dead branches, copies between devices, and
     each changed variable before and after.
     """
-    from tfsh.display.trace import TraceView
-
-    return _recorded(workspace, request, TraceView)
+    return _recorded(workspace, request, stepping=False)
 
 
 @command("step", takes="run", example=_GRAPH + "step z feed x=[1, 2]")
@@ -35,9 +32,7 @@ def step(workspace: Workspace, request: RunRequest) -> View:
     The arrow keys go forward and back, g goes on to a node, v shows any value, and q leaves.
     With no terminal, it prints the trace.
     """
-    from tfsh.display.trace import StepView
-
-    return _recorded(workspace, request, StepView)
+    return _recorded(workspace, request, stepping=True)
 
 
 @command("profile", takes="run", example="m = ones([200, 200])\nprofile reduce_sum(m @ m)")
@@ -50,16 +45,20 @@ def profile(workspace: Workspace, request: RunRequest) -> View:
     return ProfileView(stopwatch)
 
 
-def _recorded(workspace: Workspace, request: RunRequest, view: type[TraceView]) -> View:
+def _recorded(workspace: Workspace, request: RunRequest, stepping: bool) -> View:
+    from tfsh.display.trace import StepView, TraceView
     from tfsh.display.trace_record import Recording
 
     recording = Recording(workspace.context.session)
+
+    def view() -> View:
+        recording.finish()
+        return StepView(recording) if stepping and recording.events else TraceView(recording)
+
     try:
         recording.session.execute(request, recording)
     except TfshError:
         if recording.plan is not None:  # The steps that led to a failure are the ones most worth seeing.
-            recording.finish()
-            workspace.context.output.show(view(recording))
+            workspace.context.output.show(view())
         raise
-    recording.finish()
-    return view(recording)
+    return view()

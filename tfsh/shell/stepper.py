@@ -43,8 +43,7 @@ _QUESTIONS = {"g": " go to node: ", "v": " value of (Enter for this step's): "}
 
 def step_through(view: StepView, unicode: bool = True, colour: bool = True) -> None:
     """Take over the terminal until the student leaves."""
-    if view.recording.events:
-        _Stepper(Stepping(view), unicode, colour).application.run()
+    _Stepper(Stepping(view), unicode, colour).application.run()
 
 
 class _Stepper:
