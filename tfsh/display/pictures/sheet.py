@@ -1,0 +1,131 @@
+"""What `image` shows: a batch of pictures, and how a terminal draws them with block characters."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tfsh.display.pictures.numbers import Array, as_numbers, wrong
+from tfsh.display.view import QUIET, Line, View, counted, wrap
+from tfsh.errors import TfshValueError
+
+_CHANNELS = (1, 3, 4)
+_SHADES = np.array(list(" ░▒▓█"))
+_MOST_ON_SCREEN = 24
+_TALLEST = 64  # pixels, two to a line
+_SMALLEST = 12
+
+
+class Sheet(NamedTuple):
+    pictures: Array  # [count, height, width, channels], from 0 to 1
+    low: float  # the values that became 0 and 1
+    high: float
+    cols: int | None
+
+    @property
+    def size(self) -> str:
+        count, height, width, _ = self.pictures.shape
+        return f"{counted(count, 'picture')} of " * (count > 1) + f"{height} × {width}"
+
+
+def make_sheet(value: Any, shape: Any, cols: Any) -> Sheet:
+    if cols is not None and not (isinstance(cols, int | np.integer) and cols > 0):
+        raise wrong(f"`cols` is a whole number above 0, not {cols!r:.40}", "write cols=5")
+    array = _as_batch(as_numbers(value, "image"), shape)[..., :3]
+    finite = array[np.abs(array) < 1e300]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
+    if low == high:
+        low, high = min(low, 0.0), max(high, 1.0)
+    return Sheet((np.nan_to_num(array, nan=low).clip(low, high) - low) / (high - low), low, high, cols and int(cols))
+
+
+def _as_batch(array: Array, shape: Any) -> Array:
+    if shape is not None:
+        return _cut(array, shape)
+    if array.ndim == 1:
+        side = math.isqrt(len(array))
+        return array.reshape(1, side if side * side == len(array) else 1, -1, 1)
+    if array.ndim == 2 or (array.ndim == 3 and array.shape[2] in _CHANNELS):
+        return array.reshape(1, *array.shape[:2], -1)
+    if array.ndim == 3 or (array.ndim == 4 and array.shape[3] in _CHANNELS):
+        return array.reshape(*array.shape[:3], -1)
+    raise TfshValueError(
+        "wrong-rank",
+        f"an array of shape {list(array.shape)} is not a picture or a batch of them",
+        help="a picture is [height, width], with 1, 3 or 4 channels last if it has any; "
+        "to show each channel alone, move them first: `image np.transpose(a[0], [2, 0, 1])`",
+    )
+
+
+def _cut(array: Array, shape: Any) -> Array:
+    sizes = list(shape) if isinstance(shape, list | tuple) else []
+    is_shape = all(isinstance(size, int | np.integer) and size > 0 for size in sizes)
+    if not is_shape or not (len(sizes) == 2 or (len(sizes) == 3 and sizes[2] in _CHANNELS)):
+        raise wrong(f"{shape!r:.40} is not the shape of one picture", "write shape=[28, 28], or shape=[32, 32, 3]")
+    each = math.prod(sizes)
+    if array.size % each:
+        message = f"{array.size:,} numbers do not make whole pictures of shape {sizes}"
+        raise TfshValueError("reshape-size", message, help=f"each picture takes {each:,} numbers")
+    if array.ndim == 2 and array.shape[0] == each and array.shape[1] % each:
+        array = array.T  # A layer's weights hold one picture in each column.
+    return array.reshape(-1, sizes[0], sizes[1], sizes[2] if len(sizes) == 3 else 1)
+
+
+class SheetView(View):
+    """Denser characters are larger values, on a light theme and on a dark one."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+
+    def lines(self, width: int) -> list[Line]:
+        sheet = self.sheet
+        pictures = sheet.pictures[:_MOST_ON_SCREEN].mean(axis=3)
+        across = min(sheet.cols or 1, len(pictures), max(1, (width - 1) // 3))
+        pictures = _resized(pictures, max(1, (width - 1) // across - 1))
+        size = pictures.shape[2]
+        across = across if sheet.cols else max(1, min(len(pictures), (width - 1) // (size + 1)))
+        lines: list[Line] = []
+        for start in range(0, len(pictures), across):
+            blocks = [_characters(picture) for picture in pictures[start : start + across]]
+            titles = [str(start + index) if len(pictures) > 1 else "" for index in range(len(blocks))]
+            edge = "├┬┤" if start else "┌┬┐"
+            lines.append([(edge[0] + "┼┬"[not start].join(t.center(size, "─")[:size] for t in titles) + edge[2], QUIET)])
+            for row in zip(*blocks, strict=True):
+                lines.append([("│", QUIET), *(piece for text in row for piece in ((text, ""), ("│", QUIET)))])
+        lines.append([("└" + "┴".join(["─" * size] * len(blocks)) + "┘", QUIET)])
+        return lines + wrap([(self._caption(), QUIET)], width)
+
+    def _caption(self) -> str:
+        sheet = self.sheet
+        count, height, width, _ = sheet.pictures.shape
+        caption = f"{sheet.size}; blank is {sheet.low:.3g}, █ is {sheet.high:.3g}"
+        if count > _MOST_ON_SCREEN:
+            caption += f'; these are the first {_MOST_ON_SCREEN}, and file="a.png" holds more'
+        if count == 1 and height != width > _TALLEST and (side := math.isqrt(width)) ** 2 == width:
+            caption += f"; if each row is a picture, add shape=[{side}, {side}]"
+        return caption
+
+
+def _resized(pictures: Array, room: int) -> Array:
+    """Tiny pictures are enlarged, and large ones averaged over square blocks."""
+    _, height, width = pictures.shape
+    if (factor := min(_SMALLEST // height, room // width, 4) // 2 * 2) > 1:
+        return pictures.repeat(factor, axis=1).repeat(factor, axis=2)
+    block = max(math.ceil(height / _TALLEST), math.ceil(width / room))
+    for axis in (1, 2):
+        starts = np.arange(0, pictures.shape[axis], block)
+        counts = np.diff(starts, append=pictures.shape[axis])
+        pictures = np.add.reduceat(pictures, starts, axis) / (counts[:, None] if axis == 1 else counts)
+    return pictures
+
+
+def _characters(picture: Array) -> list[str]:
+    """A character is two pixels, one above the other: a half block where they differ much, and else a shade."""
+    if len(picture) % 2:
+        picture = np.concatenate([picture, picture[-1:]])
+    top, bottom = picture[::2], picture[1::2]
+    shades = _SHADES[((top + bottom) / 2 * (len(_SHADES) - 1)).round().astype(int)]
+    cells = np.where(top - bottom > 0.6, "▀", np.where(bottom - top > 0.6, "▄", shades))
+    return ["".join(row) for row in cells]
