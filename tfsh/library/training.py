@@ -226,13 +226,15 @@ def _no_gradient(loss: Tensor, trained: list[Variable]) -> TfshError:
         advice = f"build {spelling(loss)} from the variables themselves, not from values that `run` gave"
         return TfshValueError("no-gradient", f"{message}: it does not depend on any", help=advice)
     place = f" on line {op.site.line}" if op.site else ""
-    advice = {
+    error = TfshValueError("no-gradient", f"{message}: the path goes through {op.type}{place}", help=_way_around(op))
+    return error.about(op.outputs[0] if op.outputs else op, "passes no gradient back")
+
+
+def _way_around(blocker: Operation) -> str:
+    if blocker.op_def.stateful and blocker.inputs[0].dtype.is_ref:
+        return "build the loss from the variable itself, not from a node that assigns it"
+    return {
         "ArgMax": "train on the scores, with softmax_cross_entropy_with_logits; keep argmax for measuring accuracy",
         "StopGradient": "take away stop_gradient on the way to the variables that should learn",
         "Cast": "keep the values as floats all the way to the loss",
-    }.get(op.type)
-    if op.op_def.stateful:
-        advice = "build the loss from the variable itself, not from a node that assigns it"
-    smooth = f"{op.type} has no slope to follow; put something smooth in its place, such as sigmoid or softmax"
-    error = TfshValueError("no-gradient", f"{message}: the path goes through {op.type}{place}", help=advice or smooth)
-    return error.about(op.outputs[0] if op.outputs else op, "passes no gradient back")
+    }.get(blocker.type, f"{blocker.type} has no slope to follow; use something smooth, such as sigmoid or softmax")

@@ -62,11 +62,11 @@ class SharedVariables:
     def __init__(self) -> None:
         self.by_name: dict[str, Variable] = {}
         self.current = VariableScope("", False, "", {})
-        self.opened: frozenset[str] = frozenset()
+        self.opened: dict[str, bool] = {}  # whether a default name must avoid this scope
 
     def unused_name(self, name: str) -> str:
         candidate, count = name, 0
-        while self.current.full_name(candidate) in self.opened:
+        while self.opened.get(self.current.full_name(candidate)):
             count += 1
             candidate = f"{name}_{count}"
         return candidate
@@ -136,18 +136,17 @@ def _opened(
         else:
             name = outer.full_name(shared.unused_name(default_name) if which is None else which)
             scope = VariableScope(name, reuse or outer.reuse, prefix, outer.defaults | given)
-        on_entry = shared.opened | {scope.name}
-        g.journal.set_attribute(shared, "opened", on_entry)
+        g.journal.set_item(shared.opened, scope.name, True)
+        on_entry = dict(shared.opened) if isinstance(which, VariableScope) else None
         shared.current = scope
         try:
             yield scope
         finally:
             shared.current = outer
             # Default names inside start afresh, so that reopening the scope meets the same layers again.
-            if isinstance(which, VariableScope):
-                g.journal.set_attribute(shared, "opened", on_entry)
-            elif inner := {name for name in shared.opened if name.startswith(f"{scope.name}/")}:
-                g.journal.set_attribute(shared, "opened", shared.opened - inner)
+            inside = f"{scope.name}/"
+            for name in [name for name in shared.opened if on_entry or name.startswith(inside)]:
+                g.journal.set_item(shared.opened, name, bool(on_entry and on_entry.get(name)))
 
 
 @function("get_variable", example='w = get_variable("w", [2, 3], initializer=ones_initializer())\ninit\nrun w')

@@ -154,7 +154,7 @@ def initialized_value(g: Graph, variable: Variable) -> Tensor:
         return cond(g, ready, lambda: identity(g, variable.ref, "read"), lambda: variable.initial_value)
 
 
-@function("global_variables", example="w = var 1.0\nsteps = var 0 trainable=false\nglobal_variables()")
+@function("global_variables", "all_variables", example="w = var 1.0\nsteps = var 0 trainable=false\nglobal_variables()")
 def global_variables(g: Graph, scope: str | None = None) -> list[Variable]:
     """The graph's variables in the order of making, or those whose names start with `scope`."""
     return get_collection(g, GLOBAL_VARIABLES, scope)
@@ -169,6 +169,7 @@ def trainable_variables(g: Graph, scope: str | None = None) -> list[Variable]:
 @function(
     "variables_initializer",
     "initializers.variables",
+    "initialize_variables",
     example="a = var 1; b = var 2\nrun variables_initializer([a])\nrun a, is_variable_initialized(b)",
 )
 def variables_initializer(g: Graph, var_list: Any, name: str = "init") -> Operation:
@@ -186,6 +187,7 @@ def variables_initializer(g: Graph, var_list: Any, name: str = "init") -> Operat
 @function(
     "global_variables_initializer",
     "initializers.global_variables",
+    "initialize_all_variables",
     example="w = var 3.0\nstart = global_variables_initializer()\nrun start\nrun w",
 )
 def global_variables_initializer(g: Graph) -> Operation:

@@ -14,15 +14,17 @@ from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_at
 from tfsh.ops.building import build
 from tfsh.ops.shape_rules import no_outputs, unchanged
 
+_ESCAPES = {9: "\\t", 10: "\\n", 13: "\\r", 34: '\\"', 39: "\\'", 92: "\\\\"}
+
 
 def _element_text(element: Any) -> str:
     if isinstance(element, bytes):
-        return element.decode("utf-8", "backslashreplace")
+        return "".join(_ESCAPES.get(byte) or (chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}") for byte in element)
     if not isinstance(element, np.floating):
         return str(int(element))
-    short, exact = (".15g", ".17g") if element.dtype == np.float64 else (".6g", ".9g")
+    short, exact, kind = (".15g", ".17g", np.float64) if element.dtype == np.float64 else (".6g", ".9g", np.float32)
     text = format(float(element), short)
-    return text if element.dtype.type(text) == element else format(float(element), exact)
+    return text if kind(text) == element else format(float(element), exact)
 
 
 def _summary(value: Array, limit: int) -> str:

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tfsh.errors import InvalidArgumentError, TfshValueError
+from tfsh.errors import TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
-from tfsh.ops import updates
+from tfsh.ops import gathers, updates
 from tfsh.ops.scatter import scatter_add
 from tfsh.ops.shape_rules import with_rank, with_rank_at_least
 from tfsh.ops.state import UPDATE_ATTRS
@@ -36,10 +36,7 @@ def _rows_shape(op: Operation, indices: Tensor, rows: Tensor) -> Shape:
 
 def _check_indices(xp: Namespace, table: Cell, indices: Array) -> int:
     count = len(table.value)
-    outside = (indices < 0) | (indices >= count)
-    if xp.any(outside):
-        message = f"{table.op.label} has {count} rows, so it has no row {int(indices[outside][0])} to update"
-        raise InvalidArgumentError("index-out-of-range", message, help=f"use indices from 0 to {count - 1}")
+    gathers.check_indices(xp, indices, count, f"{table.op.label} has {count} rows")
     return count
 
 

@@ -60,7 +60,7 @@ TENSORFLOW = _each(
         "train.get_or_create_global_step train.get_global_step": "make one: step = var 0 trainable=false",
         "train.MonitoredTrainingSession train.Supervisor": "use `init`, and then `run` in a loop",
         "train.AdadeltaOptimizer train.FtrlOptimizer optimizers": "use sgd, adam or MomentumOptimizer",
-        "initialize_all_variables local_variables_initializer": "use `init`, or global_variables_initializer()",
+        "local_variables_initializer": "use `init`, or global_variables_initializer()",
         "GradientTape": "in a graph, gradients(y, x) builds the derivative",
         "function enable_eager_execution executing_eagerly disable_eager_execution disable_v2_behavior": (
             "leave it out: tfsh always builds a graph first, and `run` gives values"

@@ -1,0 +1,65 @@
+"""cond and while_loop, where tfsh goes beyond TensorFlow or has words of its own."""
+
+import pytest
+
+from tfsh.graph import dtypes
+from tfsh.library.gradients import gradients
+from tfsh.ops import branches, sources, unary
+
+
+def test_a_shape_invariant_may_be_written_as_a_list(run_tfs):
+    run_tfs(
+        "r = while_loop(lambda i, m: i < 2, lambda i, m: (i + 1, concat([m, m], 0)), [0, ones([1, 2])], [[], [?, 2]])"
+    )
+    assert run_tfs("print r[1].shape, (run r[1]).shape") == "(?, 2) (4, 2)\n"
+
+
+def test_a_counted_loop_takes_a_tuple_for_a_list(run_tfs):
+    program = "run while_loop(lambda i, t: true, lambda i, t: (i + 1, t * 2), [0, 1], maximum_iterations=5)[1]"
+    assert run_tfs(program) == "32\n"
+
+
+def test_a_gradient_through_a_branch_can_be_undone_and_built_again(run_tfs):
+    run_tfs("x = placeholder f32[]\ny = cond(x > 0, lambda: x * x, lambda: -x)\nslope = gradients(y, x)")
+    run_tfs("undo")
+    assert run_tfs("run gradients(y, x) feed x=3") == "6.0\n"
+
+
+def test_the_gradient_of_a_branch_not_taken_does_not_run(run_tfs):
+    run_tfs("x = placeholder f32[]\ny = cond(x > 0, lambda: sqrt(x), lambda: x * 3)")
+    assert run_tfs("run gradients(y, x) feed x=-4") == "3.0\n"
+
+
+def test_a_gradient_passes_a_bare_switch_and_merge_as_an_imported_graph_has_them(workspace):
+    g, session = workspace.context.graph, workspace.context.session
+    x, pred = sources.placeholder(g, dtypes.float32, []), sources.placeholder(g, dtypes.bool_, [])
+    if_true = branches.switch(g, x, pred)[1]
+    if_false = branches.switch(g, sources.constant(g, 7.0), pred)[0]
+    [slope] = gradients(g, branches.merge(g, [if_false, unary.square(g, if_true)]), x)
+    [bend] = gradients(g, slope, x)
+    assert session.run([slope, bend], {x: 3, pred: True}) == [6, 2]
+    assert session.run([slope, bend], {x: 3, pred: False}) == [0, 0]
+
+
+def test_a_failure_inside_a_branch_leaves_the_branch(run_tfs):
+    run_tfs("try { cond(const true, lambda: missing, lambda: 1) }")
+    assert run_tfs('c = const 5 name="after"\nprint c.name, c.op.control_inputs, run c') == "after:0 [] 5\n"
+
+
+@pytest.mark.parametrize(
+    ("program", "name", "words"),
+    [
+        ("gradients(while_loop(lambda y: y < 9, lambda y: y * 2, [x]), x)", "no-gradient", "while_loop"),
+        ("gradients(while_loop(lambda y: y < 9, lambda y: y * x, [1.0]), x)", "no-gradient", "while_loop"),
+        ("cond(x > 0, x, -x)", "bad-argument", "lambda"),
+        ("cond(x > [0, 1], lambda: x, lambda: x)", "wrong-rank", "reduce_all"),
+        ("cond(x > 0, lambda: (x, x), lambda: x)", "structure-mismatch", "(value, value)"),
+        ("cond(x > 0, lambda: x, lambda: 0)", "dtype-mismatch", "0.0 a float32"),
+        ("while_loop(lambda i, t: i < 3, lambda i, t: i + 1, [0, 0])", "structure-mismatch", "[value, value]"),
+        ("l = []; l.append(l); while_loop(lambda i: true, lambda i: i, l)", "too-deep", "holds itself"),
+    ],
+)
+def test_an_error_says_what_to_do(error_of, program, name, words):
+    error = error_of(f"x = const 2.0\n{program}")
+    assert error.name == name
+    assert words in error.message + error.help
