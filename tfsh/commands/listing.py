@@ -30,7 +30,10 @@ def names(workspace: Workspace) -> View | str:
 
 @command("devices", example="devices")
 def devices(workspace: Workspace) -> View:
-    """List the default session's devices, and how many nodes are pinned to each."""
+    """List the default session's devices.
+
+    It says how many nodes are pinned to each, and how to get the kinds of device that are missing.
+    """
     from tfsh.display.listing import devices_table
 
     return devices_table(workspace.context.session)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from tfsh.catalog import Command, Constant, Function
 from tfsh.display import manual
 from tfsh.display.code import COMMAND, highlight_proto
 from tfsh.display.markdown import Markdown
-from tfsh.display.table import Column, Table
-from tfsh.display.view import HEADING, QUIET, Line, View, escape, wrap
+from tfsh.display.table import Cell, Column, Table
+from tfsh.display.view import HEADING, QUIET, Line, View, clip, escape, wrap
 from tfsh.formats.protos import op_def_text
 from tfsh.graph import dtypes
 from tfsh.graph.opdef import OpDef
@@ -17,6 +18,7 @@ from tfsh.lang import library
 from tfsh.ops.table import op_table
 
 _WIDEST_TEXT = 88
+_SHORTEST_GIST = 20
 
 
 class Topic(View):
@@ -58,7 +60,7 @@ class Words(View):
 
 def overview(commands: Mapping[str, Command]) -> list[View]:
     rows = [
-        [word, manual.first_sentence(command.call.__doc__)]
+        [word, _gist(manual.first_sentence(command.call.__doc__))]
         for word, command in sorted(commands.items())
         if word == command.words[0]
     ]
@@ -69,6 +71,17 @@ def overview(commands: Mapping[str, Command]) -> list[View]:
     more = "`help WORD` explains any of these, a function such as `matmul`, or an op type such as `MatMul`. "
     more += "`help functions` and `help op-types` list those. Begin with `help graph`."
     return [Table([Column("", COMMAND, least=12), Column("")], rows), Words(lists), Markdown(more, commands)]
+
+
+def _gist(sentence: str) -> Cell:
+    """As many clauses as fit on one line, so that the list fits a screen."""
+    ends = [match.start() for match in re.finditer(r"[,:;] | \(|$", sentence)]
+
+    def fitted(width: int) -> Line:
+        end = max((end for end in ends if _SHORTEST_GIST <= end <= width), default=len(sentence))
+        return [(clip(sentence[:end], width), "")]
+
+    return fitted
 
 
 def topics(word: str, commands: Mapping[str, Command]) -> Iterator[View]:

@@ -9,15 +9,16 @@ import numpy as np
 
 from tfsh.display.arrays import array_type
 from tfsh.display.brief import brief_value, node_name, shell_name, some_of
-from tfsh.display.table import Column, Table
+from tfsh.display.table import Across, Cell, Column, Table
 from tfsh.display.usage import call_usage
-from tfsh.display.view import DEVICE, NAME, OP, QUIET, TYPE, clip, counted, text_of
+from tfsh.display.view import DEVICE, NAME, OP, QUIET, TYPE, WRONG, clip, counted, text_of
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
 from tfsh.lang.calls import UserFunction
 from tfsh.lang.host.kinds import describe
 from tfsh.lang.host.text import to_repr
+from tfsh.runtime.hardware import EXTRAS
 from tfsh.runtime.session import Session
 
 _MOST_INPUTS = 5
@@ -87,15 +88,20 @@ def _holds(value: object, graph: Graph) -> str:
 
 
 def devices_table(session: Session) -> Table:
-    """`pinned` counts the nodes whose `with device` block leads to each device."""
+    """Each device with the nodes that `with device` has pinned to it, then how to get the kinds that are missing."""
+    devices = session.list_devices()
     pinned: Counter[object] = Counter()
     for wanted, count in Counter(op.device for op in session.graph.operations if op.device).items():
-        pinned[next((each for each in session.devices if DeviceSpec.parse(wanted).allows(each.spec)), None)] += count
-    columns = [Column("device", DEVICE), Column("full name", least=48), Column("pinned", QUIET)]
-    rows = [
-        [device.short_name, device.name, counted(pinned[device], "node") if pinned[device] else ""]
-        for device in session.devices
-    ]
+        pinned[next((each for each in devices if DeviceSpec.parse(wanted).allows(each.spec)), None)] += count
+    rows: list[list[Cell] | Across] = []
+    for device in devices:
+        remarks = [device.description, "the default" if device is session.placer.default else ""]
+        remarks.append(f"{counted(pinned[device], 'node')} pinned" if pinned[device] else "")
+        rows.append([device.short_name, device.name])
+        rows.append(["", [(", ".join(filter(None, remarks)), QUIET)]])
     if pinned[None]:
-        rows.append(["missing", "no such device in this session", counted(pinned[None], "node")])
-    return Table(columns, rows)
+        rows.append(Across([(f"{counted(pinned[None], 'node')} pinned to a device that is not here", WRONG)]))
+    for kind, advice in EXTRAS.items():
+        if not session.context.hardware.of_type(kind, {}):
+            rows.append(Across([(f"for {kind}: {advice}", QUIET)]))
+    return Table([Column("", DEVICE, least=10), Column("")], rows)

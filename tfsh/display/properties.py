@@ -173,7 +173,8 @@ def _of_session(session: Session, default: Session) -> Iterator[Row]:
     variables = [each.op for each in _variables(session.graph)]
     yield "state", "closed" if session.closed else "open, and the default session" if session is default else "open"
     yield "graph", counted(len(session.graph.operations), "operation")
-    yield "devices", [(_listed(device.short_name for device in session.devices), DEVICE)]
+    yield "devices", [(_listed(device.short_name for device in session.list_devices()), DEVICE)]
+    yield "default device", [(session.placer.default.short_name, DEVICE)]
     yield "initialized", _listed(_named(op) for op in variables if op in ready)
     yield "uninitialized", _listed(_named(op) for op in variables if op not in ready)
     yield "places", "every node of the graph" if session.places_all else "only the nodes that a run needs"

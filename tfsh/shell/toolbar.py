@@ -5,6 +5,7 @@ from __future__ import annotations
 from inspect import Parameter
 
 from tfsh.display.view import QUIET, Line, clip, columns, counted, escape, width_of, wrap
+from tfsh.runtime.hardware import is_installed
 from tfsh.workspace import Workspace
 
 _HINTS = "Tab completes, Ctrl-R searches, Ctrl-D leaves"
@@ -13,10 +14,12 @@ _LONGEST_READ = 5_000
 
 
 def status_line(workspace: Workspace, width: int) -> Line:
-    """The default graph's size, the session's devices, and whatever a lesson has put in `workspace.status`."""
+    """The default graph's size, where unpinned nodes run, and what a lesson has put in `workspace.status`."""
     context = workspace.context
-    devices = [device.short_name for device in context.session.devices]
-    named = ", ".join(devices) if len(devices) <= 2 else counted(len(devices), "device")
+    placer = context.session.placer
+    # Looking for a GPU means loading CuPy, which is too slow for a toolbar. The first run does that.
+    is_known = placer.placed or context.hardware.preferred or not is_installed("cupy")
+    named = placer.default.short_name if is_known else "GPU, if any"
     facts = f"{counted(len(context.graph.operations), 'node')} | {named}"
     room = width - len(facts) - 4
     if status := escape(workspace.status):

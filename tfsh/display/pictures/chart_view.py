@@ -127,7 +127,7 @@ class _Axis:
         least = max((self.high - self.low) / self.most_ticks, float(self.whole))
         unit = 10.0 ** math.floor(math.log10(least))
         step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= 0.8 * least)
-        values = np.arange(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1) * step
+        values = np.arange(math.ceil(self.low / step - 0.05), math.floor(self.high / step + 0.05) + 1) * step
         if len(values) < 2 and not self.whole:
             values = np.array([self.low, self.high])
         labels = [f"{10.0**each:.3g}" if self.log else f"{each + 0.0:.10g}" for each in values]

@@ -90,11 +90,11 @@ class SheetView(View):
         for start in range(0, len(pictures), across):
             blocks = [_characters(picture) for picture in pictures[start : start + across]]
             titles = [str(start + index) if len(pictures) > 1 else "" for index in range(len(blocks))]
-            edge = "├┬┤" if start else "┌┬┐"
-            lines.append([(edge[0] + "┼┬"[not start].join(t.center(size, "─")[:size] for t in titles) + edge[2], QUIET)])
+            blocks += [[" " * size] * len(blocks[0])] * (across - len(blocks))
+            lines.append(_rule("├┼┤" if start else "┌┬┐", titles + [""] * (across - len(titles)), size))
             for row in zip(*blocks, strict=True):
                 lines.append([("│", QUIET), *(piece for text in row for piece in ((text, ""), ("│", QUIET)))])
-        lines.append([("└" + "┴".join(["─" * size] * len(blocks)) + "┘", QUIET)])
+        lines.append(_rule("└┴┘", [""] * across, size))
         return lines + wrap([(self._caption(), QUIET)], width)
 
     def _caption(self) -> str:
@@ -106,6 +106,11 @@ class SheetView(View):
         if count == 1 and height != width > _TALLEST and (side := math.isqrt(width)) ** 2 == width:
             caption += f"; if each row is a picture, add shape=[{side}, {side}]"
         return caption
+
+
+def _rule(corners: str, titles: list[str], size: int) -> Line:
+    left, between, right = corners
+    return [(left + between.join(title.center(size, "─")[:size] for title in titles) + right, QUIET)]
 
 
 def _resized(pictures: Array, room: int) -> Array:
