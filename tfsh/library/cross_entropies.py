@@ -106,10 +106,10 @@ def sparse_softmax_cross_entropy_with_logits(
     op_def = cross_entropy.SPARSE_SOFTMAX_CROSS_ENTROPY
     with g.name_scope(name, op_def.name):
         labels, logits = _named_inputs(g, "sparse_softmax_cross_entropy_with_logits", _sentinel, labels, logits)
-        if logits.shape.ndims == 2:
-            return build(g, op_def, logits, labels)[0]
         if logits.shape.dims and not labels.shape.fits(Shape(logits.shape.dims[:-1])):
             raise cross_entropy.one_number_each(labels, logits)
+        if logits.shape.ndims == 2:
+            return build(g, op_def, logits, labels)[0]
         losses = build(g, op_def, _as_rows(g, logits), shapes.reshape(g, labels, [-1]))[0]
         return shapes.reshape(g, losses, shapes.shape(g, labels))
 

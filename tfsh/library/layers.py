@@ -6,14 +6,22 @@ import contextlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor, Variable
-from tfsh.graph.shapes import Dimension, Shape
+from tfsh.graph.shapes import Shape
 from tfsh.library import contractions, control_flow, initializers, networks, variable_scopes
+from tfsh.library.layer_arguments import (
+    checked_batch,
+    checked_images,
+    chosen,
+    height_and_width,
+    inputs_per_unit,
+    layout_of,
+    whole_number,
+    window_attrs,
+)
 from tfsh.library.scopes import REGULARIZATION_LOSSES
 from tfsh.ops import (
     activations,
@@ -30,12 +38,17 @@ from tfsh.ops import (
     softmax,
     unary,
 )
-from tfsh.ops.conversion import convert, spelling
+from tfsh.ops.conversion import convert
 from tfsh.ops.folding import static_value
 from tfsh.ops.plumbing import identity
 
 # The default `bias_initializer`. None there means the default of get_variable, as in TensorFlow.
 _ZEROS = initializers.zeros_initializer()
+_INITIALIZERS = {
+    "zeros": initializers.zeros_initializer,
+    "ones": initializers.ones_initializer,
+    "glorot_uniform": initializers.glorot_uniform_initializer,
+}
 _IMAGES = "images = reshape(tf.range(16.0), [1, 4, 4, 1])\n"
 
 
@@ -48,7 +61,10 @@ class _Weights(NamedTuple):
     trainable: bool
 
     def make(self, g: Graph, name: str, sizes: list[int], like: Tensor) -> Variable:
-        return variable_scopes.get_variable(g, name, sizes, like.dtype.base_dtype, **self._asdict())
+        options = self._asdict()
+        if isinstance(self.initializer, str):
+            options["initializer"] = chosen(f"{name}_initializer", self.initializer, _INITIALIZERS)()
+        return variable_scopes.get_variable(g, name, sizes, like.dtype.base_dtype, **options)
 
 
 def _scope(g: Graph, kind: str, name: str | None, reuse: Any) -> contextlib.AbstractContextManager[object]:
@@ -56,74 +72,11 @@ def _scope(g: Graph, kind: str, name: str | None, reuse: Any) -> contextlib.Abst
     return variable_scopes.variable_scope(g, name or (kind if reuse else None), kind, reuse=reuse)
 
 
-def _batch(g: Graph, layer: str, inputs: Any, least: int, most: int | None, advice: str) -> Tensor:
-    x = convert(g, inputs, "inputs")
-    rank = x.shape.ndims
-    if rank is None:
-        advice = "give the placeholder a shape, as in f32[?, 784]"
-    if rank is None or not least <= rank <= (most or rank):
-        wanted = least if most else f"{least} or more"
-        message = f"layers.{layer} takes a batch of rank {wanted}, and {x.label} has the shape {x.shape.text}"
-        error = TfshValueError("wrong-rank", message, help=advice.replace("<x>", spelling(x)))
-        raise error.about(x, f"has {'an unknown rank' if rank is None else f'rank {rank}'}")
-    return x
-
-
-def _images(g: Graph, layer: str, inputs: Any) -> Tensor:
-    advice = "images are [batch, height, width, channels]; for MNIST, reshape(<x>, [-1, 28, 28, 1])"
-    return _batch(g, layer, inputs, 4, 4, advice)
-
-
-def _inputs_per_unit(x: Tensor, axis: int) -> int:
-    size = x.shape.as_list()[axis]
-    if size is None:
-        raise TfshValueError(
-            "bad-shape",
-            f"a layer has a weight for each input, so it must know that size of {x.label}, which is {x.shape.text}",
-            help="only the batch size may be `?`; state the rest in the placeholder or with reshape",
-        ).about(x, f"is {x.shape.text}")
-    return size
-
-
-def _whole(parameter: str, value: Any) -> int:
-    if not isinstance(value, int | float | np.number | Dimension) or not value >= 0:
-        message = f"`{parameter}` takes whole numbers, not {getattr(value, 'label', None) or repr(value):.40}"
-        raise TfshValueError("bad-argument", message, help=f"write {parameter}=2, for instance")
-    return int(value)
-
-
-def _pair(parameter: str, value: Any) -> list[int]:
-    """A height and a width, from both or from one number."""
-    both = list(value) if isinstance(value, list | tuple | np.ndarray) else [value, value]
-    if len(both) != 2:
-        message = f"`{parameter}` of a layer is one number or two, not {len(both)}"
-        raise TfshValueError("bad-window", message, help="give only the height and width: 2, or [2, 2]")
-    return [_whole(parameter, each) for each in both]
-
-
-def _choice(parameter: str, value: Any, choices: dict[str, Any]) -> Any:
-    if not isinstance(value, str) or value.lower() not in choices:
-        advice = "use " + " or ".join(f'"{choice}"' for choice in choices)
-        raise TfshValueError("bad-argument", f"`{parameter}` cannot be {value!r:.40}", help=advice)
-    return choices[value.lower()]
-
-
-def _layout(data_format: str | None) -> str:
-    return _choice("data_format", data_format or "channels_last", {"channels_last": "NHWC", "channels_first": "NCHW"})
-
-
-def _window_attrs(padding: str, data_format: str, **pairs: list[int]) -> dict[str, Any]:
-    """A layer's options as its op takes them."""
-    layout = _layout(data_format)
-    fours = {key: [1, *pair, 1] if layout == "NHWC" else [1, 1, *pair] for key, pair in pairs.items()}
-    return {"padding": _choice("padding", padding, {"valid": "VALID", "same": "SAME"}), "data_format": layout, **fours}
-
-
 def _activated(g: Graph, x: Tensor, activation: Any, regularizer: Callable[[Tensor], Any] | None) -> Tensor:
     if isinstance(activation, str):
         bends = (activations.relu, activations.elu, activations.softplus, activations.softsign, softmax.softmax)
         named = {each.__name__: each for each in bends} | {"sigmoid": unary.sigmoid, "tanh": unary.tanh}
-        x = _choice("activation", activation, named | {"linear": convert})(g, x)
+        x = chosen("activation", activation, named | {"linear": convert})(g, x)
     elif callable(activation):
         x = activation(x)
     elif activation is not None:
@@ -161,8 +114,8 @@ def dense(
 ) -> Tensor:
     """A fully connected layer: activation(inputs @ kernel + bias), with `units` outputs. It makes both variables."""
     with _scope(g, "dense", name, reuse):
-        x = _batch(g, "dense", inputs, 2, None, "each example is a row; for one number each, write <x>[:, none]")
-        sizes = [_inputs_per_unit(x, -1), _whole("units", units)]
+        x = checked_batch(g, "dense", inputs, 2, None, "each example is a row; for one number each, write <x>[:, none]")
+        sizes = [inputs_per_unit(x, -1), whole_number("units", units)]
         kernel = _Weights(kernel_initializer, kernel_regularizer, kernel_constraint, trainable).make(
             g, "kernel", sizes, x
         )
@@ -200,15 +153,15 @@ def conv2d(
     reuse: Any = None,
 ) -> Tensor:
     """A convolutional layer with `filters` output channels, each from a square window of `kernel_size`, and a bias."""
-    steps, gaps = _pair("strides", strides), _pair("dilation_rate", dilation_rate)
-    attrs = _window_attrs(padding, data_format, strides=steps, dilations=gaps)
+    steps, gaps = height_and_width("strides", strides), height_and_width("dilation_rate", dilation_rate)
+    attrs = window_attrs(padding, data_format, strides=steps, dilations=gaps)
     if max(steps) > 1 and max(gaps) > 1:
         message = "a layer takes `strides` or a `dilation_rate` above 1, but not both"
         raise TfshValueError("bad-window", message, help="leave one of them out")
     with _scope(g, "conv2d", name, reuse):
-        x, layout = _images(g, "conv2d", inputs), attrs["data_format"]
-        channels = _inputs_per_unit(x, layout.index("C"))
-        sizes = [*_pair("kernel_size", kernel_size), channels, _whole("filters", filters)]
+        x, layout = checked_images(g, "conv2d", inputs), attrs["data_format"]
+        channels = inputs_per_unit(x, layout.index("C"))
+        sizes = [*height_and_width("kernel_size", kernel_size), channels, whole_number("filters", filters)]
         kernel = _Weights(kernel_initializer, kernel_regularizer, kernel_constraint, trainable).make(
             g, "kernel", sizes, x
         )
@@ -231,18 +184,23 @@ def max_pooling2d(
     name: str | None = None,
 ) -> Tensor:
     """The largest number in each window of `pool_size`. With 2 for that and for `strides`, it halves the images."""
-    attrs = _window_attrs(padding, data_format, ksize=_pair("pool_size", pool_size), strides=_pair("strides", strides))
+    attrs = window_attrs(
+        padding,
+        data_format,
+        ksize=height_and_width("pool_size", pool_size),
+        strides=height_and_width("strides", strides),
+    )
     with g.name_scope(name, "max_pooling2d"):
-        return pooling.max_pool(g, _images(g, "max_pooling2d", inputs), **attrs)
+        return pooling.max_pool(g, checked_images(g, "max_pooling2d", inputs), **attrs)
 
 
 @function("layers.flatten", example=_IMAGES + "layers.flatten(images)")
 def flatten(g: Graph, inputs: Any, name: str | None = None, data_format: str = "channels_last") -> Tensor:
     """Make one row of each example: [batch, 7, 7, 32] becomes [batch, 1568]."""
     with g.name_scope(name, "flatten"):
-        x = _batch(g, "flatten", inputs, 1, None, "the first axis counts the examples, so a scalar has none")
+        x = checked_batch(g, "flatten", inputs, 1, None, "the first axis counts the examples, so a scalar has none")
         batch, *rest = x.shape.as_list()
-        if _layout(data_format) == "NCHW" and rest:
+        if layout_of(data_format) == "NCHW" and rest:
             x = arranging.transpose(g, x, [0, *range(2, len(rest) + 1), 1])
         start, width = seeds.node_count(g), Shape(rest).num_elements()
         rows = shapes.reshape(g, x, [-1, width] if width else [_batch_size(g, x), -1 if width is None else 0])

@@ -27,8 +27,8 @@ def labels_do_not_fit(labels: Tensor, logits: Tensor, advice: str, word: str = "
     message = f"labels of shape {labels.shape.text} do not fit {word} of shape {logits.shape.text}"
     error = TfshValueError("label-shape", message, help=advice)
     given = labels
-    while given.op.type in ("StopGradient", "Cast") and given.op.site == given.op.graph.site:
-        given = given.op.inputs[0]  # The loss itself made that node, and the student knows only its input.
+    while given.op.type in ("StopGradient", "Cast") and not given.op.outputs[0].alias:
+        given = given.op.inputs[0]  # The loss itself makes such nodes, and the student knows only their input.
     return error.about(given, f"is {labels.shape.text}").about(logits, f"is {logits.shape.text}")
 
 
@@ -41,6 +41,8 @@ def _dense_shape(op: Operation) -> tuple[Shape, Shape]:
     if both is None or both.ndims not in (None, 2):
         classes = logits.shape[-1] if logits.shape.dims else "classes"
         advice = f"each example needs a row of chances; make it from a class number with one_hot(labels, {classes})"
+        if labels.shape.ndims == logits.shape.ndims == 2:
+            advice = "both need a row for each example and a column for each class; check the last layer's size"
         raise labels_do_not_fit(labels, logits, advice)
     dims = both.dims or (None, None)
     return Shape(dims[:1]), Shape(dims)

@@ -13,7 +13,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
-from tfsh.ops import arithmetic, diagonals, imported_arithmetic, linear_algebra, matrices, shapes, unary
+from tfsh.ops import arithmetic, diagonals, fills, imported_arithmetic, linear_algebra, matrices, shapes, unary
 from tfsh.ops.building import build
 from tfsh.ops.shape_rules import with_rank_at_least
 
@@ -80,6 +80,8 @@ def _svd(xp: Namespace, x: Array, *, compute_uv: bool, full_matrices: bool) -> t
 
 def _svd_gradient(g: Graph, op: Operation, ds: Tensor | None, du: Tensor | None, dv: Tensor | None) -> Tensor:
     """For x = u diag(s) vᵀ, each output that was used adds a term."""
+    if not op.attrs["compute_uv"]:
+        ds, du, dv = ds or fills.zeros_like(g, op.outputs[0]), None, None
     if op.attrs["full_matrices"] and (du is not None or dv is not None):
         message = "no gradient passes through the singular vectors of an Svd with full_matrices"
         raise TfshLookupError("no-gradient", message, help="build it with full_matrices=false")

@@ -1,0 +1,76 @@
+"""Check what a layer is given, and put its options in the form that ops take."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tfsh.errors import TfshValueError
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Tensor
+from tfsh.graph.shapes import Dimension
+from tfsh.ops.conversion import convert, spelling
+
+
+def checked_batch(g: Graph, layer: str, inputs: Any, least: int, most: int | None, advice: str) -> Tensor:
+    x = convert(g, inputs, "inputs")
+    rank = x.shape.ndims
+    if rank is None:
+        advice = "give the placeholder a shape, as in f32[?, 784]"
+    if rank is None or not least <= rank <= (most or rank):
+        wanted = least if most else f"{least} or more"
+        message = f"layers.{layer} takes a batch of rank {wanted}, and {x.label} has the shape {x.shape.text}"
+        error = TfshValueError("wrong-rank", message, help=advice.replace("<x>", spelling(x)))
+        raise error.about(x, f"has {'an unknown rank' if rank is None else f'rank {rank}'}")
+    return x
+
+
+def checked_images(g: Graph, layer: str, inputs: Any) -> Tensor:
+    advice = "images are [batch, height, width, channels]; for MNIST, reshape(<x>, [-1, 28, 28, 1])"
+    return checked_batch(g, layer, inputs, 4, 4, advice)
+
+
+def inputs_per_unit(x: Tensor, axis: int) -> int:
+    size = x.shape.as_list()[axis]
+    if size is None:
+        raise TfshValueError(
+            "bad-shape",
+            f"a layer has a weight for each input, so it must know that size of {x.label}, which is {x.shape.text}",
+            help="only the batch size may be `?`; state the rest in the placeholder or with reshape",
+        ).about(x, f"is {x.shape.text}")
+    return size
+
+
+def whole_number(parameter: str, value: Any) -> int:
+    if not isinstance(value, int | float | np.number | Dimension) or not value >= 0:
+        message = f"`{parameter}` takes whole numbers, not {getattr(value, 'label', None) or repr(value):.40}"
+        raise TfshValueError("bad-argument", message, help=f"write {parameter}=2, for instance")
+    return int(value)
+
+
+def height_and_width(parameter: str, value: Any) -> list[int]:
+    """A height and a width, from both or from one number."""
+    both = list(value) if isinstance(value, list | tuple | np.ndarray) else [value, value]
+    if len(both) != 2:
+        message = f"`{parameter}` of a layer is one number or two, not {len(both)}"
+        raise TfshValueError("bad-window", message, help="give only the height and width: 2, or [2, 2]")
+    return [whole_number(parameter, each) for each in both]
+
+
+def chosen(parameter: str, value: Any, choices: dict[str, Any]) -> Any:
+    if not isinstance(value, str) or value.lower() not in choices:
+        advice = "use " + " or ".join(f'"{choice}"' for choice in choices)
+        raise TfshValueError("bad-argument", f"`{parameter}` cannot be {value!r:.40}", help=advice)
+    return choices[value.lower()]
+
+
+def layout_of(data_format: str | None) -> str:
+    return chosen("data_format", data_format or "channels_last", {"channels_last": "NHWC", "channels_first": "NCHW"})
+
+
+def window_attrs(padding: str, data_format: str, **pairs: list[int]) -> dict[str, Any]:
+    """A layer's options as its op takes them."""
+    layout = layout_of(data_format)
+    fours = {key: [1, *pair, 1] if layout == "NHWC" else [1, 1, *pair] for key, pair in pairs.items()}
+    return {"padding": chosen("padding", padding, {"valid": "VALID", "same": "SAME"}), "data_format": layout, **fours}
