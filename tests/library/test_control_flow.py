@@ -41,6 +41,11 @@ def test_a_gradient_passes_a_bare_switch_and_merge_as_an_imported_graph_has_them
     assert session.run([slope, bend], {x: 3, pred: False}) == [0, 0]
 
 
+def test_the_functions_of_a_cond_build_in_the_graph_of_its_condition(run_tfs):
+    run_tfs("g = Graph()\nwith g.as_default() { p = const false }\ny = cond(p, lambda: const 1, lambda: const 2)")
+    assert run_tfs("Session(graph=g).run(y), len(get_default_graph().get_operations())") == "(2, 0)\n"
+
+
 def test_a_failure_inside_a_branch_leaves_the_branch(run_tfs):
     run_tfs("try { cond(const true, lambda: missing, lambda: 1) }")
     assert run_tfs('c = const 5 name="after"\nprint c.name, c.op.control_inputs, run c') == "after:0 [] 5\n"

@@ -47,6 +47,7 @@ def test_an_update_checks_the_shape_that_a_resized_variable_really_has(error_of)
         ('get_variable("w", [1])\nget_variable("w", [1])', "variable-sharing", "reuse=true"),
         ('with variable_scope("s", reuse=true) { get_variable("w", [1]) }', "variable-sharing", "AUTO_REUSE"),
         ('get_variable("w", [?, 2])', "bad-shape", "get_variable("),
+        ("var zeros_initializer()", "bad-argument", "get_variable("),
         ("Variable(1.0, use_resource=true)", "not-supported", "leave it out"),
         ("control_dependencies(no_op())", "bad-argument", "square brackets"),
         ('global_variables("(")', "bad-argument", "scope="),

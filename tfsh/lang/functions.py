@@ -36,7 +36,10 @@ class LibraryFunction:
             if self._wants == "g":
                 graph = _graph_of(values) or _graph_of(options.values()) or context.graph
                 graph.site = context.site
-                return self.call(graph, *values, **options)
+                if graph is context.graph:
+                    return self.call(graph, *values, **options)
+                with context.using_graph(graph):  # The program's functions that a `cond` calls build there too.
+                    return self.call(graph, *values, **options)
             context.graph.site = context.site
             if self._wants == "context":
                 return self.call(context, *values, **options)

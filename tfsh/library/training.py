@@ -195,9 +195,10 @@ def _as_variable(value: Any) -> Variable:
         return value.variable
     if isinstance(value, Variable):
         return value
+    shown = "a list" if isinstance(value, list | tuple) else getattr(value, "label", None) or f"{value!r:.40}"
     raise TfshTypeError(
         "not-a-variable",
-        f"an optimizer changes variables, and {getattr(value, 'label', None) or repr(value):.40} is not one",
+        f"the optimizer needs a variable here, and was given {shown}",
         help="pass variables by keyword, as in minimize(loss, var_list=[w, b], global_step=steps); "
         "in a pair, the gradient comes first",
     ).about(value, "is not a variable")

@@ -13,6 +13,7 @@ from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.shapes import UNKNOWN
 from tfsh.graph.walks import ancestors
 from tfsh.library.control_flow import cond
+from tfsh.library.initializers import Initializer
 from tfsh.library.scopes import get_collection
 from tfsh.ops.branches import REF_SWITCH, SWITCH
 from tfsh.ops.building import build
@@ -74,6 +75,9 @@ def refuse_options(owner: str, **options: Any) -> None:
 def _check_arguments(initial_value: Any, collections: Any, constraint: Any) -> None:
     if initial_value is None:
         raise TfshValueError("missing-argument", "a variable needs an initial value", help="write `var zeros([3])`")
+    if isinstance(initial_value, Initializer):
+        message = "an initializer has no shape of its own, so it cannot be a variable's initial value"
+        raise TfshTypeError("bad-argument", message, help='pass it to get_variable("w", [2, 3], initializer=...)')
     if collections is not None and not isinstance(collections, list | tuple):
         message = f"`collections` is a list of keys, not {collections!r:.40}"
         raise TfshValueError("bad-argument", message, help='write collections=[GraphKeys.GLOBAL_VARIABLES, "mine"]')
