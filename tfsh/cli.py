@@ -20,13 +20,15 @@ if TYPE_CHECKING:
     from tfsh.workspace import Workspace
 
 SUCCESS, PROGRAM_ERROR, WRONG_USAGE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
+_SUBCOMMANDS = ("learn", "course")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Do what the command line asks, and give the exit status."""
     _prepare_streams()
     try:
-        return _run(_parse(sys.argv[1:] if arguments is None else arguments))
+        words = sys.argv[1:] if arguments is None else arguments
+        return _run_subcommand(words) if words and words[0] in _SUBCOMMANDS else _run(_parse(words))
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         return INTERRUPTED
@@ -78,6 +80,17 @@ def _run(options: argparse.Namespace) -> int:
     from tfsh.shell.prompt import interact
 
     return interact(workspace)
+
+
+def _run_subcommand(arguments: Sequence[str]) -> int:
+    from tfsh import subcommands
+    from tfsh.api import open_workspace
+
+    options = subcommands.parse(arguments)
+    try:
+        return SUCCESS if subcommands.perform(open_workspace(_output(options.plain)), options) else PROGRAM_ERROR
+    finally:
+        _flush()
 
 
 def _run_program(workspace: Workspace, file: str, code: str | None = None) -> int:

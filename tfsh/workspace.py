@@ -5,13 +5,14 @@ from __future__ import annotations
 import contextlib
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tfsh import limits
 from tfsh.catalog import Command
 from tfsh.errors import Diagnostic, InternalError, Source, Span, TfshError, TfshRuntimeError
+from tfsh.graph.graph import Graph
 from tfsh.graph.journal import Changes
 from tfsh.graph.nodes import operation_of
 from tfsh.lang.blame import blame
@@ -50,6 +51,10 @@ class Workspace:
         self.status = ""  # what the toolbar adds, such as the lesson under way
         self.last_plot: Any = None  # for `plot ... add=true`
         self.debug = False  # whether a report shows the Python exception behind an error
+        self.guide: Any = None  # the student's place in a course, which `tfsh.tutor` keeps here
+        # Hears of each statement that ended, with its error. For `source`, it hears of those in the file instead.
+        self.on_statement: Callable[[Span, TfshError | None], None] | None = None
+        self._latest: Span | None = None
         self._steps: deque[_Step] = deque(maxlen=limits.UNDO_STATEMENTS)
         self._steps_kept = 0
         self._next_line = 1
@@ -98,10 +103,31 @@ class Workspace:
         self._restore(step.earlier)
         return step.span
 
-    def leave_out_of_history(self) -> None:
-        """For a command that should not run again when the history is replayed, if it is a whole statement."""
-        if self._running and self._running[-1] == self.context.site:
+    def forget_undo(self) -> None:
+        self._steps.clear()
+
+    def clear(self) -> Callable[[], None]:
+        """Begin again with no names, nodes or history. Gives a function that brings the old ones back."""
+        context = self.context
+        earlier = dict(self.names), self.history, self._steps, context.base_graph, context.interactive
+
+        def bring_back() -> None:
+            self.names.clear()
+            names, self.history, self._steps, context.base_graph, context.interactive = earlier
+            self.names.update(names)
+
+        self.names.clear()
+        self.machine.lost_tensors.clear()
+        self.history, self._steps = [], deque(maxlen=limits.UNDO_STATEMENTS)
+        context.base_graph, context.interactive = Graph(context.journal), ()
+        return bring_back
+
+    def leave_out_of_history(self) -> bool:
+        """For a command that should not run again when the history is replayed. False if it is inside a block."""
+        is_whole = bool(self._running) and self._running[-1] == self.context.site
+        if is_whole:
             self._left_out = self._running[-1]
+        return is_whole
 
     @contextlib.contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -125,20 +151,29 @@ class Workspace:
             self._keep(self._running[-1])
         lines_before, steps_before = len(self.history), self._steps_kept
         self._running.append(span)
+        self._latest = span
         try:
             statement.code({})
         except BaseException as exception:
             self._take_back()
             if isinstance(exception, Exception):
                 error = blame(_as_error(exception), span)
+                self._announce(span, error)
                 raise error from error.__cause__
             raise
         finally:
             self._running.pop()
         self._keep(span)
+        if span is self._left_out:
+            return
         if len(self.history) > lines_before:
             self._merge_steps_after(steps_before, span)
-        self.history[lines_before:] = [] if span is self._left_out else [span.text]
+        self.history[lines_before:] = [span.text]
+        self._announce(span, None)
+
+    def _announce(self, span: Span, error: TfshError | None) -> None:
+        if self.on_statement and span is self._latest and span is not self._left_out:
+            self.on_statement(span, error)
 
     def _keep(self, span: Span | None) -> None:
         machine, journal = self.machine, self.context.journal

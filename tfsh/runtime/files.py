@@ -16,6 +16,7 @@ class Files:
 
     def __init__(self) -> None:
         self.folder = Path()  # that of the running file, to which its paths are relative
+        self.data_folder: Path | None = None  # that of the lesson under way, where reading looks first
 
     def locate(self, path: object) -> Path:
         if not isinstance(path, str | Path) or "\0" in str(path) or path == "":
@@ -26,6 +27,8 @@ class Files:
     def readable(self, path: object) -> Path:
         """The path of a file or folder that exists and may be read."""
         found = self.locate(path)
+        if self.data_folder and os.path.isfile(shared := self.data_folder / str(path)):
+            found = shared
         if not os.path.exists(found):
             raise TfshFileNotFoundError("no-such-file", f'there is no file "{path}"', help=_where_to_look(found))
         if not os.access(found, os.R_OK):

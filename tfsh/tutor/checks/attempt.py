@@ -1,0 +1,157 @@
+"""One student's go at one task. The prompt, `tfsh course test` and grading all judge through this."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple, Self
+
+from tfsh.errors import FailedAssert, Source, Span, TfshError
+from tfsh.graph.nodes import Operation
+from tfsh.lang.blame import blame
+from tfsh.lang.host.errors import from_python
+from tfsh.lang.interpreter import compile_program
+from tfsh.lang.machine import Machine
+from tfsh.tutor.checks.expect import Expect
+from tfsh.tutor.checks.names import Names, Work
+from tfsh.tutor.checks.record import OutputRecorder, Record, RunRecorder, Silence
+from tfsh.tutor.checks.scratch import Copier, scratch
+from tfsh.tutor.course.lesson import Code, Lesson, Mistake, Task
+from tfsh.workspace import Workspace
+
+
+class Verdict(NamedTuple):
+    passed: bool
+    reason: str = ""  # one sentence on what the check found, with `code` in backquotes
+    mistake: Mistake | None = None  # the known wrong answer that this is
+    error: TfshError | None = None  # what stopped the check; its span is in the lesson's file
+
+
+def judge(workspace: Workspace, lesson: Lesson, task: Task, statements: Iterable[str]) -> Verdict:
+    """Empty the workspace, set the task up, replay the statements as if typed, and check the result."""
+    with Attempt(workspace, lesson, task) as attempt:
+        attempt.start()
+        attempt.replay(statements)
+        return attempt.judge()
+
+
+class Attempt:
+    """Watches a workspace until it is closed. A task starts from nothing, so `statements` are all of the work."""
+
+    def __init__(self, workspace: Workspace, lesson: Lesson, task: Task) -> None:
+        self.workspace = workspace
+        self.lesson = lesson
+        self.task = task
+        self.statements: list[str] = []
+        self.changed: Callable[[], None] = lambda: None  # called after each statement of the student's
+        self._record = Record()
+        self._given: dict[str, Any] = {}
+        self._given_nodes: set[Operation] = set()
+        self._output = OutputRecorder(workspace.context.output, self._record)
+        self._listener = RunRecorder(workspace.context.listener, self._record)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def start(self) -> None:
+        """Run the set-up in silence, and then the starter aloud. Only an error in the set-up is raised."""
+        workspace, context = self.workspace, self.workspace.context
+        workspace.clear()
+        context.files.data_folder = self.lesson.path.parent.resolve()
+        context.output = self._output
+        with self._quietly():
+            for code in self.task.setup:
+                workspace.execute(code.placed, code.file)
+        workspace.forget_undo()
+        for code in self.task.starter:
+            try:
+                workspace.execute(code.text, "<starter>")
+            except TfshError as error:
+                workspace.report(error)
+        self._given = Copier(sessions=False).copy(workspace.names)
+        self._given_nodes = set(context.graph.operations)
+        self._output.record = self._listener.record = self._record = Record()
+        context.listener = self._listener
+        workspace.on_statement = self._note
+
+    def close(self) -> None:
+        context = self.workspace.context
+        context.output, context.listener = self._output.inner, self._listener.inner
+        context.files.data_folder = self.workspace.on_statement = None
+
+    def replay(self, statements: Iterable[str]) -> list[TfshError]:
+        """Run each text in silence, going on after an error as the prompt does. Gives the errors."""
+        errors = []
+        with self._quietly():
+            for text in statements:
+                try:
+                    self.workspace.execute(text, "<earlier>")
+                except TfshError as error:
+                    errors.append(error)
+                except SystemExit:
+                    continue
+        return errors
+
+    def judge(self) -> Verdict:
+        for code in self.task.checks:
+            if error := self._failure(code):
+                known = (each for each in self.task.mistakes if each.when and not self._failure(each.when))
+                return Verdict(False, _reason(error), next(known, None), error)
+        return Verdict(True)
+
+    @contextlib.contextmanager
+    def _quietly(self) -> Iterator[None]:
+        aloud, self._output.inner = self._output.inner, Silence()
+        try:
+            yield
+        finally:
+            self._output.inner = aloud
+
+    def _note(self, span: Span, error: TfshError | None) -> None:
+        word = span.text.split(maxsplit=1)[0]
+        if error:
+            self._record.errors.append(error.diagnostic)
+        elif word in self.workspace.commands and word not in self.workspace.names:
+            self._record.commands.append(word)
+        self.statements.append(span.text)
+        self.changed()
+
+    def _failure(self, check: Code) -> TfshError | None:
+        """Run a check under names of its own, which nothing that the student binds can hide."""
+        workspace, context, where = self.workspace, self.workspace.context, None
+        try:
+            with scratch(workspace) as copies:
+                added = [op for op in context.graph.operations if op not in self._given_nodes]
+                expect = Expect(copies, self._record, workspace.names)
+                machine = _CheckMachine(context, workspace.machine.commands, workspace)
+                machine.names.update(
+                    student=Names(workspace.names, "nothing is called `{}` yet"),
+                    given=Names(copies.copy(self._given), "the task's set-up makes no `{}`"),
+                    work=Work(self._record, copies, list(workspace.names), added),
+                    expect=expect,
+                    value=expect.evaluate,
+                    needed=expect.needed,
+                )
+                for statement in compile_program(machine, Source(check.text, check.file, check.line)):
+                    where = statement.span
+                    statement.code({})
+        except Exception as exception:
+            error = from_python(exception)
+            return blame(error, where) if where else error
+        return None
+
+
+class _CheckMachine(Machine):
+    def give_alias(self, node: object, name: str, *, is_global: bool) -> None:
+        """Messages call a node by the student's name for it, never by the check's."""
+
+
+def _reason(error: TfshError) -> str:
+    if not isinstance(error, FailedAssert):
+        return f"trying your work gave an error: {error.message}"
+    # An `assert` without a message quotes itself, and so might give away a hidden check.
+    is_bare = error.span is not None and error.message == f"`{error.span.text}` does not hold"
+    return "that is not yet what the task asks for" if is_bare else error.message

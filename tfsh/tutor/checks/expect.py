@@ -1,0 +1,227 @@
+"""`expect`: the claims that a check can make. Each failure tells the student what was found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tfsh.display.view import counted
+from tfsh.errors import TfshValueError
+from tfsh.graph.dtypes import as_dtype
+from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
+from tfsh.graph.shapes import as_shape
+from tfsh.graph.walks import ancestors
+from tfsh.lang.host.kinds import describe
+from tfsh.lang.machine import NODES
+from tfsh.runtime.fetches import flatten
+from tfsh.tutor.checks.comparing import same, shown, unmet
+from tfsh.tutor.checks.record import Record
+from tfsh.tutor.checks.scratch import Scratch
+
+_TOLERANCE = 1e-4
+_UNKNOWN_SIZES = (3, 2, 5)  # what `?` stands for, in one trial after another
+
+
+class Expect:
+    """Every claim takes `say`, the teacher's own words for its failure."""
+
+    MEMBERS = (
+        "tensor", "variable", "operation", "equal", "value", "computes",
+        "depends", "independent", "uses", "avoids", "count", "ran",
+    )  # fmt: skip
+
+    def __init__(self, scratch: Scratch, record: Record, names: Mapping[str, Any]) -> None:
+        self._scratch = scratch
+        self._record = record
+        self._names = names
+
+    # What a thing is
+
+    def tensor(self, thing: Any, dtype: Any = None, shape: Any = None, *, say: str = "") -> None:
+        self._kind(thing, (Tensor, Variable), "a tensor", say)
+        name = self._name(thing)
+        if dtype is not None and thing.dtype.base_dtype != (wanted := as_dtype(dtype).base_dtype):
+            raise unmet(say or f"{name} has the dtype {thing.dtype.base_dtype.name}, and should have {wanted.name}")
+        if shape is not None and thing.shape.dims != (stated := as_shape(shape)).dims:
+            found = "no known shape" if thing.shape.dims is None else f"the shape `{thing.shape.text}`"
+            raise unmet(say or f"{name} has {found}, and should have `{stated.text}`")
+
+    def variable(self, thing: Any, dtype: Any = None, shape: Any = None, *, say: str = "") -> None:
+        self._kind(thing, (Variable,), "a variable", say)
+        self.tensor(thing, dtype, shape, say=say)
+
+    def operation(self, thing: Any, type: str | None = None, *, say: str = "") -> None:
+        self._kind(thing, (Operation,), "an operation", say)
+        if type is not None and thing.type != type:
+            raise unmet(say or f"{self._name(thing)} is an operation of type {thing.type}, not {type}")
+
+    # Values
+
+    def equal(self, got: Any, want: Any, tol: float = _TOLERANCE, *, say: str = "") -> None:
+        """It keeps the wanted value to itself, since that is often the answer to a question."""
+        if same(got, want, tol):
+            return
+        if isinstance(got, NODES) and not isinstance(want, NODES):
+            raise unmet(say or f"{self._name(got)} is {describe(got)}, part of the graph; the task asks for a value")
+        raise unmet(say or f"{shown(got)} is not the answer")
+
+    def value(self, tensor: Any, want: Any, feed: Any = None, tol: float = _TOLERANCE, *, say: str = "") -> None:
+        self._kind(tensor, (Tensor, Variable), "a tensor", say)
+        got = self.evaluate(tensor, feed)
+        if same(got, want, tol):
+            return
+        fed = " and ".join(f"{self._name(key)} = {shown(value)}" for key, value in (feed or {}).items())
+        gives = f"{f'with {fed}, ' if fed else ''}{self._name(tensor)} gives"
+        if np.shape(got) != np.shape(want):
+            raise unmet(say or f"{gives} a value of shape `{[*np.shape(got)]}`, and should give `{[*np.shape(want)]}`")
+        raise unmet(say or f"{gives} {shown(got)}, and should give {shown(want)}")
+
+    def computes(
+        self,
+        tensor: Any,
+        inputs: Any,
+        formula: Callable[..., Any],
+        low: float = -3,
+        high: float = 3,
+        tol: float = _TOLERANCE,
+        *,
+        say: str = "",
+    ) -> None:
+        """Constants and variables can be fed too, so a number that merely matches never passes."""
+        inputs = flatten(inputs)
+        for each in inputs:
+            self._kind(each, (Tensor, Variable), "a tensor", say)
+            self.depends(tensor, each, say=say)
+        for size in _UNKNOWN_SIZES:
+            values = [self._sample(each, size, low, high) for each in inputs]
+            want = formula(*(value.copy() for value in values))
+            self.value(tensor, want, dict(zip(inputs, values, strict=True)), tol, say=say)
+
+    def _sample(self, tensor: Tensor | Variable, size: int, low: float, high: float) -> Any:
+        random, dtype = self._scratch.context.random, np.dtype(tensor.dtype.base_dtype.numpy)
+        shape = [size if each is None else each for each in tensor.shape.dims or ()]
+        if dtype.kind == "f":
+            # Short numbers, so that a student can work the example in the message by hand.
+            digits = 2 - int(np.log10(high - low))
+            values = np.clip(random.uniform(low, high, shape).round(digits), low, high)
+        elif dtype.kind in "iu":
+            values = random.randint(max(low, 0) if dtype.kind == "u" else low, high + 1, shape)
+        elif dtype.kind == "b":
+            values = random.randint(2, size=shape)
+        else:
+            values = random.choice([b"ash", b"elm", b"fir", b"oak", b"yew"], shape)
+        return np.asarray(values).astype(dtype)[()] if dtype.kind != "O" else np.asarray(values).astype(dtype)
+
+    def evaluate(self, fetches: Any, feed: Any = None) -> Any:
+        nodes = self._nodes(fetches, "")
+        return self._scratch.session_for(nodes[0].graph).run(fetches, feed) if nodes else fetches
+
+    # Edges and ops
+
+    def depends(self, node: Any, on: Any, by: str = "any", *, say: str = "") -> None:
+        for other in self._nodes(on, say):
+            if not self._reaches(node, other, by, say):
+                verb = {"any": "depend on", "data": "take any value from", "control": "wait by a control edge for"}[by]
+                raise unmet(say or f"{self._name(node)} does not {verb} {self._name(other)}{self._rebound(other)}")
+
+    def independent(self, node: Any, of: Any, by: str = "any", *, say: str = "") -> None:
+        for other in self._nodes(of, say):
+            if self._reaches(node, other, by, say):
+                raise unmet(say or f"{self._name(node)} depends on {self._name(other)}, and should not")
+
+    def _reaches(self, node: Any, other: Node, by: str, say: str) -> bool:
+        if by not in ("any", "data", "control"):
+            raise TfshValueError("bad-argument", f"no edge is called {by!r}", help='by is "any", "data" or "control"')
+        roots, target = [operation_of(each) for each in self._nodes(node, say)], operation_of(other)
+        if by == "control":
+            roots = [earlier for op in ancestors(roots) for earlier in op.control_inputs]
+        if by != "data":
+            return target in ancestors(roots)
+        seen = set(roots)
+        while roots:
+            found = {tensor.op for tensor in roots.pop().inputs} - seen
+            seen |= found
+            roots += found
+        return target in seen
+
+    def needed(self, nodes: Any, *types: str) -> list[Operation]:
+        found = ancestors(map(operation_of, self._nodes(nodes, "")))
+        return [op for op in found if not types or op.type in types]
+
+    def uses(self, node: Any, *types: str, say: str = "") -> None:
+        if not self.needed(node, *types):
+            raise unmet(say or f"no {' or '.join(types)} node leads to {self._name(node)}")
+
+    def avoids(self, node: Any, *types: str, say: str = "") -> None:
+        if found := self.needed(node, *types):
+            raise unmet(say or f"{self._name(node)} needs a node of type {found[0].type}; do this task without one")
+
+    def count(
+        self,
+        nodes: Sequence[Any],
+        exactly: int | None = None,
+        *,
+        least: int = 0,
+        most: int | None = None,
+        say: str = "",
+    ) -> None:
+        if wanted := _missed(len(nodes), exactly, least, most):
+            raise unmet(say or f"that takes {counted(len(nodes), 'node')}, and should take {wanted}")
+
+    # What the student did
+
+    def ran(
+        self, node: Any, times: int | None = None, *, least: int = 1, feed: Any = None, gave: Any = None, say: str = ""
+    ) -> None:
+        self._kind(node, NODES, "a tensor or an operation", say)
+        name, op = self._name(node), operation_of(node)
+        count = self._record.times[op]
+        if wanted := _missed(count, times, least if times is None else 0, None):
+            found = f"has run {counted(count, 'time')}, and should run {wanted}" if count else "has not been run yet"
+            raise unmet(say or f"{name} {found}")
+        runs = [run for run in self._record.runs if op in run.nodes]
+        for key, value in (feed or {}).items():
+            runs = [run for run in runs if same(run.fed.get(_element(key)), value, _TOLERANCE)]
+            if not runs:
+                raise unmet(say or f"{name} has not been run with {self._name(key)} = {shown(value)}")
+        if gave is not None and not any(same(run.fetched.get(_element(node)), gave, _TOLERANCE) for run in runs):
+            raise unmet(say or f"no run has fetched {shown(gave)} from {name}")
+
+    # The student's words for things
+
+    def _kind(self, thing: Any, kinds: tuple[type, ...], wanted: str, say: str) -> None:
+        if isinstance(thing, kinds):
+            return
+        if isinstance(thing, NODES):
+            raise unmet(say or f"{self._name(thing)} is {describe(thing)}, and should be {wanted}")
+        raise unmet(say or f"{self._name(thing)} is {describe(thing)}, outside the graph, and should be {wanted}")
+
+    def _nodes(self, things: Any, say: str) -> list[Node]:
+        nodes = list(flatten(things))
+        for each in nodes:
+            self._kind(each, NODES, "a tensor or an operation", say)
+        return nodes
+
+    def _name(self, thing: Any) -> str:
+        names = [name for name, value in self._names.items() if value is thing]
+        return f"`{names[-1]}`" if names else shown(thing)
+
+    def _rebound(self, node: Node) -> str:
+        if node.alias and self._names.get(node.alias) is not node:
+            return f" as it was set up: `{node.alias}` names something else now, and `lesson restart` brings it back"
+        return ""
+
+
+def _element(node: Node) -> Tensor | Operation:
+    return node.ref if isinstance(node, Variable) else node
+
+
+def _missed(count: int, exactly: int | None, least: int, most: int | None) -> str:
+    """The bound that a count misses, in words."""
+    if exactly is not None and count != exactly:
+        return str(exactly)
+    if count < least:
+        return f"at least {least}"
+    return f"at most {most}" if most is not None and count > most else ""

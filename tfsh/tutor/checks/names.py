@@ -1,0 +1,52 @@
+"""What a check looks at: `student`, `given` and `work`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from tfsh.graph.nodes import Operation
+from tfsh.tutor.checks.comparing import unmet
+from tfsh.tutor.checks.record import Record
+from tfsh.tutor.checks.scratch import Scratch
+
+
+class _AnyName(tuple[str, ...]):
+    def __contains__(self, name: object) -> bool:
+        return True
+
+
+class Names:
+    """Shell names as attributes. Asking for one that is not bound fails the check."""
+
+    def __init__(self, names: Mapping[str, Any], missing: str) -> None:
+        self.__names = names
+        self.__missing = missing
+        self.MEMBERS = _AnyName(names)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # Python's own questions, such as NumPy's for `__array__`
+            raise AttributeError(name)
+        if name not in self.__names:
+            raise unmet(self.__missing.format(name))
+        return self.__names[name]
+
+
+class Work:
+    """What the student has done since the task was set up."""
+
+    MEMBERS = ("names", "nodes", "runs", "printed", "errors", "warnings", "commands")
+
+    def __init__(self, record: Record, scratch: Scratch, names: list[str], nodes: list[Operation]) -> None:
+        self.names = names
+        self.nodes = nodes
+        self.printed = "\n".join(record.printed)
+        self.errors = [word for error in record.errors for word in (error.name, error.kind)]
+        self.warnings = list(record.warnings)
+        self.commands = list(record.commands)
+        self._record = record
+        self._scratch = scratch
+
+    @property
+    def runs(self) -> list[Any]:
+        return [run._make(map(self._scratch.copy, run)) for run in self._record.runs]

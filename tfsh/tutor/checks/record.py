@@ -1,0 +1,122 @@
+"""The record of what a student does during a task: runs, printed lines, errors and warnings."""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from tfsh.errors import Diagnostic
+from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.opdef import Array
+from tfsh.lang.host.text import to_str
+from tfsh.output import Output
+from tfsh.runtime.observer import Listener, Observer
+from tfsh.runtime.session import Session
+from tfsh.runtime.steps import Plan, Step
+
+T = TypeVar("T")
+
+# A training loop must not fill the memory, so only the latest are kept.
+_RUNS_KEPT = 200
+_LINES_KEPT = 1000
+
+
+class Run(NamedTuple):
+    """One run that finished. Tensors are the keys of `fetched` and `fed`."""
+
+    fetched: dict[Tensor | Operation, Any]
+    fed: dict[Tensor, Any]
+    nodes: list[Operation]
+    session: Session
+
+    MEMBERS = ("fetched", "fed", "nodes", "session")  # type: ignore[misc]
+
+
+class Record:
+    def __init__(self) -> None:
+        self.runs: deque[Run] = deque(maxlen=_RUNS_KEPT)
+        self.times: Counter[Operation] = Counter()  # how many runs needed each node
+        self.printed: deque[str] = deque(maxlen=_LINES_KEPT)
+        self.errors: list[Diagnostic] = []
+        self.warnings: list[str] = []
+        self.commands: list[str] = []
+
+
+class RunRecorder(Listener):
+    """Notes each run, and passes everything on to the listener that was there before."""
+
+    def __init__(self, inner: Listener, record: Record) -> None:
+        self.inner = inner
+        self.record = record
+        self._given: Sequence[Any] = ()
+        self._plan: Plan | None = None
+        self._nodes: list[Operation] = []
+
+    def before_run(self, session: Session, plan: Plan, given: Sequence[Any]) -> Observer | None:
+        self._given = given
+        return self.inner.before_run(session, plan, given)
+
+    def float_fault(self, step: Step, inputs: Sequence[Array]) -> None:
+        self.inner.float_fault(step, inputs)
+
+    def after_run(self, session: Session, plan: Plan, values: Sequence[Any]) -> None:
+        if plan is not self._plan:
+            self._plan, self._nodes = plan, list(dict.fromkeys(plan.operations))
+        fetched = {element: value for (element, _), value in zip(plan.fetches, values, strict=True)}
+        self.record.runs.append(Run(fetched, dict(zip(plan.feeds, self._given, strict=False)), self._nodes, session))
+        self.record.times.update(self._nodes)
+        self.inner.after_run(session, plan, values)
+
+
+class Silence:
+    """An output that shows nothing."""
+
+    def print(self, text: str) -> None:
+        pass
+
+    def echo(self, value: object) -> None:
+        pass
+
+    def show(self, view: object) -> None:
+        pass
+
+    def log(self, text: str) -> None:
+        pass
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        pass
+
+    def track(self, turns: Iterable[T]) -> Iterable[T]:
+        return turns
+
+
+class OutputRecorder:
+    """Notes what a program prints and is warned of, on its way to another output."""
+
+    def __init__(self, inner: Output, record: Record) -> None:
+        self.inner = inner
+        self.record = record
+
+    def print(self, text: str) -> None:
+        self.record.printed.append(text)
+        self.inner.print(text)
+
+    def echo(self, value: object) -> None:
+        self.inner.echo(value)
+        self.record.printed.append(to_str(value))
+
+    def show(self, view: object) -> None:
+        self.inner.show(view)
+
+    def log(self, text: str) -> None:
+        self.record.printed.append(text)
+        self.inner.log(text)
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        if diagnostic.severity == "warning":
+            self.record.warnings.append(diagnostic.name)
+        self.inner.report(diagnostic)
+
+    def track(self, turns: Iterable[T]) -> Iterable[T]:
+        return self.inner.track(turns)

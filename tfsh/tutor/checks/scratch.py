@@ -1,0 +1,120 @@
+"""Lets a check do as it likes with a student's workspace, and then puts everything back.
+
+A check may call the student's own functions, which see the student's names and context. So the check
+cannot simply be given a second workspace: the first one is filled with copies for a while.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from tfsh.graph.graph import Graph
+from tfsh.runtime.observer import Listener
+from tfsh.runtime.session import Session
+from tfsh.tutor.checks.record import Silence
+from tfsh.workspace import Workspace
+
+# Every other command does nothing during a check, so a function with `quit` in it stops nothing.
+_WORKING_COMMANDS = ("init", "restore", "import")
+_SEED = 1913
+
+
+class Copier:
+    """Copies what a program could change. Nodes and functions stay themselves, and shared values stay shared."""
+
+    def __init__(self, sessions: bool) -> None:
+        self._copies_sessions = sessions
+        self._copies: dict[int, tuple[object, Any]] = {}
+
+    def copy(self, value: Any) -> Any:
+        if id(value) in self._copies:
+            return self._copies[id(value)][1]
+        if type(value) is list:
+            items = self._keep(value, [])
+            items.extend(map(self.copy, value))
+            return items
+        if type(value) is dict:
+            table = self._keep(value, {})
+            table.update((key, self.copy(item)) for key, item in value.items())
+            return table
+        if type(value) is tuple:
+            return self._keep(value, tuple(map(self.copy, value)))
+        if isinstance(value, np.ndarray):
+            return self._keep(value, value.copy())
+        if isinstance(value, Session) and self._copies_sessions:
+            return self._keep(value, _twin(value))
+        return value
+
+    def _keep(self, value: object, copy: Any) -> Any:
+        self._copies[id(value)] = (value, copy)
+        self._copies[id(copy)] = (copy, copy)
+        return copy
+
+
+def _twin(session: Session) -> Session:
+    """A session with the same values. They can be shared, since an update copies a value that another holds."""
+    twin = Session(session.context, session.graph, session.config, places_all=False)
+    twin.closed = session.closed
+    for op, cell in session.cells.items():
+        if cell.initialized:
+            twin.cell(op).value = cell.value
+    return twin
+
+
+class Scratch:
+    """The copies that one check works on."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.context = workspace.context
+        self.copy = Copier(sessions=True).copy
+        self.session: Session = self.copy(self.context.session)
+        self._others: dict[Graph, Session] = {}
+
+    def session_for(self, graph: Graph) -> Session:
+        default = self.context.session
+        if default.graph is graph:
+            return default
+        if graph not in self._others:
+            self._others[graph] = Session(self.context, graph, default.config, places_all=False)
+        return self._others[graph]
+
+
+@contextlib.contextmanager
+def scratch(workspace: Workspace) -> Iterator[Scratch]:
+    context, machine, names = workspace.context, workspace.machine, workspace.names
+    made = Scratch(workspace)
+    graph, real_names = context.graph, dict(names)
+    with contextlib.ExitStack() as undo:
+        for owner in (context, machine, graph):
+            undo.callback(_put_back, vars(owner), dict(vars(owner)), keep="revision")
+        undo.callback(_put_back, names, real_names)
+        undo.callback(setattr, context.journal, "changes", context.journal.take())
+        undo.callback(lambda: context.journal.revert(context.journal.take()))
+        undo.enter_context(context.using_session(made.session))
+        names.update(made.copy(real_names))
+        graph.finalized = False
+        context.output = Silence()
+        context.warn = context.output.report
+        context.listener = Listener()
+        context.random = np.random.RandomState(_SEED)
+        machine.earlier = {}
+        machine.commands = {
+            word: command if word in _WORKING_COMMANDS else command._replace(call=_do_nothing)
+            for word, command in machine.commands.items()
+        }
+        yield made
+
+
+def _put_back(table: dict[str, Any], earlier: dict[str, Any], keep: str = "") -> None:
+    """A graph's revision is kept, because it must only ever grow."""
+    kept = {keep: table[keep]} if keep in table else {}
+    table.clear()
+    table.update(earlier | kept)
+
+
+def _do_nothing(workspace: Workspace, *values: object, **options: object) -> None:
+    pass

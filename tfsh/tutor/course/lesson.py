@@ -1,0 +1,66 @@
+"""What a lesson is made of, once it has been read."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from tfsh.errors import Source, Span, TfshError, TfshValueError
+
+FORMAT = 1
+
+
+class Code(NamedTuple):
+    """A block of tfsh in a lesson's file."""
+
+    text: str
+    file: str
+    line: int
+
+    @property
+    def placed(self) -> str:
+        """The text, moved down to its own line, so that an error in it names the right line of the file."""
+        return "\n" * (self.line - 1) + self.text
+
+
+class Mistake(NamedTuple):
+    """A known wrong answer. `when` is a check that holds if a student has made it, and `reply` is what to say then."""
+
+    example: Code | None
+    when: Code | None
+    reply: str
+
+
+class Task(NamedTuple):
+    id: str
+    title: str
+    points: int
+    line: int
+    lead: str  # the sections of plain prose since the task before
+    prose: str
+    setup: tuple[Code, ...]  # the lesson's, then its own
+    starter: tuple[Code, ...]
+    hints: tuple[str, ...]
+    checks: tuple[Code, ...]  # the open ones, then the hidden ones
+    solution: Code | None
+    explanation: str
+    also_right: tuple[Code, ...]
+    mistakes: tuple[Mistake, ...]
+
+
+class Lesson(NamedTuple):
+    id: str
+    title: str
+    path: Path
+    tasks: tuple[Task, ...]
+    closing: str
+    for_students: bool  # a copy that `tfsh course build` made
+    secret_lines: frozenset[int]  # what such a copy leaves out, counted from 0
+
+
+def bad_lesson(source: Source, line: int, message: str, help: str) -> TfshError:
+    """An error that points at a line of a lesson's file, counted from 1."""
+    lines = source.text.split("\n")
+    line = min(line, len(lines))
+    start = sum(len(each) + 1 for each in lines[: line - 1])
+    return TfshValueError("bad-lesson", message, span=Span(source, start, start + len(lines[line - 1])), help=help)

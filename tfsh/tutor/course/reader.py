@@ -1,0 +1,169 @@
+"""Reads a lesson from its Markdown file. docs/teaching.md describes the format."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from tfsh.catalog import Command
+from tfsh.errors import Source
+from tfsh.lang.reading import read_file
+from tfsh.lang.syntax.parser import parse
+from tfsh.tutor.course.lesson import FORMAT, Code, Lesson, Mistake, Task, bad_lesson
+from tfsh.tutor.course.outline import Section, outline
+
+FIRST_LINE = f"<!-- tfsh lesson, format {FORMAT} -->"
+STUDENTS_FIRST_LINE = f"<!-- tfsh lesson, format {FORMAT}, for students -->"
+
+_MARK = re.compile(r"<!--\s*tfsh lesson, format ([0-9]{1,9})(, for students)?\s*-->\s*")
+_TASK_HEADING = re.compile(r"(.*\S)\s*\{#([a-z0-9][a-z0-9_-]{0,59})(?:\s+points=([0-9]{1,4}))?\s*\}")
+_PARTS = ("Hint", "Check", "Hidden check", "Solution", "Also right", "Wrong")
+_SECRET_PARTS = ("Hidden check", "Solution", "Also right")
+
+
+def read_lesson(path: Path) -> Lesson:
+    return parse_lesson(lesson_text(path), path)
+
+
+def lesson_text(path: Path) -> str:
+    return read_file(path, str(path)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_lesson(text: str, path: Path) -> Lesson:
+    source = Source(text, str(path))
+    for_students = _is_for_students(source)
+    opening, *sections = _titled(source, outline(source))
+    opening.allow("setup", "setup hidden")
+    tasks: list[Task] = []
+    secrets: set[int] = set()
+    prose = [opening.prose()]
+    for section, parts in _grouped(sections):
+        if not parts and "{#" not in section.title:
+            section.allow()
+            prose.append(f"## {section.title}\n\n{section.prose()}")
+            continue
+        task = _task(section, parts, "\n\n".join(prose).strip(), opening.code("setup", "setup hidden"))
+        if any(task.id == other.id for other in tasks):
+            raise section.error(f"two tasks have the id `{task.id}`", "give this one an id of its own")
+        if not for_students:
+            _check_complete(section, task)
+        tasks.append(task)
+        secrets.update(line for part in parts for line in _secret_lines(part))
+        prose = []
+    if not tasks:
+        raise opening.error("this lesson has no task", "start one with a heading such as `## Add them {#add}`")
+    # The number in front of a file's name only orders the course, so progress survives a renumbering.
+    name = re.sub(r"^[0-9]+[-_. ]+(?=.)", "", path.stem)
+    return Lesson(name, opening.title, path, tuple(tasks), "\n\n".join(prose), for_students, frozenset(secrets))
+
+
+def check_syntax(lesson: Lesson, commands: Mapping[str, Command]) -> None:
+    """Raise the first syntax error. Starters and wrong answers are allowed theirs."""
+    for task in lesson.tasks:
+        for code in (*task.setup, *task.checks, task.solution, *task.also_right, *(m.when for m in task.mistakes)):
+            if code:
+                parse(Source(code.text, code.file, code.line), commands)
+
+
+def _is_for_students(source: Source) -> bool:
+    mark = _MARK.fullmatch(source.text.partition("\n")[0])
+    if not mark:
+        advice = f"make this its first line: {FIRST_LINE}"
+        raise bad_lesson(source, 1, "this file does not say that it is a lesson", advice)
+    if int(mark[1]) != FORMAT:
+        message = f"this lesson is in format {mark[1]}, and this tfsh reads format {FORMAT}"
+        raise bad_lesson(source, 1, message, "install a newer tfsh")
+    return bool(mark[2])
+
+
+def _titled(source: Source, sections: list[Section]) -> list[Section]:
+    if not sections or sections[0].level != 1 or not sections[0].title:
+        line = sections[0].heading.start + 1 if sections else 1
+        raise bad_lesson(source, line, "this lesson has no title", "begin with `# A title`")
+    return sections
+
+
+def _grouped(sections: list[Section]) -> list[tuple[Section, list[Section]]]:
+    groups: list[tuple[Section, list[Section]]] = []
+    for section in sections:
+        if section.level == 1:
+            raise section.error("a lesson has one title, and this is a second", "use `##`, or start another file")
+        if section.level == 2:
+            groups.append((section, []))
+        elif not groups:
+            raise section.error("this part belongs to no task", "put a task above it: `## Add them {#add}`")
+        elif section.title.capitalize() not in _PARTS:
+            advice = f"the parts are {', '.join(_PARTS)}; a heading of your own takes `####`"
+            raise section.error(f"a task has no part called `{section.title}`", advice)
+        else:
+            section.title = section.title.capitalize()
+            section.allow(*(["when"] if section.title == "Wrong" else []))
+            groups[-1][1].append(section)
+    return groups
+
+
+def _task(section: Section, parts: list[Section], lead: str, shared_setup: tuple[Code, ...]) -> Task:
+    heading = _TASK_HEADING.fullmatch(section.title)
+    if not heading:
+        advice = "write `## Add them {#add}` or `{#add points=2}`; an id has small letters, digits, `-` and `_`"
+        raise section.error("a task's heading is its title and then its id", advice)
+    section.allow("setup", "setup hidden", "starter")
+    of = {title: [part for part in parts if part.title == title] for title in _PARTS}
+    if len(of["Solution"]) > 1:
+        raise of["Solution"][1].error("a task has one solution", "call this one `### Also right`")
+    for hint in of["Hint"]:
+        if not hint.prose():
+            raise hint.error("this hint is empty", "write it, or remove the heading")
+    solution = _code_of(of["Solution"][0])[0] if of["Solution"] else None
+    return Task(
+        id=heading[2],
+        title=heading[1],
+        points=int(heading[3] or 1),
+        line=section.heading.start + 1,
+        lead=lead,
+        prose=section.prose(),
+        setup=shared_setup + section.code("setup", "setup hidden"),
+        starter=section.code("starter"),
+        hints=tuple(part.prose() for part in of["Hint"]),
+        checks=tuple(code for part in of["Check"] + of["Hidden check"] for code in _code_of(part)),
+        solution=solution,
+        explanation=of["Solution"][0].prose(without=(solution,)) if solution else "",
+        also_right=tuple(code for part in of["Also right"] for code in _code_of(part)),
+        mistakes=tuple(mistake for part in of["Wrong"] for mistake in _mistakes(part)),
+    )
+
+
+def _code_of(part: Section) -> tuple[Code, ...]:
+    if not part.code(""):
+        raise part.error(f"`{part.title}` has no code", "add a block that opens with ```tfsh")
+    return part.code("")
+
+
+def _mistakes(part: Section) -> list[Mistake]:
+    examples, whens = part.code(""), part.code("when")
+    reply = part.prose(without=examples)
+    if len(whens) > 1:
+        raise part.error("a wrong answer has one `when` block", "start another `### Wrong` for the second")
+    if reply and not whens:
+        advice = "add a ```tfsh when block: a check that holds if the student has made this mistake"
+        raise part.error("nothing says when to give this reply", advice)
+    if whens and not reply:
+        raise part.error("this wrong answer has a `when` block and no reply", "write the reply as prose under it")
+    if not whens:
+        return [Mistake(example, None, "") for example in _code_of(part)]
+    return [Mistake(example, whens[0], reply) for example in examples or (None,)]
+
+
+def _check_complete(section: Section, task: Task) -> None:
+    for title, found in (("Check", task.checks), ("Solution", task.solution)):
+        if not found:
+            raise section.error(
+                f"the task `{task.id}` has no {title.lower()}", f"add `### {title}` and a block of tfsh"
+            )
+
+
+def _secret_lines(part: Section) -> list[int]:
+    if part.title in _SECRET_PARTS or (part.title == "Wrong" and not part.code("when")):
+        return list(part.lines)
+    return [line for block in part.blocks if part.title == "Wrong" and not block.role for line in block.lines]
