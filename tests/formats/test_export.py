@@ -56,6 +56,19 @@ def test_the_program_reads_as_a_person_would_write_it(run_tfs):
     assert "# y = relu(x @ W + 1)" in lines
 
 
+def test_the_program_keeps_summaries_stated_shapes_and_loops(run_tfs):
+    run_tfs("""
+        p = placeholder f32; p.set_shape([2])
+        curve = summary.histogram("all p", p)
+        n = while_loop(lambda i: i < 3, lambda i: i + 1, [0])
+        export "m.py"
+    """)
+    program = Path("m.py").read_text()
+    assert "\np.set_shape([2])\n" in program
+    assert '\ncurve = tf.summary.histogram("all_p", p)\n' in program
+    assert "\nMerge_output.op._update_input(1, while_NextIteration)" in program
+
+
 def test_names_and_strings_stay_data(run_tfs):
     run_tfs(r"""
         class = const "\"\"\"'); marker() #\n\\"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from tfsh.formats.graphdef.foreign import is_foreign
 from tfsh.graph.graph import GLOBAL_VARIABLES, TRAINABLE_VARIABLES, Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 
@@ -41,7 +42,10 @@ def _users(ref: Tensor, op_type: str, own_name: str) -> list[Operation]:
     return [
         user
         for user in ref.users
-        if user.type == op_type and user.op_def.attrs and user.inputs[0] is ref and _own_name(user).startswith(own_name)
+        if user.type == op_type
+        and not is_foreign(user.op_def)
+        and user.inputs[0] is ref
+        and _own_name(user).startswith(own_name)
     ]
 
 

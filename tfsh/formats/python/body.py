@@ -5,11 +5,15 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Mapping
 
+from tfsh.errors import TfshError
 from tfsh.formats.graphdef.foreign import is_foreign
 from tfsh.formats.python import functions, idioms, spelling
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor
+from tfsh.graph.shapes import Shape
 from tfsh.graph.walks import in_order
+
+_LONGEST_NAME = 28
 
 
 class Body:
@@ -40,7 +44,7 @@ class Body:
 
     def _find_parts(self, op: Operation) -> None:
         variable = op.outputs[0].variable if op.op_def.role == "variable" else None
-        idiom = idioms.variable_idiom(variable) if variable else idioms.random_idiom(op, self.seed)
+        idiom = idioms.variable_idiom(variable) if variable else idioms.idiom_ending_at(op, self.seed)
         if idiom and (variable or not any(map(self._is_wanted, idiom.parts))):
             self.idioms[op] = idiom
             self._owner.update(dict.fromkeys(idiom.parts, op))
@@ -77,11 +81,12 @@ class Body:
         blocks = [f"tf.device({spelling.text(op.device)})"] if op.device else []
         if op.control_inputs:
             awaited = (self._awaited_as(other) for other in op.control_inputs)
-            blocks.append(spelling.call("tf.control_dependencies", [f"[{', '.join(awaited)}]"], 6))
+            blocks.append(spelling.call("tf.control_dependencies", [spelling.listing(awaited)], 6))
         target = self._bind(op)
         statement = f"{target} = {spelling.call(function, arguments, len(target + ending) + 7)}{ending}"
         self._add_comment(op)
         self.lines.append(f"with {', '.join(blocks)}:\n{textwrap.indent(statement, '    ')}" if blocks else statement)
+        self.lines += [f"{self.spelled[each]}.set_shape({spelling.attr(each.shape)})" for each in _refined(op)]
 
     def _add_comment(self, op: Operation) -> None:
         source = op.site.line_text if op.site else ""
@@ -95,7 +100,8 @@ class Body:
         name = spelling.text(op.name + "/" * (op.name.lower() in self._taken))
         self._taken.add(op.name.lower())
         if idiom := self.idioms.get(op):
-            return idiom.function, [*map(self._input, idiom.arguments.values()), *idiom.options, f"name={name}"], ""
+            given = [*map(self._input, idiom.arguments.values()), *idiom.options]
+            return idiom.function, [name, *given] if idiom.name_first else [*given, f"name={name}"], ""
         if op.op_def.role == "constant":
             return "tf.constant", [*spelling.constant_arguments(op.attrs["value"]), f"name={name}"], ""
         if function := self._function(op):
@@ -110,7 +116,7 @@ class Body:
             if key != "_class" and not (key in op.op_def.defaults and value is op.op_def.defaults[key])
         ]
         ending = "" if is_foreign(op.op_def) or not op.outputs else ".outputs" + "[0]" * op.op_def.has_one_output
-        return "node", [spelling.text(op.type), f"[{', '.join(inputs)}]", name, *attrs], ending
+        return "node", [spelling.text(op.type), spelling.listing(inputs), name, *attrs], ending
 
     def _awaited_as(self, op: Operation) -> str:
         """A tensor is shorter to write than its operation, but a variable would stand for its ``read`` node."""
@@ -143,13 +149,31 @@ class Body:
         return names if op.op_def.has_one_output or len(op.outputs) > 1 else f"[{names}]"
 
     def _name(self, node: Node, op: Operation) -> str:
-        return self._named.get(node) or self._names.take("_".join(op.name.split("/")[-2:]))
+        """The student's name, or else one from the end of the node's own."""
+        if self._named.get(node):
+            return self._named[node]
+        parts = op.name.split("/")[-2:]
+        if isinstance(node, Tensor) and len(op.outputs) == len(op.op_def.outputs) > 1:
+            parts = [parts[-1], op.op_def.outputs[node.value_index].name]
+        return self._names.take("_".join(parts) if sum(map(len, parts)) < _LONGEST_NAME else parts[-1])
 
     def _close_loop(self, op: Operation) -> None:
         for index, tensor in enumerate(op.inputs):
             if _is_back_edge(op, tensor):
                 line = f"{self.spelled[op]}._update_input({index}, {self.spelled[tensor]})"
                 self.lines.append(f"{line}  # the edge back to the top of the loop")
+
+
+def _refined(op: Operation) -> list[Tensor]:
+    """The outputs of which more is known than the op's rule gives, through `set_shape` or as loop variables."""
+    try:
+        found = op.op_def.shape(op)
+    except TfshError:  # An input has been refined since, into something that only a run will refuse.
+        return []
+    shapes = [found] if isinstance(found, Shape) else found
+    return [
+        each for each, shape in zip(op.outputs, shapes, strict=False) if shape.merge(each.shape) not in (None, shape)
+    ]
 
 
 def _is_back_edge(op: Operation, tensor: Tensor) -> bool:

@@ -1,9 +1,10 @@
-"""Groups of nodes that one TensorFlow call builds: a variable, or random numbers with their scaling."""
+"""Groups of nodes that one TensorFlow call builds: a variable, a summary, or scaled random numbers."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
+from tfsh.formats.graphdef.foreign import is_foreign
 from tfsh.formats.python import spelling
 from tfsh.graph.nodes import Operation, Tensor, Variable
 
@@ -11,6 +12,7 @@ from tfsh.graph.nodes import Operation, Tensor, Variable
 _DEFAULT_GRAPH_SEED = 87654321
 _LARGEST_SEED = 2**31 - 2
 _NORMAL = {"RandomStandardNormal": "tf.random_normal", "TruncatedNormal": "tf.truncated_normal"}
+_SUMMARIES = {f"{kind}Summary": f"tf.summary.{kind.lower()}" for kind in ("Scalar", "Histogram", "Image")}
 
 
 class Idiom(NamedTuple):
@@ -18,6 +20,7 @@ class Idiom(NamedTuple):
     arguments: dict[str, Tensor]  # by the name that the function gives to a constant there
     options: list[str]
     parts: list[Operation]  # the other nodes that the call builds
+    name_first: bool = False
 
 
 def variable_idiom(variable: Variable) -> Idiom | None:
@@ -32,7 +35,22 @@ def variable_idiom(variable: Variable) -> Idiom | None:
     return Idiom("tf.Variable", {"initial_value": initializer.inputs[1]}, options, [initializer, read])
 
 
-def random_idiom(op: Operation, graph_seed: int | None) -> Idiom | None:
+def idiom_ending_at(op: Operation, graph_seed: int | None) -> Idiom | None:
+    if is_foreign(op.op_def):
+        return None
+    return _summary_idiom(op) if op.type in _SUMMARIES else _random_idiom(op, graph_seed)
+
+
+def _summary_idiom(op: Operation) -> Idiom | None:
+    tag_name, value_name = (argument.name for argument in op.op_def.inputs)
+    tag = _part(op, op, 0, "Const", tag_name)
+    if tag is None or tag.attrs["value"].sizes or tag.attrs["value"].array.item() != op.name.encode():
+        return None
+    options = [f"max_outputs={op.attrs['max_images']}"] if "max_images" in op.attrs else []
+    return Idiom(_SUMMARIES[op.type], {value_name: op.inputs[1]}, options, [tag], name_first=True)
+
+
+def _random_idiom(op: Operation, graph_seed: int | None) -> Idiom | None:
     """Recognise ``draw * scale + offset``, if `op` is its last node."""
     product = _part(op, op, 0, "Mul", "mul") if op.type == "Add" else None
     if product is None:
@@ -59,12 +77,12 @@ def usable_seed(seed: int | None) -> int | None:
 
 
 def _part(whole: Operation, user: Operation, index: int, op_type: str, name: str) -> Operation | None:
-    tensor = user.inputs[index] if len(user.inputs) == 2 else None
-    if tensor is None or not user.op_def.attrs or len(tensor.users) != 1:
-        return None
-    op = tensor.op
-    alike = op.device == whole.device and not op.control_inputs and bool(op.op_def.attrs)
-    return op if alike and op.type == op_type and op.name == f"{whole.name}/{name}" else None
+    """The node behind an input of `user`, if it is as the call that makes `whole` would build it."""
+    op = user.inputs[index].op
+    alone = len(user.inputs[index].users) == 1 and not op.control_inputs and not is_foreign(op.op_def)
+    return (
+        op if alone and op.device == whole.device and op.type == op_type and op.name == f"{whole.name}/{name}" else None
+    )
 
 
 def _seed_option(draw: Operation, graph_seed: int | None) -> list[str] | None:

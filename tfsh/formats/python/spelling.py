@@ -8,7 +8,7 @@ import math
 import re
 import textwrap
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,6 +53,17 @@ def call(function: str, arguments: Sequence[str], indent: int) -> str:
     if "\n" in joined or len(joined) + 8 > WIDTH:
         joined = ",\n".join(arguments) + ","
     return f"{function}(\n{textwrap.indent(joined, '    ')}\n)"
+
+
+def listing(items: Iterable[str]) -> str:
+    """A list of expressions that hold no text."""
+    return _wrapped(f"[{', '.join(items)}]")
+
+
+def _wrapped(source: str) -> str:
+    if len(source) <= WIDTH - 10:
+        return source
+    return textwrap.fill(source, WIDTH - 10, subsequent_indent=" ", break_on_hyphens=False, break_long_words=False)
 
 
 def keyword_argument(name: str, value: str) -> str:
@@ -113,7 +124,7 @@ def _array(array: NDArray[Any]) -> str:
     if array.dtype.kind == "O":
         return _nested(array)
     if array.size <= _MOST_LISTED and array.dtype.kind != "c":
-        return textwrap.fill(_nested(array), WIDTH - 10, break_on_hyphens=False, break_long_words=False)
+        return _wrapped(_nested(array))
     little = array.astype(array.dtype.newbyteorder("<"))
     encoded = base64.encodebytes(little.tobytes()).decode()
     return f'np.frombuffer(base64.b64decode("""\n{encoded}"""), "{little.dtype.str}").reshape({list(array.shape)})'
