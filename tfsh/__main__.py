@@ -1,6 +1,21 @@
-"""`python -m tfsh`."""
+"""Where the `tfsh` process starts: settings that must come before NumPy loads, and then the command line."""
 
-from tfsh.cli import main
+import gc
+import os
+
+
+def main() -> int:
+    # Python's collector would otherwise spend a fifth of the start looking through modules that are all in use.
+    gc.set_threshold(200_000, 20, 20)
+    if not {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"} & os.environ.keys():
+        os.environ.setdefault("OPENBLAS_DEFAULT_NUM_THREADS", "1")  # tfsh/runtime/threads.py says why.
+    from tfsh import cli
+
+    try:
+        return cli.main()
+    finally:
+        gc.freeze()  # The process is ending, so a last collection would free nothing that matters.
+
 
 if __name__ == "__main__":
     raise SystemExit(main())

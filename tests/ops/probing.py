@@ -1,6 +1,8 @@
 """Run an op's own example or sample, see what its node got and gave, and check its gradient numerically."""
 
 import io
+import tempfile
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,7 +62,9 @@ def new_workspace(device="CPU:0"):
 def record(program, device="CPU:0"):
     workspace = new_workspace(device)
     recorder = workspace.context.listener = Recorder()
-    workspace.execute(program)
+    with tempfile.TemporaryDirectory() as folder:
+        workspace.context.files.folder = Path(folder)
+        workspace.execute(program)
     return recorder
 
 

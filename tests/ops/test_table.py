@@ -43,8 +43,7 @@ def test_an_op_runs_and_gives_the_inferred_shape_and_dtype(op_def):
 
 
 @pytest.mark.parametrize("entry", FUNCTIONS, ids=name_of)
-def test_a_function_has_help_whose_example_runs(entry, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_a_function_has_help_whose_example_runs(entry):
     assert entry.call.__doc__
     assert any(path.rpartition(".")[2] in entry.example for path in entry.paths)
     for sighting in record(entry.example).sightings:

@@ -11,6 +11,7 @@ from tfsh.graph.cell import Cell
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Namespace
+from tfsh.runtime import threads
 
 if TYPE_CHECKING:
     from tfsh.runtime.steps import Slots, Step
@@ -48,7 +49,8 @@ class Device:
 
     def kernel(self, op: Operation, state: dict[str, Any]) -> Kernel:
         """The node's computation, on this device's values."""
-        return op.op_def.computation(np, op, state)
+        compute = op.op_def.computation(np, op, state)
+        return threads.widened_when_large(compute) if op.type in threads.PRODUCTS else compute
 
     def fuse(self, steps: list[Step], slots: Slots, kept: Collection[int] | None) -> list[Step]:
         """The steps, with any that this device can compile together replaced by one."""
