@@ -7,7 +7,7 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tfsh import limits
 from tfsh.catalog import Command
@@ -16,13 +16,14 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.journal import Changes
 from tfsh.graph.nodes import operation_of
 from tfsh.lang.blame import blame
-from tfsh.lang.calls import too_many_calls
 from tfsh.lang.host.errors import from_python
-from tfsh.lang.interpreter import Statement, compile_program
 from tfsh.lang.machine import NODES, UNBOUND, Machine
 from tfsh.lang.reading import read_file
 from tfsh.output import Output
 from tfsh.runtime.context import Context
+
+if TYPE_CHECKING:
+    from tfsh.lang.interpreter import Statement
 
 PROMPT = "<input>"
 
@@ -63,6 +64,9 @@ class Workspace:
 
     def execute(self, text: str, name: str = PROMPT) -> None:
         """Run a program. If a statement fails, it is taken back, those before it stand, and its error is raised."""
+        # Loaded here, so that the first prompt does not wait for the parser and the ops.
+        from tfsh.lang.interpreter import compile_program
+
         source = Source(text.replace("\r\n", "\n").replace("\r", "\n"), name)
         if name == PROMPT:
             source.first_line = self._next_line
@@ -146,6 +150,8 @@ class Workspace:
     def _perform(self, statement: Statement) -> None:
         span = statement.span
         if len(self._running) > limits.NESTING_DEPTH:
+            from tfsh.lang.calls import too_many_calls
+
             raise too_many_calls("`source`", limits.NESTING_DEPTH)
         if self._running:
             self._keep(self._running[-1])

@@ -13,10 +13,10 @@ from tfsh.workspace import Workspace
 @command("ops", example="x = placeholder f32[?]\ny = x * 2 + 1\nops")
 def ops(workspace: Workspace) -> View | str:
     """List the default graph's operations, in the order of making. A ^ marks a control input."""
-    from tfsh.display.listing import ops_table
+    from tfsh.display.listing import OpsTable
 
     graph = workspace.context.graph
-    return ops_table(graph) if graph.operations else "the graph has no operations yet: try `a = const 3`"
+    return OpsTable(graph) if graph.operations else "the graph has no operations yet: try `a = const 3`"
 
 
 @command("names", example="a = const 3\nrate = 0.1\nnames")

@@ -108,6 +108,9 @@ def _in_rows(items: list[tuple[int | None, str]], width: int) -> list[Line]:
 
 def _slices(array: Array, width: int) -> tuple[list[Line], bool]:
     """The grids, and whether they hold every element."""
+    # A batch of images with one channel reads better as images than as columns one element wide.
+    tail = ", 0" if array.ndim > 3 and array.shape[-1] == 1 else ""
+    array = array[..., 0] if tail else array
     outer, (height, length) = array.shape[:-2], array.shape[-2:]
     count = math.prod(outer)
     is_small = count * (height + 2) <= 2 * _MOST_ROWS
@@ -115,7 +118,7 @@ def _slices(array: Array, width: int) -> tuple[list[Line], bool]:
     rows = _ends(height, height if is_small and height <= 1.5 * _MOST_ROWS else _ROWS_WHEN_CUT)
     places = [np.unravel_index(index, outer) if outer else () for index in _kept(slices)]
     margin = len(str(height - 1)) + 1
-    shown, cells = _fitted(np.stack([array[place][_kept(rows)] for place in [*places]]), width - margin - 3)
+    shown, cells = _fitted(np.stack([array[place][_kept(rows)] for place in places]), width - margin - 3)
     size = max(columns(cells[0]), len(str(length - 1)))
     waiting, titles, lines = iter(cells), iter(places), list[Line]()
     for index in slices:
@@ -123,7 +126,7 @@ def _slices(array: Array, width: int) -> tuple[list[Line], bool]:
             lines.append([(f" … {counted(count - len(places), 'more slice')}", QUIET)])
             continue
         if outer:
-            lines.append([(f" [{', '.join(map(str, next(titles)))}, :, :]", "bold")])
+            lines.append([(f" [{', '.join(map(str, next(titles)))}, :, :{tail}]", "bold")])
         if index == 0:
             numbers = _GAP.join("…" if column is None else str(column).rjust(size) for column in shown)
             lines.append([(" " * (margin + 3) + numbers, QUIET)])

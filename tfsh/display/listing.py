@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from tfsh.display.arrays import array_type
 from tfsh.display.brief import brief_value, node_name, shell_name, some_of
 from tfsh.display.table import Across, Cell, Column, Table
 from tfsh.display.usage import call_usage
-from tfsh.display.view import DEVICE, NAME, OP, QUIET, TYPE, WRONG, clip, counted, text_of
+from tfsh.display.view import DEVICE, NAME, OP, QUIET, TYPE, WRONG, Line, View, clip, counted, text_of, wrap
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
@@ -24,23 +24,39 @@ from tfsh.runtime.session import Session
 _MOST_INPUTS = 5
 _MOST_ITEMS = 6
 _LONGEST_VALUE = 40
+_OPS_COLUMNS = (
+    Column("name", NAME, least=6),
+    Column("node", least=20),
+    Column("op", OP, least=16),
+    Column("inputs"),
+    Column("output", TYPE, least=16),
+    Column("device", DEVICE),
+)
 
 
-def ops_table(graph: Graph) -> Table:
+class OpsTable(View):
     """Every node in the order of making. As in a NodeDef, ^ marks a control input."""
-    columns = [
-        Column("name", NAME, least=6),
-        Column("node", least=20),
-        Column("op", OP, least=16),
-        Column("inputs", least=14),
-        Column("output", TYPE, least=14),
-        Column("device", DEVICE),
-    ]
-    rows = [
-        [shell_name(op), op.name, op.type, _inputs(op), _outputs(op), op.device.removeprefix("/device:")]
-        for op in graph.operations
-    ]
-    return Table(columns, rows)
+
+    def __init__(self, graph: Graph) -> None:
+        self.rows = [
+            [shell_name(op), op.name, op.type, _inputs(op), _outputs(op), op.device.removeprefix("/device:")]
+            for op in graph.operations
+        ]
+
+    def lines(self, width: int) -> list[Line]:
+        """Where the inputs do not fit beside the rest, they go on a line of their own below each node."""
+        titles = [column.title for column in _OPS_COLUMNS]
+        sizes = [max(map(len, cells)) if any(cells[1:]) else 0 for cells in zip(titles, *self.rows, strict=True)]
+        if sum(size + 2 for size in sizes if size) <= width + 1:
+            return Table(_OPS_COLUMNS, self.rows).lines(width)
+        indent = min(sizes[0] + 2 if sizes[0] else 0, width // 4) + 3
+        return Table(_OPS_COLUMNS, [*self._stacked(indent, width)]).lines(width)
+
+    def _stacked(self, indent: int, width: int) -> Iterator[list[str] | Across]:
+        for name, node, op, inputs, *rest in self.rows:
+            yield [name, node, op, "", *rest]
+            if inputs:
+                yield from map(Across, wrap([(f"{' ' * (indent - 1)}← {inputs}", QUIET)], width - 1, indent + 1))
 
 
 def _inputs(op: Operation) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from tfsh.display.arrays import ArrayView
 from tfsh.display.code import highlight, highlight_proto, printable
-from tfsh.display.view import QUIET, Line, View, clip, columns, escape, wrap
+from tfsh.display.view import QUIET, TYPE, Line, View, clip, columns, escape, wrap
 from tfsh.graph.nodes import Operation
 from tfsh.lang.host.text import to_repr, to_str
 from tfsh.lang.methods import Definition, Proto
@@ -26,6 +26,8 @@ class ValueView(View):
             return _listed(parts, width)
         if isinstance(value, np.ndarray | np.generic):
             return ArrayView(value).lines(width)
+        if isinstance(value, bytes):  # what a run gives for a scalar string
+            return wrap([("string[]", TYPE), (f"  {value!r}", "")], width, 2)
         text = to_str(value)
         if isinstance(value, Operation | Definition | Proto):
             return highlight_proto(text)

@@ -60,12 +60,12 @@ class Editor(Completer):
 
     def _load(self) -> None:
         """Load the grammar, the commands and the library while the student reads the first screen."""
-        from tfsh.lang.library import table
-        from tfsh.lang.syntax.scanner import reserved_words
+        from tfsh.lang import interpreter, library  # noqa: F401
+        from tfsh.lang.syntax.grammar import grammar
 
-        reserved_words()
+        grammar()
         len(self._workspace.commands)
-        table()
+        library.table()
 
     @property
     def _width(self) -> int:
