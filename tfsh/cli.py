@@ -42,7 +42,8 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tfsh",
         description="A shell and small language that teaches tensor graphs. With no program, it opens a prompt.",
-        epilog="Exit status: 0, 1 for an error in the program, 2 for wrong usage, 130 for Ctrl-C.",
+        epilog="`tfsh learn` opens a guided course, and `tfsh course` helps to write one; each takes --help. "
+        "Exit status: 0, 1 for an error in the program, 2 for wrong usage, 130 for Ctrl-C.",
         allow_abbrev=False,
     )
     program = parser.add_mutually_exclusive_group()

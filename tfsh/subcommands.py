@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
+import shlex
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tfsh.errors import TfshError
 from tfsh.workspace import Workspace
+
+_PATH_HELP = "a lesson's file or a course's folder; without it, the built-in course"
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -15,14 +20,20 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tfsh", allow_abbrev=False)
     words = parser.add_subparsers(required=True)
 
+    learn = _add(words.add_parser, "learn", _learn, "take a course at the prompt, from where you left off")
+    learn.add_argument("path", nargs="?", type=Path, metavar="PATH", help=_PATH_HELP)
+    learn.add_argument("--reset", action="store_true", help="first forget all progress in these lessons")
+
     course = words.add_parser("course", description="Write, test and hand out a course.")
     actions = course.add_subparsers(required=True, metavar="{new,test,build}")
+    new = _add(actions.add_parser, "new", _new, "write a working example to start from")
+    new.add_argument("folder", type=Path, metavar="DIR")
+    build = _add(actions.add_parser, "build", _build, "make the students' copy, with no solutions or hidden checks")
+    build.add_argument("source", type=Path, metavar="SRC", help="a lesson's file or a course's folder")
+    build.add_argument("out", type=Path, metavar="OUT", help="the folder to hand out")
     test = _add(actions.add_parser, "test", _test, "prove that each solution passes and each wrong answer fails")
     test.add_argument("path", nargs="?", type=Path, metavar="PATH", help=_PATH_HELP)
     return parser.parse_args(arguments)
-
-
-_PATH_HELP = "a lesson's file or a course's folder; without it, the built-in course"
 
 
 def perform(workspace: Workspace, options: argparse.Namespace) -> bool:
@@ -43,6 +54,44 @@ def _add(
     parser.add_argument("--plain", action="store_true", help="print plain text, even on a terminal")
     parser.set_defaults(act=act)
     return parser
+
+
+def _learn(workspace: Workspace, options: argparse.Namespace) -> bool:
+    from tfsh.shell.prompt import interact, take_piped_input
+    from tfsh.tutor.course.folder import Course
+    from tfsh.tutor.guide.guide import Guide
+
+    workspace.guide = guide = Guide(workspace, Course(options.path))
+    if options.reset:
+        for lesson in guide.course.lessons:
+            guide.progress.forget(lesson)
+    with contextlib.suppress(KeyboardInterrupt):  # The replay of earlier work can be long.
+        guide.go_on()
+    if sys.stdin.isatty():
+        interact(workspace)
+    else:
+        take_piped_input(workspace)
+    return True
+
+
+def _new(workspace: Workspace, options: argparse.Namespace) -> bool:
+    from tfsh.tutor.course.copies import write_example
+
+    _list_written(workspace, write_example(options.folder), options.folder)
+    return True
+
+
+def _build(workspace: Workspace, options: argparse.Namespace) -> bool:
+    from tfsh.tutor.course.copies import build_students_copy
+
+    _list_written(workspace, build_students_copy(options.source, options.out), options.out)
+    return True
+
+
+def _list_written(workspace: Workspace, files: list[Path], folder: Path) -> None:
+    for file in files:
+        workspace.context.output.print(f"wrote {file}")
+    workspace.context.output.print(f"to take it: tfsh learn {shlex.quote(str(folder))}")
 
 
 def _test(workspace: Workspace, options: argparse.Namespace) -> bool:

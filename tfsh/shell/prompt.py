@@ -27,7 +27,7 @@ _FIRST_STEPS = (
 
 def interact(workspace: Workspace) -> int:
     """Take statements from the terminal until Ctrl-D, and give the exit status."""
-    if not workspace.history:
+    if not workspace.history and not workspace.guide:
         workspace.context.output.show(Welcome())
     read = _reader(workspace)
     while True:
@@ -39,6 +39,18 @@ def interact(workspace: Workspace) -> int:
             continue
         except EOFError:
             return 0
+
+
+def take_piped_input(workspace: Workspace) -> None:
+    """Treat a pipe's lines as typed, going on after an error as the prompt does."""
+    text = ""
+    for line in sys.stdin.buffer:
+        text += line.decode("utf-8-sig", "replace")
+        if not is_unfinished(text.rstrip("\r\n"), workspace.commands):
+            _execute(workspace, text)
+            _flush()
+            text = ""
+    _execute(workspace, text)
 
 
 def _execute(workspace: Workspace, text: str) -> None:

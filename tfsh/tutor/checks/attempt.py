@@ -12,12 +12,16 @@ from tfsh.lang.blame import blame
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.interpreter import compile_program
 from tfsh.lang.machine import Machine
+from tfsh.output import Output
 from tfsh.tutor.checks.expect import Expect
 from tfsh.tutor.checks.names import Names, Work
 from tfsh.tutor.checks.record import OutputRecorder, Record, RunRecorder, Silence
-from tfsh.tutor.checks.scratch import Copier, scratch
+from tfsh.tutor.checks.scratch import Copier, muted, scratch
 from tfsh.tutor.course.lesson import Code, Lesson, Mistake, Task
 from tfsh.workspace import Workspace
+
+# What a set-up or a replay must not do: leave tfsh, or move to another task.
+_STEERING = ("quit", "exit", "lesson", "hint", "check", "solution", "skip", "back")
 
 
 class Verdict(NamedTuple):
@@ -62,13 +66,14 @@ class Attempt:
         workspace.clear()
         context.files.data_folder = self.lesson.path.parent.resolve()
         context.output = self._output
-        with self._quietly():
+        with self._unattended(Silence()):
             for code in self.task.setup:
                 workspace.execute(code.placed, code.file)
         workspace.forget_undo()
         for code in self.task.starter:
             try:
-                workspace.execute(code.text, "<starter>")
+                with self._unattended(self._output.inner):
+                    workspace.execute(code.text, "<starter>")
             except TfshError as error:
                 workspace.report(error)
         self._given = Copier(sessions=False).copy(workspace.names)
@@ -85,14 +90,12 @@ class Attempt:
     def replay(self, statements: Iterable[str]) -> list[TfshError]:
         """Run each text in silence, going on after an error as the prompt does. Gives the errors."""
         errors = []
-        with self._quietly():
+        with self._unattended(Silence()):
             for text in statements:
                 try:
                     self.workspace.execute(text, "<earlier>")
                 except TfshError as error:
                     errors.append(error)
-                except SystemExit:
-                    continue
         return errors
 
     def judge(self) -> Verdict:
@@ -103,12 +106,14 @@ class Attempt:
         return Verdict(True)
 
     @contextlib.contextmanager
-    def _quietly(self) -> Iterator[None]:
-        aloud, self._output.inner = self._output.inner, Silence()
+    def _unattended(self, output: Output) -> Iterator[None]:
+        machine = self.workspace.machine
+        earlier = self._output.inner, machine.commands
+        self._output.inner, machine.commands = output, muted(machine.commands, _STEERING)
         try:
             yield
         finally:
-            self._output.inner = aloud
+            self._output.inner, machine.commands = earlier
 
     def _note(self, span: Span, error: TfshError | None) -> None:
         word = span.text.split(maxsplit=1)[0]
@@ -116,6 +121,8 @@ class Attempt:
             self._record.errors.append(error.diagnostic)
         elif word in self.workspace.commands and word not in self.workspace.names:
             self._record.commands.append(word)
+        if word in _STEERING and word not in self.workspace.names:
+            return
         self.statements.append(span.text)
         self.changed()
 

@@ -7,11 +7,12 @@ cannot simply be given a second workspace: the first one is filled with copies f
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
+from tfsh.catalog import Command
 from tfsh.graph.graph import Graph
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import Session
@@ -102,10 +103,7 @@ def scratch(workspace: Workspace) -> Iterator[Scratch]:
         context.listener = Listener()
         context.random = np.random.RandomState(_SEED)
         machine.earlier = {}
-        machine.commands = {
-            word: command if word in _WORKING_COMMANDS else command._replace(call=_do_nothing)
-            for word, command in machine.commands.items()
-        }
+        machine.commands = muted(machine.commands, machine.commands.keys() - _WORKING_COMMANDS)
         yield made
 
 
@@ -114,6 +112,11 @@ def _put_back(table: dict[str, Any], earlier: dict[str, Any], keep: str = "") ->
     kept = {keep: table[keep]} if keep in table else {}
     table.clear()
     table.update(earlier | kept)
+
+
+def muted(commands: Mapping[str, Command], words: Collection[str]) -> dict[str, Command]:
+    """The commands, with these doing nothing."""
+    return {word: each._replace(call=_do_nothing) if word in words else each for word, each in commands.items()}
 
 
 def _do_nothing(workspace: Workspace, *values: object, **options: object) -> None:

@@ -56,4 +56,4 @@ class Course:
         if len(near) == 1 and not wanted.isdigit():
             return near[0]
         advice = f"give a number from 1 to {len(self.lessons)}; `lesson list` shows them"
-        raise TfshValueError("no-such-lesson", f"there is no one lesson called `{name}`", help=advice)
+        raise TfshValueError("no-lesson", f"there is no one lesson called `{name}`", help=advice)

@@ -54,6 +54,7 @@ class Lesson(NamedTuple):
     path: Path
     tasks: tuple[Task, ...]
     closing: str
+    shares_setup: bool  # whether set-up under the title runs before every task
     for_students: bool  # a copy that `tfsh course build` made
     secret_lines: frozenset[int]  # what such a copy leaves out, counted from 0
 

@@ -35,6 +35,7 @@ def parse_lesson(text: str, path: Path) -> Lesson:
     for_students = _is_for_students(source)
     opening, *sections = _titled(source, outline(source))
     opening.allow("setup", "setup hidden")
+    shared = opening.code("setup", "setup hidden")
     tasks: list[Task] = []
     secrets: set[int] = set()
     prose = [opening.prose()]
@@ -43,7 +44,7 @@ def parse_lesson(text: str, path: Path) -> Lesson:
             section.allow()
             prose.append(f"## {section.title}\n\n{section.prose()}")
             continue
-        task = _task(section, parts, "\n\n".join(prose).strip(), opening.code("setup", "setup hidden"))
+        task = _task(section, parts, "\n\n".join(prose).strip(), shared)
         if any(task.id == other.id for other in tasks):
             raise section.error(f"two tasks have the id `{task.id}`", "give this one an id of its own")
         if not for_students:
@@ -55,7 +56,10 @@ def parse_lesson(text: str, path: Path) -> Lesson:
         raise opening.error("this lesson has no task", "start one with a heading such as `## Add them {#add}`")
     # The number in front of a file's name only orders the course, so progress survives a renumbering.
     name = re.sub(r"^[0-9]+[-_. ]+(?=.)", "", path.stem)
-    return Lesson(name, opening.title, path, tuple(tasks), "\n\n".join(prose), for_students, frozenset(secrets))
+    closing = "\n\n".join(prose)
+    return Lesson(
+        name, opening.title, path, tuple(tasks), closing, bool(opening.code("setup")), for_students, frozenset(secrets)
+    )
 
 
 def check_syntax(lesson: Lesson, commands: Mapping[str, Command]) -> None:

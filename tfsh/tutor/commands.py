@@ -1,0 +1,75 @@
+"""The commands of a guided lesson. The code behind them is loaded when one is first used."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tfsh.catalog import command
+from tfsh.errors import TfshRuntimeError
+from tfsh.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tfsh.tutor.guide.guide import Guide
+
+
+@command("lesson", example="lesson list\nlesson 1", takes="word")
+def lesson(workspace: Workspace, name: str | None = None) -> None:
+    """Take the course: list the lessons and resume, or open one by its number or name.
+
+    During a lesson, `lesson` alone shows the task again, or the next task once this one is passed.
+
+    - `lesson restart` sets this task up afresh.
+    - `lesson list` shows your progress.
+    - `lesson stop` leaves, and brings back the graph and names that you had before.
+    - `lesson reset` forgets your progress in this lesson.
+    """
+    guide = _guide(workspace)
+    actions = {"list": guide.show_course, "restart": guide.restart, "stop": guide.stop, "reset": guide.reset}
+    if name is None:
+        guide.go_on()
+    elif name in actions:
+        actions[name]()
+    else:
+        guide.open_lesson(guide.course.find(name))
+
+
+@command("hint", example="lesson 1\nhint")
+def hint(workspace: Workspace) -> None:
+    """Show the next hint for the lesson's task. Each gives away more than the last."""
+    _guide(workspace).hint()
+
+
+@command("check", example="lesson 1\nc = a + b\ncheck")
+def check(workspace: Workspace) -> None:
+    """Judge your work on the lesson's task. Your graph, names and variables stay as they are."""
+    _guide(workspace).check()
+
+
+@command("solution", example="lesson 1\nsolution")
+def solution(workspace: Workspace) -> None:
+    """Show the model answer to the lesson's task. It is not run: type it yourself, and then `check`."""
+    _guide(workspace).solution()
+
+
+@command("skip", example="lesson 1\nskip")
+def skip(workspace: Workspace) -> None:
+    """Go on to the lesson's next task. Your work on this one is kept for later."""
+    _guide(workspace).skip()
+
+
+@command("back", example="lesson 1\nskip\nback")
+def back(workspace: Workspace) -> None:
+    """Return to the lesson's task before this one, with the work that you did there."""
+    _guide(workspace).back()
+
+
+def _guide(workspace: Workspace) -> Guide:
+    if not workspace.leave_out_of_history():
+        message = "a lesson's commands cannot stand inside a block or a function"
+        raise TfshRuntimeError("no-lesson", message, help="type it on a line of its own")
+    if workspace.guide is None:
+        from tfsh.tutor.course.folder import Course
+        from tfsh.tutor.guide.guide import Guide
+
+        workspace.guide = Guide(workspace, Course())
+    return workspace.guide

@@ -1,0 +1,214 @@
+"""A student's place in a course, and what each of the lesson's commands does there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from tfsh.display.markdown import fenced
+from tfsh.display.view import View, counted
+from tfsh.errors import TfshError, TfshRuntimeError
+from tfsh.tutor.checks.attempt import Attempt
+from tfsh.tutor.course.folder import Course
+from tfsh.tutor.course.lesson import Lesson
+from tfsh.tutor.course.reader import check_syntax
+from tfsh.tutor.guide import screens
+from tfsh.tutor.guide.progress import Progress
+from tfsh.tutor.guide.screens import Remark
+from tfsh.workspace import Workspace
+
+_STATEMENTS_RECALLED = 8
+
+
+class Guide:
+    def __init__(self, workspace: Workspace, course: Course) -> None:
+        self.workspace = workspace
+        self.course = course
+        self.progress = Progress(course, workspace.warn)
+        self._attempt: Attempt | None = None
+        self._finished: Lesson | None = None  # the lesson whose end has just been reached
+        self._hints_given = 0
+        self._has_passed = False  # on this visit to the task
+        self._bring_back: Callable[[], None] | None = None  # the student's own graph and names
+
+    # Choosing a lesson
+
+    def show_course(self) -> None:
+        self._show(screens.course_table(self.course, self.progress), self._suggestion())
+
+    def go_on(self) -> None:
+        if self._attempt and self._has_passed:
+            self.skip()
+        elif self._attempt:
+            attempt = self._attempt
+            self._show(*screens.task_parts(attempt.lesson, self._index, with_lead=False), self._directions())
+        elif lesson := self._lesson_to_resume():
+            self._show(screens.course_table(self.course, self.progress))
+            self.open_lesson(lesson)
+        else:
+            self.show_course()
+
+    def open_lesson(self, lesson: Lesson) -> None:
+        """At the task where the student left off, or the next that is still to do."""
+        check_syntax(lesson, self.workspace.commands)
+        ids, place = [task.id for task in lesson.tasks], self.progress.place(lesson)
+        start = next((index for index, each in enumerate(ids) if each == place), 0)
+        to_do = self._to_do(lesson)
+        self._open(lesson, next((index for index in to_do if index >= start), to_do[0] if to_do else 0))
+
+    def _to_do(self, lesson: Lesson) -> list[int]:
+        return [index for index, task in enumerate(lesson.tasks) if not self.progress.passed(lesson, task)]
+
+    def _lesson_to_resume(self) -> Lesson | None:
+        lessons, place = self.course.lessons, self.progress.place()
+        return next((each for each in lessons if (each.id == place or len(lessons) == 1) and self._to_do(each)), None)
+
+    def _suggestion(self, after: int = 0) -> Remark:
+        numbered = list(enumerate(self.course.lessons, 1))
+        for number, lesson in numbered[after:] + numbered[:after]:
+            if self._to_do(lesson):
+                return Remark(f'Type `lesson {number}` for "{lesson.title}".')
+        return Remark("You have done every task of the course. `lesson 1` opens a lesson again.")
+
+    # Working on a task
+
+    def hint(self) -> None:
+        task = self._current().task
+        last_resort = "`solution` shows the model answer, and `skip` moves on." if task.solution else "`skip` moves on."
+        if not task.hints:
+            self._show(Remark(f"This task has no hint. {last_resort}"))
+            return
+        self._hints_given = number = min(self._hints_given + 1, len(task.hints))
+        ending = Remark(f"That is the last hint. {last_resort}") if number == len(task.hints) else ""
+        self._show(Remark("", f"Hint {number} of {len(task.hints)}"), task.hints[number - 1], ending)
+
+    def check(self) -> None:
+        attempt = self._current()
+        if not attempt.task.checks and not attempt.statements:
+            self._show(Remark("You have typed nothing for this task yet."))
+            return
+        verdict = attempt.judge()
+        if verdict.passed:
+            self._has_passed = True
+            self.progress.save(attempt.lesson, attempt.task, attempt.statements, passed=True)
+            self._set_status()
+        self._show(*screens.verdict_parts(attempt.task, verdict, attempt.task is attempt.lesson.tasks[-1]))
+
+    def solution(self) -> None:
+        task = self._current().task
+        if task.solution:
+            self._show(fenced(task.solution.text), Remark("Type it yourself, and then `check`."))
+        else:
+            self._show(Remark("This copy of the course has no solutions. Try `hint`."))
+
+    # Moving
+
+    def skip(self) -> None:
+        lesson, index = self._current().lesson, self._index + 1
+        if index < len(lesson.tasks):
+            self._open(lesson, index)
+            return
+        self._leave()
+        self._finished = lesson
+        number, left = self.course.lessons.index(lesson) + 1, self._to_do(lesson)
+        ending = Remark("", f"✓ You have finished lesson {number}: {lesson.title}.", "bold green")
+        if left:
+            ending = Remark(f"That is the end, with {counted(len(left), 'task')} to do: `lesson {number}` goes back.")
+        onward = self._suggestion(after=number) if len(self.course.lessons) > 1 else ""
+        self._show(lesson.closing, ending, onward)
+
+    def back(self) -> None:
+        if self._finished:
+            self._open(self._finished, len(self._finished.tasks) - 1)
+        elif self._index:
+            self._open(self._current().lesson, self._index - 1)
+        else:
+            self._show(Remark("This is the lesson's first task. `lesson list` shows the other lessons."))
+
+    def restart(self) -> None:
+        self._open(self._current().lesson, self._index, afresh=True)
+
+    def reset(self) -> None:
+        lesson = self._finished or self._current().lesson
+        self.progress.forget(lesson)
+        self._open(lesson, 0)
+
+    def stop(self) -> None:
+        self._current()
+        self._leave()
+        self._show(Remark("You have left the lesson, and your own graph and names are back. `lesson` resumes."))
+
+    def _open(self, lesson: Lesson, index: int, afresh: bool = False) -> None:
+        task, had_own_work = lesson.tasks[index], bool(self.workspace.names) and not self._attempt
+        self._leave()
+        self._bring_back = self.workspace.clear()
+        self._attempt = attempt = Attempt(self.workspace, lesson, task)
+        self._hints_given, self._has_passed = 0, False
+        self._set_status()
+        try:
+            aside = Remark("Your own graph and names are put aside until `lesson stop`.") if had_own_work else ""
+            self._show(aside, *screens.task_parts(lesson, index, with_lead=not afresh))
+            attempt.start()
+        except BaseException:
+            self._leave()
+            raise
+        if index and lesson.shares_setup and (names := ", ".join(f"`{name}`" for name in self.workspace.names)):
+            self.workspace.context.output.show(Remark(f"Ready for you: {names}. `history` shows how they were made."))
+        self.progress.save_place(lesson, task)
+        try:
+            attempt.replay([] if afresh else self.progress.work(lesson, task))
+        finally:
+            attempt.changed = self._save_draft
+        if afresh:
+            self._save_draft()
+        self._has_passed = self.progress.passed(lesson, task) and not afresh
+        self._set_status()
+        self._show_after_task(attempt)
+
+    def _show_after_task(self, attempt: Attempt) -> None:
+        output, typed = self.workspace.context.output, attempt.statements
+        if typed:
+            recalled = ["# ..."] * (len(typed) > _STATEMENTS_RECALLED) + typed[-_STATEMENTS_RECALLED:]
+            self._show("Your earlier work is back (`lesson restart` clears it):\n\n" + fenced("\n".join(recalled)))
+        elif attempt.task.starter:
+            output.show("")
+        output.show(self._directions())
+
+    def _leave(self) -> None:
+        if self._attempt:
+            self._attempt.close()
+        if self._bring_back:
+            self._bring_back()
+        self._attempt = self._bring_back = self._finished = None
+        self.workspace.status = ""
+
+    def _save_draft(self) -> None:
+        attempt = self._current()
+        self.progress.save(attempt.lesson, attempt.task, attempt.statements, passed=False)
+
+    def _current(self) -> Attempt:
+        if self._attempt is None:
+            raise _no_lesson()
+        return self._attempt
+
+    @property
+    def _index(self) -> int:
+        attempt = self._current()
+        return attempt.lesson.tasks.index(attempt.task)
+
+    def _directions(self) -> Remark:
+        if self._has_passed:
+            return Remark("You have passed this task. Type `lesson` to go on.")
+        return Remark("Type `check` when you are done, or `hint`, `skip` or `back`.")
+
+    def _set_status(self) -> None:
+        lesson = self._current().lesson
+        place = f"lesson {self.course.lessons.index(lesson) + 1}, task {self._index + 1} of {len(lesson.tasks)}"
+        self.workspace.status = f"{place}: {'passed; type lesson' if self._has_passed else 'check, hint, skip'}"
+
+    def _show(self, *parts: View | str) -> None:
+        self.workspace.context.output.show(screens.Screen(self.workspace.commands, *parts))
+
+
+def _no_lesson() -> TfshError:
+    advice = "type `lesson` to see the course and resume, or `lesson 1` to begin"
+    return TfshRuntimeError("no-lesson", "no lesson is under way", help=advice)

@@ -1,0 +1,82 @@
+"""What the student reads: the list of lessons, a task, and the answer to `check`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from tfsh.catalog import Command
+from tfsh.display.markdown import Markdown, fenced
+from tfsh.display.table import Column, Table
+from tfsh.display.view import HEADING, OP, QUIET, Line, View, columns, escape, wrap
+from tfsh.tutor.checks.attempt import Verdict
+from tfsh.tutor.course.folder import Course
+from tfsh.tutor.course.lesson import Lesson, Task
+from tfsh.tutor.guide.progress import Progress
+
+_WIDEST = 88
+_PASSED = "bold green"
+_NOT_YET = "bold yellow"
+
+
+class Remark(View):
+    """One sentence, in which what stands between backquotes is code. It may quote a student, so it is no Markdown."""
+
+    def __init__(self, text: str, opening: str = "", style: str = HEADING) -> None:
+        self.line: Line = [(opening, style)]
+        for index, part in enumerate(escape(" ".join(text.split())).split("`")):
+            self.line.append((f"`{part}`", OP) if index % 2 else (part, ""))
+
+    def lines(self, width: int) -> list[Line]:
+        return wrap(self.line, min(width, _WIDEST))
+
+
+class Banner(View):
+    def __init__(self, title: str) -> None:
+        self.title = escape(title)
+
+    def lines(self, width: int) -> list[Line]:
+        rest = min(width, _WIDEST) - columns(self.title) - 4
+        return wrap([("── ", QUIET), (self.title, HEADING), (" " + "─" * rest if rest > 0 else "", QUIET)], width)
+
+
+class Screen(View):
+    """Views and Markdown, with an empty line between each and the next."""
+
+    def __init__(self, commands: Mapping[str, Command], *parts: View | str) -> None:
+        self.parts = [Markdown(part, commands) if isinstance(part, str) else part for part in parts if part]
+
+    def lines(self, width: int) -> list[Line]:
+        return [line for part in self.parts for line in [[], *part.lines(width)]] + [[]]
+
+
+def course_table(course: Course, progress: Progress) -> Table:
+    rows: list[list[str | Line]] = []
+    for number, lesson in enumerate(course.lessons, 1):
+        done = sum(progress.passed(lesson, task) for task in lesson.tasks)
+        count = f"{done} of {len(lesson.tasks)}"
+        style = _PASSED if done == len(lesson.tasks) else "" if done else QUIET
+        rows.append([str(number), escape(lesson.title), [(count + (" ✓" if style == _PASSED else ""), style)]])
+    return Table([Column("#", right=True), Column("lesson"), Column("tasks done")], rows)
+
+
+def task_parts(lesson: Lesson, index: int, with_lead: bool) -> list[View | str]:
+    task = lesson.tasks[index]
+    lead: list[View | str] = [Banner(lesson.title) if index == 0 else "", task.lead] if with_lead else []
+    return [*lead, Banner(f"Task {index + 1} of {len(lesson.tasks)}: {task.title}"), task.prose]
+
+
+def model_answer(task: Task) -> list[View | str]:
+    return [f"The model answer:\n\n{fenced(task.solution.text)}", task.explanation] if task.solution else []
+
+
+def verdict_parts(task: Task, verdict: Verdict, is_last: bool) -> list[View | str]:
+    if verdict.mistake:
+        return [Remark("", "✗ Not yet.", _NOT_YET), verdict.mistake.reply]
+    if not verdict.passed:
+        reason = Remark(verdict.reason.rstrip(".") + "." * (verdict.reason[-1:] not in "?!"), "✗ Not yet: ", _NOT_YET)
+        error = verdict.error
+        return [reason, Remark(error.help, "help: ") if error and error.catchable and error.help else ""]
+    onward = Remark(f"Explore if you like. Type `lesson` {'to finish' if is_last else 'for the next task'}.")
+    if not task.checks:
+        return [Remark("Your teacher's copy will judge this task.", "✓ Kept. ", _PASSED), onward]
+    return [Remark("", "✓ Right.", _PASSED), *model_answer(task), onward]
