@@ -69,6 +69,11 @@ def test_the_program_keeps_summaries_stated_shapes_and_loops(run_tfs):
     assert "\nMerge_output.op._update_input(1, while_NextIteration)" in program
 
 
+def test_names_that_differ_only_in_case_are_given_exactly(run_tfs):
+    run_tfs('x = placeholder f32; x - 1; subtract(x, 2, name="Sub/"); export "m.py"')
+    assert all(f'name="{name}/"' in Path("m.py").read_text() for name in ("sub", "Sub"))
+
+
 def test_names_and_strings_stay_data(run_tfs):
     run_tfs(r"""
         class = const "\"\"\"'); marker() #\n\\"

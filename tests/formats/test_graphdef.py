@@ -211,3 +211,15 @@ def test_a_damaged_file_is_either_refused_whole_or_exports_again(run_tfs, worksp
             compile(Path("again.py").read_bytes(), "again.py", "exec")
             outcomes.append(True)
     assert 0.1 < np.mean(outcomes) < 0.9
+
+
+def test_tensorflow_2s_diagonal_ops_run(run_tfs):
+    def whole(name, value):
+        return node(name, "Const", dtype="type: DT_INT32", value=f"tensor {{ dtype: DT_INT32 int_val: {value} }}")
+
+    program = write(
+        *(TWO, whole("k", 0), whole("any", -1), whole("three", 3), const("d", "float_val: 5", "dim { size: 2 }")),
+        node("m", "MatrixDiagV3", "d", "k", "any", "three", "two", T=FLOAT),
+        node("back", "MatrixDiagPartV3", "m", "k", "two", T=FLOAT),
+    )
+    assert run_tfs(program + 'run "m:0", "back:0"') == "[[5. 2. 2.]\n [2. 5. 2.]]\n[5. 5.]\n"

@@ -143,7 +143,7 @@ def _as_step(step: Any) -> int:
     if isinstance(step, Node):
         message = f"the step is a number that exists now, and {step.label} is a node"
         raise TfshTypeError("needs-a-value", message, help=f"pass (run {step.label.strip('`')})")
-    if not isinstance(step, int | float | np.integer | np.floating) or not abs(step) < 2**63:
+    if not isinstance(step, int | float | np.integer | np.floating) or not -(2**63) < step < 2**63:
         raise TfshTypeError("bad-argument", f"a step is a whole number, not {step!r:.40}", help="pass the loop's count")
     return int(step)
 

@@ -27,7 +27,7 @@ def stand_in(node: FileNode, inputs: Sequence[Tensor], used: Mapping[int, DType 
         node.type,
         f"{taken} -> {given}",
         {},
-        summary=f"An imported op that tfsh cannot run{f' with {node.lack}' if node.lack else ''}.",
+        summary=f"tfsh has {node.type}, but not with {node.lack}." if node.lack else f"tfsh has no {node.type} op.",
         shape=lambda op: [UNKNOWN] * count,
         stateful=True,
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections import Counter
 from collections.abc import Mapping
 
 from tfsh.errors import TfshError
@@ -27,7 +28,7 @@ class Body:
         self._named, self._names = named, names
         self._has_control_flow = any(op.op_def.role == "switch" for op in graph.operations)
         self._awaited = {other for op in graph.operations for other in op.control_inputs}
-        self._taken: set[str] = set()
+        self._spellings = Counter(op.name.lower() for op in graph.operations)
         self._last_comment = ""
         self.idioms: dict[Operation, idioms.Idiom] = {}
         self._owner: dict[Operation, Operation] = {}  # the node whose statement builds this one too
@@ -64,7 +65,12 @@ class Body:
                 self._inline[tensor], self._owner[source] = value, op
 
     def _is_wanted(self, op: Operation) -> bool:
-        return op in self._awaited or any(each in self._named for each in (op, *op.outputs))
+        """Whether the node needs a statement of its own."""
+        return op in self._awaited or self._clashes(op) or any(each in self._named for each in (op, *op.outputs))
+
+    def _clashes(self, op: Operation) -> bool:
+        """TensorFlow changes a name that differs from another only in case, unless a slash ends it."""
+        return self._spellings[op.name.lower()] > 1
 
     def _function(self, op: Operation) -> functions.PublicFunction | None:
         return None if is_foreign(op.op_def) else functions.public_function(op, self._has_control_flow)
@@ -96,9 +102,7 @@ class Body:
 
     def _call(self, op: Operation) -> tuple[str, list[str], str]:
         """The function, its arguments, and what follows the call."""
-        # TensorFlow would change a name that differs from an earlier one only in case, unless a slash ends it.
-        name = spelling.text(op.name + "/" * (op.name.lower() in self._taken))
-        self._taken.add(op.name.lower())
+        name = spelling.text(op.name + "/" * self._clashes(op))
         if idiom := self.idioms.get(op):
             given = [*map(self._input, idiom.arguments.values()), *idiom.options]
             return idiom.function, [name, *given] if idiom.name_first else [*given, f"name={name}"], ""

@@ -57,7 +57,7 @@ def _random_idiom(op: Operation, graph_seed: int | None) -> Idiom | None:
         return None
     kind = product.inputs[0].op.type
     draw = _part(op, product, 0, kind, kind) if kind in (*_NORMAL, "RandomUniform") else None
-    seed = draw and _seed_option(draw, graph_seed)
+    seed = _seed_option(draw, graph_seed) if draw else None
     if draw is None or seed is None:
         return None
     options = [f"dtype={spelling.attr(draw.attrs['dtype'])}", *seed]
