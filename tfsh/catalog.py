@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
+Takes = Literal["values", "run", "word", "topic"]
 
 
 class Function(NamedTuple):
@@ -44,12 +45,13 @@ class Command(NamedTuple):
       ``spelled`` receives the source text of each expression.
     - ``run``: as after ``run``. The command receives one `RunRequest`.
     - ``word``: at most one bare word, dotted name or string, passed as text; then options.
+    - ``topic``: as ``values``, but bare words such as ``missing-feed`` are passed as text unless they are bound.
     """
 
     words: tuple[str, ...]
     call: Callable[..., Any]
     example: str
-    takes: Literal["values", "run", "word"]
+    takes: Takes
 
 
 def function(*paths: str, example: str) -> Callable[[F], F]:
@@ -62,7 +64,7 @@ def function(*paths: str, example: str) -> Callable[[F], F]:
     return mark
 
 
-def command(*words: str, example: str, takes: Literal["values", "run", "word"] = "values") -> Callable[[F], F]:
+def command(*words: str, example: str, takes: Takes = "values") -> Callable[[F], F]:
     """Offer a command under these words. The example is a whole tfsh program, which the tests run."""
 
     def mark(call: F) -> F:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal
 
-from tfsh.display.view import columns, escape
+from tfsh.display import view
+from tfsh.display.view import View, columns, escape, wrap
 from tfsh.errors import Diagnostic, Label
 
 Style = Literal["error", "warning", "message", "margin", "source", "label", "note", "help", ""]
@@ -16,6 +17,18 @@ _MOST_PLACES = 4
 _NARROWEST_WINDOW = 40
 _TAB = "    "
 _CUT = "..."
+
+
+class Report(View):
+    """A report shown again, quietly, above its explanation."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        self.diagnostic = diagnostic
+
+    def lines(self, width: int) -> list[view.Line]:
+        styles = {"error": view.WRONG, "warning": view.HEADING, "margin": view.QUIET}
+        lines = ([(text, styles.get(role, "")) for text, role in line] for line in layout(self.diagnostic, width))
+        return [*(part for line in lines for part in wrap(line, width, 6)), []]
 
 
 def as_text(diagnostic: Diagnostic, width: int = 100) -> str:

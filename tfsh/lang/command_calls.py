@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -66,8 +67,12 @@ def _with_values(scope: Scope, node: Node) -> Code:
 
 def _operand(scope: Scope, word: str, node: Node) -> Code:
     value, span = scope.compile(node), scope.span(node)
+    is_topic = scope.machine.commands[word].takes == "topic" and re.fullmatch("[a-z]+(-[a-z]+)*", span.text)
+    parts = [bound_value(scope, part) for part in span.text.split("-")] if is_topic else []
 
     def code(frame: Frame) -> Any:
+        if any(part(frame) is UNBOUND for part in parts):
+            return span.text
         try:
             return value(frame)
         except TfshError as error:

@@ -31,13 +31,13 @@ def mismatch(op_def: OpDef, argument: Argument, tensor: Tensor, wanted: DType, e
     message = f"Input '{argument.name}' of '{op_def.name}' Op has type {tensor.dtype.name} that does not match "
     twins = [pair for pair in zip(op_def.inputs, earlier, strict=False) if pair[0].dtype_attr == argument.dtype_attr]
     if argument.dtype or not twins:
-        error = TfshTypeError("dtype-mismatch", f"{message}expected type of {wanted.name}.")
-        error.help = how_to_make(tensor, wanted)
+        message += f"expected type of {wanted.name}."
+        error = TfshTypeError("dtype-mismatch", message, help=how_to_make(tensor, wanted))
         return error.about(tensor, f"is {_name(tensor)}")
     first, other = twins[0]
-    error = TfshTypeError("dtype-mismatch", f"{message}type {wanted.name} of argument '{first.name}'.")
     keeps_fractions = tensor.dtype.is_floating and not wanted.is_floating and not first.is_ref
-    error.help = how_to_make(other, tensor.dtype) if keeps_fractions else how_to_make(tensor, wanted)
+    advice = how_to_make(other, tensor.dtype) if keeps_fractions else how_to_make(tensor, wanted)
+    error = TfshTypeError("dtype-mismatch", f"{message}type {wanted.name} of argument '{first.name}'.", help=advice)
     return error.about(other, f"is {_name(other)}").about(tensor, f"is {_name(tensor)}")
 
 

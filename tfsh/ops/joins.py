@@ -161,11 +161,12 @@ def concat(g: Graph, values: Any, axis: Any, name: str | None = "concat") -> Ten
     if len(values) != 1:
         return build(g, CONCAT, values, axis, name=name)
     with g.name_scope(name) as scope:
+        advice = "the tensors come first, in one list, and the axis second: concat([a, b], 0)"
         try:
             if convert(g, axis, "concat_dim", dtypes.int32).shape.ndims:
-                raise TfshValueError("bad-axis", "the axis of concat is one number")
+                raise TfshValueError("bad-axis", "the axis of concat is one number", help=advice)
         except TfshError as error:
-            error.help = "the tensors come first, in one list, and the axis second: concat([a, b], 0)"
+            error.help = advice
             raise
         return identity(g, values[0], scope)
 

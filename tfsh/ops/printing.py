@@ -96,7 +96,7 @@ def _assert(xp: Namespace, condition: Array, *data: Array, op: Operation, summar
         raise InvalidArgumentError("wrong-rank", message, help="combine them with reduce_all first")
     if not condition:
         raise InvalidArgumentError(
-            "failed-assert",
+            "assert-failed",
             f"the graph's own check {op.label} failed: " + " ".join(_summary(each, summarize) for each in data),
             help=f'`draw "{op.inputs[0].name}"` shows the condition; check the values that you feed',
         )

@@ -45,8 +45,11 @@ def _missing_feeds(missing: Sequence[Operation], roots: Sequence[Operation], fed
     first = missing[0].outputs[0]
     dtype = _C_NAMES.get(first.dtype.name, first.dtype.name)
     shape = f" and shape {first.shape.text.replace(' ', '')}" if first.shape.dims else ""
+    feeds = ", ".join((op.outputs[0].alias or f'"{op.name}:0"') + "=..." for op in missing)
     error = InvalidArgumentError(
-        "missing-feed", f"You must feed a value for placeholder tensor '{first.op.name}' with dtype {dtype}{shape}"
+        "missing-feed",
+        f"You must feed a value for placeholder tensor '{first.op.name}' with dtype {dtype}{shape}",
+        help=f"a feed lasts for one run only, so add it to this one: feed {feeds}",
     )
     error.op = missing[0]
     for op in missing[:_MOST_LISTED]:
@@ -57,8 +60,6 @@ def _missing_feeds(missing: Sequence[Operation], roots: Sequence[Operation], fed
     if len(missing) > _MOST_LISTED:
         rest = (op.outputs[0] for op in missing[_MOST_LISTED:])
         error.note("nor are " + ", ".join(f"{tensor.label} ({tensor.type_text})" for tensor in rest))
-    keys = (op.outputs[0].alias or f'"{op.name}:0"' for op in missing)
-    error.help = "a feed lasts for one run only, so add it to this one: feed " + ", ".join(f"{k}=..." for k in keys)
     return error
 
 

@@ -22,7 +22,7 @@ _KINDS: tuple[tuple[type[BaseException], type[TfshError]], ...] = (
 )
 
 # What Python or NumPy says, the error's name in tfsh, and the fix.
-_ADVICE = (
+ADVICE = (
     ("by zero|to a negative power", "division-by-zero", "check the divisor first: `if n != 0 { ... }`"),
     ("broadcast", "broadcast-mismatch", "counted from the right, sizes must be equal or 1; print each `.shape`"),
     ("not aligned|core dimension", "matmul-sizes", "the inner sizes must agree: [n, k] times [k, m]; `.T` transposes"),
@@ -34,8 +34,8 @@ _ADVICE = (
         "n items have the indices 0 to n - 1; -1 is the last",
     ),
     ("too many indices|invalid index to scalar", "wrong-rank", "give at most one index for each axis; see `.shape`"),
-    ("indices must be|valid indices", "host-error", "an index is an integer: use `//` to divide, or `int(i)`"),
-    ("truth value of an", "host-error", "say which you mean: `a.all()` or `a.any()`; join arrays with `&` and `|`"),
+    ("indices must be|valid indices", "bad-index", "an index is an integer: use `//` to divide, or `int(i)`"),
+    ("truth value of an", "array-as-bool", "say which you mean: `a.all()` or `a.any()`; join arrays with `&` and `|`"),
     ("inhomogeneous", "bad-shape", "give every row the same length"),
     ("input array.* (dimensions|shape)", "shape-mismatch", "the arrays must agree on every axis but the joined one"),
     ("interpreted as an integer", "host-error", "use `//` to divide, or `int(x)`"),
@@ -69,10 +69,10 @@ def from_python(exception: BaseException) -> TfshError:
         )
     kind = next((ours for theirs, ours in _KINDS if isinstance(exception, theirs)), errors.TfshRuntimeError)
     if isinstance(exception, KeyError):
-        return kind("host-error", f"there is no key {message}", help="`d.keys()` lists the keys")
+        return kind("no-such-key", f"there is no key {message}", help="`d.keys()` lists the keys")
     if isinstance(exception, OverflowError) and "Numerical result" in message:
         return kind("host-error", "the result is too large for a float", help="use smaller numbers, or logarithms")
-    for pattern, name, advice in _ADVICE:
+    for pattern, name, advice in ADVICE:
         if re.search(pattern, message):
             return kind(name, message, help=advice)
     return kind("host-error", message or type(exception).__name__, help=_GENERAL_ADVICE)

@@ -86,7 +86,7 @@ def _unsupported(symbol: str, a: Any, b: Any) -> TfshTypeError:
     else:
         advice = "print `type(x)` of each side to see which is not what you expect"
     first, second = (f"an array of {x.dtype}" if isinstance(x, np.ndarray) else describe(x) for x in (a, b))
-    return TfshTypeError("host-error", f"`{symbol}` does not work on {first} and {second}", help=advice)
+    return TfshTypeError("bad-operands", f"`{symbol}` does not work on {first} and {second}", help=advice)
 
 
 def _check_bits(bits: float) -> None:
@@ -185,7 +185,7 @@ def _unary(symbol: str, compute: Callable[[Any], Any]) -> Callable[[Any], Any]:
                 return compute(value)
         except TypeError:
             raise TfshTypeError(
-                "host-error",
+                "bad-operands",
                 f"`{symbol}` does not work on {describe(value)}",
                 help="`-` takes a number or an array of numbers, and `~` an integer or an array of truth values",
             ) from None
@@ -201,7 +201,7 @@ def get_item(container: Any, key: Any) -> Any:
         if key not in container:
             keys = ", ".join(to_repr(known) for known in list(container)[:8]) + (", ..." if len(container) > 8 else "")
             advice = f"its keys are {keys}" if container else "it is empty; `d.get(key, default)` never fails"
-            raise TfshKeyError("host-error", f"this dict has no key {to_repr(key)}", help=advice)
+            raise TfshKeyError("no-such-key", f"this dict has no key {to_repr(key)}", help=advice)
         return container[key]
     if not hasattr(container, "__getitem__"):
         raise TfshTypeError(

@@ -6,6 +6,7 @@ command or a name.
 
 from __future__ import annotations
 
+import itertools
 import sys
 from collections.abc import Iterable, Mapping
 
@@ -16,7 +17,7 @@ CLOSERS = {"(": ")", "[": "]", "{": "}"}
 HEADERS = frozenset({"IF", "ELIF", "ELSE", "FOR", "WHILE", "WITH", "TRY", "CATCH", "DEF"})
 STATEMENT_ENDS = frozenset({"NEWLINE", "SEMICOLON", "BLOCK_START", "BLOCK_END", "$END"})
 
-_COMMAND_TYPES = {"values": "COMMAND", "word": "WORD_COMMAND", "run": "RUN_COMMAND"}
+_COMMAND_TYPES = {"values": "COMMAND", "topic": "COMMAND", "word": "WORD_COMMAND", "run": "RUN_COMMAND"}
 _VALUE_TYPES = frozenset({"NAME", "NUMBER", "STRING", "DTYPE", "RPAR", "RSQB", "RBRACE"})
 _LITERALS = frozenset({"true", "false", "none", "True", "False", "None", "?", "..."})
 _LINE_ENDS = frozenset({"\n", ";", "}", ""})
@@ -122,9 +123,17 @@ class Layout:
             token.type = "IMPORT"
             self._join_bare_word()
         elif token.type == "NAME" and (command := self.commands.get(token.text)) and self._is_command(token, command):
-            token.type = _COMMAND_TYPES[command.takes]
-            if command.takes == "word":
+            takes = "word" if command.takes == "topic" and self._topic_holds_keyword() else command.takes
+            token.type = _COMMAND_TYPES[takes]
+            if takes == "word":
                 self._join_bare_word()
+
+    def _topic_holds_keyword(self) -> bool:
+        """Whether the rest is like ``missing-feed``, which could not be read as a subtraction."""
+        rest = list(itertools.takewhile(lambda token: token.text not in _LINE_ENDS, reversed(self._waiting)))
+        words, joints = rest[::2], {token.text for token in rest[1::2]}
+        is_topic = joints == {"-"} and all(word.text.isalpha() for word in words) and all(map(_touch, rest, rest[1:]))
+        return is_topic and any(word.type != "NAME" for word in words)
 
     def _rest_is_in_parentheses(self) -> bool:
         depth = 0

@@ -1,0 +1,85 @@
+"""Every diagnostic has a page and a help line, and every page's examples do what it says."""
+
+import ast
+import functools
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import tfsh
+from tfsh.advice.explanations import page, page_names
+
+PACKAGE = Path(tfsh.__file__).parent
+# These two are faults of tfsh and of a lesson's file, which no program should be able to cause.
+WITH_EXAMPLES = [name for name in page_names() if name not in ("internal", "bad-lesson")]
+
+
+def is_name(node):
+    return isinstance(node, ast.Constant) and re.fullmatch("[a-z]+(-[a-z]+)*", str(node.value))
+
+
+def makes_diagnostic(call):
+    """A call of one of tfsh's error classes, or of anything that takes a name and help, or passes them on."""
+    callee = ast.unparse(call.func).rpartition(".")[2]
+    ours = callee in vars(tfsh.errors) and callee.endswith(("Error", "Assert", "warning"))
+    return callee != "add_argument" and (ours or callee == "fault" or any(each.arg == "help" for each in call.keywords))
+
+
+@functools.cache
+def diagnostics():
+    """The place, the possible names and the call of each diagnostic in the source."""
+    found = []
+    for path in sorted(PACKAGE.rglob("*.py")):
+        for call in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(call, ast.Call) and call.args and makes_diagnostic(call):
+                first = call.args[0]
+                choices = [first.body, first.orelse] if isinstance(first, ast.IfExp) else [first]
+                found.append((f"{path.name}:{call.lineno}", [each.value for each in choices if is_name(each)], call))
+    return found
+
+
+def test_every_diagnostic_has_a_page_and_every_page_a_diagnostic():
+    from tfsh.lang.host.errors import ADVICE
+
+    names = {name for _, names, _ in diagnostics() for name in names} | {name for _, name, _ in ADVICE}
+    assert names == set(page_names())
+
+
+def test_every_diagnostic_has_help():
+    def has_help(call):
+        given = [each.value for each in call.keywords if each.arg == "help"] or call.args[3:]
+        return given and ast.unparse(given[0]) != "''"
+
+    assert [place for place, names, call in diagnostics() if names and not has_help(call)] == []
+
+
+def prepared(name):
+    entry = page(name)
+    for file, text in entry.files.items():
+        Path(file).write_text(text, encoding="utf-8")
+    return entry
+
+
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
+def test_the_wrong_example_gives_its_diagnostic(name, workspace, stderr):
+    try:
+        workspace.execute(prepared(name).example("Wrong"))
+    except tfsh.errors.TfshError as error:
+        workspace.report(error)
+    assert re.findall(r"(?m)^(?:error|warning)\[(.*?)\]", stderr.getvalue()) == [name]
+    assert "\nhelp: " in stderr.getvalue()
+
+
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
+def test_the_right_example_gives_none(name, workspace):
+    program = prepared(name).example("Right")
+    workspace.execute(program)
+    assert program
+    assert workspace.last_diagnostic is None
+
+
+def test_the_docs_page_is_current():
+    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "write_errors_page.py"))
+    assert script["TARGET"].read_text(encoding="utf-8") == script["document"](), "run scripts/write_errors_page.py"
