@@ -69,7 +69,20 @@ def test_a_name_comes_with_its_dtype_and_shape(built):
     assert complete(built, "labe") == ("labe", [("labels", "placeholder i32[?]")])
 
 
-WORDS = "x w h both scale run feed do plot help draw tf np . . op inputs T ( ) [ ] { } 0 , = ' \" # \n \\ é".split(" ")
+WORDS = [
+    *"xwhT..()[]{}0,='\"#\n\\é",
+    "both",
+    "scale",
+    "run",
+    "feed",
+    "do",
+    "plot",
+    "help",
+    "draw",
+    "tf",
+    "op",
+    "inputs",
+]
 
 
 @given(st.lists(st.sampled_from([*WORDS, " ", " ", "assign_add", "initialized_value"]), max_size=12).map("".join))

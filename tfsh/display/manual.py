@@ -20,6 +20,28 @@ from tfsh.lang.arguments import signature_of
 from tfsh.ops.table import op_table
 
 _FOLDER = Path(__file__).parent.parent / "manual"
+# The titles under which functions are listed, with the modules and namespaces that belong to each.
+_GROUPS = {
+    "Sources": ("sources", "conversion", "fills", "ranges", "plumbing"),
+    "Random numbers": ("random", "seeds"),
+    "Arithmetic": ("arithmetic", "unary", "casts", "clipping"),
+    "Logic": ("logic", "numerics"),
+    "Reductions": ("reductions", "scans", "search", "segments"),
+    "Matrices": ("matrices", "linear_algebra", "diagonals", "contractions"),
+    "Shapes": ("shapes", "arranging", "padding", "joins", "splits", "indexing", "gathers"),
+    "Strings": ("strings", "printing"),
+    "Variables": ("variables", "variable_scopes", "state", "flow"),
+    "Initializers": ("initializers",),
+    "Graphs and sessions": ("scopes", "functions", "config", "logging."),
+    "Networks": ("activations", "softmax", "biases", "convolution", "pooling", "cross_entropy", "embeddings", "nn."),
+    "Layers and losses": ("layers.", "losses."),
+    "Training": ("gradients", "optimizers", "training", "train."),
+    "Control flow": ("control_flow", "loops"),
+    "Summaries": ("summary.",),
+    "Other graph functions": (),
+    "Built-ins and data": ("builtins.",),
+    "NumPy": ("np.",),
+}
 
 
 class Page(NamedTuple):
@@ -64,35 +86,38 @@ def function_usage(entry: Function) -> str:
     return text_of(call_usage(name, signature)) if signature else f"{name}(...)"
 
 
+def other_spellings(entry: Function | Command) -> str:
+    others = entry.words[1:] if isinstance(entry, Command) else [spelling(path) for path in entry.paths[1:]]
+    return f"Also written {', '.join(f'`{each}`' for each in others)}." if others else ""
+
+
 def function_page(entry: Function) -> str:
-    others = ", ".join(f"`{spelling(path)}`" for path in entry.paths[1:])
-    return _page(function_usage(entry), entry.call, f"Also written {others}." if others else "", entry.example)
+    return _page(function_usage(entry), entry)
 
 
 def command_page(command: Command) -> str:
-    others = ", ".join(f"`{word}`" for word in command.words[1:])
-    usage = text_of(command_usage(command.words[0], command))
-    return _page(usage, command.call, f"Also written {others}." if others else "", command.example)
+    return _page(text_of(command_usage(command.words[0], command)), command)
 
 
-def _page(usage: str, call: object, remark: str, example: str) -> str:
-    from tfsh.display.markdown import fenced
+def _page(usage: str, entry: Function | Command) -> str:
+    parts = [f"`{usage}`", inspect.getdoc(entry.call), other_spellings(entry), _fenced(entry.example)]
+    return "\n\n".join(filter(None, parts))
 
-    return "\n\n".join(filter(None, [f"`{usage}`", inspect.getdoc(call), remark, fenced(example)]))
+
+def _fenced(program: str) -> str:
+    return f"```tfsh\n{program.strip()}\n```"
 
 
 def op_page(op_def: OpDef) -> str:
     """What a student asks of an op type. Its OpDef message follows this on the screen."""
-    from tfsh.display.markdown import fenced
-
+    inputs, _, outputs = (part.strip() for part in op_def.signature.partition("->"))
+    usage = f"`{op_def.name}({inputs}){' -> ' if outputs else ''}{outputs}`"
     if op_def.gradient is None:
         gradient = "It has no gradient."
     else:
         gradient = "Gradients pass through it." if op_def.gradient else "Gradients stop here."
-    example = fenced(op_def.example) if op_def.example else "No function builds it: it comes with imported graphs."
-    return f"`{op_def.name}({op_def.signature.replace(' ->', ') ->').replace('(->', '() ->')}`\n\n" + "\n\n".join(
-        [f"{op_def.summary} {gradient}", example]
-    )
+    example = _fenced(op_def.example) if op_def.example else "No function builds it: it comes with imported graphs."
+    return f"{usage}\n\n{op_def.summary} {gradient}\n\n{example}"
 
 
 def function_groups() -> dict[str, list[Function]]:
@@ -102,29 +127,6 @@ def function_groups() -> dict[str, list[Function]]:
         if isinstance(entry, Function):
             groups.setdefault(_group_of(entry), []).append(entry)
     return {title: sorted(groups[title], key=lambda entry: entry.paths[0]) for title in _GROUPS if title in groups}
-
-
-_GROUPS = {
-    "Sources": ("sources", "conversion", "fills", "ranges", "plumbing"),
-    "Random numbers": ("random", "seeds"),
-    "Arithmetic": ("arithmetic", "unary", "casts", "clipping"),
-    "Logic": ("logic", "numerics"),
-    "Reductions": ("reductions", "scans", "search", "segments"),
-    "Matrices": ("matrices", "linear_algebra", "diagonals", "norms", "contractions"),
-    "Shapes": ("shapes", "arranging", "padding", "joins", "splits", "indexing", "gathers"),
-    "Strings": ("strings", "printing"),
-    "Variables": ("variables", "variable_scopes", "state", "flow"),
-    "Initializers": ("initializers",),
-    "Graphs and sessions": ("scopes", "functions", "config", "logging."),
-    "Networks": ("activations", "softmax", "biases", "convolution", "pooling", "cross_entropy", "embeddings", "nn."),
-    "Layers and losses": ("layers.", "losses."),
-    "Training": ("gradients", "optimizers", "training", "train."),
-    "Control flow": ("control_flow", "loops"),
-    "Summaries": ("summary.",),
-    "Other graph functions": (),
-    "Built-ins and data": ("builtins.",),
-    "NumPy": ("np.",),
-}
 
 
 def _group_of(entry: Function) -> str:

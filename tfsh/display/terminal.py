@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import functools
 import os
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, TextIO, TypeVar
+from typing import Any, TextIO, TypeVar
 
 from tfsh.display.plain import PlainOutput
 from tfsh.display.view import Line, View, columns, escape, text_of, to_ascii, wrap
 from tfsh.errors import Diagnostic
 from tfsh.output import OutputClosed
-
-if TYPE_CHECKING:
-    from rich.console import Console
 
 T = TypeVar("T")
 
@@ -53,7 +49,7 @@ class TerminalOutput(PlainOutput):
             super().show(view)
             return
         self._erase_bar()
-        self._write(self._out, view.lines(self.width))
+        self._write(self._stdout or sys.stdout, view.lines(self.width))
 
     def report(self, diagnostic: Diagnostic) -> None:
         from tfsh.display.diagnostics import layout
@@ -62,7 +58,7 @@ class TerminalOutput(PlainOutput):
         lines: list[Line] = []
         for line in layout(diagnostic, self.width):
             lines += _fitted([(text, _REPORT_STYLES.get(role, "")) for text, role in line], self.width)
-        self._write(self._errors, lines)
+        self._write(self._stderr or sys.stderr, lines)
 
     def track(self, turns: Iterable[T]) -> Iterable[T]:
         from tfsh.display.progress import tracked
@@ -75,7 +71,7 @@ class TerminalOutput(PlainOutput):
         self._bar_is_drawn = True
         self._control("\r")
         # The last two columns stay free, for the ^C that the terminal echoes.
-        self._write(self._out, [progress_line(done, total, seconds, self.width - 3)], end="")
+        self._write(self._stdout or sys.stdout, [progress_line(done, total, seconds, self.width - 3)], end="")
         self._control("\x1b[K")
 
     def _erase_bar(self) -> None:
@@ -89,16 +85,9 @@ class TerminalOutput(PlainOutput):
         except OSError as error:
             raise OutputClosed(error) from None
 
-    @functools.cached_property
-    def _out(self) -> Console:
-        return _console(self._stdout or sys.stdout)
-
-    @functools.cached_property
-    def _errors(self) -> Console:
-        return _console(self._stderr or sys.stderr)
-
-    def _write(self, console: Console, lines: list[Line], end: str = "\n") -> None:
+    def _write(self, stream: TextIO, lines: list[Line], end: str = "\n") -> None:
         """Segments are never read as markup, and cost the same for each line however many there are."""
+        from rich.console import Console
         from rich.segment import Segment, Segments
         from rich.style import Style
 
@@ -108,15 +97,10 @@ class TerminalOutput(PlainOutput):
             segments += [Segment(spell(text), Style.parse(style) if style else None) for text, style in line]
             segments.append(Segment(end))
         try:
-            console.print(Segments(segments), crop=False, end="")
+            # A console that Ctrl-C has interrupted would keep its text, and write it again next time.
+            Console(file=stream).print(Segments(segments), crop=False, end="")
         except OSError as error:
             raise OutputClosed(error) from None
-
-
-def _console(stream: TextIO) -> Console:
-    from rich.console import Console
-
-    return Console(file=stream)
 
 
 def _harmless(text: str) -> str:

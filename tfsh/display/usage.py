@@ -12,7 +12,7 @@ from tfsh.display.view import QUIET, Line, clip, escape
 from tfsh.graph.dtypes import DType
 from tfsh.lang.arguments import signature_of
 
-_STARS = {Parameter.VAR_POSITIONAL: "*", Parameter.VAR_KEYWORD: "**"}
+_STARS: dict[object, str] = {Parameter.VAR_POSITIONAL: "*", Parameter.VAR_KEYWORD: "**"}
 
 
 def default_text(value: object) -> str:

@@ -38,7 +38,8 @@ def make_sheet(value: Any, shape: Any, cols: Any) -> Sheet:
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
     if low == high:
         low, high = min(low, 0.0), max(high, 1.0)
-    return Sheet((np.nan_to_num(array, nan=low).clip(low, high) - low) / (high - low), low, high, cols and int(cols))
+    pictures = (np.nan_to_num(array, nan=low).clip(low, high) - low) / (high - low)
+    return Sheet(pictures, low, high, None if cols is None else int(cols))
 
 
 def _as_batch(array: Array, shape: Any) -> Array:
@@ -109,7 +110,7 @@ class SheetView(View):
 
 
 def _rule(corners: str, titles: list[str], size: int) -> Line:
-    left, between, right = corners
+    left, between, right = list(corners)
     return [(left + between.join(title.center(size, "─")[:size] for title in titles) + right, QUIET)]
 
 
