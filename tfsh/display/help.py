@@ -95,7 +95,7 @@ def topics(word: str, commands: Mapping[str, Command]) -> Iterator[View]:
         yield from overview(commands)
     if command := commands.get(word):
         yield Topic(word, "command", Markdown(manual.command_page(command), commands))
-    is_dtype = any(word.removeprefix("tf.") in (each.name, each.short) for each in dtypes.ALL)
+    is_dtype = any(word.removeprefix("tf.").removeprefix("np.") in (each.name, each.short) for each in dtypes.ALL)
     for page in manual.pages():
         if ("dtype" if is_dtype else word) in page.words:
             yield Topic(page.words[0], page.kind, Markdown(page.body, commands))

@@ -76,8 +76,9 @@ def kind_of(value: object) -> str:
     """One or two words: ``tensor``, ``placeholder``, ``array``."""
     if isinstance(value, Tensor) and value.op.op_def.role == "placeholder":
         return "placeholder"
-    words = describe(value).removeprefix("an ").removeprefix("a ")
-    return words.lower() if isinstance(value, Graph | Session) else words
+    if hasattr(type(value), "minimize"):
+        return "optimizer"
+    return describe(value).removeprefix("an ").removeprefix("a ").lstrip("_").lower()
 
 
 def type_of(value: object) -> str:

@@ -27,7 +27,7 @@ _GROUPS = {
     "Arithmetic": ("arithmetic", "unary", "casts", "clipping"),
     "Logic": ("logic", "numerics"),
     "Reductions": ("reductions", "scans", "search", "segments"),
-    "Matrices": ("matrices", "linear_algebra", "diagonals", "contractions"),
+    "Matrices": ("matrices", "linear_algebra", "diagonals", "contractions", "factorizations"),
     "Shapes": ("shapes", "arranging", "padding", "joins", "splits", "indexing", "gathers"),
     "Strings": ("strings", "printing"),
     "Variables": ("variables", "variable_scopes", "state", "flow"),
