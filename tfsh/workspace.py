@@ -122,6 +122,7 @@ class Workspace:
 
         self.names.clear()
         self.machine.lost_tensors.clear()
+        self.last_diagnostic = self.last_plot = None
         self.history, self._steps = [], deque(maxlen=limits.UNDO_STATEMENTS)
         context.base_graph, context.interactive = Graph(context.journal), ()
         return bring_back

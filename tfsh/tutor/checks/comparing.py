@@ -29,7 +29,8 @@ def same(got: Any, want: Any, tol: float) -> bool:
         got, want = np.asarray(got, float), np.asarray(want, float)
         return got.shape == want.shape and bool(np.allclose(got, want, tol, tol, equal_nan=True))
     if isinstance(got, np.ndarray) or isinstance(want, np.ndarray):
-        return same(*(each.tolist() if isinstance(each, np.ndarray) else each for each in (got, want)), tol)
+        got, want = (each.tolist() if isinstance(each, np.ndarray) else each for each in (got, want))
+        return same(got, want, tol)
     if isinstance(want, list | tuple):
         alike = isinstance(got, list | tuple) and len(got) == len(want)
         return alike and all(same(one, other, tol) for one, other in zip(got, want, strict=True))

@@ -26,11 +26,9 @@ class Run(NamedTuple):
     """One run that finished. Tensors are the keys of `fetched` and `fed`."""
 
     fetched: dict[Tensor | Operation, Any]
-    fed: dict[Tensor, Any]
+    fed: dict[Tensor | Operation, Any]
     nodes: list[Operation]
     session: Session
-
-    MEMBERS = ("fetched", "fed", "nodes", "session")  # type: ignore[misc]
 
 
 class Record:

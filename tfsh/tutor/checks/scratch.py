@@ -90,7 +90,7 @@ def scratch(workspace: Workspace) -> Iterator[Scratch]:
     made = Scratch(workspace)
     graph, real_names = context.graph, dict(names)
     with contextlib.ExitStack() as undo:
-        for owner in (context, machine, graph):
+        for owner in (workspace, context, machine, graph):
             undo.callback(_put_back, vars(owner), dict(vars(owner)), keep="revision")
         undo.callback(_put_back, names, real_names)
         undo.callback(setattr, context.journal, "changes", context.journal.take())

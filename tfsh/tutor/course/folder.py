@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-import tfsh
 from tfsh.errors import TfshFileNotFoundError, TfshValueError
 from tfsh.tutor.course.lesson import Lesson
 from tfsh.tutor.course.reader import read_lesson
@@ -13,7 +12,7 @@ from tfsh.tutor.course.reader import read_lesson
 
 def built_in_folder() -> Path:
     """A wheel has the lessons inside the package, and a checkout has them beside it."""
-    package = Path(tfsh.__file__).resolve().parent
+    package = Path(__file__).resolve().parents[2]
     return package / "lessons" if (package / "lessons").is_dir() else package.parent / "lessons"
 
 
@@ -44,7 +43,7 @@ class Course:
         for lesson in self.lessons:
             if (other := first.setdefault(lesson.id.casefold(), lesson)) is not lesson:
                 message = f'"{other.path}" and "{lesson.path}" are both the lesson `{lesson.id}`'
-                raise TfshValueError("bad-lesson", message, help="rename one: a number in front does not count")
+                raise TfshValueError("bad-file", message, help="rename one: a number in front does not count")
 
     def find(self, name: str) -> Lesson:
         """The lesson with this number, id or file name, or the only one whose id or title holds this text."""

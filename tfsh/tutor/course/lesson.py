@@ -64,4 +64,4 @@ def bad_lesson(source: Source, line: int, message: str, help: str) -> TfshError:
     lines = source.text.split("\n")
     line = min(line, len(lines))
     start = sum(len(each) + 1 for each in lines[: line - 1])
-    return TfshValueError("bad-lesson", message, span=Span(source, start, start + len(lines[line - 1])), help=help)
+    return TfshValueError("bad-file", message, span=Span(source, start, start + len(lines[line - 1])), help=help)

@@ -89,9 +89,11 @@ class Progress:
             return facts
         if _is_newer(facts):
             self._unsaved[path] = {"format": facts["format"]}
-            self._report("newer", f'a newer tfsh wrote "{path}", so it is left alone', "install the newer tfsh again")
+            message = f'a newer tfsh wrote "{path}", so it is left alone'
+            self._once("newer", warning("bad-file", message, help="install the newer tfsh again"))
         else:
-            self._report(path, f'"{path}" is damaged; the rest of your progress stands', "do that task again")
+            message = f'"{path}" is damaged; the rest of your progress stands'
+            self._once(path, warning("bad-file", message, help="do that task again, and the file is replaced"))
         return {}
 
     def _write(self, path: Path, facts: dict[str, Any]) -> None:
@@ -105,12 +107,12 @@ class Progress:
         except TfshError as error:
             self._unsaved[path] = facts
             advice = "the lesson goes on, until you leave tfsh; to keep progress, make that folder writable"
-            self._report("unsaved", f"your progress is not being saved: {error.message}", advice)
+            self._once("unsaved", warning("cannot-write", f"your progress is not saved: {error.message}", help=advice))
 
-    def _report(self, subject: object, message: str, help: str) -> None:
+    def _once(self, subject: object, diagnostic: Diagnostic) -> None:
         if subject not in self._reported:
             self._reported.add(subject)
-            self._warn(warning("lost-progress", message, help=help))
+            self._warn(diagnostic)
 
 
 def _is_sound(facts: object) -> bool:

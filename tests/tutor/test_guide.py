@@ -1,0 +1,146 @@
+"""The commands of a lesson, and the progress behind them."""
+
+import io
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tfsh.api import open_workspace
+from tfsh.display.plain import PlainOutput
+from tfsh.errors import TfshError
+from tfsh.tutor.course.copies import build_students_copy
+from tfsh.tutor.course.folder import Course
+from tfsh.tutor.guide.guide import Guide
+
+SAMPLES = Path(__file__).parent / "samples"
+
+
+class Shell:
+    """A prompt on a course. Dropping one without a word is what a kill does."""
+
+    def __init__(self, path=SAMPLES / "format_v1.md"):
+        self.screen = io.StringIO()
+        self.workspace = open_workspace(PlainOutput(self.screen, self.screen, width=200))
+        self.workspace.guide = Guide(self.workspace, Course(path))
+        self.folder = self.workspace.guide.progress.folder
+
+    def __call__(self, *lines):
+        start = self.screen.tell()
+        for line in lines:
+            try:
+                self.workspace.execute(line)
+            except TfshError as error:
+                self.workspace.report(error)
+        return self.screen.getvalue()[start:]
+
+
+@pytest.fixture
+def shell(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Shell()
+
+
+def test_a_lesson_from_start_to_end(shell):
+    opening = shell("lesson")
+    assert all(words in opening for words in ("0 of 3", "Opening prose", "Task 1 of 3: Twice", "x = placeholder"))
+    assert "factor" not in opening
+    assert "nothing is called `y` yet" in shell("check")
+    assert "A constant will not do" in shell("y = const [2.0]", "check")
+    assert "A nudge" in shell("hint")
+    assert shell("hint", "hint").count("Nearly the answer") == 2
+    assert "y = x * 2" in shell("solution")
+    assert "Task 1 of 3" in shell("lesson")
+    assert "SECRET explanation" in shell("y = x + x", "check")
+    assert shell("run y feed x=[1]") == "[2.]\n"
+    second = shell("lesson")
+    assert all(words in second for words in ("Between the tasks", "error[uninitialized]", "Ready for you: `x`, `w`"))
+    assert "y" not in shell.workspace.names
+    assert shell.workspace.status.startswith("lesson 1, task 2 of 3")
+    assert "Right" in shell("init", "check")
+    ending = shell("lesson", "guess = 1", "check", "lesson")
+    assert "Closing prose" in ending
+    assert "You have finished" in ending
+    assert "3 of 3" in Shell()("lesson")
+    assert "Task 3 of 3" in shell("back")
+
+
+def test_skip_and_back_keep_the_work_and_restart_clears_it(shell):
+    assert "first task" in shell("lesson", "y = -x", "back")
+    assert "y = -x" in shell("skip", "back")
+    assert shell("run y feed x=[1]") == "[-1.]\n"
+    assert "nothing is called `y`" in shell("lesson restart", "skip", "back", "check")
+    assert "nothing-to-undo" in shell("undo")
+    assert "3 tasks to do" in shell("skip", "skip", "skip")
+
+
+def test_resuming_rebuilds_values_sourced_files_history_and_undo(shell, tmp_path):
+    (tmp_path / "mine.tfs").write_text("init\nbump = assign_add(w, 1.0)")
+    shell("lesson", "skip", 'source "mine.tfs"', "run bump", "a = 1", "a = 2", "undo", "b = -w", "if 1 { run bump; c }")
+    (tmp_path / "mine.tfs").unlink()
+    again = Shell()
+    assert "Task 2 of 3" in again("lesson")
+    assert again("run w", "a") == "3.0\n1\n"
+    assert "took back: b = -w" in again("undo")
+    assert again("history").startswith("x = placeholder f32[?]\nw = var 1.0\ninit\n")
+
+
+def test_the_students_own_work_comes_back(shell):
+    assert "put aside" in shell("mine = var 4", "init", "lesson 1")
+    shell("skip", "lesson stop")
+    assert shell("run mine", "history") == "4\nmine = var 4\ninit\nrun mine\n"
+    assert "no lesson is under way" in shell("check")
+    assert "inside a block" in shell("if true { lesson }")
+
+
+def test_two_shells_keep_each_others_passes(shell):
+    other = Shell()
+    shell("lesson")
+    other("lesson", "y = x * 2", "check", "skip", "skip", "guess = 1", "check")
+    shell("y = x", "check", "skip", "init", "check")
+    assert "3 of 3" in Shell()("lesson list")
+    assert "y = x * 2" in shell("back")
+    assert "0 of 3" in other("lesson reset", "lesson list")
+
+
+def test_progress_of_format_1_is_resumed(shell):
+    shutil.copytree(SAMPLES / "progress_v1", shell.folder)
+    assert "1 of 3" in shell("lesson")
+    assert shell("run w") == "5.0\n"
+
+
+@pytest.mark.parametrize("damage", [b"", b"\xff\x00", b"[]", b'{"format": 1, "statements": [3]}', b"[" * 100_000])
+def test_a_damaged_file_costs_only_itself(shell, damage):
+    shutil.copytree(SAMPLES / "progress_v1", shell.folder)
+    (shell.folder / "lesson-format_v1" / "repair.draft.json").write_bytes(damage)
+    shown = shell("lesson", "init", "check")
+    assert shown.count("is damaged") == 1
+    assert "2 of 3" in Shell()("lesson list")
+
+
+def test_the_file_of_a_newer_tfsh_is_left_alone(shell):
+    shutil.copytree(SAMPLES / "progress_v1", shell.folder)
+    file = shell.folder / "lesson-format_v1" / "twice.passed.json"
+    file.write_text('{"format": 2}')
+    assert "newer tfsh" in shell("lesson", "back", "y = x * 2", "check")
+    assert json.loads(file.read_text()) == {"format": 2}
+
+
+def test_a_lesson_goes_on_where_nothing_can_be_written(shell, home):
+    (home / "data").write_text("a file, where the folder should be")
+    shown = shell("lesson", "y = x * 2", "check", "lesson", "back", "lesson list")
+    assert shown.count("progress is not saved") == 1
+    assert "earlier work is back" in shown
+    assert "1 of 3" in shown
+    assert "0 of 3" in shell("lesson reset", "lesson list")
+
+
+def test_the_students_copy_runs_with_no_secrets(shell, tmp_path):
+    (copy,) = [each for each in build_students_copy(SAMPLES / "format_v1.md", tmp_path / "out") if each.suffix == ".md"]
+    assert "SECRET" not in copy.read_text()
+    student = Shell(copy)
+    assert "no solutions" in student("lesson", "solution")
+    assert "A constant will not do" in student("y = const [2.0]", "check")
+    assert "typed nothing" in student("skip", "skip", "check")
+    assert "Kept" in student("guess = 7", "check")

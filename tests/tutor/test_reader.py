@@ -1,0 +1,116 @@
+"""Reading lessons and courses."""
+
+import os
+import random
+from pathlib import Path
+
+import pytest
+
+from tfsh.errors import TfshError
+from tfsh.tutor.course.copies import students_text
+from tfsh.tutor.course.folder import Course
+from tfsh.tutor.course.reader import check_syntax, parse_lesson, read_lesson
+
+SAMPLE = Path(__file__).parent / "samples" / "format_v1.md"
+TEXT = SAMPLE.read_text()
+
+
+def test_format_1_is_read_whole():
+    lesson = read_lesson(SAMPLE)
+    twice, repair, predict = lesson.tasks
+    assert (lesson.id, lesson.title) == ("format_v1", "Every part of format 1")
+    assert [(task.id, task.points) for task in lesson.tasks] == [("twice", 3), ("repair", 1), ("predict", 1)]
+    assert [code.text for code in twice.setup] == ["x = placeholder f32[?]\n", "factor = 2\n"]
+    assert "factor" not in twice.prose
+    assert "# a comment" in twice.prose
+    assert twice.hints == ("A nudge.", "Nearly the answer.")
+    assert twice.explanation == "SECRET explanation."
+    assert [each.reply for each in twice.mistakes] == ["A constant will not do.", ""]
+    assert (len(twice.checks), len(twice.also_right), len(predict.checks)) == (2, 1, 1)
+    assert repair.lead == "## An interlude\n\nBetween the tasks."
+    assert TEXT.split("\n")[repair.starter[0].line - 1] == "w = var 1.0"
+    assert lesson.closing.endswith("Closing prose.")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
+    file = tmp_path / "07-saved.md"
+    file.write_bytes(TEXT.replace("\n", "\r\n").encode(encoding))
+    lesson = read_lesson(file)
+    assert lesson.id == "saved"
+    assert [task.prose for task in lesson.tasks] == [task.prose for task in read_lesson(SAMPLE).tasks]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "words"),
+    [
+        ("<!-- tfsh lesson, format 1 -->", "", "", "does not say"),
+        ("format 1 -->", "format 2 -->", "<!-- tfsh lesson, format 2 -->", "format 2"),
+        ("# Every part", "Every part", "Every part of format 1", "before the lesson's title"),
+        ("## An interlude", "# Again", "# Again", "second"),
+        ("{#repair}", "{#twice}", "## Repair {#twice}", "two tasks"),
+        (" {#repair}", "", "## Repair", "then its id"),
+        ("points=3", "points=many", "## Twice {#twice points=many}", "then its id"),
+        ("### Also right", "### Answer", "### Answer", "no part called"),
+        ("### Also right", "### solution", "### solution", "one solution"),
+        ("```tfsh starter", "```tfsh begin", "```tfsh begin", "no role"),
+        ("factor = 2\n```", "factor = 2", "```tfsh setup hidden", "never closed"),
+        ("```tfsh when", "```tfsh", "### Wrong", "when to give"),
+        ("A constant will not do.", "", "### Wrong", "no reply"),
+        ("```tfsh\ninit", "```tfsh setup\ninit", "```tfsh setup", "cannot stand under"),
+        ("```tfsh\ninit", "```python\ninit", "### Solution", "has no code"),
+        ("### Solution\n\n```tfsh\ninit\n```", "", "## Repair {#repair}", "no solution"),
+        ("given.w, 1)", "given.w 1)", "expect.value(given.w 1)", ""),
+    ],
+)
+def test_a_mistake_is_reported_with_its_line(workspace, old, new, line, words):
+    text = TEXT.replace(old, new, 1)
+    with pytest.raises(TfshError) as caught:
+        check_syntax(parse_lesson(text, SAMPLE), workspace.commands)
+    assert words in caught.value.message
+    assert text.split("\n")[caught.value.span.line - 1] == line
+    assert caught.value.span.source.name == str(SAMPLE)
+
+
+def test_a_course_is_ordered_by_number_and_searched_by_name(tmp_path):
+    for name in ("10-last.md", "2-first.md"):
+        (tmp_path / name).write_text(TEXT)
+    (tmp_path / "README.md").write_text("Not a lesson.")
+    course = Course(tmp_path)
+    assert [course.find(name).id for name in ("1", "02", "LAST", "fir")] == ["first", "last", "last", "first"]
+    for name in ("3", "0", "every part"):
+        with pytest.raises(TfshError, match="no one lesson"):
+            course.find(name)
+    (tmp_path / "3-first.md").write_text(TEXT)
+    with pytest.raises(TfshError, match="both the lesson `first`"):
+        Course(tmp_path)
+
+
+PIECES = ["```", "~~~tfsh when", "```tfsh setup", "#", "## ", "### Wrong", "{#a}", "> ", "- ", "    ", "===", "---"]
+PIECES += ["<!--", "-->", "<div>", "\n", "\x0c", "\u2028", "\t", "[a]: b", "é"]
+
+
+def mutated(chance):
+    lines = TEXT.split("\n")
+    for _ in range(chance.randint(1, 4)):
+        at, piece = chance.randrange(len(lines)), chance.choice(PIECES)
+        changes = [[], [piece + lines[at]], [lines[at] + piece], [piece, lines[at]], [chance.choice(lines), lines[at]]]
+        lines[at : at + 1] = chance.choice(changes)
+    return "\n".join(lines[: chance.choice([None, None, chance.randrange(len(lines))])])
+
+
+def test_any_text_is_a_lesson_or_an_error_with_a_line(tmp_path):
+    """Set FUZZ_ROUNDS for a longer search."""
+    chance, file, read = random.Random(8), tmp_path / "lesson.md", 0
+    for _ in range(int(os.environ.get("FUZZ_ROUNDS", 300))):
+        file.write_text(text := mutated(chance), encoding="utf-8")
+        try:
+            lesson = read_lesson(file)
+        except TfshError as error:
+            assert 1 <= error.span.line <= text.count("\n") + 1
+            continue
+        read += 1
+        copy = parse_lesson(students_text(lesson), file)
+        assert [task.id for task in copy.tasks] == [task.id for task in lesson.tasks], text
+        assert not any(task.solution or task.also_right for task in copy.tasks), text
+    assert read > 20
