@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tfsh.catalog import Command, Function
+from tfsh.display.markdown import fenced
 from tfsh.display.usage import call_usage, command_usage
 from tfsh.display.view import text_of
 from tfsh.graph.opdef import OpDef
@@ -100,12 +101,8 @@ def command_page(command: Command) -> str:
 
 
 def _page(usage: str, entry: Function | Command) -> str:
-    parts = [f"`{usage}`", inspect.getdoc(entry.call), other_spellings(entry), _fenced(entry.example)]
+    parts = [f"`{usage}`", inspect.getdoc(entry.call), other_spellings(entry), fenced(entry.example)]
     return "\n\n".join(filter(None, parts))
-
-
-def _fenced(program: str) -> str:
-    return f"```tfsh\n{program.strip()}\n```"
 
 
 def op_page(op_def: OpDef) -> str:
@@ -116,7 +113,7 @@ def op_page(op_def: OpDef) -> str:
         gradient = "It has no gradient."
     else:
         gradient = "Gradients pass through it." if op_def.gradient else "Gradients stop here."
-    example = _fenced(op_def.example) if op_def.example else "No function builds it: it comes with imported graphs."
+    example = fenced(op_def.example) if op_def.example else "No function builds it: it comes with imported graphs."
     return f"{usage}\n\n{op_def.summary} {gradient}\n\n{example}"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from markdown_it import MarkdownIt
@@ -63,3 +64,9 @@ def _inline(token: Token, style: str) -> Line:
         else:
             line.append((" " if child.type.endswith("break") else escape(child.content), style))
     return line
+
+
+def fenced(code: str) -> str:
+    """A program as a Markdown block."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
+    return f"{fence}tfsh\n{code.strip()}\n{fence}"
