@@ -52,6 +52,9 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("-i", dest="stay", action="store_true", help="stay at the prompt afterwards")
     parser.add_argument("--plain", action="store_true", help="print plain text, as into a pipe, even on a terminal")
     parser.add_argument("--device", metavar="NAME", help="where unplaced nodes go: CPU:0, GPU:0 or XLA_CPU:0")
+    warnings = parser.add_mutually_exclusive_group()
+    warnings.add_argument("--no-warnings", action="store_true", help="give no warnings")
+    warnings.add_argument("--strict", action="store_true", help="make each warning an error")
     parser.add_argument("--debug", action="store_true", help="show Python's traceback for a fault in tfsh itself")
     parser.add_argument("--version", action="version", version=f"tfsh {__version__}")
     options = parser.parse_args(arguments)
@@ -65,6 +68,7 @@ def _run(options: argparse.Namespace) -> int:
 
     workspace = open_workspace(_output(options.plain))
     workspace.debug = options.debug
+    workspace.adviser.policy.mode = "off" if options.no_warnings else "strict" if options.strict else "show"
     if options.device is not None:
         try:
             workspace.context.hardware.prefer(options.device)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tfsh import limits
+from tfsh.advice.adviser import Adviser
 from tfsh.catalog import Command
 from tfsh.errors import Diagnostic, InternalError, Source, Span, TfshError, TfshRuntimeError
 from tfsh.graph.graph import Graph
@@ -43,9 +44,10 @@ class _Step(NamedTuple):
 class Workspace:
     def __init__(self, output: Output, commands: Mapping[str, Command]) -> None:
         self.context = Context(output)
-        self.context.warn = self.warn
         self.commands = commands
         self.machine = Machine(self.context, commands, self)
+        self.adviser = self.context.listener = self.machine.listener = Adviser(self.machine, self.warn)
+        self.context.warn = self.adviser.warn
         self.names = self.machine.names
         self.history: list[str] = []  # the statements that worked
         self.last_diagnostic: Diagnostic | None = None  # the last error or warning, for `explain`
@@ -74,6 +76,8 @@ class Workspace:
         with self._guarded():
             for statement in compile_program(self.machine, source):
                 self._perform(statement)
+            if not self._running:
+                self.adviser.program_ends()
 
     def execute_file(self, path: Path, name: str) -> None:
         """Run a file, whose paths are relative to its own folder."""
@@ -93,6 +97,7 @@ class Workspace:
         self.context.output.report(error.diagnostic)
 
     def warn(self, diagnostic: Diagnostic) -> None:
+        """Show a warning. One about the program goes through `context.warn`, which may silence it."""
         self.last_diagnostic = diagnostic
         self.context.output.report(diagnostic)
 
@@ -155,12 +160,15 @@ class Workspace:
 
             raise too_many_calls("`source`", limits.NESTING_DEPTH)
         if self._running:
+            self.adviser.statement_ends()
             self._keep(self._running[-1])
         lines_before, steps_before = len(self.history), self._steps_kept
         self._running.append(span)
         self._latest = span
         try:
+            self.adviser.statement_begins(span)
             statement.code({})
+            self.adviser.statement_ends()
         except BaseException as exception:
             self._take_back()
             if isinstance(exception, Exception):
@@ -171,6 +179,8 @@ class Workspace:
         finally:
             self._running.pop()
         self._keep(span)
+        if self._running:
+            self.adviser.statement_begins(self._running[-1])
         if span is self._left_out:
             return
         if len(self.history) > lines_before:

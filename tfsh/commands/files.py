@@ -107,6 +107,7 @@ def save(workspace: Workspace, file: str, *, vars: Any = None) -> None:
     values = {name: _value(session, variable.op) for name, variable in _chosen(session, vars).items()}
     with context.files.replacing(file) as written:
         checkpoints.write_checkpoint(written, values)
+    workspace.adviser.saved(session)
 
 
 @command("restore", example='w = var 1.0\ninit\nsave "w.npz"\nrun w.assign(5.0)\nrestore "w.npz"\nrun w')

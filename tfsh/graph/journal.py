@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, MutableMapping
 from typing import Any
 
+from tfsh.graph.nodes import Operation
+
 Changes = list[tuple[Any, ...]]
 
 
@@ -34,6 +36,10 @@ class Journal:
     def append(self, items: list[Any], item: object) -> None:
         items.append(item)
         self.note(items.pop)
+
+    def operations(self, start: int = 0) -> list[Operation]:
+        """The nodes that have been added to any graph, from the change with this number on."""
+        return [change[1] for change in self.changes[start:] if len(change) == 2 and type(change[1]) is Operation]
 
     def take(self) -> Changes:
         """Hand over the changes so far, and start afresh."""

@@ -9,7 +9,7 @@ import itertools
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from tfsh.errors import TfshError, TfshTypeError
+from tfsh.errors import Span, TfshError, TfshTypeError
 from tfsh.lang.blame import blame
 from tfsh.lang.calls import function_maker, parameter_names
 from tfsh.lang.host.kinds import describe
@@ -107,11 +107,11 @@ def _jump(scope: Scope, node: Node) -> Code:
 def _with(scope: Scope, node: Node) -> Code:
     code = scope.compile(node.children[-1])
     for entered in reversed(node.all("scope")):
-        code = _entering(scope, entered, code)
+        code = _entering(scope, entered, code, scope.span(node.children[-1]))
     return code
 
 
-def _entering(scope: Scope, node: Node, body: Code) -> Code:
+def _entering(scope: Scope, node: Node, body: Code, block: Span) -> Code:
     expression, span = scope.compile(node.children[0]), scope.span(node.children[0])
     store = target(scope, node.children[1]) if len(node.children) > 1 else None
 
@@ -123,7 +123,10 @@ def _entering(scope: Scope, node: Node, body: Code) -> Code:
         with manager as value:
             if store:
                 store(frame, value)
-            return body(frame)
+            nodes_before = len(scope.machine.context.graph.operations)
+            leaving = body(frame)
+            scope.machine.listener.block_ends(manager, nodes_before, span, block)
+            return leaving
 
     return code
 

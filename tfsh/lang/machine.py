@@ -15,11 +15,25 @@ UNBOUND: Any = object()
 NODES = (Tensor, Variable, Operation)
 
 
+class StatementListener:
+    """Hears of the statements that may not do what they seem to. `tfsh.advice` has the one that warns."""
+
+    def discarded(self, value: object, changes_before: int, span: Span) -> None:
+        """A call has added to the journal, which held `changes_before` changes, and nothing keeps its result."""
+
+    def augmented(self, variable: Variable, result: Tensor, left: Span, symbol: str, right: Span) -> None:
+        """The left side of `+=` or the like held a variable, and is about to hold `result`."""
+
+    def block_ends(self, manager: object, nodes_before: int, head: Span, block: Span) -> None:
+        """A `with` block is about to be left. The default graph had `nodes_before` nodes at its start."""
+
+
 class Machine:
     def __init__(self, context: Context, commands: Mapping[str, Command], workspace: object) -> None:
         self.context = context
         self.commands = commands
         self.workspace = workspace  # only handed on, to commands
+        self.listener = StatementListener()
         self.library = Library(context)
         self.names: dict[str, Any] = {}
         self.earlier: dict[str, Any] = {}  # what the names bound by the statement under way held before it

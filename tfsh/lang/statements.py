@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tfsh.errors import FailedAssert
+from tfsh.graph.nodes import Variable
 from tfsh.lang import operators
 from tfsh.lang.host.text import to_repr, to_str
 from tfsh.lang.literals import items
@@ -16,6 +17,7 @@ from tfsh.lang.scope import Code, Frame, Rule, Scope
 from tfsh.lang.syntax.tree import Node, ungrouped
 
 _LONGEST_VALUE_SHOWN = 200
+_BUILDING = ("call", "list", "tuple", "comprehension")
 
 
 def _show(scope: Scope, node: Node) -> Code:
@@ -23,11 +25,26 @@ def _show(scope: Scope, node: Node) -> Code:
     if child.type == "run" and not scope.in_def:
         return run_statement(scope, child)
     expression, context, echoes = scope.compile(child), scope.machine.context, not scope.in_def
+    if ungrouped(child).type in _BUILDING:
+        expression = _watched(scope, child, expression)
 
     def code(frame: Frame) -> None:
         value = expression(frame)
         if value is not None and echoes:
             context.output.echo(value)
+
+    return code
+
+
+def _watched(scope: Scope, node: Node, expression: Code) -> Code:
+    machine, journal, span = scope.machine, scope.machine.context.journal, scope.span(node)
+
+    def code(frame: Frame) -> Any:
+        before = len(journal.changes)
+        value = expression(frame)
+        if value is not None and len(journal.changes) > before:
+            machine.listener.discarded(value, before, span)
+        return value
 
     return code
 
@@ -49,7 +66,14 @@ def _augment(scope: Scope, node: Node) -> Code:
     if left.type in ("tuple", "list"):
         raise scope.error(left, f"`{symbol}` changes one name at a time", "write a statement for each")
     store, operand = target(scope, left, names_nodes=True), scope.compile(right)
-    apply = operators.binary(scope, symbol[:-1], left, right, in_place=True)
+    combine = operators.binary(scope, symbol[:-1], left, right, in_place=True)
+
+    def apply(old: Any, change: Any) -> Any:
+        new = combine(old, change)
+        if type(old) is Variable:
+            scope.machine.listener.augmented(old, new, scope.span(left), symbol, scope.span(right))
+        return new
+
     if left.type == "NAME":
         current = scope.compile(left)
         return lambda frame: store(frame, apply(current(frame), operand(frame)))

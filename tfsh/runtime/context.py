@@ -87,6 +87,7 @@ class Context:
                 "`reset` cannot replace the default graph inside a block that has chosen a graph",
                 help="move it above the `with` block, or use a new Graph()",
             )
+        self.listener.before_reset()
         journal = self.journal
         journal.set_attribute(self.graph, "retired", True)
         journal.set_attribute(self.graph, "retired_at", self.site)

@@ -58,3 +58,6 @@ class Listener:
 
     def after_run(self, session: Session, plan: Plan, values: Sequence[Any]) -> None:
         """`values` has the result for each of `plan.fetches`."""
+
+    def before_reset(self) -> None:
+        """`reset` is about to retire the default graph."""

@@ -113,6 +113,7 @@ class Plan:
         self.fetches = fetches  # an operation has no place
         self.targets = targets
         self.actions = actions  # all that a run does, in order
+        self.memo: Any = None  # what the listener has worked out about this plan
         self._step_of: dict[Action | None, Step] = {}
 
     def all_steps(self) -> Iterator[Step]:

@@ -55,6 +55,9 @@ class RunRecorder(Listener):
         self._given = given
         return self.inner.before_run(session, plan, given)
 
+    def before_reset(self) -> None:
+        self.inner.before_reset()
+
     def float_fault(self, step: Step, inputs: Sequence[Array]) -> None:
         self.inner.float_fault(step, inputs)
 

@@ -1,0 +1,67 @@
+"""What several rules need to know about a node, and how they point at one."""
+
+from __future__ import annotations
+
+from tfsh.errors import Label, Span
+from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
+
+WEIGHTED = ("MatMul", "Conv2D")
+_OPTIMIZERS = ("Apply", "SparseApply")
+_LOSS_WORDS = ("loss", "cost", "mse", "mae", "error", "entropy", "objective")
+
+
+def is_update(op: Operation) -> bool:
+    """Whether running it changes a variable."""
+    return op.op_def.stateful and bool(op.inputs) and bool(op.outputs) and op.outputs[0].dtype.is_ref
+
+
+def is_optimizer(op: Operation) -> bool:
+    return op.type.startswith(_OPTIMIZERS)
+
+
+def updated_variable(update: Operation) -> Variable | None:
+    tensor = update.inputs[0]
+    while tensor.op.inputs:  # One update may be chained to another, or lie behind a Switch.
+        tensor = tensor.op.inputs[0]
+    return tensor.variable
+
+
+def is_gradient(op: Operation) -> bool:
+    return "_grad/" in op.name
+
+
+def forward_node(op: Operation) -> Operation | None:
+    """The node whose gradient this one helps to compute: `Log`, for ``gradients/Log_grad/mul``."""
+    if not is_gradient(op):
+        return None
+    parts = op.name.rpartition("_grad/")[0].split("/")
+    candidates = (op.graph.by_name.get("/".join(parts[start:])) for start in range(1, len(parts)))
+    return next(filter(None, candidates), None)
+
+
+def is_named_as_loss(tensor: Tensor) -> bool:
+    return bool(tensor.alias) and any(word in tensor.alias.lower() for word in _LOSS_WORDS)
+
+
+def code_for(node: Node) -> str:
+    """How a line of help writes the node."""
+    return node.label.strip("`")
+
+
+def operand_for(node: Node) -> str:
+    """As `code_for`, ready for an operator or an index."""
+    code = code_for(node)
+    return code if code.isidentifier() or code.endswith("]") else f"({code})"
+
+
+def mark(place: Span | Node | None, text: str) -> list[Label]:
+    """A label at a place, or where a node was made, if that is known."""
+    span = place if place is None or isinstance(place, Span) else operation_of(place).site
+    return [Label(span, text)] if span else []
+
+
+def listing(nodes: list[Variable]) -> str:
+    names = [node.label for node in nodes[:3]]
+    if len(nodes) > 3:
+        return f"{', '.join(names)} and {len(nodes) - 3} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,62 @@
+"""The rules about what a run is fed."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+
+from tfsh.advice.clues import code_for, mark
+from tfsh.errors import Diagnostic, Span, warning
+from tfsh.graph.nodes import Tensor
+from tfsh.graph.walks import ancestors
+
+_ROUNDING = 1e-6
+
+
+def truncated_feed(tensor: Tensor, value: Any, run: Span | None) -> Diagnostic | None:
+    """`tensor` holds integers, and `value` is what the program fed it."""
+    array = np.asarray(value)
+    if array.dtype.kind != "f":
+        return None
+    finite = array[np.isfinite(array)]
+    cut = finite[np.abs(finite - np.trunc(finite)) > _ROUNDING]
+    if not cut.size:
+        return None
+    name, first = code_for(tensor), cut[0]
+    as_floats = "f32" + tensor.type_text.removeprefix(tensor.dtype.short)
+    return warning(
+        "truncated-feed",
+        f"{tensor.label} is {tensor.dtype.base_dtype.name}, so the fractions fed to it were cut off: "
+        f"{first!s} became {int(first)}",
+        run,
+        labels=[
+            *mark(run, f"{cut.size:,} of {array.size:,} numbers changed" if array.size > 1 else "fed here"),
+            *mark(tensor, f"{name} is {tensor.type_text}"),
+        ],
+        help=f"to keep them, write `{name} = placeholder {as_floats}`; for whole numbers, feed np.round(...)",
+    )
+
+
+def feed_skips_work(
+    tensor: Tensor, fed: Collection[Tensor], names: Mapping[str, Any], run: Span | None
+) -> Diagnostic | None:
+    name = tensor.alias
+    if tensor.op.type.startswith("Placeholder") or names.get(name) is not tensor:
+        return None
+    sources = (op.outputs[0] for op in ancestors([tensor.op]) if op.type.startswith("Placeholder"))
+    placeholder = next((source for source in sources if source.alias == name and source not in fed), None)
+    if placeholder is None:
+        return None
+    return warning(
+        "feed-skips-work",
+        f"`{name}` no longer names the placeholder, so this feed replaces a later node and skips the work before it",
+        run,
+        labels=[
+            *mark(run, f"this feeds the node {tensor.op.name!r}"),
+            *mark(tensor, f"this took the name `{name}`, and is not computed"),
+            *mark(placeholder, "the placeholder gets nothing"),
+        ],
+        help=f"keep `{name}` for the placeholder, and give the result another name: `{name}_2 = ...`",
+    )

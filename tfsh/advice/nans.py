@@ -1,0 +1,179 @@
+"""The rule that traces a nan or an infinity in a run's results back to the node where it first appeared."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tfsh.advice.clues import code_for, forward_node, is_update, mark, operand_for
+from tfsh.advice.replay import outputs_of
+from tfsh.errors import Diagnostic, Label, Span, warning
+from tfsh.graph.nodes import Operation, Tensor, Variable
+
+# These can turn an infinity or a nan back into a number, which is how masks and guards work.
+_ABSORBING = ("Select", "SelectV2", "Softmax", "Maximum", "Minimum", "Sigmoid", "Tanh")
+_FORMS = {
+    "RealDiv": "{} / {}",
+    "Div": "{} / {}",
+    "Mul": "{} * {}",
+    "Sub": "{} - {}",
+    "Add": "{} + {}",
+    "Pow": "{} ** {}",
+}
+_FIXES = {
+    "Log": "keep its input above 0: log(maximum({0}, 1e-10))",
+    "Sqrt": "keep its input above 0: sqrt(maximum({0}, 1e-10))",
+    "Rsqrt": "keep its input above 0: rsqrt(maximum({0}, 1e-10))",
+    "Reciprocal": "keep its input away from 0: reciprocal({0} + 1e-10)",
+    "RealDiv": "keep the divisor away from 0: {0} / ({1} + 1e-10)",
+    "Exp": "keep its input small: exp({0} - reduce_max({0})); softmax and sigmoid take care of this themselves",
+    "Pow": "a negative number has no fractional power, and large powers overflow: check the range of {0}",
+}
+_SEE_VALUES = "write `trace` in place of `run` to see each node's value"
+
+
+class Origin(NamedTuple):
+    """A node that made a nan or an infinity. `output` is None for an update, which cannot be computed again."""
+
+    op: Operation
+    inputs: Sequence[Any]
+    output: Any
+
+    @property
+    def is_overflow(self) -> bool:
+        """Whether its inputs were huge already, rather than out of its domain."""
+        floats = [np.abs(each[np.isfinite(each)]) for each in map(np.asarray, self.inputs) if each.dtype.kind == "f"]
+        return any(each.size and each.max() > np.finfo(each.dtype).max ** 0.4 for each in floats)
+
+
+def is_spoiled(value: Any) -> bool:
+    array = np.asarray(value)
+    return array.dtype.kind == "f" and not np.isfinite(array).all()
+
+
+def origin_among(
+    faults: Mapping[Operation, Sequence[Any]], result: Operation, fed: Collection[Tensor]
+) -> Origin | None:
+    """The first of the nodes where NumPy met a fault that can have spoiled the result."""
+    for stops in (_ABSORBING, ()):
+        upstream = _float_sources(result, fed, stops)
+        for op, inputs in faults.items():
+            if op in upstream:
+                if is_update(op):
+                    return Origin(op, inputs, None)
+                if spoiled := list(filter(is_spoiled, outputs_of(op, inputs) or ())):
+                    return Origin(op, inputs, spoiled[0])
+    return None
+
+
+def _float_sources(result: Operation, fed: Collection[Tensor], stops: Collection[str]) -> set[Operation]:
+    seen, pending = {result}, [result]
+    while pending:
+        op = pending.pop()
+        if op.type not in stops:
+            fresh = {tensor.op for tensor in op.inputs if tensor.dtype.is_floating and tensor not in fed} - seen
+            seen |= fresh
+            pending += fresh
+    return seen
+
+
+def trace_back(result: Tensor, values: Mapping[Tensor, Any], given: Collection[Tensor]) -> Tensor:
+    """Follows spoiled values back from the result. An infinity that was there from the start counts as meant."""
+    made: dict[Tensor, bool] = {}
+    for tensor, value in values.items():  # Each comes after its inputs.
+        if is_spoiled(value):
+            inherited = [] if tensor in given else [made[each] for each in tensor.op.inputs if each in made]
+            is_source = tensor in given or not tensor.op.inputs
+            made[tensor] = bool(np.isnan(value).any()) or any(inherited) or not (is_source or inherited)
+    while result not in given and (earlier := [each for each in result.op.inputs if made.get(each)]):
+        result = earlier[0]
+    return result
+
+
+def first_nan(origin: Origin, result: Tensor | Variable, value: Any, run: Span | None) -> Diagnostic:
+    op, forward = origin.op, forward_node(origin.op)
+    event = _event(origin) if forward is None else f"the gradient of {forward.label} was not finite"
+    place = (forward or op).site
+    return warning(
+        "first-nan",
+        f"{_outcome(result, value)}, and that began{f' on line {place.line}' if place else ''}, where {event}",
+        place or run,
+        labels=[*mark(place, "it first appeared here"), *_reached(result, run, place)],
+        notes=["`where` guards a value but not its gradient, so guard the input"] if _is_guarded(forward) else [],
+        help=_fix(forward or op),
+    )
+
+
+def nan_in_data(source: Tensor, result: Tensor | Variable, value: Any, run: Span | None) -> Diagnostic:
+    is_fed = source.op.op_def.role != "constant"
+    place = run if is_fed else source.op.site
+    return warning(
+        "first-nan",
+        f"{_outcome(result, value)}, because {'the feed for ' * is_fed}{source.label} holds a nan already",
+        place,
+        labels=[*mark(source, f"{code_for(source)} brings it in"), *_reached(result, run, None)],
+        help="a missing value in a table reads as nan; drop such rows first: X[~np.isnan(X).any(axis=1)]",
+    )
+
+
+def nan_from_nowhere(result: Tensor | Variable, value: Any, run: Span | None) -> Diagnostic:
+    """A compiled or threaded kernel tells nobody where it met a fault."""
+    return warning(
+        "first-nan",
+        f"{_outcome(result, value)} after this run",
+        run,
+        labels=mark(result, f"{code_for(result)} is made here"),
+        help="look for log(0), 0 / 0 or too large a learning rate; `tfsh --device CPU:0` finds the node for you",
+    )
+
+
+def _outcome(result: Tensor | Variable, value: Any) -> str:
+    array = np.asarray(value)
+    word = "nan" if np.isnan(array).any() else str(array[np.isinf(array)][0])
+    return f"{result.label} {'now holds' if isinstance(result, Variable) else 'holds' if array.ndim else 'is'} {word}"
+
+
+def _reached(result: Tensor | Variable, run: Span | None, origin: Span | None) -> list[Label]:
+    is_apart = run and not (origin and origin.source is run.source and origin.line == run.line)
+    return mark(run, f"it reached {code_for(result)} in this run") if is_apart else []
+
+
+def _event(origin: Origin) -> str:
+    """The sum that went wrong, such as ``log(0) gave -inf``."""
+    op, inputs, output = origin
+    if output is None:
+        return f"{op.type} overflowed"
+    output = np.asarray(output)
+    operands = [np.broadcast_to(each, output.shape) for each in inputs] if op.op_def.elementwise else []
+    new = ~np.isfinite(output)
+    for each in operands:
+        if (fresh := new & ~np.isnan(each)).any():
+            new = fresh
+    bad = output[new][0]
+    if not operands:
+        return f"{op.type} gave {bad}" + (" for an empty input" if not np.size(inputs[0]) else "")
+    numbers = [f"{float(each[new][0]) + 0:.4g}" for each in operands]
+    form = _FORMS.get(op.type) or f"{op.type.lower()}({', '.join(['{}'] * len(numbers))})"
+    return f"{form.format(*numbers)} gave {bad}"
+
+
+def _is_guarded(op: Operation | None) -> bool:
+    users = [user for tensor in op.outputs for user in tensor.users] if op else []
+    return any(
+        each.type == "Select" for user in users for each in (user, *(user.outputs[0].users if user.outputs else ()))
+    )
+
+
+def _fix(op: Operation) -> str:
+    source = op.inputs[0].op if op.inputs else op
+    if op.type == "Log" and source.type == "Softmax":
+        scores = code_for(source.inputs[0])
+        return f"work from the scores: log_softmax({scores}), or softmax_cross_entropy_with_logits(labels=..., logits={scores})"
+    if op.type == "Log" and (sigmoid := next((o for o in (source, *source.predecessors) if o.type == "Sigmoid"), None)):
+        return (
+            f"work from the scores: sigmoid_cross_entropy_with_logits(labels=..., logits={code_for(sigmoid.inputs[0])})"
+        )
+    write = operand_for if op.type == "RealDiv" else code_for
+    return _FIXES.get(op.type, _SEE_VALUES).format(*map(write, op.inputs))

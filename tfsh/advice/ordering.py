@@ -1,0 +1,103 @@
+"""The rule about a variable that one run both reads and updates, with no edge to say which comes first."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from tfsh.advice.clues import code_for, is_named_as_loss, is_optimizer, is_update, mark, updated_variable
+from tfsh.errors import Diagnostic, Span, warning
+from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.walks import ancestors, needs
+
+# Each update is one bit of a number that every node holds, so their count is bounded to keep the search linear.
+_MOST_UPDATES = 256
+_BLIND_TO_VALUES = ("Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike", "IsVariableInitialized")
+_COMMUTING = ("AssignAdd", "AssignSub", "ScatterAdd", "ScatterSub")
+
+
+class _Order:
+    """For each node of a run, the updates that must come before it and those that must come after."""
+
+    def __init__(self, ops: Sequence[Operation], fed: Collection[Tensor], updates: Sequence[Operation]) -> None:
+        self.bits = {op: 1 << index for index, op in enumerate(updates)}
+        self.before: dict[Operation, int] = defaultdict(int, self.bits)
+        self.after: dict[Operation, int] = defaultdict(int, self.bits)
+        edges = [(other, op) for op in ops for other in needs(op, fed)]
+        for first, then in edges:
+            self.before[then] |= self.before[first]
+        for first, then in reversed(edges):
+            self.after[first] |= self.after[then]
+
+    def among(self, bits: int) -> list[Operation]:
+        return [update for update, bit in self.bits.items() if bits & bit] if bits else []
+
+
+def unordered_read(
+    ops: Sequence[Operation], fed: Collection[Tensor], fetches: Sequence[Tensor | Operation], run: Span | None
+) -> Diagnostic | None:
+    """An optimizer's updates are let pass: `run loss, train` is how every program trains."""
+    updates = list(filter(is_update, ops))[:_MOST_UPDATES]
+    optimizers = {op.site for op in updates if is_optimizer(op)}
+    order = _Order(ops, fed, updates)
+    changing: dict[Variable, int] = defaultdict(int)
+    for op, bit in order.bits.items():
+        variable = updated_variable(op)
+        if variable and op.flow is None and op.site not in optimizers and op is not variable.initializer:
+            changing[variable] |= bit
+    losses = set(ancestors([each.op for each in fetches if isinstance(each, Tensor) and is_named_as_loss(each)], fed))
+    for reader, variable in _reads(ops, fed):
+        for update in order.among(changing[variable] & ~(order.before[reader] | order.after[reader])):
+            is_usual = reader.id < update.id and (reader in losses or _step_together(order, reader, update))
+            if not is_usual and not (
+                reader.type in _COMMUTING and update.type in _COMMUTING and _writes(reader, variable)
+            ):
+                return _report(reader, update, variable, run)
+    return None
+
+
+def _reads(ops: Sequence[Operation], fed: Collection[Tensor]) -> Iterator[tuple[Operation, Variable]]:
+    """An Identity hands on the variable itself, so the read happens in the node that computes with it."""
+    handles: dict[Tensor, Variable] = {}
+    for op in ops:
+        held = [handles[tensor] for tensor in op.inputs if tensor in handles and tensor not in fed]
+        if op.op_def.role == "variable" and (variable := op.outputs[0].variable):
+            handles[op.outputs[0]] = variable
+        elif held and op.op_def.role == "forward":
+            handles[op.outputs[0]] = held[0]
+        elif op.op_def.role == "compute" and op.flow is None and op.type not in _BLIND_TO_VALUES:
+            yield from ((op, variable) for variable in held if op is not variable.initializer)
+
+
+def _writes(op: Operation, variable: Variable) -> bool:
+    return is_update(op) and updated_variable(op) is variable
+
+
+def _step_together(order: _Order, reader: Operation, update: Operation) -> bool:
+    """Whether the read serves another update of one joint step, whose new values were all built before any is stored."""
+    if is_update(reader):
+        return False
+    for other in order.among(order.after[reader]):
+        variable = updated_variable(other)
+        if is_optimizer(other) or (variable and order.after[variable.op] & order.bits[update]):
+            return True
+    return False
+
+
+def _report(reader: Operation, update: Operation, variable: Variable, run: Span | None) -> Diagnostic:
+    first, second = sorted((reader, update), key=lambda op: op.id)
+    verb = "also changes" if _writes(reader, variable) else "reads"
+    code = second.site.text if second.site and "\n" not in second.site.text else "..."
+    name = next((tensor.alias for tensor in second.outputs if tensor.alias), "later")
+    return warning(
+        "unordered-read",
+        f"{update.label} changes {variable.label} and {reader.label} {verb} it, and nothing says which comes first",
+        run,
+        labels=[
+            *mark(run, "this runs both"),
+            *mark(reader, f"this {verb} {code_for(variable)}"),
+            *mark(update, f"this changes {code_for(variable)}"),
+        ],
+        notes=[f"tfsh takes the order of making, so {first.label} comes first; TensorFlow may give either result"],
+        help=f"use two runs, or add an edge: with control_dependencies([{code_for(first)}]) {{ {name} = {code} }}",
+    )

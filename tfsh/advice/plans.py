@@ -1,0 +1,124 @@
+"""Decides which runs of a plan to look at, and applies the rules that need a plan or its feeds.
+
+A plan's first runs are all looked at, and later ones more and more rarely, so that a long loop pays almost nothing.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from tfsh.advice import broadcasts, feeds
+from tfsh.advice.clues import forward_node, is_gradient, is_optimizer, is_update, updated_variable
+from tfsh.errors import Diagnostic, Span
+from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.shapes import Shape
+from tfsh.graph.walks import ancestors
+from tfsh.runtime.steps import Plan
+
+_LONGEST_GAP = 64
+_MOST_SHAPES = 4
+
+
+class Watch:
+    """What is known of one plan."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.skip = 0  # how many runs may pass before the next look
+        self.site: Span | None = None  # of the latest run
+        self.sites: set[Span | None] = set()
+        self.harmless: set[Operation] = set()  # nodes whose floating-point faults have spoiled no result
+        self.searches = 0  # for the source of a nan
+        self.ops = plan.operations
+        self.fed = plan.feeds.keys()
+        self.updates = {op: each for op in self.ops if is_update(op) and (each := updated_variable(op))}
+        self.initialized = [variable for op, variable in self.updates.items() if op is variable.initializer]
+        self.trained = self._trained() if len(self.updates) > len(self.initialized) else {}
+        self._counted = 0
+        self._shapes: set[tuple[Any, ...]] = set()
+
+    def _trained(self) -> dict[Variable, Operation]:
+        """The weights that an optimizer changes, or that a step written by hand computes from their own values."""
+        read = {tensor for op in self.ops for tensor in op.inputs}
+        return {
+            variable: op
+            for op, variable in self.updates.items()
+            if is_optimizer(op)
+            or (
+                variable.trainable
+                and variable.dtype.is_floating
+                and variable.read in read
+                and op is not variable.initializer
+            )
+        }
+
+    @functools.cached_property
+    def follows_gradients(self) -> bool:
+        return bool(self.trained) and any(
+            is_optimizer(op) or is_gradient(op) or op.type == "AssignSub" for op in self.ops
+        )
+
+    @functools.cached_property
+    def float_updates(self) -> list[Operation]:
+        """The smallest variable's first, and an optimizer's own variables last."""
+        floats = [op for op, variable in self.updates.items() if variable.dtype.is_floating]
+        return sorted(
+            floats, key=lambda op: (self.updates[op] not in self.trained, op.outputs[0].shape.num_elements() or 0)
+        )
+
+    @property
+    def runs(self) -> int:
+        return self._counted - self.skip
+
+    def is_due(self, site: Span | None) -> bool:
+        """Counts a run, and says whether to look at it. The first run from each place is always looked at."""
+        self.site = site
+        if self.skip and site in self.sites:
+            self.skip -= 1
+            return False
+        self.sites.add(site)
+        runs = self.runs + 1
+        self.skip = 0 if self.initialized else min(runs // 8, _LONGEST_GAP)
+        self._counted = runs + self.skip
+        return True
+
+    def look_next_time(self) -> None:
+        self._counted, self.skip = self.runs, 0
+
+    def mistakes_in_plan(self, plan: Plan, names: Mapping[str, Any]) -> Iterator[Diagnostic | None]:
+        for tensor in self.fed:
+            yield feeds.feed_skips_work(tensor, self.fed, names, self.site)
+        if len(self.updates) > len(self.initialized) and not all(map(is_optimizer, self.updates)):
+            from tfsh.advice.ordering import unordered_read
+
+            yield unordered_read(self.ops, self.fed, [fetch for fetch, _ in plan.fetches], self.site)
+
+    def mistakes_in_feeds(self, given: Mapping[Tensor, Any]) -> Iterator[Diagnostic | None]:
+        for tensor, value in given.items():
+            if tensor.dtype.is_integer:
+                yield feeds.truncated_feed(tensor, value, self.site)
+        if given and len(self._shapes) < _MOST_SHAPES and self._may_broadcast:
+            shapes = tuple(map(np.shape, given.values()))
+            if shapes not in self._shapes:
+                self._shapes.add(shapes)
+                yield from self._tables(dict(zip(given, map(Shape, shapes), strict=True)))
+
+    @functools.cached_property
+    def _may_broadcast(self) -> bool:
+        return broadcasts.depends_on_feeds(self.ops)
+
+    def _tables(self, fed: Mapping[Tensor, Shape]) -> Iterator[Diagnostic | None]:
+        from tfsh.advice.replay import shapes_when_fed
+
+        ops = _with_unfetched_losses(self.ops)
+        tables = broadcasts.Tables(shapes_when_fed(ops, fed))
+        return (tables.accidental_broadcast(op, self.site) for op in ops)
+
+
+def _with_unfetched_losses(ops: Sequence[Operation]) -> list[Operation]:
+    """A training step needs the gradient of its loss, and often not the last nodes of the loss itself."""
+    behind = {node for op in ops if (node := forward_node(op))}
+    return sorted({*ops, *ancestors(behind)}, key=lambda op: op.id)

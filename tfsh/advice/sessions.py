@@ -1,0 +1,209 @@
+"""Follows one session's variables from `init` through training, and applies the rules that need a run's results."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tfsh.advice import training
+from tfsh.advice.clues import forward_node, is_named_as_loss, listing
+from tfsh.advice.plans import Watch
+from tfsh.errors import Diagnostic, Span
+from tfsh.graph.cell import Cell
+from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.runtime.feeds import feeder
+from tfsh.runtime.session import Session
+
+Faults = Mapping[Operation, Sequence[Any]]
+
+# Fewer single steps from a fresh start than this are a comparison of settings.
+_RESTARTS = 10
+_MOST_SEARCHES = 3
+
+
+class _Wipe(NamedTuple):
+    """An `init` after training. It is a mistake unless training, `restore` or an assignment follows."""
+
+    left: dict[Variable, tuple[Cell, Any]]  # what it left in each trained variable
+    init: Span | None
+    train: Span | None
+    has_reason: bool  # it also started new variables, or is part of a loop
+    reads: list[Span | None]
+
+
+class Progress:
+    """What one session's variables have been through. It does not hold the session, which may be dropped."""
+
+    def __init__(self) -> None:
+        self._trainers: dict[Watch, int] = {}  # the plans that have trained since `init`, and their runs before that
+        self._trainer: Watch | None = None  # the latest
+        self._steps = 0  # grows with training
+        self._curves: dict[Tensor, training.LossCurve] = {}
+        self._started: set[Variable] = set()
+        self._restarts = 0
+        self._is_ruined = False  # a nan or a divergence has been reported, and all that follows is its echo
+        self.wipe: _Wipe | None = None
+
+    def after_run(self, session: Session, watch: Watch, in_loop: bool) -> Diagnostic | None:
+        if watch.initialized:
+            return self._after_init(session, watch, in_loop)
+        if watch.trained:
+            self._trainers.setdefault(watch, watch.runs - 1)
+            self._trainer = watch
+            self._steps += 1
+        elif self.wipe and not self.wipe.reads and any(each.op in watch.ops for each in self.wipe.left):
+            self.wipe.reads.append(watch.site)
+        return None
+
+    def _after_init(self, session: Session, watch: Watch, in_loop: bool) -> Diagnostic | None:
+        started = set(watch.initialized)
+        has_reason = in_loop or not started <= self._started
+        self._started |= started
+        undone = [each for each in self._trainers if not started.isdisjoint(each.trained)]
+        if not undone:
+            return None
+        steps = sum(each.runs - self._trainers.pop(each) for each in undone)
+        for each in undone:
+            each.look_next_time()
+        self._curves, self._is_ruined, was_ruined = {}, False, self._is_ruined
+        learners = [each for each in undone if each.follows_gradients]
+        if was_ruined or not learners:
+            return None
+        variables = list({variable: None for each in learners for variable in each.trained if variable in started})
+        cells = {variable: session.cell(variable.op) for variable in variables}
+        left = {variable: (cell, cell.value) for variable, cell in cells.items()}
+        self.wipe = _Wipe(left, watch.site, learners[-1].site, has_reason, [])
+        self._restarts = self._restarts + 1 if steps == 1 and in_loop else 0
+        if self._restarts == _RESTARTS:
+            return training.init_in_training_loop(variables, watch.site, learners[-1].site)
+        return None
+
+    def saved(self) -> None:
+        """The trained values are in a file, so an `init` loses nothing."""
+        for each in self._trainers:
+            each.look_next_time()
+        self._trainers, self._curves = {}, {}
+
+    def settle_wipe(self) -> Diagnostic | None:
+        wipe = self.wipe
+        if wipe is None or (wipe.has_reason and not wipe.reads):
+            return None
+        self.wipe = None
+        lost = [variable for variable, (cell, value) in wipe.left.items() if cell.value is value]
+        if len(lost) < len(wipe.left):
+            return None
+        return training.init_wipes_training(lost, wipe.init, wipe.train, next(iter(wipe.reads), None))
+
+    def divergence(
+        self, watch: Watch, results: Mapping[Tensor, Any], losses: Collection[Operation]
+    ) -> Diagnostic | None:
+        """`losses` has the nodes whose gradients have been built."""
+        if self._trainer is None or self._is_ruined:
+            return None
+        for tensor, value in results.items():
+            if not value.ndim and math.isfinite(value) and _is_loss(tensor, losses):
+                curve = self._curves.get(tensor)
+                if curve is None:
+                    self._curves[tensor] = training.LossCurve(float(value), self._steps)
+                elif curve.step < self._steps and curve.diverges(float(value), self._steps):
+                    return self._diverged(
+                        f"{tensor.label} has grown from {curve.first:.3g} to {value:.3g}", tensor.op, watch
+                    )
+        return None
+
+    def _diverged(self, evidence: str, subject: Operation, watch: Watch) -> Diagnostic:
+        assert self._trainer is not None
+        self._is_ruined = True
+        update = next(iter(self._trainer.trained.values()))
+        return training.diverging_loss(evidence, update, subject, [self._trainer.site, watch.site])
+
+    def spoiled(
+        self, session: Session, watch: Watch, given: Mapping[Tensor, Any], results: Mapping[Tensor, Any], faults: Faults
+    ) -> Diagnostic | None:
+        """A fault matters only once it reaches a result or a variable: a mask or a guard may stop it on the way."""
+        if self._is_ruined or (watch.searches >= _MOST_SEARCHES and faults.keys() <= watch.harmless):
+            return None
+        for result, op, value in _outcomes(session, watch, results, thorough=bool(faults)):
+            if not np.isfinite(value).all():
+                watch.searches += 1
+                if found := self._explained(session, watch, given, faults, result, op, value):
+                    self._is_ruined = bool(self._trainers) and (self._is_ruined or isinstance(result, Variable))
+                    return found
+        return None
+
+    def _explained(
+        self,
+        session: Session,
+        watch: Watch,
+        given: Mapping[Tensor, Any],
+        faults: Faults,
+        result: Tensor | Variable,
+        op: Operation,
+        value: Any,
+    ) -> Diagnostic | None:
+        from tfsh.advice import nans, replay
+
+        origin = nans.origin_among(faults, op, watch.fed)
+        if origin is None:
+            known = _starting_values(session, watch, given)
+            values = replay.values_from(watch.ops, known)
+            source = nans.trace_back(op.outputs[0] if isinstance(result, Variable) else result, values, known)
+            if source not in values:
+                source = next((each for each in values if _brings_nan(each, values[each], known)), source)
+            if source not in values:
+                is_meant = not np.isnan(value).any() and not watch.trained
+                return None if is_meant else nans.nan_from_nowhere(result, value, watch.site)
+            if source in known or not source.op.inputs:
+                is_hidden = not np.ndim(value) or isinstance(result, Variable)
+                is_news = is_hidden and source is not result and _brings_nan(source, values[source], known)
+                return nans.nan_in_data(source, result, value, watch.site) if is_news else None
+            origin = nans.Origin(source.op, [values[each] for each in source.op.inputs], values[source])
+            if any(map(nans.is_spoiled, origin.inputs)) and not np.isnan(origin.output).any():
+                return None
+        if self._trainer and self._trainer.follows_gradients and self._steps > 1 and origin.is_overflow:
+            evidence = f"{listing(list(self._trainer.trained))} grew until the numbers overflowed"
+            return self._diverged(evidence, forward_node(origin.op) or origin.op, watch)
+        return nans.first_nan(origin, result, value, watch.site)
+
+
+def value_of(session: Session, op: Operation) -> Any:
+    """A variable's value on the host, or None if it has none."""
+    cell = session.cells.get(op)
+    return session.device_of(op).fetch(cell.value) if cell and cell.initialized else None
+
+
+def _is_loss(tensor: Tensor, losses: Collection[Operation]) -> bool:
+    op = tensor.op
+    return op in losses or is_named_as_loss(tensor) or (op.type == "Add" and any(x.op in losses for x in op.inputs))
+
+
+def _outcomes(
+    session: Session, watch: Watch, results: Mapping[Tensor, Any], thorough: bool
+) -> Iterator[tuple[Tensor | Variable, Operation, Any]]:
+    """The floats that a run leaves behind, each with the node that made it. A nan soon reaches even the smallest."""
+    updates = watch.float_updates if thorough else watch.float_updates[:1]
+    for op in updates:
+        if (value := value_of(session, watch.updates[op].op)) is not None:
+            yield watch.updates[op], op, value
+    for tensor, value in results.items():
+        yield tensor, tensor.op, value
+
+
+def _starting_values(session: Session, watch: Watch, given: Mapping[Tensor, Any]) -> dict[Tensor, Any]:
+    """The feeds, and the variables that the run has left as they were."""
+    changed = {variable.op for variable in watch.updates.values()}
+    kept = [op for op in watch.ops if op.op_def.role == "variable" and op not in changed]
+    values = {op.outputs[0]: value for op in kept if (value := value_of(session, op)) is not None}
+    with np.errstate(all="ignore"):
+        return values | {tensor: feeder(tensor)(value) for tensor, value in given.items()}
+
+
+def _brings_nan(tensor: Tensor, value: Any, known: Collection[Tensor]) -> bool:
+    """Whether a feed or a constant holds a nan that the program did not spell out."""
+    op = tensor.op
+    is_data = op.op_def.role != "variable" if tensor in known else op.op_def.role == "constant"
+    is_spelled = op.site is not None and "nan" in op.site.text
+    return is_data and not is_spelled and tensor.dtype.is_floating and bool(np.isnan(value).any())

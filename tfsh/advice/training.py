@@ -1,0 +1,144 @@
+"""The rules about training: weights that start from zeros, a loss that diverges, and an `init` that undoes it all."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tfsh.advice.clues import WEIGHTED, code_for, is_optimizer, listing, mark
+from tfsh.errors import Diagnostic, Span, warning
+from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.ops.folding import static_value
+
+_BETWEEN_LAYERS = frozenset(
+    (
+        *("Relu", "Relu6", "LeakyRelu", "Elu", "Sigmoid", "Tanh", "Softplus", "Softsign"),
+        *("BiasAdd", "MaxPool", "AvgPool", "Reshape", "Identity", "Mul", "RealDiv"),
+    )
+)
+_MOST_BETWEEN_LAYERS = 12
+
+
+class ZeroLayers(NamedTuple):
+    """The weights of two layers in a row, and the node that applies the second."""
+
+    first: Variable
+    second: Variable
+    op: Operation
+
+
+def zero_layers(op: Operation) -> ZeroLayers | None:
+    """One layer of zeros can learn, so softmax regression and a last layer of zeros are let pass."""
+    if (upper := _zero_layer(op)) is None:
+        return None
+    second, tensor = upper
+    for _ in range(_MOST_BETWEEN_LAYERS):
+        inputs = tensor.op.inputs
+        if tensor.op.type in _BETWEEN_LAYERS:
+            tensor = inputs[0]
+        elif tensor.op.type == "Add" and any(each.variable for each in inputs):
+            tensor = inputs[bool(inputs[0].variable)]
+    lower = _zero_layer(tensor.op) if tensor.op.type in WEIGHTED else None
+    return ZeroLayers(lower[0], second, op) if lower and lower[0] is not second else None
+
+
+def _zero_layer(op: Operation) -> tuple[Variable, Tensor] | None:
+    for weights, other in (op.inputs[::-1], op.inputs):
+        variable = weights.variable
+        if variable and variable.trainable and variable.initial_value and _is_zeros(variable.initial_value.op):
+            return variable, other
+    return None
+
+
+def _is_zeros(op: Operation) -> bool:
+    if op.type == "Fill":
+        op = op.inputs[1].op
+    return op.type == "ZerosLike" or (op.type == "Const" and not op.attrs["value"].listed.any())
+
+
+def zero_weights(layers: ZeroLayers) -> Diagnostic:
+    first, second, op = layers
+    fix = f"{code_for(first)} = var truncated_normal({first.shape.text}, stddev=0.1)"
+    return warning(
+        "zero-weights",
+        f"{first.label} and {second.label} both start as all zeros, so the units between them can never come to differ",
+        first.op.site,
+        labels=[*mark(first, "all zeros"), *mark(second, "all zeros"), *mark(op, "one layer feeds the other")],
+        notes=["equal units get equal gradients, and with relu or tanh those gradients are all 0"],
+        help=f"start weights at small random values (biases may stay 0): {fix if first.alias else fix.split(' = ')[1]}",
+    )
+
+
+class LossCurve:
+    """Some of the values that a loss has had since the last `init`, each after further training."""
+
+    def __init__(self, value: float, step: int) -> None:
+        self.first = self.last = value
+        self.step = step
+        self._early = self._before_rise = self._highest = max(abs(value), 1.0)
+        self._count = 1
+        self._rises = 0
+
+    def diverges(self, value: float, step: int) -> bool:
+        """Noise is let pass: it takes a steep, steady rise far above all earlier values, or a millionfold one."""
+        self._rises = self._rises + 1 if value > 1.5 * abs(self.last) else 0
+        self._highest = max(self._highest, value)
+        self._count += 1
+        self.last, self.step = value, step
+        if not self._rises:
+            self._before_rise = self._highest
+        if self._count <= 3:
+            self._early = self._highest
+        return (self._rises >= 3 and value > 1e3 * self._before_rise) or value > 1e6 * self._early
+
+
+def diverging_loss(evidence: str, update: Operation, subject: Operation, runs: Sequence[Span | None]) -> Diagnostic:
+    """`subject` is the loss, or the node that overflowed."""
+    rate, fix = _learning_rate(update), "try a learning rate ten times smaller"
+    if rate:
+        fix = f"try a learning rate of {rate / 10:.3g} in place of {rate:.3g}"
+    return warning(
+        "diverging-loss",
+        f"training is diverging: {evidence}",
+        update.site,
+        labels=[
+            *mark(update, "each step overshoots further than the last"),
+            *(mark(subject, "this keeps growing") if subject.site != update.site else ()),
+            *(label for run in dict.fromkeys(runs) for label in mark(run, "in this run")),
+        ],
+        help=f"{fix}; if the inputs are large, scale them first: (X - X.mean(0)) / X.std(0)",
+    )
+
+
+def _learning_rate(update: Operation) -> float | None:
+    if not is_optimizer(update):
+        return None
+    pairs = zip(update.op_def.inputs, update.inputs, strict=True)
+    rate = static_value(next(tensor for argument, tensor in pairs if argument.name in ("alpha", "lr")))
+    return None if rate is None or rate.size != 1 else float(rate.item())
+
+
+def init_wipes_training(
+    variables: list[Variable], init: Span | None, train: Span | None, read: Span | None
+) -> Diagnostic:
+    return warning(
+        "init-wipes-training",
+        f"this put {listing(variables)} back to the start, and what training had learned is gone",
+        init,
+        labels=[
+            *mark(init, "initialized again here"),
+            *mark(train, "trained here"),
+            *mark(read, "this uses the untrained values"),
+        ],
+        help="initialize once, before training; for a variable made later, `run variables_initializer([new_variable])`",
+    )
+
+
+def init_in_training_loop(variables: list[Variable], init: Span | None, train: Span | None) -> Diagnostic:
+    return warning(
+        "init-wipes-training",
+        f"this puts {listing(variables)} back to the start after every step, so training gets nowhere",
+        init,
+        labels=[*mark(init, "initialized on each turn"), *mark(train, "one step of training")],
+        help="move it above the loop: `init`, and then `for step in range(...) { run train }`",
+    )
