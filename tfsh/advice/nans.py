@@ -167,13 +167,10 @@ def _is_guarded(op: Operation | None) -> bool:
 
 
 def _fix(op: Operation) -> str:
-    source = op.inputs[0].op if op.inputs else op
-    if op.type == "Log" and source.type == "Softmax":
-        scores = code_for(source.inputs[0])
-        return f"work from the scores: log_softmax({scores}), or softmax_cross_entropy_with_logits(labels=..., logits={scores})"
-    if op.type == "Log" and (sigmoid := next((o for o in (source, *source.predecessors) if o.type == "Sigmoid"), None)):
-        return (
-            f"work from the scores: sigmoid_cross_entropy_with_logits(labels=..., logits={code_for(sigmoid.inputs[0])})"
-        )
+    near = [op.inputs[0].op, *op.inputs[0].op.predecessors] if op.type == "Log" else []
+    if squash := next((each for each in near if each.type in ("Softmax", "Sigmoid")), None):
+        scores = code_for(squash.inputs[0])
+        loss = f"{squash.type.lower()}_cross_entropy_with_logits(labels=..., logits={scores})"
+        return f"work from the scores: {loss}" + f", or log_softmax({scores})" * (squash.type == "Softmax")
     write = operand_for if op.type == "RealDiv" else code_for
     return _FIXES.get(op.type, _SEE_VALUES).format(*map(write, op.inputs))

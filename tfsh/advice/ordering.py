@@ -74,7 +74,7 @@ def _writes(op: Operation, variable: Variable) -> bool:
 
 
 def _step_together(order: _Order, reader: Operation, update: Operation) -> bool:
-    """Whether the read serves another update of one joint step, whose new values were all built before any is stored."""
+    """Whether the read serves another update of a joint step, whose new values are all built before any is stored."""
     if is_update(reader):
         return False
     for other in order.among(order.after[reader]):
