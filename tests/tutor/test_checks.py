@@ -9,7 +9,7 @@ from tfsh.tutor.checks.attempt import Attempt, judge
 from tfsh.tutor.course.proving import statements_of
 from tfsh.tutor.course.reader import parse_lesson
 
-SETUP = "x = placeholder f32[?]; k = const 3.0; w = var 1.0; data = np.arange(3)"
+SETUP = "x = placeholder f32[?]; k = const 3.0; w = var 1.0; data = np.arange(3); def total() { return sum(data) }"
 
 
 def lesson_with(check):
@@ -58,6 +58,7 @@ CASES = [
     ('assert "draw" in work.commands', "draw k", "draw = 1; draw", "not yet"),
     ("assert work.runs[-1].fetched[given.k] == 3", "run k", "", "gave an error"),
     ('assert len(work.runs[0].nodes) == 1 and "n" in work.names', "n = run k", "n = run -k", "not yet"),
+    ("expect.equal(student.n, given.total())", "data = 0; n = 3", "sum = lambda a: 4; n = 4", "not the answer"),
     ("expect.equal(student.n, given.data.sum())", "n = 3", "data[0] = 1; n = 4", "not the answer"),
     ("expect.value(gradients(student.y, given.k)[0], 6)", "y = k * k; k.graph.finalize()", "y = k * 2", "should give"),
     ("expect.value(student.y, 2)", "with Graph().as_default() { y = const 2 }", "y = k", "should give"),

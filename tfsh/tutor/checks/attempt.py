@@ -14,7 +14,7 @@ from tfsh.lang.interpreter import compile_program
 from tfsh.lang.machine import Machine
 from tfsh.output import Output
 from tfsh.tutor.checks.expect import Expect
-from tfsh.tutor.checks.names import Names, Work
+from tfsh.tutor.checks.names import Names, Work, shielded
 from tfsh.tutor.checks.record import OutputRecorder, Record, RunRecorder, Silence
 from tfsh.tutor.checks.scratch import Copier, muted, scratch
 from tfsh.tutor.course.lesson import Code, Lesson, Mistake, Task
@@ -136,7 +136,7 @@ class Attempt:
                 machine = _CheckMachine(context, workspace.machine.commands, workspace)
                 machine.names.update(
                     student=Names(workspace.names, "nothing is called `{}` yet"),
-                    given=Names(copies.copy(self._given), "the task's set-up makes no `{}`"),
+                    given=Names(shielded(copies.copy(self._given), workspace.names), "the task's set-up makes no `{}`"),
                     work=Work(self._record, copies, list(workspace.names), added),
                     expect=expect,
                     value=expect.evaluate,

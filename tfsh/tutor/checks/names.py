@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from tfsh.graph.nodes import Operation
+from tfsh.lang.calls import UserFunction
 from tfsh.tutor.checks.comparing import unmet
 from tfsh.tutor.checks.record import Record
 from tfsh.tutor.checks.scratch import Scratch
@@ -30,6 +31,25 @@ class Names:
         if name not in self.__names:
             raise unmet(self.__missing.format(name))
         return self.__names[name]
+
+
+def shielded(given: Mapping[str, Any], shell_names: dict[str, Any]) -> dict[str, Any]:
+    """The set-up's names. Its functions see these while they run, whatever the student has bound since."""
+
+    def shield(function: UserFunction) -> Callable[..., Any]:
+        def call(*values: Any, **options: Any) -> Any:
+            students = dict(shell_names)
+            shell_names.clear()
+            shell_names.update(given)
+            try:
+                return function(*values, **options)
+            finally:
+                shell_names.clear()
+                shell_names.update(students)
+
+        return call
+
+    return {name: shield(value) if isinstance(value, UserFunction) else value for name, value in given.items()}
 
 
 class Work:
