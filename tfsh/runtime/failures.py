@@ -29,7 +29,7 @@ def check_runnable(needed: Sequence[Operation], roots: Sequence[Operation], fed:
         if op.op_def.role == "compute" and op.op_def.kernel is None and op.op_def.bind is None:
             error = NotFoundError(
                 "unknown-op",
-                f"this run needs the node {op.name!r}, and tfsh has no op of its type, {op.type}",
+                f"this run needs the node {op.name!r}, and {op.op_def.summary.removesuffix('.')}",
                 help="fetch something that does not need it, or feed its output by name"
                 + (f': feed "{op.outputs[0].name}"=...' if op.outputs else ""),
             )
