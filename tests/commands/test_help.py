@@ -57,6 +57,7 @@ def test_a_command_has_an_example_that_runs(word, workspace):
         ("np.random", ["seed"]),
         ("functions", ["Reductions:", "reduce_sum"]),
         ("op-types", ["MatMul"]),
+        ("missing-feed", ["error or warning", "Wrong", "Right"]),
         ("mine", ["inspect mine"]),
     ],
 )

@@ -102,6 +102,15 @@ def test_a_dumb_terminal_gets_no_escape_codes(terminal):
     assert shell.leave() == 0
 
 
+def test_a_terminal_that_never_reports_its_cursor_is_asked_once(terminal):
+    shell = terminal()
+    shell.screen.write_process_input = lambda answer: None
+    shell.enter("6 * 7", "42")
+    shell.enter("6 * 8", "48")
+    assert shell.raw.count(b"\x1b[6n") == 1
+    assert "WARNING" not in shell.text
+
+
 def test_the_first_prompt_waits_for_nothing_slow():
     code = (
         "import sys, tfsh.cli, tfsh.api, tfsh.shell.output, tfsh.shell.prompt, tfsh.shell.editor; print(*sys.modules)"

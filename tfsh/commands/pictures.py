@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from tfsh.catalog import command
 from tfsh.display.view import View
 from tfsh.workspace import Workspace
@@ -40,6 +42,8 @@ def plot(
 
     if not isinstance(kind, str) or kind not in KINDS:
         raise wrong(f"{kind!r:.40} is not a kind of plot", 'write kind="line", kind="scatter" or kind="hist"')
+    if not all(isinstance(flag, int | np.bool_ | None) for flag in (logy, add)):
+        raise wrong("`logy` and `add` are true or false", "write logy=true, or add=true")
     x, y = (None, x) if y is None and len(spelled) < 2 else (x, y)
     chart: Chart = (workspace.last_plot if add else None) or Chart()
     series = (*chart.series, *make_series(x, y, kind, label, color, " ".join(spelled[-1].split()) if spelled else "y"))

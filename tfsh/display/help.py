@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from tfsh.advice import explanations
 from tfsh.catalog import Command, Constant, Function
 from tfsh.display import manual
 from tfsh.display.code import COMMAND, highlight_proto
@@ -101,6 +102,9 @@ def topics(word: str, commands: Mapping[str, Command]) -> Iterator[View]:
             yield Topic(page.words[0], page.kind, Markdown(page.body, commands))
     if not is_dtype:
         yield from _in_library(word, commands)
+    if word in explanations.page_names():
+        explained = explanations.page(word)
+        yield Topic(word, "error or warning", Markdown(f"# {explained.title}\n\n{explained.text}", commands))
     if op_def := op_table().get(word):
         yield Topic(word, "op type", Markdown(manual.op_page(op_def), commands), op_def)
 

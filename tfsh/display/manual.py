@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from tfsh.advice.explanations import page_names
 from tfsh.catalog import Command, Function
 from tfsh.display.markdown import fenced
 from tfsh.display.usage import call_usage, command_usage
@@ -68,7 +69,7 @@ def first_sentence(text: str | None) -> str:
 def every_topic(commands: Mapping[str, Command]) -> dict[str, str]:
     """Each word that `help` knows, with what kind of thing it is."""
     topics = {word: page.kind for page in pages() for word in page.words}
-    topics |= dict.fromkeys(commands, "command")
+    topics |= dict.fromkeys(page_names(), "error or warning") | dict.fromkeys(commands, "command")
     for path, entry in library.table().items():
         if isinstance(entry, Function):
             topics.setdefault(spelling(path), "function")

@@ -12,6 +12,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.output import create_output
+from prompt_toolkit.renderer import CPR_Support
 from prompt_toolkit.styles import Style
 
 from tfsh.display.view import Line, clip, escape, to_ascii
@@ -48,12 +49,17 @@ class Editor(Completer):
             include_default_pygments_style=False,
             output=create_output(always_prefer_tty=True),
         )
-        # Such a terminal merely gets no toolbar, which is not worth a warning.
+        # A terminal that does not say where its cursor is merely gets no toolbar, which is not worth a warning.
         self._session.app.renderer.cpr_not_supported_callback = None
 
     def read(self) -> str:
         """One whole input. Ctrl-C raises KeyboardInterrupt, and Ctrl-D EOFError."""
-        return self._session.prompt(pre_run=self._load_soon)
+        text = self._session.prompt(pre_run=self._load_soon)
+        # A terminal that has not said where its cursor is by now would cost each input a second of waiting.
+        renderer = self._session.app.renderer
+        if renderer.cpr_support is CPR_Support.UNKNOWN:
+            renderer.cpr_support = CPR_Support.NOT_SUPPORTED
+        return text
 
     def _load_soon(self) -> None:
         asyncio.get_running_loop().call_later(_SETTLE_SECONDS, self._load)

@@ -27,7 +27,8 @@ def save_chart(chart: Chart, files: Files, path: str) -> None:
     axes = figure.add_subplot()
     drawn = [_draw(axes, chart, index) for index in range(len(chart.series))]
     axes.set(title=_literal(chart.title), xlabel=_literal(chart.xlabel), ylabel=_literal(chart.ylabel))
-    axes.set(yscale="log" if chart.logy else "linear", axisbelow=True)
+    has_points = any(chart.drawable(each).any() for each in chart.series)
+    axes.set(yscale="log" if chart.logy and has_points else "linear", axisbelow=True)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     # The search for the emptiest corner looks at every point.
@@ -92,5 +93,5 @@ def _figure(files: Files, path: str, width: float, height: float) -> Any:
 
 def _write(figure: Any, files: Files, path: str) -> None:
     with files.replacing(path) as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about glyphs that the font lacks, and log scales with nothing on them
+        warnings.simplefilter("ignore")  # about glyphs that the font lacks
         figure.savefig(file, format=_format(files, path))
