@@ -24,6 +24,7 @@ def test_a_line_fit_needs_few_nodes(run_tfs):
         ("gradients(x * x + x, x)", "7.0"),
         ("gradients([x * x, x * 5], x)", "11.0"),
         ("gradients(x * x, x, grad_ys=10.0)", "60.0"),
+        ("gradients(x * [1, 2], x, grad_ys=10.0)", "30.0"),
         ("gradients(x, x)", "1.0"),
         ("gradients(x * y, [x, y])", "12.0 3.0"),
         ("gradients(x * y, [x, y], stop_gradients=y)", "6.0 3.0"),

@@ -194,6 +194,8 @@ def _checked_weight(weight: Tensor, y: Tensor) -> Tensor:
     if weight.dtype.base_dtype is not y.dtype.base_dtype:
         message = f"the weight of {y.label} is {weight.dtype.name}, and must be {y.dtype.base_dtype.name}"
         raise TfshTypeError("dtype-mismatch", message, help=f"write cast({spelling(weight)}, {y.dtype.short})")
+    if weight.shape.ndims == 0 and y.shape.ndims != 0:
+        return arithmetic.multiply(y.graph, weight, fills.ones_like(y.graph, y))
     if not weight.shape.fits(y.shape):
         message = f"the weight of {y.label} has the shape {weight.shape.text}, and must have {y.shape.text}"
         raise TfshValueError("shape-mismatch", message, help=f"multiply it by ones_like({spelling(y)})")
