@@ -85,6 +85,8 @@ class Workspace:
         outer, files.folder = files.folder, path.absolute().parent
         try:
             self.execute(text, name)
+            if not self._running:
+                self.adviser.file_ends()
         finally:
             files.folder = outer
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from tfsh.advice import nodes, statements, training
+from tfsh.advice import nodes, statements, training, updates
 from tfsh.advice.broadcasts import Tables
 from tfsh.advice.clues import WEIGHTED, forward_node, is_gradient
 from tfsh.advice.plans import Watch
@@ -45,6 +45,7 @@ class Adviser(Listener, StatementListener):
         self._turns: Counter[tuple[Graph, Span | None]] = Counter()  # how often each has built between runs
         self._has_grown = False
         self._augmented: list[statements.Augmented] = []
+        self._named_updates = updates.NamedUpdates()
         self._zero_layers: list[training.ZeroLayers] = []
         self._device_blocks: set[Span] = set()  # those that have placed a node
         self._progress: WeakKeyDictionary[Session, Progress] = WeakKeyDictionary()
@@ -85,9 +86,12 @@ class Adviser(Listener, StatementListener):
         self._warn_of([progress.settle_wipe() for progress in wiped])
         self._wiped = [progress for progress in wiped if progress.wipe]
 
+    def file_ends(self) -> None:
+        self._warn_of(self._named_updates.never_run())
+
     def discarded(self, value: object, changes_before: int, span: Span) -> None:
         if self.policy.mode != "off" and self._changes_at_run <= changes_before:
-            self.warn(statements.assign_never_run(value, set(self._journal.operations(changes_before)), span))
+            self.warn(updates.assign_never_run(value, set(self._journal.operations(changes_before)), span))
 
     def augmented(self, variable: Variable, result: Tensor, left: Span, symbol: str, right: Span) -> None:
         statement = statements.Augmented(variable, result, left, symbol, right)
@@ -99,8 +103,8 @@ class Adviser(Listener, StatementListener):
     def _settle_augmented(self, fetches: Collection[object]) -> None:
         waiting, self._augmented = self._augmented, []
         for each in waiting:
-            is_held = each.result in fetches or any(value is each.result for value in self._machine.names.values())
-            if not each.result.users and not is_held:
+            is_used = each.result.users or each.result in fetches
+            if not is_used and not any(value is each.result for value in self._machine.names.values()):
                 self.warn(statements.plus_equals(each))
 
     def block_ends(self, manager: object, nodes_before: int, head: Span, block: Span) -> None:
@@ -138,7 +142,9 @@ class Adviser(Listener, StatementListener):
                 self.warn(found)
             for rule in nodes.RULES.get(op.type, ()):
                 self.warn(rule(op))
-            if op.type in WEIGHTED and (layers := training.zero_layers(op)):
+            if op.type in updates.ASSIGNMENTS:
+                self._named_updates.built(op)
+            elif op.type in WEIGHTED and (layers := training.zero_layers(op)):
                 self._zero_layers.append(layers)
 
     def _settle_zero_layers(self, sessions: Sequence[Session], is_ready: Callable[[training.ZeroLayers], bool]) -> None:
@@ -180,6 +186,8 @@ class Adviser(Listener, StatementListener):
         self._is_due = watch.is_due(self._last_run)
         if is_new_place and len(watch.sites) == 1:
             self._warn_of(watch.mistakes_in_plan(plan, self._machine.names))
+        if is_new_place:
+            self._named_updates.ran(watch.changed, (fetch for fetch, _ in plan.fetches), self._last_run)
         if self._is_due:
             self._warn_of(watch.mistakes_in_feeds(dict(zip(plan.feeds, self._given, strict=False))))
         if self._zero_layers and watch.trained:
@@ -207,7 +215,7 @@ class Adviser(Listener, StatementListener):
         pairs = zip(plan.fetches, values, strict=True)
         results = {each: value for (each, _), value in pairs if isinstance(each, Tensor) and each.dtype.is_floating}
         given = dict(zip(plan.feeds, self._given, strict=False))
-        self.warn(progress.divergence(watch, results, session.graph.store(_GraphNotes).differentiated))
+        self.warn(progress.divergence(watch, given, results, session.graph.store(_GraphNotes).differentiated))
         self.warn(progress.spoiled(session, watch, given, results, faults))
 
     def saved(self, session: Session) -> None:

@@ -6,6 +6,7 @@ from tfsh.errors import Label, Span
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
 
 WEIGHTED = ("MatMul", "Conv2D")
+_LONGEST_QUOTED = 72
 _OPTIMIZERS = ("Apply", "SparseApply")
 _LOSS_WORDS = ("loss", "cost", "mse", "mae", "error", "entropy", "objective")
 
@@ -22,7 +23,10 @@ def is_optimizer(op: Operation) -> bool:
 def updated_variable(update: Operation) -> Variable | None:
     tensor = update.inputs[0]
     while tensor.op.inputs:  # One update may be chained to another, or lie behind a Switch.
-        tensor = tensor.op.inputs[0]
+        beside = tensor.op.attrs.get("_class", ()) if is_update(tensor.op) else ()
+        storage = tensor.graph.by_name.get(beside[0].removeprefix("loc:@")) if len(beside) == 1 else None
+        is_short_cut = storage is not None and storage.op_def.role == "variable"
+        tensor = storage.outputs[0] if storage and is_short_cut else tensor.op.inputs[0]
     return tensor.variable
 
 
@@ -52,6 +56,11 @@ def operand_for(node: Node) -> str:
     """As `code_for`, ready for an operator or an index."""
     code = code_for(node)
     return code if code.isidentifier() or code.endswith("]") else f"({code})"
+
+
+def quoted(span: Span | None) -> str:
+    """The program's own text, if it is short enough for a line of help."""
+    return span.text if span and len(span.text) <= _LONGEST_QUOTED and "\n" not in span.text else "..."
 
 
 def mark(place: Span | Node | None, text: str) -> list[Label]:

@@ -125,7 +125,7 @@ def nan_from_nowhere(result: Tensor | Variable, value: Any, run: Span | None) ->
         f"{_outcome(result, value)} after this run",
         run,
         labels=mark(result, f"{code_for(result)} is made here"),
-        help="look for log(0), 0 / 0 or too large a learning rate; `tfsh --device CPU:0` finds the node for you",
+        help=f"look for log(0), 0 / 0 or too large a learning rate: {_SEE_VALUES}",
     )
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from tfsh.advice.clues import code_for, is_named_as_loss, is_optimizer, is_update, mark, updated_variable
+from tfsh.advice.clues import code_for, is_named_as_loss, is_optimizer, is_update, mark, quoted, updated_variable
 from tfsh.errors import Diagnostic, Span, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.walks import ancestors, needs
@@ -87,7 +87,7 @@ def _step_together(order: _Order, reader: Operation, update: Operation) -> bool:
 def _report(reader: Operation, update: Operation, variable: Variable, run: Span | None) -> Diagnostic:
     first, second = sorted((reader, update), key=lambda op: op.id)
     verb = "also changes" if _writes(reader, variable) else "reads"
-    code = second.site.text if second.site and "\n" not in second.site.text else "..."
+    code = quoted(second.site)
     name = next((tensor.alias for tensor in second.outputs if tensor.alias), "later")
     return warning(
         "unordered-read",

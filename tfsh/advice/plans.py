@@ -36,7 +36,8 @@ class Watch:
         self.fed = plan.feeds.keys()
         self.updates = {op: each for op in self.ops if is_update(op) and (each := updated_variable(op))}
         self.initialized = [variable for op, variable in self.updates.items() if op is variable.initializer]
-        self.trained = self._trained() if len(self.updates) > len(self.initialized) else {}
+        self.changed = [variable for op, variable in self.updates.items() if op is not variable.initializer]
+        self.trained = self._trained() if self.changed else {}
         self._counted = 0
         self._shapes: set[tuple[Any, ...]] = set()
 
@@ -91,7 +92,7 @@ class Watch:
     def mistakes_in_plan(self, plan: Plan, names: Mapping[str, Any]) -> Iterator[Diagnostic | None]:
         for tensor in self.fed:
             yield feeds.feed_skips_work(tensor, self.fed, names, self.site)
-        if len(self.updates) > len(self.initialized) and not all(map(is_optimizer, self.updates)):
+        if self.changed and not all(map(is_optimizer, self.updates)):
             from tfsh.advice.ordering import unordered_read
 
             yield unordered_read(self.ops, self.fed, [fetch for fetch, _ in plan.fetches], self.site)

@@ -62,13 +62,14 @@ class Progress:
         started = set(watch.initialized)
         has_reason = in_loop or not started <= self._started
         self._started |= started
+        self._is_ruined, was_ruined = False, self._is_ruined
         undone = [each for each in self._trainers if not started.isdisjoint(each.trained)]
         if not undone:
             return None
         steps = sum(each.runs - self._trainers.pop(each) for each in undone)
         for each in undone:
             each.look_next_time()
-        self._curves, self._is_ruined, was_ruined = {}, False, self._is_ruined
+        self._curves = {}
         learners = [each for each in undone if each.follows_gradients]
         if was_ruined or not learners:
             return None
@@ -98,7 +99,7 @@ class Progress:
         return training.init_wipes_training(lost, wipe.init, wipe.train, next(iter(wipe.reads), None))
 
     def divergence(
-        self, watch: Watch, results: Mapping[Tensor, Any], losses: Collection[Operation]
+        self, watch: Watch, given: Mapping[Tensor, Any], results: Mapping[Tensor, Any], losses: Collection[Operation]
     ) -> Diagnostic | None:
         """`losses` has the nodes whose gradients have been built."""
         if self._trainer is None or self._is_ruined:
@@ -107,8 +108,8 @@ class Progress:
             if not value.ndim and math.isfinite(value) and _is_loss(tensor, losses):
                 curve = self._curves.get(tensor)
                 if curve is None:
-                    self._curves[tensor] = training.LossCurve(float(value), self._steps)
-                elif curve.step < self._steps and curve.diverges(float(value), self._steps):
+                    self._curves[tensor] = training.LossCurve(float(value), self._steps, given)
+                elif curve.step < self._steps and curve.diverges(float(value), self._steps, given):
                     return self._diverged(
                         f"{tensor.label} has grown from {curve.first:.3g} to {value:.3g}", tensor.op, watch
                     )
@@ -154,7 +155,7 @@ class Progress:
             if source not in values:
                 source = next((each for each in values if _brings_nan(each, values[each], known)), source)
             if source not in values:
-                is_meant = not np.isnan(value).any() and not watch.trained
+                is_meant = not np.isnan(value).any() and not watch.follows_gradients
                 return None if is_meant else nans.nan_from_nowhere(result, value, watch.site)
             if source in known or not source.op.inputs:
                 is_hidden = not np.ndim(value) or isinstance(result, Variable)

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from tfsh.advice.clues import code_for, is_optimizer, is_update, listing, mark, updated_variable
+from tfsh.advice.clues import mark, quoted
 from tfsh.errors import Diagnostic, Span, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 
 # A loop that builds and runs fewer times than this is a demonstration or a comparison of settings.
 GROWING_TURNS = 20
-_LONGEST_QUOTED = 60
 
 
 class Augmented(NamedTuple):
@@ -24,49 +23,10 @@ class Augmented(NamedTuple):
     right: Span
 
 
-def assign_never_run(value: object, made: Collection[Operation], span: Span) -> Diagnostic | None:
-    """`value` is the result of a call that stands alone as a statement, and `made` has the nodes that it built."""
-    items = value if isinstance(value, list | tuple) else [value]
-    ops = [item.op if isinstance(item, Tensor) else item for item in items if isinstance(item, Tensor | Operation)]
-    updates = _updates_behind([op for op in ops if op in made], made)
-    variables = list(dict.fromkeys(filter(None, map(updated_variable, updates))))
-    if not variables or all(map(_has_name, ops)):
-        return None
-    call = span.text if len(span.text) <= _LONGEST_QUOTED and "\n" not in span.text else "..."
-    what, fix = "an update", f"run it: `run {call}`; or keep it for later: `update = {call}`"
-    if steps := [variable for op in updates if is_optimizer(op) and (variable := updated_variable(op))]:
-        what, fix, variables = "a training step", f"keep it, `train = {call}`, then `run train` for each step", steps
-    elif all(variable.initializer in updates for variable in variables):
-        what, fix = "an initializer", f"run it: `run {call}`; or just type `init`"
-    return warning(
-        "assign-never-run",
-        f"this only builds {what}; nothing runs it, so {listing(variables)} will not change",
-        span,
-        labels=mark(span, "built, and then dropped"),
-        help=fix,
-    )
-
-
-def _has_name(op: Operation) -> bool:
-    """A shell name, or a node name of the program's choosing, by which a run can still ask for it."""
-    chosen = op.site is not None and any(quote + op.name.rpartition("/")[2] + quote in op.site.text for quote in "\"'")
-    return chosen or bool(op.alias) or any(tensor.alias for tensor in op.outputs)
-
-
-def _updates_behind(roots: Sequence[Operation], made: Collection[Operation]) -> list[Operation]:
-    seen, pending = set(roots), list(roots)
-    while pending:
-        op = pending.pop()
-        near = {other for other in op.predecessors if other in made or (op.type == "NoOp" and is_update(other))}
-        pending += near - seen
-        seen |= near
-    return sorted(filter(is_update, seen), key=lambda op: op.id)
-
-
 def plus_equals(statement: Augmented) -> Diagnostic:
     variable, result, left, symbol, right = statement
     name, span = left.text, left._replace(end=right.end)
-    operand = right.text if len(right.text) <= _LONGEST_QUOTED and "\n" not in right.text else "..."
+    operand = quoted(right)
     update = {"+=": f"assign_add({name}, {operand})", "-=": f"assign_sub({name}, {operand})"}.get(symbol)
     return warning(
         "plus-equals",
@@ -95,7 +55,7 @@ def growing_graph(repeated: Sequence[Operation], run: Span | None) -> Diagnostic
     labels = [label for op in list(lines.values())[:-4:-1] for label in mark(op, "built again on each turn")]
     if run and run.line not in lines:
         labels += mark(run, "while the graph is being run")
-    code = last.site.text if last.site and len(last.site.text) <= _LONGEST_QUOTED else code_for(last)
+    code = quoted(last.site)
     name = last.alias or next((tensor.alias for tensor in last.outputs if tensor.alias), "node")
     return warning(
         "growing-graph",

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from tfsh.advice.clues import WEIGHTED, code_for, is_optimizer, listing, mark
 from tfsh.errors import Diagnostic, Span, warning
@@ -72,24 +74,31 @@ def zero_weights(layers: ZeroLayers) -> Diagnostic:
 class LossCurve:
     """Some of the values that a loss has had since the last `init`, each after further training."""
 
-    def __init__(self, value: float, step: int) -> None:
-        self.first = self.last = value
+    def __init__(self, value: float, step: int, feeds: Mapping[Tensor, Any]) -> None:
+        self.first = self._last = value
         self.step = step
+        self._feeds = feeds
         self._early = self._before_rise = self._highest = max(abs(value), 1.0)
         self._count = 1
         self._rises = 0
 
-    def diverges(self, value: float, step: int) -> bool:
-        """Noise is let pass: it takes a steep, steady rise far above all earlier values, or a millionfold one."""
-        self._rises = self._rises + 1 if value > 1.5 * abs(self.last) else 0
+    def diverges(self, value: float, step: int, feeds: Mapping[Tensor, Any]) -> bool:
+        """It takes a steady hundredfold rise on the same data. Batches differ, so with them it takes far more."""
+        is_rise = value > 1.05 * abs(self._last) and _are_equal(feeds, self._feeds)
+        self._rises = self._rises + 1 if is_rise else 0
         self._highest = max(self._highest, value)
         self._count += 1
-        self.last, self.step = value, step
-        if not self._rises:
+        self._last, self.step, self._feeds = value, step, feeds
+        if not is_rise:
             self._before_rise = self._highest
         if self._count <= 3:
             self._early = self._highest
-        return (self._rises >= 3 and value > 1e3 * self._before_rise) or value > 1e6 * self._early
+        is_steady = self._rises >= 3 and value > 100 * self._before_rise
+        return is_steady or (value > 1e6 * self._early and (self._rises > 0 or self._count > 6))
+
+
+def _are_equal(a: Mapping[Tensor, Any], b: Mapping[Tensor, Any]) -> bool:
+    return a.keys() == b.keys() and all(a[key] is b[key] or np.array_equal(a[key], b[key]) for key in a)
 
 
 def diverging_loss(evidence: str, update: Operation, subject: Operation, runs: Sequence[Span | None]) -> Diagnostic:

@@ -1,0 +1,83 @@
+"""The rules about an update that is built and never run."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from tfsh.advice.clues import code_for, is_optimizer, is_update, listing, mark, quoted, updated_variable
+from tfsh.errors import Diagnostic, Span, warning
+from tfsh.graph.nodes import Operation, Tensor, Variable
+
+ASSIGNMENTS = ("Assign", "AssignAdd", "AssignSub")
+
+
+def assign_never_run(value: object, made: Collection[Operation], span: Span) -> Diagnostic | None:
+    """`value` is the result of a call that stands alone as a statement, and `made` has the nodes that it built."""
+    items = value if isinstance(value, list | tuple) else [value]
+    ops = [item.op if isinstance(item, Tensor) else item for item in items if isinstance(item, Tensor | Operation)]
+    updates = _updates_behind([op for op in ops if op in made], made)
+    variables = list(dict.fromkeys(filter(None, map(updated_variable, updates))))
+    if not variables or all(map(_has_name, ops)):
+        return None
+    call = quoted(span)
+    what, fix = "an update", f"run it: `run {call}`; or keep it for later: `update = {call}`"
+    if steps := [variable for op in updates if is_optimizer(op) and (variable := updated_variable(op))]:
+        what, fix, variables = "a training step", f"keep it, `train = {call}`, then `run train` for each step", steps
+    elif all(variable.initializer in updates for variable in variables):
+        what, fix = "an initializer", f"run it: `run {call}`; or just type `init`"
+    return warning(
+        "assign-never-run",
+        f"this only builds {what}; nothing runs it, so {listing(variables)} will not change",
+        span,
+        labels=mark(span, "built, and then dropped"),
+        help=fix,
+    )
+
+
+def _has_name(op: Operation) -> bool:
+    """A shell name, or a node name of the program's choosing, by which a run can still ask for it."""
+    chosen = op.site is not None and any(quote + op.name.rpartition("/")[2] + quote in op.site.text for quote in "\"'")
+    return chosen or bool(op.alias) or any(tensor.alias for tensor in op.outputs)
+
+
+def _updates_behind(roots: Sequence[Operation], made: Collection[Operation]) -> list[Operation]:
+    seen, pending = set(roots), list(roots)
+    while pending:
+        op = pending.pop()
+        near = {other for other in op.predecessors if other in made or (op.type == "NoOp" and is_update(other))}
+        pending += near - seen
+        seen |= near
+    return sorted(filter(is_update, seen), key=lambda op: op.id)
+
+
+class NamedUpdates:
+    """An update that has a name may be run at any time, so only the end of a file shows that it never was."""
+
+    def __init__(self) -> None:
+        self._waiting: dict[Variable, Operation] = {}
+        self._fetched: dict[Variable, Span | None] = {}
+        self._changed: set[Variable] = set()
+
+    def built(self, update: Operation) -> None:
+        variable = update.inputs[0].variable
+        if variable and update.outputs[0].alias and variable not in self._changed:
+            self._waiting.setdefault(variable, update)
+
+    def ran(self, changed: Iterable[Variable], fetches: Iterable[Tensor | Operation], run: Span | None) -> None:
+        self._changed.update(changed)
+        for fetch in fetches:
+            if isinstance(fetch, Tensor) and fetch.variable and fetch.variable in self._waiting:
+                self._fetched.setdefault(fetch.variable, run)
+
+    def never_run(self) -> Iterator[Diagnostic]:
+        fetched, self._fetched = self._fetched, {}
+        for variable, run in fetched.items():
+            update = self._waiting[variable]
+            if variable not in self._changed and not update.removed:
+                yield warning(
+                    "assign-never-run",
+                    f"{update.label} was built and never run, so {variable.label} has not changed",
+                    update.site,
+                    labels=[*mark(update, "this only builds the update"), *mark(run, "this gives the starting value")],
+                    help=f"run it first: `run {code_for(update)}`",
+                )
