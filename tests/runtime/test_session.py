@@ -132,3 +132,8 @@ def test_an_observed_run_gives_the_same_values(workspace, run_tfs):
     """)
     request, session = RunRequest(workspace.names["total"]), workspace.context.session
     assert session.execute(request) == session.execute(request, Observer()) == 207
+
+
+def test_a_long_path_to_a_missing_feed_keeps_the_named_nodes(error_of):
+    error = error_of("x = placeholder f32; h = sin(cos(x)); loss = -exp(tanh(h)); run loss")
+    assert error.notes == ["`x` (f32) is not fed: `loss` needs `h`, which needs `x`"]

@@ -11,7 +11,7 @@ import numpy as np
 
 from tfsh.display.view import clip, counted, escape
 from tfsh.graph.device_spec import DeviceSpec
-from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.nodes import Node, Operation, Tensor
 from tfsh.runtime.steps import Step
 
 
@@ -49,8 +49,13 @@ def shell_name(op: Operation) -> str:
     """The name that the program gave to a node or to its outputs, if any."""
     variable = op.outputs[0].variable if op.outputs else None
     if variable is not None and variable.op is op and variable.alias:
-        return escape(variable.alias)
-    return escape(op.alias or ", ".join([tensor.alias for tensor in op.outputs if tensor.alias][:4]))
+        return alias_of(variable)
+    return alias_of(op) or ", ".join([alias_of(tensor) for tensor in op.outputs if tensor.alias][:4])
+
+
+def alias_of(node: Node) -> str:
+    """Its shell name, marked as old once that name holds something else."""
+    return escape(f"old {node.alias}" if node.superseded else node.alias)
 
 
 def node_name(tensor: Tensor) -> str:
@@ -61,7 +66,7 @@ def node_name(tensor: Tensor) -> str:
 def short_name(tensor: Tensor) -> str:
     """What a student calls a tensor: its shell name or its variable's, else its node's."""
     variable = tensor.variable
-    return escape(tensor.alias or (variable.alias or variable.op.name if variable else "")) or node_name(tensor)
+    return alias_of(tensor) or (alias_of(variable) or escape(variable.op.name) if variable else node_name(tensor))
 
 
 def device_name(device: str) -> str:

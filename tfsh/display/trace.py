@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from tfsh.display.brief import any_off_the_host, brief_value, node_name, shell_name, short_name, some_of
+from tfsh.display.brief import alias_of, any_off_the_host, brief_value, node_name, shell_name, short_name, some_of
 from tfsh.display.table import Across, Cell, Column, Table
 from tfsh.display.trace_record import Entry, Event, Recording, Remark, Seen, Value
 from tfsh.display.view import (
@@ -59,7 +59,7 @@ class TraceView(View):
     def _rows(self, longest_name: int) -> Iterator[Sequence[Cell] | Across]:
         for tensor, value in self.recording.fed.items():
             shown = [type_text(tensor, value), value_cell(value)]
-            yield ["", escape(tensor.alias), node_name(tensor), [("fed", FED)], "", "", *shown]
+            yield ["", alias_of(tensor), node_name(tensor), [("fed", FED)], "", "", *shown]
         numbers: dict[Operation, int] = {}
         entries = _shortened(self.recording.entries)
         # Long names would crowd the values out, so their scope stands above them as a heading.

@@ -31,7 +31,7 @@ class Operation:
 
     __slots__ = (
         "alias", "attrs", "control_inputs", "device", "fetchable", "flow", "graph", "id",
-        "inputs", "name", "op_def", "outputs", "removed", "site",
+        "inputs", "name", "op_def", "outputs", "removed", "site", "superseded",
     )  # fmt: skip
 
     def __init__(self, graph: Graph, op_def: OpDef, name: str, inputs: Sequence[Tensor], attrs: dict[str, Any]) -> None:
@@ -47,6 +47,7 @@ class Operation:
         self.flow = graph.scopes.flow
         self.site: Span | None = graph.site  # the expression that made it
         self.alias = ""  # the shell name that it was given
+        self.superseded = False  # that name has been bound to something else since
         self.fetchable = True
         self.removed = False  # taken back by `undo` or with a failed statement
 
@@ -83,7 +84,7 @@ class Operation:
 class Tensor:
     """One output of an operation: a dtype and a static shape, and no value until a run."""
 
-    __slots__ = ("alias", "dtype", "folded", "op", "shape", "users", "value_index")
+    __slots__ = ("alias", "dtype", "folded", "op", "shape", "superseded", "users", "value_index")
 
     def __init__(self, op: Operation, value_index: int, dtype: DType, shape: Shape) -> None:
         self.op = op
@@ -92,6 +93,7 @@ class Tensor:
         self.shape = shape
         self.users: list[Operation] = []  # once for each edge
         self.alias = ""
+        self.superseded = False
         self.folded: Any = None  # what `tfsh.ops.folding` has worked out
 
     @property
@@ -180,7 +182,7 @@ class Variable:
     An imported graph may lack the initial value and the initializer.
     """
 
-    __slots__ = ("alias", "initial_value", "initializer", "read", "ref", "trainable")
+    __slots__ = ("alias", "initial_value", "initializer", "read", "ref", "superseded", "trainable")
 
     def __init__(
         self, ref: Tensor, read: Tensor, initial_value: Tensor | None, initializer: Operation | None, trainable: bool
@@ -191,6 +193,7 @@ class Variable:
         self.initializer = initializer
         self.trainable = trainable
         self.alias = ""
+        self.superseded = False
         for tensor in (ref, read):
             ref.graph.journal.set_item(ref.graph.variable_of, tensor, self)
 

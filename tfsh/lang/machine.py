@@ -42,10 +42,14 @@ class Machine:
         self.in_loop = False
         self._named_locally: set[object] = set()
 
-    def bind(self, name: str, value: object, span: Span | None = None) -> None:
+    def bind(self, name: str, value: Any, span: Span | None = None) -> None:
         before = self.names.get(name, UNBOUND)
         self.earlier.setdefault(name, before)
         self.names[name] = value
+        if type(before) in NODES and before.alias == name:
+            self.context.journal.set_attribute(before, "superseded", True)
+        if type(value) in NODES and value.superseded and value.alias == name:
+            self.context.journal.set_attribute(value, "superseded", False)
         if type(before) is Tensor and type(value) is not Tensor and span:
             self.lost_tensors[name] = (before, span)
 

@@ -64,7 +64,10 @@ def _missing_feeds(missing: Sequence[Operation], roots: Sequence[Operation], fed
 
 
 def _path(op: Operation, roots: Sequence[Operation], fed: Collection[Tensor]) -> str:
-    first, *rest = [each.label for each in path_to(op, roots, fed)]
+    path = path_to(op, roots, fed)
+    if len(path) > 3:  # The student's own names say more than the nodes between them.
+        path[1:-1] = [each for each in path[1:-1] if any(tensor.alias for tensor in each.outputs)]
+    first, *rest = [each.label for each in path]
     if len(rest) > 4:
         rest[2:-2] = ["..."]
     return f"{first} needs " + ", which needs ".join(rest) if rest else "the run asks for it directly"
