@@ -87,6 +87,7 @@ WARNED = {
     ],
     "feed-skips-work": [
         "x = placeholder f32[?]\nx = x / 255\ny = reduce_sum(x)\nrun y feed x=[255, 255]",
+        "x = placeholder f32; y = placeholder f32\ny = x * 2\nrun y + 1 feed x=1, y=5",
         "x = placeholder f32[?]\nx -= 1\nx = x * 2\nrun x + 1 feed x=[1]",
     ],
     "empty-device-scope": [
@@ -183,6 +184,7 @@ LET_PASS = {
     "feed-skips-work": [
         "x = placeholder f32; h = x * 2; y = h + 1\nrun y feed h=3",
         "def net(x) { x = x * 2; return x + 1 }\nx = placeholder f32; y = net(x)\nrun y feed x=1",
+        "a = placeholder f32; c = a + 1\na = add(2, 5); b = a * 3\nrun b feed a=15",
         "x = placeholder f32; keep = x; x = x * 2\nrun x feed keep=1",
     ],
     "empty-device-scope": [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from tfsh.advice.clues import code_for, is_gradient, is_named_as_loss, mark, operand_for
+from tfsh.advice.clues import code_for, is_gradient, is_named_as_loss, mark
 from tfsh.errors import Diagnostic, Span, warning
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.shapes import Shape
@@ -61,10 +61,10 @@ class Tables:
         column, row = (a, b) if _column_and_row(self._shape_of(a).dims, self._shape_of(b).dims) else (b, a)
         tall, wide = self._shape_of(column), self._shape_of(row)
         size = tall.as_list()[0] or "n"
-        fix = f"{operand_for(row)}[:, none]" if wide.ndims == 1 else f"transpose({code_for(row)})"
+        fix = f"expand_dims({code_for(row)}, 1)" if wide.ndims == 1 else f"transpose({code_for(row)})"
         return warning(
             "accidental-broadcast",
-            f"{self._shape_of(a).text} {COMPARING[op.type]} {self._shape_of(b).text} makes a table of {size}x{size}, "
+            f"{self._shape_of(a).text} {COMPARING[op.type]} {self._shape_of(b).text} makes a table, {size} by {size}, "
             "so each prediction meets every label, and not just its own",
             op.site,
             labels=[

@@ -22,11 +22,12 @@ def is_optimizer(op: Operation) -> bool:
 
 def updated_variable(update: Operation) -> Variable | None:
     tensor = update.inputs[0]
-    while tensor.op.inputs:  # One update may be chained to another, or lie behind a Switch.
-        beside = tensor.op.attrs.get("_class", ()) if is_update(tensor.op) else ()
-        storage = tensor.graph.by_name.get(beside[0].removeprefix("loc:@")) if len(beside) == 1 else None
-        is_short_cut = storage is not None and storage.op_def.role == "variable"
-        tensor = storage.outputs[0] if storage and is_short_cut else tensor.op.inputs[0]
+    if len(beside := update.attrs.get("_class") or []) == 1 and is_update(tensor.op):
+        # Updates can be chained by the thousand, and each names the variable that it is kept beside.
+        storage = update.graph.by_name.get(beside[0].removeprefix("loc:@"))
+        tensor = storage.outputs[0] if storage and storage.op_def.role == "variable" else tensor
+    while tensor.op.inputs:
+        tensor = tensor.op.inputs[0]
     return tensor.variable
 
 
@@ -55,7 +56,7 @@ def code_for(node: Node) -> str:
 def operand_for(node: Node) -> str:
     """As `code_for`, ready for an operator or an index."""
     code = code_for(node)
-    return code if code.isidentifier() or code.endswith("]") else f"({code})"
+    return code if code.replace(".", "_").replace("_", "").isalnum() else f"({code})"
 
 
 def quoted(span: Span | None) -> str:

@@ -45,8 +45,11 @@ def feed_skips_work(
     name = tensor.alias
     if tensor.op.type.startswith("Placeholder") or names.get(name) is not tensor:
         return None
-    sources = (op.outputs[0] for op in ancestors([tensor.op]) if op.type.startswith("Placeholder"))
-    placeholder = next((source for source in sources if source.alias == name and source not in fed), None)
+    earlier = (op.outputs[0] for op in tensor.graph.operations[: tensor.op.id] if op.type.startswith("Placeholder"))
+    namesakes = [each for each in earlier if each.alias == name and each not in fed]
+    # One that serves only other nodes is left over from an earlier experiment.
+    needed = set(ancestors([tensor.op])) if namesakes else set()
+    placeholder = next((each for each in reversed(namesakes) if each.op in needed or not each.users), None)
     if placeholder is None:
         return None
     return warning(

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfsh.advice.clues import code_for, forward_node, is_update, mark, operand_for
-from tfsh.advice.replay import outputs_of
+from tfsh.advice.plans import Outcome, Watch
+from tfsh.advice.replay import outputs_of, values_from
 from tfsh.errors import Diagnostic, Label, Span, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 
@@ -79,7 +80,37 @@ def _float_sources(result: Operation, fed: Collection[Tensor], stops: Collection
     return seen
 
 
-def trace_back(result: Tensor, values: Mapping[Tensor, Any], given: Collection[Tensor]) -> Tensor:
+def search(watch: Watch, known: Mapping[Tensor, Any], outcome: Outcome) -> Origin | Diagnostic | None:
+    """With no fault to go by, computes the pure nodes again from the `known` feeds and variables.
+
+    Gives the node to blame, or a warning that blames none, or nothing if the program meant the value.
+    """
+    result, op, value = outcome
+    values = values_from(watch.ops, known)
+    source = _trace_back(op.outputs[0] if isinstance(result, Variable) else result, values, known)
+    if source not in values:
+        source = next((each for each in values if _brings_nan(each, values[each], known)), source)
+    if source not in values:
+        is_meant = not np.isnan(value).any() and not watch.follows_gradients
+        return None if is_meant else _nan_from_nowhere(result, value, watch.site)
+    if source in known or not source.op.inputs:
+        is_hidden = source is not result and (isinstance(result, Variable) or not np.ndim(value))
+        is_news = is_hidden and _brings_nan(source, values[source], known)
+        return _nan_in_data(source, result, value, watch.site) if is_news else None
+    inputs = [values[each] for each in source.op.inputs]
+    is_inherited = any(map(is_spoiled, inputs)) and not np.isnan(values[source]).any()
+    return None if is_inherited or not is_spoiled(values[source]) else Origin(source.op, inputs, values[source])
+
+
+def _brings_nan(tensor: Tensor, value: Any, known: Collection[Tensor]) -> bool:
+    """Whether a feed or a constant holds a nan that the program did not spell out."""
+    op = tensor.op
+    is_data = op.op_def.role != "variable" if tensor in known else op.op_def.role == "constant"
+    is_spelled = op.site is not None and "nan" in op.site.text
+    return is_data and not is_spelled and tensor.dtype.is_floating and bool(np.isnan(value).any())
+
+
+def _trace_back(result: Tensor, values: Mapping[Tensor, Any], given: Collection[Tensor]) -> Tensor:
     """Follows spoiled values back from the result. An infinity that was there from the start counts as meant."""
     made: dict[Tensor, bool] = {}
     for tensor, value in values.items():  # Each comes after its inputs.
@@ -94,7 +125,7 @@ def trace_back(result: Tensor, values: Mapping[Tensor, Any], given: Collection[T
 
 def first_nan(origin: Origin, result: Tensor | Variable, value: Any, run: Span | None) -> Diagnostic:
     op, forward = origin.op, forward_node(origin.op)
-    event = _event(origin) if forward is None else f"the gradient of {forward.label} was not finite"
+    event = _event(origin) + (f" in the gradient of {forward.label}" if forward else "")
     place = (forward or op).site
     return warning(
         "first-nan",
@@ -106,7 +137,7 @@ def first_nan(origin: Origin, result: Tensor | Variable, value: Any, run: Span |
     )
 
 
-def nan_in_data(source: Tensor, result: Tensor | Variable, value: Any, run: Span | None) -> Diagnostic:
+def _nan_in_data(source: Tensor, result: Tensor | Variable, value: Any, run: Span | None) -> Diagnostic:
     is_fed = source.op.op_def.role != "constant"
     place = run if is_fed else source.op.site
     return warning(
@@ -118,7 +149,7 @@ def nan_in_data(source: Tensor, result: Tensor | Variable, value: Any, run: Span
     )
 
 
-def nan_from_nowhere(result: Tensor | Variable, value: Any, run: Span | None) -> Diagnostic:
+def _nan_from_nowhere(result: Tensor | Variable, value: Any, run: Span | None) -> Diagnostic:
     """A compiled or threaded kernel tells nobody where it met a fault."""
     return warning(
         "first-nan",

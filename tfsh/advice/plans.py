@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,14 @@ from tfsh.runtime.steps import Plan
 
 _LONGEST_GAP = 64
 _MOST_SHAPES = 4
+
+
+class Outcome(NamedTuple):
+    """A value that a run has given or stored, and the node that made it."""
+
+    result: Tensor | Variable
+    op: Operation
+    value: Any
 
 
 class Watch:

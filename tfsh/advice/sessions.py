@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tfsh.advice import training
 from tfsh.advice.clues import forward_node, is_named_as_loss, listing
-from tfsh.advice.plans import Watch
+from tfsh.advice.plans import Outcome, Watch
 from tfsh.errors import Diagnostic, Span
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation, Tensor, Variable
@@ -127,47 +127,31 @@ class Progress:
         """A fault matters only once it reaches a result or a variable: a mask or a guard may stop it on the way."""
         if self._is_ruined or (watch.searches >= _MOST_SEARCHES and faults.keys() <= watch.harmless):
             return None
-        for result, op, value in _outcomes(session, watch, results, thorough=bool(faults)):
-            if not np.isfinite(value).all():
-                watch.searches += 1
-                if found := self._explained(session, watch, given, faults, result, op, value):
-                    self._is_ruined = bool(self._trainers) and (self._is_ruined or isinstance(result, Variable))
-                    return found
+        fetched = [Outcome(tensor, tensor.op, value) for tensor, value in results.items() if not _is_finite(value)]
+        # A nan soon reaches every variable, so with no other sign of one the smallest will do.
+        updates = watch.float_updates if faults or fetched else watch.float_updates[:1]
+        left = (Outcome(watch.updates[op], op, value_of(session, watch.updates[op].op)) for op in updates)
+        stored = [each for each in left if each.value is not None and not _is_finite(each.value)]
+        watch.searches += bool(fetched or stored)
+        for outcome in [*fetched[:_MOST_SEARCHES], *stored[:_MOST_SEARCHES]]:
+            if found := self._explained(session, watch, given, faults, outcome):
+                self._is_ruined |= bool(stored and watch.trained)
+                return found
         return None
 
     def _explained(
-        self,
-        session: Session,
-        watch: Watch,
-        given: Mapping[Tensor, Any],
-        faults: Faults,
-        result: Tensor | Variable,
-        op: Operation,
-        value: Any,
+        self, session: Session, watch: Watch, given: Mapping[Tensor, Any], faults: Faults, outcome: Outcome
     ) -> Diagnostic | None:
-        from tfsh.advice import nans, replay
+        from tfsh.advice import nans
 
-        origin = nans.origin_among(faults, op, watch.fed)
-        if origin is None:
-            known = _starting_values(session, watch, given)
-            values = replay.values_from(watch.ops, known)
-            source = nans.trace_back(op.outputs[0] if isinstance(result, Variable) else result, values, known)
-            if source not in values:
-                source = next((each for each in values if _brings_nan(each, values[each], known)), source)
-            if source not in values:
-                is_meant = not np.isnan(value).any() and not watch.follows_gradients
-                return None if is_meant else nans.nan_from_nowhere(result, value, watch.site)
-            if source in known or not source.op.inputs:
-                is_hidden = not np.ndim(value) or isinstance(result, Variable)
-                is_news = is_hidden and source is not result and _brings_nan(source, values[source], known)
-                return nans.nan_in_data(source, result, value, watch.site) if is_news else None
-            origin = nans.Origin(source.op, [values[each] for each in source.op.inputs], values[source])
-            if any(map(nans.is_spoiled, origin.inputs)) and not np.isnan(origin.output).any():
-                return None
+        noticed = nans.origin_among(faults, outcome.op, watch.fed)
+        origin = noticed or nans.search(watch, _starting_values(session, watch, given), outcome)
+        if not isinstance(origin, nans.Origin):
+            return origin
         if self._trainer and self._trainer.follows_gradients and self._steps > 1 and origin.is_overflow:
             evidence = f"{listing(list(self._trainer.trained))} grew until the numbers overflowed"
             return self._diverged(evidence, forward_node(origin.op) or origin.op, watch)
-        return nans.first_nan(origin, result, value, watch.site)
+        return nans.first_nan(origin, outcome.result, outcome.value, watch.site)
 
 
 def value_of(session: Session, op: Operation) -> Any:
@@ -181,16 +165,8 @@ def _is_loss(tensor: Tensor, losses: Collection[Operation]) -> bool:
     return op in losses or is_named_as_loss(tensor) or (op.type == "Add" and any(x.op in losses for x in op.inputs))
 
 
-def _outcomes(
-    session: Session, watch: Watch, results: Mapping[Tensor, Any], thorough: bool
-) -> Iterator[tuple[Tensor | Variable, Operation, Any]]:
-    """The floats that a run leaves behind, each with the node that made it. A nan soon reaches even the smallest."""
-    updates = watch.float_updates if thorough else watch.float_updates[:1]
-    for op in updates:
-        if (value := value_of(session, watch.updates[op].op)) is not None:
-            yield watch.updates[op], op, value
-    for tensor, value in results.items():
-        yield tensor, tensor.op, value
+def _is_finite(value: Any) -> bool:
+    return bool(np.isfinite(value).all()) if value.ndim else math.isfinite(value)
 
 
 def _starting_values(session: Session, watch: Watch, given: Mapping[Tensor, Any]) -> dict[Tensor, Any]:
@@ -200,11 +176,3 @@ def _starting_values(session: Session, watch: Watch, given: Mapping[Tensor, Any]
     values = {op.outputs[0]: value for op in kept if (value := value_of(session, op)) is not None}
     with np.errstate(all="ignore"):
         return values | {tensor: feeder(tensor)(value) for tensor, value in given.items()}
-
-
-def _brings_nan(tensor: Tensor, value: Any, known: Collection[Tensor]) -> bool:
-    """Whether a feed or a constant holds a nan that the program did not spell out."""
-    op = tensor.op
-    is_data = op.op_def.role != "variable" if tensor in known else op.op_def.role == "constant"
-    is_spelled = op.site is not None and "nan" in op.site.text
-    return is_data and not is_spelled and tensor.dtype.is_floating and bool(np.isnan(value).any())

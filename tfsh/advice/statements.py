@@ -64,5 +64,6 @@ def growing_graph(repeated: Sequence[Operation], run: Span | None) -> Diagnostic
         last.site,
         labels=labels,
         notes=["nodes are never freed, and each run of a new node has to be planned afresh"],
-        help=f"build once, above the loop: `{name} = {code}`; inside it, only `run {name}`, and feed what changes",
+        help=f"build once, above the loop: `{name} = {code}`; inside it, only `run {name}`, "
+        "with a placeholder or a variable for what changes",
     )
