@@ -55,6 +55,7 @@ CASES = [
     ("expect.ran(given.k, gave=student.n)", "n = k.eval()", "run k; n = 4", "no run has fetched `4`"),
     ('assert "3.0" in work.printed, "print it"', "run k", "n = run k", "print it"),
     ('assert "missing-feed" in work.errors', "run x", "run k", "not yet what the task asks for"),
+    ('assert "assign-never-run" in work.warnings', "assign(w, 2.0); run k", "run k", "not yet"),
     ('assert "draw" in work.commands', "draw k", "draw = 1; draw", "not yet"),
     ("assert work.runs[-1].fetched[given.k] == 3", "run k", "", "gave an error"),
     ('assert len(work.runs[0].nodes) == 1 and "n" in work.names', "n = run k", "n = run -k", "not yet"),
@@ -83,6 +84,7 @@ noise = random_uniform([], seed=1); np.random.seed(4); log = []
 other = Session(); other.run(w.initializer); init
 train = sgd(0.1).minimize(w * w); run train
 def meddle() {
+    v = w; v += 1; assign(w, 3.0); with device("/cpu:0") { }
     print "noise"; log.append(1); data[0] = 9; np.random.rand(); other.run(train); run noise
     with variable_scope("s") { get_variable("v", []) }
     reset; undo; skip; quit
@@ -125,6 +127,7 @@ def test_a_check_leaves_no_trace(workspace, run_tfs, stdout, stderr, ending):
         assert run_tfs("run w; other.run(w); log; data") == "0.8\n1.0\n[]\n[0 1 2]\n"
         assert run_tfs("run noise") == run_tfs("Session().run(noise)")
         assert float(run_tfs("np.random.rand()")) == np.random.RandomState(4).rand()
+        assert stderr.getvalue() == ""
         run_tfs("undo")
         assert "last" not in workspace.names
         assert run_tfs('with variable_scope("s") { print get_variable("v", []).name }') == "s/v:0\n"

@@ -55,6 +55,8 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         ("### Also right", "### solution", "### solution", "one solution"),
         ("```tfsh starter", "```tfsh begin", "```tfsh begin", "no role"),
         ("factor = 2\n```", "factor = 2", "```tfsh setup hidden", "never closed"),
+        ("myself -->", "myself", "<!-- SECRET note to myself", "never closed"),
+        ("Closing prose.\n", "~~~\nleft open", "~~~", "never closed"),
         ("```tfsh when", "```tfsh", "### Wrong", "when to give"),
         ("A constant will not do.", "", "### Wrong", "no reply"),
         ("```tfsh\ninit", "```tfsh setup\ninit", "```tfsh setup", "cannot stand under"),

@@ -14,6 +14,8 @@ from tfsh.display.view import HEADING, OP, QUIET, Line, View, escape, wrap
 
 _WIDEST_TEXT = 88
 _CODE_INDENT = "    "
+_LONGEST_WHOLE_CODE = 52  # Inline code is there to be typed, so it is kept on one line where it can be.
+_NO_BREAK = "\xa0"
 
 
 class Markdown(View):
@@ -38,7 +40,8 @@ class Markdown(View):
                 indent -= 2
             elif token.type == "inline":
                 start = " " * (indent - 2) + bullet if bullet else " " * indent
-                lines += wrap([(start, ""), *_inline(token, style)], min(width, _WIDEST_TEXT), len(start))
+                wrapped = wrap([(start, ""), *_inline(token, style)], min(width, _WIDEST_TEXT), len(start))
+                lines += [[(text.replace(_NO_BREAK, " "), look) for text, look in line] for line in wrapped]
                 bullet = ""
             elif token.type in ("fence", "code_block"):
                 lines += self._code(token, width)
@@ -60,7 +63,8 @@ def _inline(token: Token, style: str) -> Line:
         if child.type in emphasis:
             style = emphasis[child.type]
         elif child.type == "code_inline":
-            line.append((f"`{escape(child.content)}`", style or OP))
+            code = f"`{escape(child.content)}`"
+            line.append((code.replace(" ", _NO_BREAK) if len(code) <= _LONGEST_WHOLE_CODE else code, style or OP))
         else:
             line.append((" " if child.type.endswith("break") else escape(child.content), style))
     return line

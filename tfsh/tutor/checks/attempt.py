@@ -112,6 +112,7 @@ class Attempt:
         self._output.inner, machine.commands = output, muted(machine.commands, _STEERING)
         try:
             yield
+            self.workspace.adviser.program_ends()  # Or a warning about this code would come later, and aloud.
         finally:
             self._output.inner, machine.commands = earlier
 

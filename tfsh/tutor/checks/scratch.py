@@ -14,6 +14,7 @@ import numpy as np
 
 from tfsh.catalog import Command
 from tfsh.graph.graph import Graph
+from tfsh.lang.machine import StatementListener
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import Session
 from tfsh.tutor.checks.record import Silence
@@ -102,6 +103,7 @@ def scratch(workspace: Workspace) -> Iterator[Scratch]:
         context.warn = context.output.report
         context.listener = Listener()
         context.random = np.random.RandomState(_SEED)
+        machine.listener = StatementListener()
         machine.earlier = {}
         machine.commands = muted(machine.commands, machine.commands.keys() - _WORKING_COMMANDS)
         yield made

@@ -51,8 +51,13 @@ def build_students_copy(source: Path, out: Path) -> list[Path]:
 
 
 def students_text(lesson: Lesson) -> str:
-    lines = [line for n, line in enumerate(lesson_text(lesson.path).split("\n")) if n not in lesson.secret_lines]
-    return "\n".join([STUDENTS_FIRST_LINE, *lines[1:]]).rstrip() + "\n"
+    kept = [STUDENTS_FIRST_LINE]
+    for number, line in enumerate(lesson_text(lesson.path).split("\n")[1:], 1):
+        if number not in lesson.secret_lines:
+            kept.append(line)
+        elif kept[-1]:
+            kept.append("")  # What stood on either side must not run together.
+    return "\n".join(kept).rstrip() + "\n"
 
 
 def _data_files(folder: Path, out: Path) -> Iterator[Path]:

@@ -37,7 +37,7 @@ def parse_lesson(text: str, path: Path) -> Lesson:
     opening.allow("setup", "setup hidden")
     shared = opening.code("setup", "setup hidden")
     tasks: list[Task] = []
-    secrets: set[int] = set()
+    secrets = {*range(1, opening.heading.start), *(line for each in (opening, *sections) for line in each.notes)}
     prose = [opening.prose()]
     for section, parts in _grouped(sections):
         if not parts and "{#" not in section.title:
