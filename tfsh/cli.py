@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from tfsh.errors import TfshError
 from tfsh.output import OutputClosed
+from tfsh.tutor.sandbox.allowance import Allowance, add_allowance_options, allowance_of
 from tfsh.version import __version__
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from tfsh.workspace import Workspace
 
 SUCCESS, PROGRAM_ERROR, WRONG_USAGE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
-_SUBCOMMANDS = ("learn", "course")
+_SUBCOMMANDS = ("learn", "course", "handin", "grade")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -42,7 +43,8 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tfsh",
         description="A shell and small language that teaches tensor graphs. With no program, it opens a prompt.",
-        epilog="`tfsh learn` opens a guided course, and `tfsh course` helps to write one; each takes --help. "
+        epilog="`tfsh learn` opens a guided course, `tfsh course` helps to write one, `tfsh handin` writes your work "
+        "as one file, and `tfsh grade` grades such files; each takes --help. "
         "Exit status: 0, 1 for an error in the program, 2 for wrong usage, 130 for Ctrl-C.",
         allow_abbrev=False,
     )
@@ -55,11 +57,17 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     warnings = parser.add_mutually_exclusive_group()
     warnings.add_argument("--no-warnings", action="store_true", help="give no warnings")
     warnings.add_argument("--strict", action="store_true", help="make each warning an error")
+    parser.add_argument("--sandbox", action="store_true", help="run the program within limits; it can write no file")
+    add_allowance_options(parser, "a sandboxed program")
     parser.add_argument("--debug", action="store_true", help="show Python's traceback for a fault in tfsh itself")
     parser.add_argument("--version", action="version", version=f"tfsh {__version__}")
     options = parser.parse_args(arguments)
     if options.file not in (None, "-") and (not os.path.exists(options.file) or os.path.isdir(options.file)):
         parser.error(f"there is no file {options.file!r}; to run text, use: tfsh -c CODE")
+    if options.sandbox and (options.stay or options.device or (options.file is None and options.code is None)):
+        parser.error("--sandbox runs one program on the CPU, with no -i or --device: tfsh --sandbox FILE.tfs")
+    if not options.sandbox and allowance_of(options) != Allowance():
+        parser.error("--time and --memory are the limits of --sandbox")
     return options
 
 
@@ -68,6 +76,8 @@ def _run(options: argparse.Namespace) -> int:
 
     workspace = open_workspace(_output(options.plain))
     workspace.debug = options.debug
+    if options.sandbox:
+        return _run_sandboxed(workspace, options)
     workspace.adviser.policy.mode = "off" if options.no_warnings else "strict" if options.strict else "show"
     if options.device is not None:
         try:
@@ -114,6 +124,20 @@ def _run_program(workspace: Workspace, file: str, code: str | None = None) -> in
     finally:
         _flush()
     return SUCCESS
+
+
+def _run_sandboxed(workspace: Workspace, options: argparse.Namespace) -> int:
+    from tfsh.tutor.sandbox.script import read_script, run_script
+
+    try:
+        script = read_script(options.file, options.code)
+        ended_well = run_script(script, workspace.commands, allowance_of(options), workspace.context.output)
+    except TfshError as error:
+        workspace.report(error)
+        return PROGRAM_ERROR
+    finally:
+        _flush()
+    return SUCCESS if ended_well else PROGRAM_ERROR
 
 
 def _output(plain: bool) -> Output:

@@ -43,6 +43,13 @@ def memory_at_hand() -> int:
     return max(0, min(_free_on_machine(), _free_under_cap()))
 
 
+def address_space() -> int | None:
+    """The bytes that this process has mapped, where the system tells."""
+    with contextlib.suppress(OSError, ValueError), open("/proc/self/statm", encoding="ascii") as sizes:
+        return int(sizes.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
+    return None
+
+
 def in_units(size: float) -> str:
     if size >= 10**18:
         return "more than 1,000 PB"
@@ -71,6 +78,4 @@ def _free_under_cap() -> int:
     cap = resource.getrlimit(resource.RLIMIT_AS)[0]
     if cap == resource.RLIM_INFINITY:
         return 1 << 62
-    with contextlib.suppress(OSError, ValueError), open("/proc/self/statm", encoding="ascii") as sizes:
-        return cap - int(sizes.read().split()[0]) * resource.getpagesize()
-    return cap
+    return cap - (address_space() or 0)

@@ -1,4 +1,4 @@
-"""`tfsh learn` and `tfsh course`: the words that may stand first on the command line."""
+"""`tfsh learn`, `course`, `handin` and `grade`: the words that may stand first on the command line."""
 
 from __future__ import annotations
 
@@ -10,9 +10,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tfsh.errors import TfshError
+from tfsh.tutor.sandbox.allowance import add_allowance_options, allowance_of
 from tfsh.workspace import Workspace
 
 _PATH_HELP = "a lesson's file or a course's folder; without it, the built-in course"
+_LESSON_HELP = "only this lesson, by its number or name; it may be given several times"
 
 
 def parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -33,7 +35,37 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     build.add_argument("out", type=Path, metavar="OUT", help="the folder to hand out")
     test = _add(actions.add_parser, "test", _test, "prove that each solution passes and each wrong answer fails")
     test.add_argument("path", nargs="?", type=Path, metavar="PATH", help=_PATH_HELP)
-    return parser.parse_args(arguments)
+
+    handin = _add(words.add_parser, "handin", _handin, "write your work in a course as one file, for your teacher")
+    handin.add_argument("path", nargs="?", type=Path, metavar="PATH", help=_PATH_HELP)
+    handin.add_argument("--name", help="your name or student number, as your teacher wants it; else your login name")
+    handin.add_argument("--lesson", action="append", default=[], metavar="NAME", help=_LESSON_HELP)
+    handin.add_argument("-o", "--output", type=Path, metavar="FILE", help="the file to write (handin-NAME.tfs)")
+
+    grade = _add(words.add_parser, "grade", _grade, "replay each submission in a sandbox, and give it points")
+    grade.add_argument("path", type=Path, metavar="COURSE", help="the teacher's copy, or the word built-in")
+    grade.add_argument("submissions", nargs="+", type=Path, metavar="SUBMISSION", help="a file, or a folder of them")
+    grade.add_argument("--lesson", action="append", default=[], metavar="NAME", help=_LESSON_HELP)
+    for form in ("csv", "json"):
+        purpose = f"write the grades as {form.upper()}; with no FILE, in place of the table"
+        grade.add_argument(f"--{form}", nargs="?", const="-", type=_file_of(form), metavar=f"FILE.{form}", help=purpose)
+    add_allowance_options(grade, "one task")
+
+    options = parser.parse_args(arguments)
+    if options.act is _grade and options.csv == options.json == "-":
+        grade.error("--csv and --json cannot both go to standard output: give one of them a file")
+    return options
+
+
+def _file_of(form: str) -> Callable[[str], str]:
+    """The suffix is required, or else `--csv *.tfs` would replace the first submission."""
+
+    def checked(name: str) -> str:
+        if name == "-" or name.lower().endswith(f".{form}"):
+            return name
+        raise argparse.ArgumentTypeError(f"{name!r} does not end in .{form}; to print the grades, put --{form} last")
+
+    return checked
 
 
 def perform(workspace: Workspace, options: argparse.Namespace) -> bool:
@@ -98,3 +130,22 @@ def _test(workspace: Workspace, options: argparse.Namespace) -> bool:
     from tfsh.tutor.course.proving import prove_course
 
     return prove_course(options.path, workspace.commands, workspace.context.output)
+
+
+def _handin(workspace: Workspace, options: argparse.Namespace) -> bool:
+    from tfsh.tutor.course.folder import Course
+    from tfsh.tutor.grading.handin import hand_in
+
+    hand_in(Course(options.path), options.lesson, options.name, options.output, workspace.context.output)
+    return True
+
+
+def _grade(workspace: Workspace, options: argparse.Namespace) -> bool:
+    from tfsh.tutor.grading.assignment import Assignment
+    from tfsh.tutor.grading.grader import grade_class
+    from tfsh.tutor.grading.reports import publish
+
+    output = workspace.context.output
+    assignment = Assignment(options.path, options.lesson, options.submissions, workspace.commands)
+    publish(grade_class(assignment, allowance_of(options), output), options.csv, options.json, output)
+    return True

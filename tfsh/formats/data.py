@@ -9,6 +9,7 @@ import io
 import math
 import os
 import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,14 +25,16 @@ _CHUNK_BYTES = 1 << 24
 _AS_CSV = "in the spreadsheet program, save it as CSV"
 
 
-def read_bytes(path: str | os.PathLike[str]) -> bytes:
+def read_bytes(path: Path) -> bytes:
     """The contents of a file, unpacked if it is gzipped."""
     import gzip
     import zlib
 
     name = os.path.basename(path)
-    with open(path, "rb") as file:
-        _check_size(name, os.fstat(file.fileno()).st_size)
+    with path.open("rb") as file:
+        if file.seekable():
+            _check_size(name, file.seek(0, os.SEEK_END))
+            file.seek(0)
         stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
         contents = io.BytesIO()
         try:
@@ -50,7 +53,7 @@ def holds_arrays(data: bytes, name: str) -> bool:
 
 
 def read_arrays(path: str | os.PathLike[str]) -> Any:
-    return parse_arrays(read_bytes(path), os.path.basename(path))
+    return parse_arrays(read_bytes(Path(path)), os.path.basename(path))
 
 
 def parse_arrays(data: bytes, name: str) -> Any:

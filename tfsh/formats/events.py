@@ -16,7 +16,6 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node
 from tfsh.ops import summaries
 from tfsh.runtime.context import Context
-from tfsh.runtime.files import cannot_write
 from tfsh.runtime.session import Session
 
 _FORMAT = "brain.Event:2"
@@ -61,11 +60,7 @@ class FileWriter:
             advice = "close it after the loop, or make a new one"
             self._context.warn(warning("closed-writer", message, self._context.site, help=advice))
             return
-        try:
-            with open(self._path, "ab") as file:
-                file.write(record)
-        except OSError as fault:
-            raise cannot_write(self._path, fault) from None
+        self._context.files.append(self._path, record)
 
     def __enter__(self) -> FileWriter:
         return self

@@ -12,7 +12,7 @@ from tfsh.errors import TfshError, TfshFileNotFoundError, TfshOSError, TfshPermi
 
 
 class Files:
-    """Resolves and checks a program's paths. A sandbox narrows `readable` and `writable`."""
+    """Resolves and checks a program's paths. `tfsh.tutor.sandbox.files` narrows what they may reach."""
 
     def __init__(self) -> None:
         self.folder = Path()  # that of the running file, to which its paths are relative
@@ -35,6 +35,10 @@ class Files:
             raise TfshPermissionError("bad-file", f'you may not read "{path}"', help="check the file's permissions")
         return found
 
+    def exists(self, path: object) -> bool:
+        found = self.locate(path)
+        return os.path.exists(found) or bool(self.data_folder and os.path.isfile(self.data_folder / str(path)))
+
     def writable(self, path: object) -> Path:
         """The path of a file or folder that the program may write."""
         return self.locate(path)
@@ -43,6 +47,14 @@ class Files:
     def replacing(self, path: object) -> Iterator[BinaryIO]:
         with replacing(self.writable(path)) as file:
             yield file
+
+    def append(self, path: object, data: bytes) -> None:
+        target = self.writable(path)
+        try:
+            with open(target, "ab") as file:
+                file.write(data)
+        except OSError as fault:
+            raise cannot_write(target, fault) from None
 
 
 @contextlib.contextmanager

@@ -72,7 +72,7 @@ def _literal(text: str) -> str:
 
 
 def _format(files: Files, path: str) -> str:
-    ending = files.locate(path).suffix.lower()
+    ending = files.writable(path).suffix.lower()
     if ending not in (".png", ".svg"):
         raise wrong(f'"{path}" is not the name of a PNG or SVG file', 'write file="picture.png" or file="picture.svg"')
     return ending[1:]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from typing import TYPE_CHECKING, Any
 
@@ -41,7 +40,7 @@ def clock() -> float:
 @function("builtins.exists", example='exists("weights.npz")')
 def exists(context: Context, path: str) -> bool:
     """Whether there is a file or a folder at this path."""
-    return os.path.exists(context.files.locate(path))
+    return context.files.exists(path)
 
 
 @function("builtins.assert_close", example="assert_close(0.1 + 0.2, 0.3)")

@@ -60,6 +60,11 @@ def students_text(lesson: Lesson) -> str:
     return "\n".join(kept).rstrip() + "\n"
 
 
+def is_data(folder: Path, path: Path) -> bool:
+    """Whether a path under a course's folder is one that students are given as data."""
+    return all(map(_is_shown, path.relative_to(folder).parts)) and not (path.is_file() and _is_lesson(path))
+
+
 def _data_files(folder: Path, out: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if _is_shown(name) and Path(parent, name) != out)

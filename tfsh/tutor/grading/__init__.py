@@ -1,0 +1,1 @@
+"""From a student's hand-in to a gradebook."""

@@ -1,0 +1,69 @@
+"""What is to be graded: the tasks, the submissions, and the files that their work may read."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tfsh.catalog import Command
+from tfsh.errors import TfshValueError
+from tfsh.tutor.course.copies import is_data
+from tfsh.tutor.course.folder import Course
+from tfsh.tutor.course.lesson import Lesson, Task
+from tfsh.tutor.course.reader import check_syntax, lesson_text
+from tfsh.tutor.grading.handin import chosen_lessons, task_key
+from tfsh.tutor.grading.submissions import Submission, find_submissions, read_submission
+
+_BUILT_IN = Path("built-in")
+
+
+class Shelf(NamedTuple):
+    """Graded work may read the data that students were given, even if submissions lie in the same folder."""
+
+    folder: Path
+    submitted: tuple[str, ...]  # files and folders inside it, in small letters since some systems ignore case
+    scripts: frozenset[str]  # the names of the .tfs files that a lesson has in quotes
+
+    def is_secret(self, path: Path) -> bool:
+        folded = Path(str(path).casefold())
+        if any(folded.is_relative_to(each) for each in self.submitted):
+            return True
+        if folded.suffix == ".tfs" and path.name not in self.scripts:
+            return True
+        return "solutions" in folded.parts[len(self.folder.parts) :] or not is_data(self.folder, path)
+
+
+class Assignment:
+    def __init__(
+        self, path: Path, lesson_names: Sequence[str], submitted: Sequence[Path], commands: Mapping[str, Command]
+    ) -> None:
+        course = Course(None if path == _BUILT_IN and not path.exists() else path)
+        lessons = chosen_lessons(course, lesson_names)
+        for lesson in lessons:
+            if lesson.for_students:
+                message = f'"{lesson.path}" is a students\' copy, which lacks the hidden checks'
+                raise TfshValueError("bad-lesson", message, help="grade against the course that it was built from")
+            check_syntax(lesson, commands)
+        self.commands = commands
+        self.tasks: dict[str, tuple[Lesson, Task]] = {
+            task_key(lesson, task): (lesson, task) for lesson in lessons for task in lesson.tasks
+        }
+        found = find_submissions(submitted, course.folder)
+        known = [task_key(lesson, task) for lesson in course.lessons for task in lesson.tasks]
+        self.submissions = [read_submission(each, list(self.tasks), known) for each in found]
+        files = [each.path for each in found if not each.path.is_symlink()]
+        self.shelf = _shelf(course.folder, lessons, [*files, *filter(os.path.isdir, submitted)])
+
+    def model_answers(self) -> Submission:
+        work = {key: (task.solution.text,) for key, (_, task) in self.tasks.items() if task.solution}
+        return Submission("", "", dict(work))
+
+
+def _shelf(folder: Path, lessons: Sequence[Lesson], submitted: Sequence[Path]) -> Shelf:
+    inside = [str(real).casefold() for path in submitted if folder in (real := Path(os.path.realpath(path))).parents]
+    texts = "\n".join(lesson_text(lesson.path) for lesson in lessons)
+    scripts = re.findall(r'([^"\'`/\n]+\.tfs)["\']', texts)
+    return Shelf(folder, tuple(inside), frozenset(scripts))
