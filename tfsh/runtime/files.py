@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +17,7 @@ class Files:
     def __init__(self) -> None:
         self.folder = Path()  # that of the running file, to which its paths are relative
         self.data_folder: Path | None = None  # that of the lesson under way, where reading looks first
+        self.on_write: Callable[[Path], None] | None = None  # hears of each write, for a lesson's checks
 
     def locate(self, path: object) -> Path:
         if not isinstance(path, str | Path) or "\0" in str(path) or path == "":
@@ -47,6 +48,7 @@ class Files:
     def replacing(self, path: object) -> Iterator[BinaryIO]:
         with replacing(self.writable(path)) as file:
             yield file
+        self._wrote(path)
 
     def append(self, path: object, data: bytes) -> None:
         target = self.writable(path)
@@ -55,6 +57,12 @@ class Files:
                 file.write(data)
         except OSError as fault:
             raise cannot_write(target, fault) from None
+        self._wrote(path)
+
+    def _wrote(self, path: object) -> None:
+        if self.on_write:
+            found, folder = self.locate(path).resolve(), self.folder.resolve()
+            self.on_write(found.relative_to(folder) if found.is_relative_to(folder) else found)
 
 
 @contextlib.contextmanager

@@ -68,7 +68,7 @@ class Attempt:
         context.output = self._output
         with self._unattended(Silence()):
             for code in self.task.setup:
-                workspace.execute(code.placed, code.file)
+                self._set_up(code)
         workspace.forget_undo()
         for code in self.task.starter:
             try:
@@ -80,12 +80,22 @@ class Attempt:
         self._given_nodes = set(context.graph.operations)
         self._output.record = self._listener.record = self._record = Record()
         context.listener = self._listener
+        context.files.on_write = lambda path: self._record.written.append(path.as_posix())
         workspace.on_statement = self._note
+
+    def _set_up(self, code: Code) -> None:
+        """A student's errors may point into the set-up, but its own are the teacher's, and name the lesson's line."""
+        try:
+            self.workspace.execute(code.text, "<set-up>")
+        except TfshError as error:
+            if error.span and error.span.source.text == code.text:
+                error.span.source.name, error.span.source.first_line = code.file, code.line
+            raise error.note(f"this is in the set-up of `{self.task.id}`, at {code.file}:{code.line}") from None
 
     def close(self) -> None:
         context = self.workspace.context
         context.output, context.listener = self._output.inner, self._listener.inner
-        context.files.data_folder = self.workspace.on_statement = None
+        context.files.data_folder = context.files.on_write = self.workspace.on_statement = None
 
     def replay(self, statements: Iterable[str]) -> list[TfshError]:
         """Run each text in silence, going on after an error as the prompt does. Gives the errors."""

@@ -65,6 +65,8 @@ class Expect:
             return
         if isinstance(got, NODES) and not isinstance(want, NODES):
             raise unmet(say or f"{self._name(got)} is {describe(got)}, part of the graph; the task asks for a value")
+        if isinstance(got, str) and isinstance(want, str) and got.strip().casefold() == want.casefold():
+            raise unmet(say or f"{shown(got)} is nearly it: mind the capitals and spaces")
         raise unmet(say or f"{shown(got)} is not the answer")
 
     def value(self, tensor: Any, want: Any, feed: Any = None, tol: float = _TOLERANCE, *, say: str = "") -> None:
@@ -196,7 +198,11 @@ class Expect:
             return
         if isinstance(thing, NODES):
             raise unmet(say or f"{self._name(thing)} is {describe(thing)}, and should be {wanted}")
-        raise unmet(say or f"{self._name(thing)} is {describe(thing)}, outside the graph, and should be {wanted}")
+        found = f"{self._name(thing)} is {describe(thing)}, outside the graph, and should be {wanted}"
+        is_fetched = any(
+            self._scratch.copy(value) is thing for run in self._record.runs for value in run.fetched.values()
+        )
+        raise unmet(say or found + (": build it without `run`" if thing is not None and is_fetched else ""))
 
     def _nodes(self, things: Any, say: str) -> list[Node]:
         nodes = list(flatten(things))

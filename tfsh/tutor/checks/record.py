@@ -36,6 +36,7 @@ class Record:
         self.runs: deque[Run] = deque(maxlen=_RUNS_KEPT)
         self.times: Counter[Operation] = Counter()  # how many runs needed each node
         self.printed: deque[str] = deque(maxlen=_LINES_KEPT)
+        self.written: deque[str] = deque(maxlen=_LINES_KEPT)
         self.errors: list[Diagnostic] = []
         self.warnings: list[str] = []
         self.commands: list[str] = []

@@ -91,7 +91,7 @@ def scratch(workspace: Workspace) -> Iterator[Scratch]:
     made = Scratch(workspace)
     graph, real_names = context.graph, dict(names)
     with contextlib.ExitStack() as undo:
-        for owner in (workspace, context, machine, graph):
+        for owner in (workspace, context, context.files, machine, graph):
             undo.callback(_put_back, vars(owner), dict(vars(owner)), keep="revision")
         undo.callback(_put_back, names, real_names)
         undo.callback(setattr, context.journal, "changes", context.journal.take())
@@ -103,6 +103,7 @@ def scratch(workspace: Workspace) -> Iterator[Scratch]:
         context.warn = context.output.report
         context.listener = Listener()
         context.random = np.random.RandomState(_SEED)
+        context.files.on_write = None
         machine.listener = StatementListener()
         machine.earlier = {}
         machine.commands = muted(machine.commands, machine.commands.keys() - _WORKING_COMMANDS)

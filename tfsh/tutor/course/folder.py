@@ -43,7 +43,7 @@ class Course:
         for lesson in self.lessons:
             if (other := first.setdefault(lesson.id.casefold(), lesson)) is not lesson:
                 message = f'"{other.path}" and "{lesson.path}" are both the lesson `{lesson.id}`'
-                raise TfshValueError("bad-file", message, help="rename one: a number in front does not count")
+                raise TfshValueError("bad-lesson", message, help="rename one: a number in front does not count")
 
     def find(self, name: str) -> Lesson:
         """The lesson with this number, id or file name, or the only one whose id or title holds this text."""
@@ -55,4 +55,4 @@ class Course:
         if len(near) == 1 and not wanted.isdigit():
             return near[0]
         advice = f"give a number from 1 to {len(self.lessons)}; `lesson list` shows them"
-        raise TfshValueError("no-lesson", f"there is no one lesson called `{name}`", help=advice)
+        raise TfshValueError("no-such-lesson", f"there is no one lesson called `{name}`", help=advice)

@@ -17,11 +17,6 @@ class Code(NamedTuple):
     file: str
     line: int
 
-    @property
-    def placed(self) -> str:
-        """The text, moved down to its own line, so that an error in it names the right line of the file."""
-        return "\n" * (self.line - 1) + self.text
-
 
 class Mistake(NamedTuple):
     """A known wrong answer. `when` is a check that holds if a student has made it, and `reply` is what to say then."""
@@ -64,4 +59,4 @@ def bad_lesson(source: Source, line: int, message: str, help: str) -> TfshError:
     lines = source.text.split("\n")
     line = min(line, len(lines))
     start = sum(len(each) + 1 for each in lines[: line - 1])
-    return TfshValueError("bad-file", message, span=Span(source, start, start + len(lines[line - 1])), help=help)
+    return TfshValueError("bad-lesson", message, span=Span(source, start, start + len(lines[line - 1])), help=help)

@@ -64,7 +64,7 @@ class _Proof:
             if self._verdict("")[0].passed:
                 yield self._fault(task.line, f"`{task.id}` passes when nothing is done", "check what the student adds")
         except TfshError as error:
-            yield error.note(f"this is in the set-up of `{task.id}`")
+            yield error
             return
         for answer in (task.solution, *task.also_right):
             yield from self._of_right(answer)

@@ -88,9 +88,11 @@ class MemoryFiles(ReadOnlyFiles):
         real, file = self.writable(path), io.BytesIO()
         yield file
         self._held[real] = bytearray(file.getbuffer())
+        self._wrote(path)
 
     def append(self, path: object, data: bytes) -> None:
         self._held.setdefault(self.writable(path), bytearray()).extend(data)
+        self._wrote(path)
 
 
 def _is_ordinary(path: Path) -> bool:
