@@ -196,6 +196,7 @@ LET_PASS = {
     ],
     "unordered-read": [
         COUNTER + "bump = assign_add(n, 1)\nrun n, bump, identity(n), m * 2, bump * 2",
+        COUNTER + 'run summary.scalar("n", n), assign_add(n, 1)',
         COUNTER + "new = n + 1\nrun new, assign(n, new)",
         COUNTER + "double = n * 2\nwith control_dependencies([double]) { bump = assign_add(n, 1) }\nrun double, bump",
         COUNTER + "n2 = n + m; m2 = m - n\nrun group(assign(n, n2), assign(m, m2))",

@@ -8,7 +8,6 @@ from tfsh.advice.clues import code_for, mark
 from tfsh.errors import Diagnostic, Label, warning
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.ops.folding import static_value
-from tfsh.ops.reductions import static_axes
 
 _SOFTMAX_LOSSES = ("SoftmaxCrossEntropyWithLogits", "SparseSoftmaxCrossEntropyWithLogits")
 _SOFTMAXES = ("Softmax", "LogSoftmax", *_SOFTMAX_LOSSES)
@@ -18,6 +17,8 @@ def integer_mean(op: Operation) -> Diagnostic | None:
     values = op.inputs[0]
     if not values.dtype.is_integer:
         return None
+    from tfsh.ops.reductions import static_axes
+
     dtype, example = values.dtype.base_dtype.name, "its fraction is cut off"
     known, axes = static_value(values), static_axes(op)
     if known is not None and known.size and axes is not None:

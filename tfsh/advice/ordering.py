@@ -13,6 +13,7 @@ from tfsh.graph.walks import ancestors, needs
 # Each update is one bit of a number that every node holds, so their count is bounded to keep the search linear.
 _MOST_UPDATES = 256
 _BLIND_TO_VALUES = ("Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike", "IsVariableInitialized")
+_SUMMARIES = ("ScalarSummary", "HistogramSummary", "ImageSummary")
 _COMMUTING = ("AssignAdd", "AssignSub", "ScatterAdd", "ScatterSub")
 
 
@@ -65,7 +66,7 @@ def _reads(ops: Sequence[Operation], fed: Collection[Tensor]) -> Iterator[tuple[
             handles[op.outputs[0]] = variable
         elif held and op.op_def.role == "forward":
             handles[op.outputs[0]] = held[0]
-        elif op.op_def.role == "compute" and op.flow is None and op.type not in _BLIND_TO_VALUES:
+        elif op.op_def.role == "compute" and op.flow is None and op.type not in (*_BLIND_TO_VALUES, *_SUMMARIES):
             yield from ((op, variable) for variable in held if op is not variable.initializer)
 
 

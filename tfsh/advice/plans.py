@@ -19,7 +19,7 @@ from tfsh.graph.shapes import Shape
 from tfsh.graph.walks import ancestors
 from tfsh.runtime.steps import Plan
 
-_LONGEST_GAP = 64
+_LONGEST_GAP = 255
 _MOST_SHAPES = 4
 
 
