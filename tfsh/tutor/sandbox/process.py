@@ -30,7 +30,7 @@ class Confined:
         if one_of_many and "forkserver" in multiprocessing.get_all_start_methods():
             # Each process is then a copy of one that has loaded tfsh, and has seen no program.
             context = multiprocessing.get_context("forkserver")
-            context.set_forkserver_preload([f"{__package__}.preload"])
+            context.set_forkserver_preload([f"{__package__}.preload", job.__module__])
         self.connection, sender = context.Pipe(duplex=False)
         self._process = context.Process(target=_begin, args=(job, sender, allowance), daemon=True)
         with sender, _environment():

@@ -26,6 +26,7 @@ class Script(NamedTuple):
     text: str
     name: str
     folder: Path  # the only one that it may read
+    is_file: bool = False
 
 
 def read_script(file: str, code: str | None) -> Script:
@@ -33,7 +34,7 @@ def read_script(file: str, code: str | None) -> Script:
         return Script(code, PROMPT, Path.cwd())
     if file == "-":
         return Script(read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>", Path.cwd())
-    return Script(read_file(Path(file), file), file, Path(file).absolute().parent)
+    return Script(read_file(Path(file), file), file, Path(file).absolute().parent, is_file=True)
 
 
 def run_script(script: Script, commands: Mapping[str, Command], allowance: Allowance, output: Output) -> bool:
@@ -59,6 +60,8 @@ class _Job(NamedTuple):
         try:
             with guard.timing(), contextlib.suppress(SystemExit):
                 workspace.execute(self.script.text, self.script.name)
+                if self.script.is_file:
+                    workspace.adviser.file_ends()
         except TfshError as error:
             output.last_words(error)
             guard.send("end", False)
