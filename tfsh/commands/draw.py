@@ -10,6 +10,7 @@ from tfsh.errors import OpError, TfshTypeError, TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Variable, operation_of
 from tfsh.graph.walks import ancestors
+from tfsh.graph.wording import shown
 from tfsh.runtime.fetches import flatten
 from tfsh.runtime.placement import Placer
 from tfsh.runtime.session import Session
@@ -39,7 +40,7 @@ def draw(workspace: Workspace, *nodes: object, open: object = (), file: str | No
     if file is None:
         return drawing
     if not isinstance(file, str) or not file.lower().endswith(".svg"):
-        message = f"`draw` writes SVG pictures, and {file!r:.60} does not end in .svg"
+        message = f"`draw` writes SVG pictures, and {shown(file)} does not end in .svg"
         raise TfshValueError("bad-argument", message, help='write file="graph.svg"; browsers and slides show it')
     from tfsh.display.diagram.svg import to_svg
 
@@ -57,7 +58,7 @@ def _needed_by(nodes: Sequence[object], graph: Graph) -> list[Operation]:
         if not isinstance(node, Node | str):
             raise TfshTypeError(
                 "bad-argument",
-                f"`draw` shows tensors, variables and operations, and {node!r:.40} is a host value",
+                f"`draw` shows tensors, variables and operations, and {shown(node)} is a host value",
                 help="`draw` alone shows the whole graph; `plot` and `image` show values",
             )
     graph = next((node.graph for node in nodes if isinstance(node, Node)), graph)
@@ -69,7 +70,7 @@ def _name_to_open(wanted: object, ops: Sequence[Operation]) -> str:
     if isinstance(wanted, Node):
         wanted = operation_of(wanted).name
     if not isinstance(wanted, str):
-        message = f"open takes a scope's name, a list of names or true, not {wanted!r:.40}"
+        message = f"open takes a scope's name, a list of names or true, not {shown(wanted)}"
         raise TfshTypeError("bad-argument", message, help='write open="gradients"')
     name = wanted.removesuffix("/")
     if not any(op.name == name or op.name.startswith(name + "/") for op in ops):

@@ -50,7 +50,8 @@ def _page(workspace: Workspace, word: str) -> View:
     name = word.rpartition("[")[2].strip("]: ").lower().replace("_", "-").replace(" ", "-")
     if name not in names:
         holding = [each for each in names if len(name) > 2 and name in each][:6]
-        close = [f"`explain {each}`" for each in holding or [nearest(word, [*names, *workspace.names])] if each]
+        meant = nearest(word, [*names, *workspace.names])
+        close = [f"`explain {each}`" for each in holding or ([meant] if meant else [])]
         raise TfshLookupError(
             "unknown-name",
             f"no error, warning or tensor is called `{word[:60]}`",
@@ -65,7 +66,7 @@ def _tensors_of(subject: object) -> tuple[Tensor, ...]:
         raise TfshTypeError(
             "bad-argument",
             f"`explain` tells how a tensor got its shape, and this is {describe(subject)}",
-            help="name one tensor, as in `explain loss`; an array has `.shape` and `.dtype`, and `help` knows functions",
+            help="name one tensor, as in `explain loss`; an array has `.shape`, and `help` knows functions",
         )
     subject.graph.check_member(subject)
     if not isinstance(subject, Operation):

@@ -14,6 +14,7 @@ from tfsh.formats import checkpoints, events, protos
 from tfsh.formats.attr_values import Message
 from tfsh.graph.graph import GLOBAL_VARIABLES
 from tfsh.graph.nodes import Operation, Variable, operation_of
+from tfsh.graph.wording import shown
 from tfsh.runtime.context import Context
 from tfsh.runtime.session import Session
 from tfsh.workspace import Workspace
@@ -27,10 +28,11 @@ def tensorboard(workspace: Workspace, folder: str) -> str:
     context = workspace.context
     events.file_writer(context, folder, context.graph)
     place = context.files.locate(folder).absolute()
-    shown = os.path.relpath(place) if place.is_relative_to(os.getcwd()) else str(place)
+    folder_text = os.path.relpath(place) if place.is_relative_to(os.getcwd()) else str(place)
     return (
-        f"The graph is in {shown}. To see it, run this in another terminal, and open the address that it prints:\n"
-        f"  tensorboard --logdir {shlex.quote(shown)}\n"
+        f"The graph is in {folder_text}. "
+        "To see it, run this in another terminal, and open the address that it prints:\n"
+        f"  tensorboard --logdir {shlex.quote(folder_text)}\n"
         "If that command is missing: pip install tensorboard"
     )
 
@@ -144,7 +146,7 @@ def _chosen(session: Session, given: Any) -> dict[str, Variable]:
         raise TfshValueError("not-a-variable", "there are no variables to save or restore", help=advice)
     for each in listed:
         if not isinstance(each, Variable):
-            message = f"`vars` lists variables, and {getattr(each, 'label', None) or repr(each):.40} is not one"
+            message = f"`vars` lists variables, and {shown(each)} is not one"
             raise TfshTypeError("not-a-variable", message, help="write vars=[W, b], or vars=trainable_variables()")
         session.graph.check_member(each)
     names = list(given) if isinstance(given, dict) else [each.op.name for each in listed]

@@ -8,6 +8,7 @@ import numpy as np
 
 from tfsh.catalog import command
 from tfsh.display.view import View
+from tfsh.graph.wording import shown
 from tfsh.workspace import Workspace
 
 
@@ -41,7 +42,7 @@ def plot(
     from tfsh.display.pictures.numbers import wrong
 
     if not isinstance(kind, str) or kind not in KINDS:
-        raise wrong(f"{kind!r:.40} is not a kind of plot", 'write kind="line", kind="scatter" or kind="hist"')
+        raise wrong(f"{shown(kind)} is not a kind of plot", 'write kind="line", kind="scatter" or kind="hist"')
     if not all(isinstance(flag, int | np.bool_ | None) for flag in (logy, add)):
         raise wrong("`logy` and `add` are true or false", "write logy=true, or add=true")
     x, y = (None, x) if y is None and len(spelled) < 2 else (x, y)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from tfsh.catalog import function
 from tfsh.errors import TfshValueError
 from tfsh.formats.data import read_arrays
+from tfsh.graph.wording import shown
 
 Array = NDArray[Any]
 
@@ -48,7 +49,7 @@ def _choose(what: str, name: object, choices: dict[str, Any]) -> Any:
     advice = "choose one of " + ", ".join(f'"{choice}"' for choice in choices)
     if what == "dataset":
         advice += '; `load("file.csv")` reads data of your own'
-    raise TfshValueError("bad-argument", f"there is no {what} called {name!r}", help=advice)
+    raise TfshValueError("bad-argument", f"there is no {what} called {shown(name)}", help=advice)
 
 
 def _table(file: str) -> tuple[Array, Array, Array]:

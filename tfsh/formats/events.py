@@ -14,6 +14,7 @@ from tfsh.formats import protos
 from tfsh.formats.attr_values import write_attr
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node
+from tfsh.graph.wording import shown
 from tfsh.ops import summaries
 from tfsh.runtime.context import Context
 from tfsh.runtime.session import Session
@@ -115,7 +116,7 @@ def _as_graph_def(graph: Any) -> Any:
     if isinstance(message := getattr(graph, "message", graph), GraphDef):
         return message
     advice = "pass the session's graph: sess.graph" if isinstance(graph, Session) else "pass get_default_graph()"
-    raise TfshTypeError("bad-argument", f"a FileWriter draws a graph, not {graph!r:.40}", help=advice)
+    raise TfshTypeError("bad-argument", f"a FileWriter draws a graph, not {shown(graph)}", help=advice)
 
 
 def _as_summary(summary: Any) -> Any:
@@ -128,7 +129,7 @@ def _as_summary(summary: Any) -> Any:
     message = summaries.decoded(summary) if isinstance(summary, bytes) else None
     if message is None:
         advice = 'make a node with summary.scalar("loss", loss), run it, and pass what the run gives'
-        raise TfshTypeError("bad-argument", f"{summary!r:.40} is not a summary", help=advice)
+        raise TfshTypeError("bad-argument", f"{shown(summary)} is not a summary", help=advice)
     return message
 
 
@@ -139,7 +140,9 @@ def _as_step(step: Any) -> int:
         message = f"the step is a number that exists now, and {step.label} is a node"
         raise TfshTypeError("needs-a-value", message, help=f"pass (run {step.label.strip('`')})")
     if not isinstance(step, int | float | np.integer | np.floating) or not -(2**63) < step < 2**63:
-        raise TfshTypeError("bad-argument", f"a step is a whole number, not {step!r:.40}", help="pass the loop's count")
+        raise TfshTypeError(
+            "bad-argument", f"a step is a whole number, not {shown(step)}", help="pass the loop's count"
+        )
     return int(step)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tfsh.errors import TfshTypeError
+from tfsh.graph.wording import shown
 
 _REF_OFFSET = 100
 
@@ -96,9 +97,9 @@ def as_dtype(value: object) -> DType:
     if dtype is None:
         raise TfshTypeError(
             "bad-argument",
-            f"{value!r:.60} is not a dtype",
+            f"{shown(value)} is not a dtype",
             help="the dtypes are " + ", ".join(each.short for each in ALL),
-        )
+        ).about(value, "is where the dtype belongs")
     return dtype
 
 

@@ -14,6 +14,7 @@ from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.scopes import Dependencies, Scopes, Within
 from tfsh.graph.shapes import Shape
+from tfsh.graph.wording import shown
 
 T = TypeVar("T")
 
@@ -214,7 +215,7 @@ class Graph:
         if not isinstance(value, Node):
             raise TfshTypeError(
                 "bad-argument",
-                f"{value!r:.60} is not a tensor, a variable or an operation",
+                f"{shown(value)} is not a tensor, a variable or an operation",
                 help="only nodes belong here; `const` makes one from a host value",
             )
         self.check_member(value)

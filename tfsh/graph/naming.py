@@ -6,6 +6,7 @@ import string
 
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.journal import Journal
+from tfsh.graph.wording import shown
 
 _FIRST = frozenset(string.ascii_letters + string.digits + ".")
 _LATER = _FIRST | frozenset("_-/")
@@ -42,9 +43,9 @@ def check_is_text(name: object) -> None:
     if not isinstance(name, str):
         raise TfshTypeError(
             "bad-node-name",
-            f"a node's name is a string, not {getattr(name, 'label', None) or repr(name):.60}",
+            f"a node's name is a string, not {shown(name)}",
             help='write name="total"; if this was meant as another argument, give that one by its keyword',
-        )
+        ).about(name, "is where the name belongs")
 
 
 def check_name(name: str, inside_scope: bool) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tfsh.errors import TfshIndexError, TfshTypeError, TfshValueError
+from tfsh.graph.wording import shown
 
 Size = int | None
 
@@ -194,7 +195,7 @@ def _as_size(value: Any) -> Size:
     if not isinstance(value, int | float | np.number):
         raise (TfshValueError if isinstance(value, str) else TfshTypeError)(
             "bad-shape",
-            f"a static shape holds whole numbers and `?`, not {getattr(value, 'label', None) or repr(value):.60}",
+            f"a static shape holds whole numbers and `?`, not {shown(value)}",
             help="write the sizes out, as in [?, 784]",
         )
     if not 0 <= value < 2**63 or int(value) != value:

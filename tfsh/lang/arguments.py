@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from inspect import Parameter, Signature, signature
 from typing import Any
@@ -13,7 +14,10 @@ _SYNONYMS = {
     "std": "stddev", "sigma": "stddev", "mu": "mean", "lr": "learning_rate", "type": "dtype", "dim": "axis",
     "size": "shape", "low": "minval", "high": "maxval", "min": "minval", "max": "maxval", "feed": "feed_dict",
     "stride": "strides", "filters": "filter", "batch_size": "size", "targets": "labels", "axes": "axis",
+    "requires_grad": "trainable", "keepdim": "keepdims", "p": "rate", "out_features": "units", "y_true": "labels",
+    "y_pred": "logits", "out_channels": "filters",
 }  # fmt: skip
+_LONGEST_USAGE = 90
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
@@ -34,6 +38,16 @@ def signature_of(call: Callable[..., Any], hidden: int = 0) -> Signature | None:
     return Signature([each.replace(annotation=Parameter.empty) for each in parameters if each.name != "spelled"])
 
 
+def usage_of(name: str, wanted: Signature) -> str:
+    """A line of help with a function's parameters, or the first of them if they are many."""
+    words = [
+        re.sub(r"=(None|True|False)$", lambda found: found[0].lower(), str(each)) for each in wanted.parameters.values()
+    ]
+    if len(", ".join(words)) <= _LONGEST_USAGE:
+        return f"it is called as {name}({', '.join(words)})"
+    return f"it is called as {name}({', '.join(words[:3])}, ...); `help {name}` lists all its parameters"
+
+
 def check_call(
     name: str, wanted: Signature, values: Sequence[Any], options: Collection[str], usage: str | None = None
 ) -> None:
@@ -41,11 +55,15 @@ def check_call(
     kinds = {each.kind for each in parameters}
     positional = [each.name for each in parameters if each.kind <= Parameter.POSITIONAL_OR_KEYWORD]
     named = [each.name for each in parameters if each.kind in (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)]
-    usage = usage or f"it is called as {name}{wanted}"
+    usage = usage or usage_of(name, wanted)
     for key in options:
         if key not in named and Parameter.VAR_KEYWORD not in kinds:
             meant = _SYNONYMS[key] if _SYNONYMS.get(key) in named else nearest(key, named)
             advice = f"did you mean `{meant}=`?" if meant else usage
+            if not meant and "feed_dict" in named:
+                advice = f"values for placeholders go in a dict: feed_dict={{{key}: ...}}"
+            elif key == "shape" and "initial_value" in named:
+                advice = "a variable takes the shape of its first value: Variable(zeros([3, 4]))"
             raise TfshTypeError("unknown-argument", f"`{name}` has no parameter called `{key}`", help=advice)
         if key in positional[: len(values)]:
             message = f"`{name}` got `{key}` twice: as argument {positional.index(key) + 1}, and by name"

@@ -161,7 +161,13 @@ def _call(scope: Scope, node: Node) -> Code:
                 function = _as_function(scope, head, function)
             return function(*values, **options)
         except TfshError as error:
-            blame_call(error, span, operands_of(arguments, values, options))
+            operands = operands_of(arguments, values, options)
+            if type(function) is LibraryFunction:
+                from tfsh.lang.hints import calls, feeds
+
+                calls.advise(error, function, [scope.span(each).text for each in node.children], values)
+                feeds.advise_on_run(error, scope, operands)
+            blame_call(error, span, operands)
             raise
 
     return code

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import itertools
 from collections.abc import Callable, Iterable
 from types import FunctionType, MethodType
 from typing import Any
@@ -11,12 +12,13 @@ from tfsh.catalog import Function
 from tfsh.errors import TfshError, TfshTypeError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
-from tfsh.lang.arguments import check_call, signature_of
+from tfsh.lang.arguments import check_call, signature_of, usage_of
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.host.kinds import describe
 from tfsh.ops.conversion import first_tensor
 from tfsh.runtime.context import Context
 
+_MOST_DESCRIBED = 6
 _OF_WRONG_ARGUMENTS = (TypeError, ValueError, AttributeError, LookupError, ArithmeticError)
 
 
@@ -61,14 +63,22 @@ class LibraryFunction:
             check_call(self.name, signature, values, options)
         module = getattr(self.call, "__module__", None) or ""
         if module.startswith("tfsh.lang.host") or not module.startswith("tfsh."):
-            raise from_python(exception) from exception
+            error = from_python(exception)
+            raise (error.note(self._given(values, options)) if error.name == "host-error" else error) from exception
         if self._wants != "context" and isinstance(exception, _OF_WRONG_ARGUMENTS):
-            given = [*map(describe, values), *(f"{describe(value)} as `{key}`" for key, value in options.items())]
             raise TfshTypeError(
                 "bad-argument",
-                f"`{self.name}` cannot work with what it was given: {', '.join(given) or 'nothing'}",
-                help=f"it is called as {self.name}{self.signature or '(...)'}",
-            ).note(str(exception)) from exception
+                f"an argument of `{self.name}` is of a kind that it cannot work with",
+                help=usage_of(self.name, self.signature or inspect.Signature()),
+            ).note(self._given(values, options)) from exception
+
+    def _given(self, values: tuple[Any, ...], options: dict[str, Any]) -> str:
+        """Which parameter got what, since a misplaced argument is the usual cause."""
+        parameters = self.signature.parameters.values() if self.signature else ()
+        keys = [each.name for each in parameters if each.kind <= each.POSITIONAL_OR_KEYWORD]
+        given = [*itertools.zip_longest(keys[: len(values)], values), *options.items()]
+        words = [describe(value) + (f" as `{key}`" if key else "") for key, value in given[:_MOST_DESCRIBED]]
+        return f"`{self.name}` was given {', '.join(words) or 'nothing'}"
 
     def __repr__(self) -> str:
         return f"<function {self.name}>"

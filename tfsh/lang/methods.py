@@ -10,6 +10,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.literal import Literal
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
 from tfsh.graph.opdef import OpDef
+from tfsh.graph.wording import shown
 from tfsh.lang.library import table
 from tfsh.runtime.context import Context
 from tfsh.runtime.session import Session
@@ -17,7 +18,7 @@ from tfsh.runtime.session import Session
 
 def _run(context: Context, node: Node, feed_dict: Any, session: Any) -> Any:
     if session is not None and not isinstance(session, Session):
-        message = f"`session` must be a session, not {session!r:.60}"
+        message = f"`session` must be a session, not {shown(session)}"
         raise TfshValueError("bad-argument", message, help="open one with `s = Session()`, or leave it out")
     return (session or context.session).run(node, feed_dict)
 

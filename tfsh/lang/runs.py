@@ -38,15 +38,19 @@ def with_request(scope: Scope, node: Node, use: Callable[[RunRequest], T]) -> Ca
         try:
             return use(request)
         except TfshError as error:
-            blame(error, span, _operands(node, request))
+            from tfsh.lang.hints.feeds import advise_on_run
+
+            operands = _operands(node, request)
+            advise_on_run(error, scope, operands)
+            blame(error, span, operands)
             raise
 
     return code
 
 
 def _operands(node: Node, request: RunRequest) -> list[Operand]:
-    operands = [*zip(node.items("fetches"), request.fetches, strict=True)]
-    operands += zip(node.items("run_targets"), request.targets, strict=True)
+    operands = [*zip(node.items("fetches"), request.fetches, strict=False)]
+    operands += zip(node.items("run_targets"), request.targets, strict=False)
     if all(child.type == "pair" for child in node.items("feeds")):
         for pair, fed in zip(node.items("feeds"), (request.feeds or {}).items(), strict=False):
             operands += zip(pair.children, fed, strict=True)

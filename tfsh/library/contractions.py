@@ -13,6 +13,7 @@ from tfsh.errors import TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.graph.shapes import Shape, Size
+from tfsh.graph.wording import shown
 from tfsh.ops import arithmetic, arranging, factorizations, gathers, joins, matrices, ranges, shapes, stitching, unary
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert
@@ -58,7 +59,7 @@ def norm(
 def _check_norm(ord: Any, axis: Any, is_matrix: bool) -> None:
     axes = axis if is_matrix else [0 if axis is None else axis]
     if not all(isinstance(each, int | np.integer) for each in axes) or len(set(axes)) < len(axes):
-        message = f"`axis` of norm is one axis or a pair of different ones, not {axis!r:.40}"
+        message = f"`axis` of norm is one axis or a pair of different ones, not {shown(axis)}"
         raise TfshValueError("bad-axis", message, help="axis=1 gives the length of each row")
     if is_matrix:
         known, choices = ord in ("euclidean", "fro", 1, 2, math.inf), '"fro", 1, 2 or np.inf'
@@ -66,7 +67,7 @@ def _check_norm(ord: Any, axis: Any, is_matrix: bool) -> None:
         known = ord == "euclidean" or (isinstance(ord, int | float | np.number) and bool(ord > 0))
         choices = '"euclidean", a positive number or np.inf'
     if not known:
-        message = f"a {'matrix' if is_matrix else 'vector'} has no norm with ord={ord!r:.40}"
+        message = f"a {'matrix' if is_matrix else 'vector'} has no norm with ord={shown(ord)}"
         raise TfshValueError("bad-argument", message, help=f"use {choices}")
 
 
@@ -172,6 +173,6 @@ def _paired_axes(g: Graph, a: Tensor, axes: Any) -> list[list[int]]:
             return [left, right]
     raise TfshValueError(
         "bad-axis",
-        f"tensordot cannot pair axes by {axes!r:.40}, when its first factor is {a.shape.text}",
+        f"tensordot cannot pair axes by {shown(axes)}, when its first factor is {a.shape.text}",
         help="give a count, such as 1, or two lists of equal length, such as [[1], [0]]; neither may depend on a run",
     )

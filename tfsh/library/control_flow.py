@@ -9,10 +9,11 @@ from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
+from tfsh.graph.wording import shown
 from tfsh.library.structures import check_alike, flatten, pack
 from tfsh.ops.branches import SWITCH, Branch, merge
 from tfsh.ops.building import build
-from tfsh.ops.conversion import convert
+from tfsh.ops.conversion import convert, spelling
 from tfsh.ops.plumbing import identity
 
 
@@ -49,16 +50,31 @@ def cond(
 def _one_of(parameter: str, given: Any, older: Any) -> Callable[[], Any]:
     if given is not None and older is not None:
         raise TfshTypeError("bad-argument", f"cond was given `{parameter}` twice", help="leave out fn1 and fn2")
-    return checked_function("cond", parameter, older if given is None else given, "lambda: x * 2")
+    given = older if given is None else given
+    sample = spelling(given) if isinstance(given, Tensor | Variable) else "x * 2"
+    return checked_function("cond", parameter, given, f"lambda: {sample}")
 
 
-def checked_function(owner: str, parameter: str, value: Any, sample: str) -> Callable[..., Any]:
+def checked_function(owner: str, parameter: str, value: Any, sample: str, count: int = 0) -> Callable[..., Any]:
+    """`value`, if it is a function that can be called with `count` arguments."""
     if callable(value):
+        try:
+            if signature := getattr(value, "__signature__", None):
+                signature.bind(*range(count))
+        except TypeError:
+            passed = f"the {count} loop variable{'s' * (count > 1)}" if count else "no arguments"
+            wanted = ", ".join(signature.parameters) if signature else ""
+            advice = f"write `{sample}`, which uses the tensors around it"
+            raise TfshTypeError(
+                "bad-argument",
+                f"{owner} calls `{parameter}` with {passed}, and this function takes ({wanted})",
+                help="give it a parameter for each loop variable, even one that it does not use" if count else advice,
+            ).about(value, f"takes ({wanted})") from None
         return value
-    shown = f"the node {value.label}" if isinstance(value, Node) else f"{value!r:.40}"
+    given = f"the node {value.label}" if isinstance(value, Node) else shown(value)
     raise TfshTypeError(
         "missing-argument" if value is None else "bad-argument",
-        f"`{parameter}` of {owner} is a function that builds nodes, not {shown}",
+        f"`{parameter}` of {owner} is a function that builds nodes, not {given}",
         help=f"{owner} has to build those nodes itself, so pass a function, as in `{sample}`",
     )
 
@@ -109,6 +125,9 @@ def _unwrapped(result: Any) -> Any:
 def _check_dtypes(if_false: Tensor, if_true: Tensor) -> None:
     true_dtype, false_dtype = if_true.dtype.base_dtype, if_false.dtype.base_dtype
     if true_dtype is not false_dtype:
+        if_true, if_false = (
+            each.op.inputs[0] if each.op.type.endswith("Switch") else each for each in (if_true, if_false)
+        )
         error = TfshValueError(
             "dtype-mismatch",
             f"the branches of a cond give one dtype, and true_fn gives {true_dtype.name}, false_fn {false_dtype.name}",

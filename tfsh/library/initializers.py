@@ -14,6 +14,7 @@ from tfsh.graph.dtypes import DType, as_dtype, float32
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import as_shape
+from tfsh.graph.wording import shown
 from tfsh.ops import fills, random
 from tfsh.ops.sources import constant
 
@@ -68,7 +69,7 @@ def constant_initializer(value: Any = 0, dtype: Any = float32, verify_shape: boo
     if not (np.isscalar(value) or isinstance(value, list | tuple | np.ndarray)):
         raise TfshTypeError(
             "bad-argument",
-            f"constant_initializer takes a host value, not {getattr(value, 'label', None) or repr(value):.40}",
+            f"constant_initializer takes a host value, not {shown(value)}",
             help='a tensor is an initializer as it is: get_variable("w", initializer=t)',
         )
     return Initializer(
@@ -177,7 +178,7 @@ def xavier_initializer(uniform: bool = True, seed: int | None = None, dtype: Any
 def _check_choice(parameter: str, value: str, *choices: str) -> None:
     if value not in choices:
         advice = "use " + " or ".join(f'"{choice}"' for choice in choices)
-        raise TfshValueError("bad-argument", f"`{parameter}` cannot be {value!r:.40}", help=advice)
+        raise TfshValueError("bad-argument", f"`{parameter}` cannot be {shown(value)}", help=advice)
 
 
 def _fan(shape: Any, mode: str) -> float:

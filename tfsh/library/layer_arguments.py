@@ -10,6 +10,7 @@ from tfsh.errors import TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import Dimension
+from tfsh.graph.wording import shown
 from tfsh.ops.conversion import convert, spelling
 
 
@@ -44,7 +45,7 @@ def inputs_per_unit(x: Tensor, axis: int) -> int:
 
 def whole_number(parameter: str, value: Any) -> int:
     if not isinstance(value, int | float | np.number | Dimension) or not value >= 0:
-        message = f"`{parameter}` takes whole numbers, not {getattr(value, 'label', None) or repr(value):.40}"
+        message = f"`{parameter}` takes whole numbers, not {shown(value)}"
         raise TfshValueError("bad-argument", message, help=f"write {parameter}=2, for instance")
     return int(value)
 
@@ -61,7 +62,7 @@ def height_and_width(parameter: str, value: Any) -> list[int]:
 def chosen(parameter: str, value: Any, choices: dict[str, Any]) -> Any:
     if not isinstance(value, str) or value.lower() not in choices:
         advice = "use " + " or ".join(f'"{choice}"' for choice in choices)
-        raise TfshValueError("bad-argument", f"`{parameter}` cannot be {value!r:.40}", help=advice)
+        raise TfshValueError("bad-argument", f"`{parameter}` cannot be {shown(value)}", help=advice)
     return choices[value.lower()]
 
 

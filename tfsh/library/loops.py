@@ -11,6 +11,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import SCALAR, Shape, as_shape
+from tfsh.graph.wording import shown
 from tfsh.library.control_flow import checked_function
 from tfsh.library.structures import check_alike, flatten, is_nested, pack
 from tfsh.ops import logic, operators
@@ -74,10 +75,10 @@ def _check_arguments(cond: Any, body: Any, loop_vars: Any, parallel_iterations: 
         raise TfshTypeError("bad-argument", "`loop_vars` of while_loop is a list, even for one variable", help=advice)
     if not flatten(loop_vars):
         raise TfshValueError("bad-argument", "a while_loop needs at least one loop variable", help=advice)
-    checked_function("while_loop", "cond", cond, "lambda i: i < 10")
-    checked_function("while_loop", "body", body, "lambda i: i + 1")
+    checked_function("while_loop", "cond", cond, "lambda i: i < 10", len(loop_vars))
+    checked_function("while_loop", "body", body, "lambda i: i + 1", len(loop_vars))
     if not isinstance(parallel_iterations, int) or parallel_iterations < 1:
-        message = f"`parallel_iterations` is a whole number, 1 or more, not {parallel_iterations!r:.40}"
+        message = f"`parallel_iterations` is a whole number, 1 or more, not {shown(parallel_iterations)}"
         raise TfshTypeError("bad-argument", message, help="leave it out: tfsh runs one turn at a time")
 
 

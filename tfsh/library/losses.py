@@ -9,6 +9,7 @@ from tfsh.errors import TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
+from tfsh.graph.wording import shown
 from tfsh.library import cross_entropies
 from tfsh.ops import arithmetic, casts, fills, indexing, logic, shapes
 from tfsh.ops.building import build
@@ -103,7 +104,7 @@ def _is_one(weights: Any) -> bool:
 def _total(g: Graph, losses: Tensor, weights: Any, collection: str | None, reduction: Any) -> Tensor:
     if not any(reduction == each.value for each in _REDUCTIONS):
         choices = ", ".join(each.path for each in _REDUCTIONS)
-        raise TfshValueError("bad-argument", f"{reduction!r:.40} is not a reduction", help=f"use one of {choices}")
+        raise TfshValueError("bad-argument", f"{shown(reduction)} is not a reduction", help=f"use one of {choices}")
     dtype, scale = losses.dtype.base_dtype, None if _is_one(weights) else _checked_weights(g, weights, losses)
     loss = casts.cast(g, _reduced(g, casts.to_float(g, losses), scale, reduction), dtype)
     if collection:

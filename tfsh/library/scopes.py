@@ -10,6 +10,7 @@ from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph import graph
 from tfsh.graph.graph import Graph
 from tfsh.graph.scopes import Within
+from tfsh.graph.wording import shown
 
 GLOBAL_VARIABLES = Constant("GraphKeys.GLOBAL_VARIABLES", graph.GLOBAL_VARIABLES)
 VARIABLES = Constant("GraphKeys.VARIABLES", graph.GLOBAL_VARIABLES)
@@ -41,7 +42,7 @@ def name_scope(g: Graph, name: str | None, default_name: str | None = None, valu
 def device(g: Graph, device_name_or_function: str | None) -> Within[None]:
     """For `with`: the nodes made inside ask to run on this device, such as "/cpu:0" or "/gpu:0"."""
     if not isinstance(device_name_or_function, str | None):
-        message = f"a device is named by a string, not {device_name_or_function!r:.40}"
+        message = f"a device is named by a string, not {shown(device_name_or_function)}"
         raise TfshTypeError("bad-argument", message, help='write device("/cpu:0"); `devices` lists the names')
     return g.device(device_name_or_function)
 
@@ -80,6 +81,6 @@ def get_collection(g: Graph, key: Any, scope: str | None = None) -> list[Any]:
         pattern = re.compile(scope)
     except (re.error, TypeError) as error:
         kind = TfshTypeError if isinstance(error, TypeError) else TfshValueError
-        message = f"`scope` is the start of a name, or a regular expression, and {scope!r:.40} is neither"
+        message = f"`scope` is the start of a name, or a regular expression, and {shown(scope)} is neither"
         raise kind("bad-argument", message, help='write scope="layer1", or scope=my_scope.name') from None
     return [item for item in items if isinstance(name := getattr(item, "name", None), str) and pattern.match(name)]

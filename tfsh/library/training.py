@@ -8,6 +8,7 @@ from tfsh.errors import TfshError, TfshTypeError, TfshValueError
 from tfsh.graph.graph import TRAINABLE_VARIABLES, Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import OpDef
+from tfsh.graph.wording import shown
 from tfsh.library import gradients
 from tfsh.library.initializers import constant_initializer
 from tfsh.library.scopes import TRAIN_OP
@@ -45,8 +46,12 @@ class Optimizer:
         self, name: str, op_def: OpDef, kinds: dict[str, SlotKind], settings: dict[str, Any], **attrs: bool
     ) -> None:
         if not isinstance(name, str) or not name:
-            message = f"an optimizer's name is a word, not {name!r:.40}"
+            message = f"an optimizer's name is a word, not {shown(name)}"
             raise TfshValueError("bad-argument", message, help="give its other arguments by their keywords")
+        if isinstance(rate := settings.get("learning_rate"), list | tuple):
+            message = f"an optimizer's first argument is its learning rate, not {shown(rate)}"
+            advice = "it finds the variables by itself: adam(0.001).minimize(loss); `var_list=` in minimize picks some"
+            raise TfshValueError("bad-argument", message, help=advice).about(rate, "is not one number")
         self.name = name
         self.op_def = op_def
         self.kinds = kinds
@@ -179,9 +184,9 @@ def _check_loss(loss: Any) -> None:
     if not isinstance(loss, Tensor | Variable):
         raise TfshTypeError(
             "bad-argument",
-            f"a loss is a tensor, not {getattr(loss, 'label', None) or repr(loss):.40}",
-            help="pass the node that computes the loss, not a value that `run` gave",
-        )
+            f"a loss is a tensor, not {shown(loss)}",
+            help="pass the node that computes the loss, not a function or a value that `run` gave",
+        ).about(loss, "is not a tensor")
     if not loss.dtype.is_floating:
         raise TfshValueError(
             "no-gradient",
@@ -195,10 +200,9 @@ def _as_variable(value: Any) -> Variable:
         return value.variable
     if isinstance(value, Variable):
         return value
-    shown = "a list" if isinstance(value, list | tuple) else getattr(value, "label", None) or f"{value!r:.40}"
     raise TfshTypeError(
         "not-a-variable",
-        f"the optimizer needs a variable here, and was given {shown}",
+        f"the optimizer needs a variable here, and was given {shown(value)}",
         help="pass variables by keyword, as in minimize(loss, var_list=[w, b], global_step=steps); "
         "in a pair, the gradient comes first",
     ).about(value, "is not a variable")

@@ -14,6 +14,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.naming import check_is_text
 from tfsh.graph.nodes import Variable
 from tfsh.graph.shapes import Shape, as_shape
+from tfsh.graph.wording import shown
 from tfsh.library import initializers, variables
 from tfsh.library.scopes import REGULARIZATION_LOSSES
 from tfsh.ops.conversion import convert
@@ -112,10 +113,10 @@ def variable_scope(
         "variable_scope", partitioner=partitioner, custom_getter=custom_getter, use_resource=use_resource
     )
     if not isinstance(default_name if name_or_scope is None else name_or_scope, str | VariableScope):
-        message = f"a variable scope is named by a string or an earlier scope, not {name_or_scope!r:.40}"
+        message = f"a variable scope is named by a string or an earlier scope, not {shown(name_or_scope)}"
         raise TfshTypeError("bad-argument", message, help='write variable_scope("model")')
     if reuse not in (None, False, True, _ReuseMode.AUTO_REUSE) or (reuse and name_or_scope is None):
-        message = f"`reuse` cannot be {reuse!r:.40}" + (" in a scope with no name" if name_or_scope is None else "")
+        message = f"`reuse` cannot be {shown(reuse)}" + (" in a scope with no name" if name_or_scope is None else "")
         raise TfshValueError("bad-argument", message, help='write variable_scope("model", reuse=true), or AUTO_REUSE')
     given = {"initializer": initializer, "regularizer": regularizer, "caching_device": caching_device}
     given |= {"dtype": dtype, "constraint": constraint}

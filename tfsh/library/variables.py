@@ -12,6 +12,7 @@ from tfsh.graph.graph import GLOBAL_VARIABLES, TRAINABLE_VARIABLES, Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.shapes import UNKNOWN
 from tfsh.graph.walks import ancestors
+from tfsh.graph.wording import shown
 from tfsh.library.control_flow import cond
 from tfsh.library.initializers import Initializer
 from tfsh.library.scopes import get_collection
@@ -79,7 +80,7 @@ def _check_arguments(initial_value: Any, collections: Any, constraint: Any) -> N
         message = "an initializer has no shape of its own, so it cannot be a variable's initial value"
         raise TfshTypeError("bad-argument", message, help='pass it to get_variable("w", [2, 3], initializer=...)')
     if collections is not None and not isinstance(collections, list | tuple):
-        message = f"`collections` is a list of keys, not {collections!r:.40}"
+        message = f"`collections` is a list of keys, not {shown(collections)}"
         raise TfshValueError("bad-argument", message, help='write collections=[GraphKeys.GLOBAL_VARIABLES, "mine"]')
     if constraint is not None and not callable(constraint):
         message = "`constraint` is a function from the updated value to the value to keep"
@@ -183,7 +184,7 @@ def variables_initializer(g: Graph, var_list: Any, name: str = "init") -> Operat
         raise TfshTypeError("bad-argument", message, help="put them in square brackets: variables_initializer([w])")
     for each in var_list or ():
         if not isinstance(each, Variable):
-            message = f"{getattr(each, 'label', None) or repr(each):.40} is not a variable, so it has no initializer"
+            message = f"{shown(each)} is not a variable, so it has no initializer"
             raise TfshAttributeError("not-a-variable", message, help="list only what `var` or get_variable made")
     return group(g, [each.initializer for each in var_list or () if each.initializer], name=name)
 

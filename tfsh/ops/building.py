@@ -14,6 +14,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Argument, Attr, OpDef
 from tfsh.graph.shapes import Shape, as_shape
+from tfsh.graph.wording import shown
 from tfsh.ops import dtype_errors
 from tfsh.ops.conversion import convert
 
@@ -132,11 +133,19 @@ def _checked(op_def: OpDef, key: str, value: Any) -> Any:
         return _checked_item(op_def, key, attr, attr.kind, value)
     if not isinstance(value, list | tuple | range | np.ndarray | Shape):
         message = f"`{key}` of {op_def.name} is a list, not {_shown(value)}"
-        raise TfshTypeError("bad-argument", message, help="put the values in square brackets")
+        advice = _window_advice(key, [value]) or "put the values in square brackets"
+        raise TfshTypeError("bad-argument", message, help=advice).about(value, "is not a list")
     if attr.minimum is not None and len(value) < attr.minimum:
         message = f"`{key}` of {op_def.name} needs at least {attr.minimum} items, and got {len(value)}"
-        raise TfshValueError("bad-argument", message, help=f"`help {op_def.name}` describes its attrs")
+        advice = _window_advice(key, list(value)) or f"`help {op_def.name}` describes its attrs"
+        raise TfshValueError("bad-argument", message, help=advice).about(value, "is too short")
     return tuple(_checked_item(op_def, key, attr._replace(minimum=None), attr.kind[5:-1], item) for item in value)
+
+
+def _window_advice(key: str, sizes: list[Any]) -> str:
+    if key not in ("ksize", "strides") or not sizes or not all(type(size) is int for size in sizes):
+        return ""
+    return f"give a number for the batch, the height, the width and the channels: {key}={[1, sizes[0], sizes[-1], 1]}"
 
 
 def _checked_item(op_def: OpDef, key: str, attr: Attr, kind: str, value: Any) -> Any:
@@ -180,4 +189,4 @@ def _as_kind(kind: str, value: Any) -> Any:
 
 
 def _shown(value: Any) -> str:
-    return f"the node {value.label}" if isinstance(value, Tensor | Variable | Operation) else f"{value!r:.40}"
+    return f"the node {value.label}" if isinstance(value, Tensor | Variable | Operation) else shown(value)

@@ -62,25 +62,25 @@ def _checked(x: Tensor, index: Any) -> Any:
     if isinstance(index, Tensor | Variable):
         if index.dtype.base_dtype in dtypes.INDICES and not index.shape.ndims:
             return index
-        kind, rank, shown = index.dtype.numpy.kind, index.shape.ndims, f"{index.label}, which is {index.type_text}"
-        raise _bad_index(x, kind, rank, shown, spelling(index)).about(index, f"is {index.type_text}")
+        kind, rank, given = index.dtype.numpy.kind, index.shape.ndims, f"{index.label}, which is {index.type_text}"
+        raise _bad_index(x, kind, rank, given, spelling(index)).about(index, f"is {index.type_text}")
     if isinstance(index, np.ndarray):
         if index.dtype.kind == "i" and index.ndim == 0:
             return index
         raise _bad_index(x, index.dtype.kind, index.ndim, "an array", "indices")
     if isinstance(index, list | tuple | range):
         raise _bad_index(x, "i", 1, "a list", "indices")
-    raise _bad_index(x, "f", 0, f"{index!r:.40}", "")
+    raise _bad_index(x, "f", 0, shown(index), "")
 
 
-def _bad_index(x: Tensor, kind: str, rank: int | None, shown: str, index: str) -> TfshError:
+def _bad_index(x: Tensor, kind: str, rank: int | None, given: str, index: str) -> TfshError:
     if kind == "b":
         advice = f"to keep the elements where a mask is true, write gather_nd({spelling(x)}, where({index}))"
     elif rank:
         advice = f"to pick several rows, write gather({spelling(x)}, {index})"
     else:
         advice = f"write cast({index}, i32)" if index else "use a whole number: `/` gives a float, and `//` does not"
-    message = f"a tensor's index is a whole number, a slice or `none`, not {shown}"
+    message = f"a tensor's index is a whole number, a slice or `none`, not {given}"
     return TfshTypeError("bad-argument", message, help=advice)
 
 

@@ -18,6 +18,7 @@ from tfsh.graph.dtypes import DType, as_dtype
 from tfsh.graph.literal import Literal
 from tfsh.graph.nodes import Node
 from tfsh.graph.shapes import Dimension, Shape
+from tfsh.graph.wording import shown
 
 _NESTED = (list, tuple, range, Shape)
 _MOST_AXES = 64
@@ -80,7 +81,8 @@ def _from_array(array: np.ndarray[Any, Any], dtype: DType | None) -> np.ndarray[
 def _from_written(value: Any, dtype: DType | None) -> np.ndarray[Any, Any]:
     if value is None:
         message = "`none` cannot become a tensor"
-        raise TfshValueError("bad-constant", message, help="look at where it came from; a tensor needs numbers")
+        advice = "a function with no `return` gives none, and so does `gradients` where there is no gradient"
+        raise TfshValueError("bad-constant", message, help=advice).about(None, "holds nothing")
     kinds = {_kind_of(leaf): leaf for leaf in _leaves(value)}
     wanted = dtype or _natural_dtype(kinds)
     for kind, leaf in kinds.items():
@@ -144,19 +146,22 @@ def _unsuited(leaf: Any, kind: str, dtype: DType, chosen: bool) -> TfshError:
         ).about(leaf, "has no value until a run")
     if leaf is None or isinstance(leaf, Dimension):
         advice = "in reshape, write -1 for the size to work out; shape(x)[0] gives a size during the run"
+        if isinstance(leaf, Dimension):
+            advice = "this size is not known until a run: shape(x)[0] gives it then; a variable needs fixed sizes"
         return TfshTypeError("bad-constant", "a tensor cannot hold `?` or `none`", help=advice)
-    shown = "a function" if callable(leaf) else f"{leaf.item() if isinstance(leaf, np.generic) else leaf!r:.40}"
     if kind == "?":
         advice = "call it, with its arguments in brackets" if callable(leaf) else "use numbers, text or lists of them"
-        return TfshTypeError("bad-constant", f"{shown} cannot become a tensor", help=advice)
+        return TfshTypeError("bad-constant", f"{shown(leaf)} cannot become a tensor", help=advice)
     if not chosen:
-        message = f"a tensor has one dtype, and this mixes text with {shown}"
+        message = f"a tensor has one dtype, and this mixes text with {shown(leaf)}"
         return TfshTypeError("bad-constant", message, help="keep the text and the numbers in separate tensors")
     advice = {
-        "f": "write a whole number, or use f32 throughout: cast(x, f32)",
+        "f": "write a whole number here, or make the tensor a float where it is built: 1.0 for 1, f32 for i32",
         "O": "leave out the quotes, or use the dtype string",
     }.get(kind, "write true or false" if dtype is dtypes.bool_ else "put it in quotes, or use as_string")
-    return TfshTypeError("dtype-mismatch", f"{shown} cannot become {dtype.name}, the dtype needed here", help=advice)
+    return TfshTypeError(
+        "dtype-mismatch", f"{shown(leaf)} cannot become {dtype.name}, the dtype needed here", help=advice
+    )
 
 
 def _ragged() -> TfshError:

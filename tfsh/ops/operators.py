@@ -84,7 +84,11 @@ def _blame(error: TfshTypeError, value: Any, tensor: Any) -> None:
         return
     dtype = tensor.dtype.base_dtype
     error.about(tensor, f"is {dtype.name}, so the other side must be too")
-    if isinstance(value, int | float) and not dtype.is_floating and dtype.numpy.kind != "O":
+    if isinstance(value, str):
+        error.help = (
+            f'a tensor has no value to show until a run; write: print "{value.strip():.20}", run {spelling(tensor)}'
+        )
+    elif isinstance(value, int | float) and not dtype.is_floating and dtype.numpy.kind != "O":
         error.help = f"dtypes never mix by themselves; write cast({spelling(tensor)}, f32)"
 
 

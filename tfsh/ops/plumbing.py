@@ -10,6 +10,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Attr, OpDef, type_attr
 from tfsh.graph.shapes import Shape
+from tfsh.graph.wording import shown
 from tfsh.ops.building import build
 from tfsh.ops.shape_rules import no_outputs, unchanged
 
@@ -118,5 +119,5 @@ def _nodes_in(inputs: Any) -> list[Node]:
         return _nodes_in([inputs[key] for key in sorted(inputs)])
     if isinstance(inputs, list | tuple):
         return [node for item in inputs for node in _nodes_in(item)]
-    message = f"group takes tensors and operations, not {inputs!r:.40}"
+    message = f"group takes tensors and operations, not {shown(inputs)}"
     raise TfshTypeError("bad-argument", message, help='a name goes last, with its keyword: group(a, b, name="both")')

@@ -16,6 +16,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
+from tfsh.graph.wording import shown
 from tfsh.ops import casts, fills, joins, operators
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, first_tensor, spelling
@@ -213,7 +214,7 @@ def eye(
     columns = num_rows if num_columns is None else num_columns
     for size in (num_rows, columns):
         if not isinstance(size, int | np.integer | Tensor | Variable):
-            message = f"the sizes of eye are whole numbers, not {size!r:.40}"
+            message = f"the sizes of eye are whole numbers, not {shown(size)}"
             raise TfshTypeError("bad-argument", message, help="write eye(3); for a static size, eye(x.shape[0].value)")
         if isinstance(size, int | np.integer) and size < 0:
             raise TfshValueError("bad-shape", f"{size} cannot be a size", help="a size is a whole number, 0 or more")

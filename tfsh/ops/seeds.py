@@ -14,6 +14,7 @@ import numpy as np
 from tfsh.catalog import function
 from tfsh.errors import TfshTypeError
 from tfsh.graph.graph import Graph
+from tfsh.graph.wording import shown
 
 _DEFAULT_GRAPH_SEED = 87654321
 _LARGEST_SEED = 2**31 - 1
@@ -51,7 +52,7 @@ def seed_attrs(g: Graph, seed: Any) -> dict[str, int]:
 
 def _whole(seed: Any) -> int:
     if not isinstance(seed, int | float | np.integer | np.floating) or not -1e30 < seed < 1e30:
-        message = f"a seed is a whole number, not {getattr(seed, 'label', None) or repr(seed):.40}"
+        message = f"a seed is a whole number, not {shown(seed)}"
         raise TfshTypeError("bad-argument", message, help="any number will do, such as seed=1")
     return int(seed)
 

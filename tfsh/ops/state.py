@@ -12,6 +12,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
+from tfsh.graph.wording import shown
 from tfsh.ops.building import build
 from tfsh.ops.shape_rules import scalar
 
@@ -186,7 +187,7 @@ def _storage(value: Any) -> Tensor:
         return value
     advice = "only a variable keeps a value between runs; make one with `var`"
     if not isinstance(value, Tensor):
-        raise TfshAttributeError("not-a-variable", f"a variable is needed here, not {value!r:.40}", help=advice)
+        raise TfshAttributeError("not-a-variable", f"a variable is needed here, not {shown(value)}", help=advice)
     if any(tensor.variable for tensor in value.op.inputs):
         advice = "arithmetic on a variable gives a plain tensor; keep the variable itself under a name of its own"
     message = f"a variable is needed here, and {value.label} is a plain tensor"

@@ -11,11 +11,13 @@ from tfsh.errors import (
     NotFoundError,
     OpError,
     ResourceExhaustedError,
+    Span,
     TfshError,
 )
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import path_to
+from tfsh.runtime.run_advice import how_to_feed
 from tfsh.runtime.size_checks import check_sizes
 from tfsh.runtime.steps import Step
 
@@ -23,7 +25,9 @@ _MOST_LISTED = 6
 _C_NAMES = {"float16": "half", "float32": "float", "float64": "double"}
 
 
-def check_runnable(needed: Sequence[Operation], roots: Sequence[Operation], fed: Collection[Tensor]) -> None:
+def check_runnable(
+    needed: Sequence[Operation], roots: Sequence[Operation], fed: Collection[Tensor], site: Span | None
+) -> None:
     """Refuse a run that cannot finish before any of it has changed a variable."""
     for op in needed:
         if op.op_def.role == "compute" and op.op_def.kernel is None and op.op_def.bind is None:
@@ -37,24 +41,26 @@ def check_runnable(needed: Sequence[Operation], roots: Sequence[Operation], fed:
             raise error.note(_path(op, roots, fed))
     missing = [op for op in needed if op.op_def.role == "placeholder"]
     if missing:
-        raise _missing_feeds(missing, roots, fed)
+        raise _missing_feeds(missing, roots, fed, site)
 
 
-def _missing_feeds(missing: Sequence[Operation], roots: Sequence[Operation], fed: Collection[Tensor]) -> OpError:
+def _missing_feeds(
+    missing: Sequence[Operation], roots: Sequence[Operation], fed: Collection[Tensor], site: Span | None
+) -> OpError:
     """The first line is TensorFlow's own, which students will meet in every tutorial."""
     first = missing[0].outputs[0]
     dtype = _C_NAMES.get(first.dtype.name, first.dtype.name)
     shape = f" and shape {first.shape.text.replace(' ', '')}" if first.shape.dims else ""
-    feeds = ", ".join((op.outputs[0].alias or f'"{op.name}:0"') + "=..." for op in missing)
     error = InvalidArgumentError(
         "missing-feed",
         f"You must feed a value for placeholder tensor '{first.op.name}' with dtype {dtype}{shape}",
-        help=f"a feed lasts for one run only, so add it to this one: feed {feeds}",
+        help=how_to_feed([op.outputs[0] for op in missing], site),
     )
     error.op = missing[0]
     for op in missing[:_MOST_LISTED]:
         tensor = op.outputs[0]
-        error.note(f"{tensor.label} ({tensor.type_text}) is not fed: {_path(op, roots, fed)}")
+        made = f", made on line {op.site.line}" if op.site else ""
+        error.note(f"{tensor.label} ({tensor.type_text}{made}) is not fed: {_path(op, roots, fed)}")
         if tensor.alias and any(other.alias == tensor.alias for other in fed):
             error.note(f"{tensor.label} was made twice, and this run feeds the other one; build again what uses it")
     if len(missing) > _MOST_LISTED:

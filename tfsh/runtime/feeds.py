@@ -14,6 +14,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Tensor
 from tfsh.graph.opdef import Array
 from tfsh.graph.shapes import SCALAR, Shape
+from tfsh.graph.wording import shown
 from tfsh.ops.conversion import first_tensor, spelling
 from tfsh.ops.flow import loop_of
 from tfsh.ops.literals import to_strings
@@ -23,9 +24,9 @@ def feed_key(graph: Graph, key: object) -> Tensor:
     if not isinstance(key, Node | str):
         raise TfshTypeError(
             "bad-feed",
-            f"a feed's key is a tensor or its name, not {key!r:.40}",
+            f"a feed's key is a tensor or its name, not {shown(key)}",
             help="put the placeholder on the left and its value on the right: feed x=3",
-        )
+        ).about(key, "is not a tensor")
     try:
         element = graph.element(key)
     except TfshError as fault:
@@ -55,7 +56,7 @@ def feeder(tensor: Tensor) -> Callable[[Any], Array]:
         array = value if ready else _converted(tensor, value)
         if array.shape != last_good:
             if not shape.fits(Shape(array.shape)):
-                raise _wrong_shape(tensor, array)
+                raise _wrong_shape(tensor, array).about(value, f"has the shape {list(array.shape)}")
             last_good = array.shape
         return array if array.ndim or dtype.kind == "O" else array[()]
 
@@ -102,13 +103,19 @@ def _fed_a_node(tensor: Tensor, node: Node, kind: type[TfshError]) -> TfshError:
 
 
 def _unsuited(tensor: Tensor, value: Any, fault: Exception) -> TfshError:
-    if "inhomogeneous" in str(fault) or "with a sequence" in str(fault):
+    if (
+        isinstance(value, tuple)
+        and len(value) > 1
+        and all(isinstance(each, np.ndarray) and each.ndim for each in value)
+    ):
+        message = f"this is a tuple of {len(value)} arrays, such as `batches` and `dataset` give"
+        advice = "give each array a name, as in `for xb, yb in batches(X, y)`, and feed each to its own placeholder"
+    elif "inhomogeneous" in str(fault) or "with a sequence" in str(fault):
         message, advice = "the rows fed differ in length", "give every row the same number of items"
     elif isinstance(fault, OverflowError):
         message, advice = f"the number fed is out of range for {tensor.dtype.name}", "use a wider dtype, such as i64"
     else:
-        shown = "a function" if callable(value) else f"{value!r:.40}"
-        message = f"{shown} cannot become {tensor.dtype.base_dtype.name}"
+        message = f"{shown(value)} cannot become {tensor.dtype.base_dtype.name}"
         advice = "feed text in quotes" if tensor.dtype is dtypes.string else "feed numbers, a list of them, or an array"
     kind = TfshValueError if isinstance(fault, ValueError) else TfshTypeError
     error = kind("bad-feed", f"cannot feed {tensor.label}: {message}", help=advice)
@@ -129,14 +136,14 @@ def _shape_advice(tensor: Tensor, array: np.ndarray[Any, Any]) -> str:
     if classes == 1:
         return "it wants a column, one row for each example: feed np.reshape(values, [-1, 1])"
     if shape.fits(Shape((1, *got))):
-        return "that is one example, and it wants a batch of them: put the value in one more pair of brackets"
+        return "that is one example, and it wants a batch of them: put it in one more pair of brackets: [values]"
     if classes and array.size and ((array >= 0) & (array < classes) & (array == np.floor(array))).all():
         return (
             f"it wants rows of {classes}, and these are {array.size} whole numbers below {classes}. "
             f"If they are class numbers, one-hot them: np.eye({classes})[labels]"
         )
     if array.ndim == 2 and shape.fits(Shape(got[::-1])):
-        return "rows and columns are swapped: feed np.transpose(values)"
+        return "each example is a row; if rows and columns are swapped, feed np.transpose(values)"
     if array.ndim == 2 and len(dims) == 1 and got[1] > 1 and np.isin(array, (0, 1)).all():
         return "these look one-hot, and it wants class numbers: feed np.argmax(labels, 1)"
     each = Shape(dims[1:]).num_elements()

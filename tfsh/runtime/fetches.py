@@ -11,6 +11,7 @@ from tfsh import limits
 from tfsh.errors import LimitError, TfshError, TfshTypeError, TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor, operation_of
+from tfsh.graph.wording import shown
 from tfsh.runtime import failures
 from tfsh.runtime.steps import DEAD, Place, Slots
 
@@ -72,15 +73,18 @@ def _not_a_node(fetch: object) -> TfshError:
         message = "`run` was given `none` in place of a node"
         advice = "a function with no `return` gives none, and so does `gradients` where there is no gradient"
     elif callable(fetch):
-        message, advice = "`run` was given a function in place of a node", "call it to build the node: add ()"
+        message, advice = (
+            "`run` was given a function in place of a node",
+            "call it to build the node, with () after its name",
+        )
     elif isinstance(fetch, int | float | np.generic | np.ndarray):
-        shown = "this array" if isinstance(fetch, np.ndarray) else str(fetch)
-        message = f"{shown} is a value already, and `run` evaluates nodes"
-        advice = "use it as it is. If the name held a node before, `x = run x` has replaced it: pick another name"
+        given = "this array" if isinstance(fetch, np.ndarray) else str(fetch)
+        message = f"{given} is a value already, and `run` evaluates nodes"
+        advice = "use it as it is, with no `run`; if it was meant for a placeholder, write it after `feed`: feed x=3"
     else:
-        message = f"`run` evaluates tensors, variables and operations, not {fetch!r:.40}"
+        message = f"`run` evaluates tensors, variables and operations, not {shown(fetch)}"
         advice = "for an optimizer, run what its minimize(loss) gives"
-    return TfshTypeError("bad-fetch", message, help=advice)
+    return TfshTypeError("bad-fetch", message, help=advice).about(fetch, "is not a node")
 
 
 def result(element: Tensor | Operation, place: Place | None, slots: Slots) -> Any:

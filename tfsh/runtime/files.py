@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tfsh.errors import TfshError, TfshFileNotFoundError, TfshOSError, TfshPermissionError, TfshTypeError
+from tfsh.graph.wording import shown
 
 
 class Files:
@@ -21,7 +22,7 @@ class Files:
 
     def locate(self, path: object) -> Path:
         if not isinstance(path, str | Path) or "\0" in str(path) or path == "":
-            message = f"a path is a file's name in quotes, not {getattr(path, 'label', None) or repr(path):.40}"
+            message = f"a path is a file's name in quotes, not {shown(path)}"
             raise TfshTypeError("bad-argument", message, help='write it as "data.csv"')
         return self.folder / os.path.expanduser(path)
 

@@ -34,7 +34,7 @@ def make_plan(
     needed = ancestors(roots, fed)
     for op in needed:
         session.device_of(op)
-    failures.check_runnable(needed, roots, fed)
+    failures.check_runnable(needed, roots, fed, session.context.site)
     frame = arrange(needed, fed)
     planner = Planner(session, feeds)
     for unit in frame.units:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tfsh.errors import TfshRuntimeError, TfshTypeError
+from tfsh.errors import FailedPreconditionError, TfshRuntimeError, TfshTypeError
 from tfsh.graph.cell import Cell
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, operation_of
@@ -19,6 +19,7 @@ from tfsh.runtime.fetches import RunRequest, fetch_element, flatten, nest_like, 
 from tfsh.runtime.observer import Observer
 from tfsh.runtime.placement import Placer
 from tfsh.runtime.planner import make_plan
+from tfsh.runtime.run_advice import explain_uninitialized
 from tfsh.runtime.size_checks import check_memory
 from tfsh.runtime.steps import Plan
 
@@ -66,7 +67,11 @@ class Session:
         """Compute the fetches, and give their values in the same nesting."""
         if feed_dict is not None and not isinstance(feed_dict, Mapping):
             message = "the second argument of run is the feeds, as a dict"
-            raise TfshTypeError("bad-feed", message, help="write run([a, b], feed_dict={x: 3})")
+            raise TfshTypeError(
+                "bad-feed",
+                message,
+                help="several fetches go in one list, and feeds in a dict: s.run([a, b], feed_dict={x: 3})",
+            )
         return self.execute(RunRequest(fetches, feed_dict))
 
     def execute(self, request: RunRequest, observer: Observer | None = None) -> Any:
@@ -78,8 +83,13 @@ class Session:
             slots[slot] = convert(value)
         listener = self.context.listener
         watcher = listener.before_run(self, plan, given)
-        execute(plan, slots, listener, [each for each in (watcher, observer) if each] if watcher or observer else ())
-        values = [result(element, place, slots) for element, place in plan.fetches]
+        observers = [each for each in (watcher, observer) if each] if watcher or observer else ()
+        try:
+            execute(plan, slots, listener, observers)
+            values = [result(element, place, slots) for element, place in plan.fetches]
+        except FailedPreconditionError as error:
+            explain_uninitialized(error, self)
+            raise
         listener.after_run(self, plan, values)
         return nest_like(fetches, iter(values))
 

@@ -17,6 +17,8 @@ from tfsh.workspace import Workspace
 PROMPT = "tfsh> "
 CONTINUATION = "  ... "
 
+_MOST_OFFERS = 3
+
 _FIRST_STEPS = (
     ("x = placeholder f32", "a node, with no value yet"),
     ("y = x * 2 + 1", "more nodes; nothing is computed"),
@@ -29,12 +31,15 @@ def interact(workspace: Workspace) -> int:
     """Take statements from the terminal until Ctrl-D, and give the exit status."""
     if not workspace.history and not workspace.guide:
         workspace.context.output.show(Welcome())
-    read = _reader(workspace)
+    read, offered = _reader(workspace), set[str]()
     while True:
         try:
             _flush()
             if (text := read()).strip():
+                before = workspace.last_diagnostic
                 _execute(workspace, text)
+                if workspace.last_diagnostic is not before:
+                    _offer_explanation(workspace, offered)
         except KeyboardInterrupt:
             continue
         except EOFError:
@@ -60,6 +65,14 @@ def _execute(workspace: Workspace, text: str) -> None:
         workspace.report(error)
     except KeyboardInterrupt:
         workspace.context.output.log("\ninterrupted; your names, graph and variables are still here")
+
+
+def _offer_explanation(workspace: Workspace, offered: set[str]) -> None:
+    """Only after the first few kinds of report: by then it is known, and would be nagging."""
+    last = workspace.last_diagnostic
+    if last and last.name not in offered and len(offered) < _MOST_OFFERS:
+        offered.add(last.name)
+        workspace.context.output.log("(type `explain` for the idea behind this, with examples)")
 
 
 def _flush() -> None:

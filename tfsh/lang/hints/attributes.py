@@ -6,10 +6,11 @@ import itertools
 import re
 
 from tfsh.errors import Span, TfshAttributeError, TfshError
+from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.lang.arguments import nearest
-from tfsh.lang.hints.elsewhere import instead_of_tensorflow
+from tfsh.lang.hints.elsewhere import OTHER_FRAMEWORKS, instead_of_tensorflow
 from tfsh.lang.hints.names import dotted_tail, not_in_tfsh
-from tfsh.lang.host.kinds import SYMBOLIC
+from tfsh.lang.host.kinds import SYMBOLIC, describe
 from tfsh.lang.host.members import no_member
 from tfsh.lang.library import Namespace, table
 from tfsh.ops.conversion import spelling
@@ -20,10 +21,22 @@ _IN_A_GRAPH = {
     **dict.fromkeys(("numpy", "item", "tolist", "value", "values", "data", "run"), "run {0}"),
     **dict.fromkeys(("T", "transpose"), "transpose({0})"),
     **dict.fromkeys(("flatten", "ravel"), "reshape({0}, [-1])"),
-    **dict.fromkeys(("grad", "backward"), "gradients(loss, {0})"),
+    **dict.fromkeys(("view", "reshape"), "reshape({0}, [...])"),
+    **dict.fromkeys(("to", "cuda", "cpu"), 'with device("/gpu:0") {{ ... }} around the lines that build it'),
+    **{
+        name: f"{name}({{0}})"
+        for name in ("squeeze", "sqrt", "exp", "log", "abs", "relu", "sigmoid", "tanh", "softmax")
+    },
+    "grad": "gradients(loss, {0})[0]",
+    "backward": "train = sgd(0.1).minimize({0}), and then `run train` for each step",
+    "unsqueeze": "expand_dims({0}, 0)",
+    "permute": "transpose({0}, [...])",
+    "float": "cast({0}, f32)",
+    "long": "cast({0}, i64)",
+    "detach": "stop_gradient({0})",
+    "requires_grad": "{0}.trainable, which only a variable has",
     **dict.fromkeys(("ndim", "rank"), "{0}.shape.ndims"),
     **dict.fromkeys(("type", "inputs", "outputs", "node_def"), "{0}.op.{1}"),
-    "reshape": "reshape({0}, [...])",
     "astype": "cast({0}, f32)",
     "dot": "{0} @ other",
     "argmax": "argmax({0}, axis)",
@@ -35,11 +48,19 @@ _IN_A_GRAPH = {
 def unknown_attribute(value: object, name: str, known: list[str], span: Span) -> TfshError:
     if isinstance(value, Namespace):
         return _not_in_namespace(value.path, name, known, span)
-    error = no_member(value, name, known)
+    error, owner = no_member(value, name, known), span.text.rpartition(".")[0]
+    if isinstance(value, Tensor | Variable | Operation):
+        error.about(value, f"is {describe(value)}")
     if isinstance(value, SYMBOLIC) and name in _IN_A_GRAPH:
         error.help = f"for a node of a graph, write: {_IN_A_GRAPH[name].format(spelling(value), name)}"
     elif isinstance(value, SYMBOLIC) and name.startswith("assign"):
         error.help = f"only a variable can be assigned to, and {value.label} is a tensor; `var` makes a variable"
+    elif "minimize" in known and name in ("step", "zero_grad", "run", "apply"):
+        error.help = f"build the step once, `train = {owner}.minimize(loss)`, and then `run train` each time"
+    elif isinstance(value, Operation) and name in ("eval", "shape", "dtype"):
+        error.help = f"it gives no value, so just run it: run {owner}"
+        if value.outputs:
+            error.help = f"that belongs to its tensor: {owner}.outputs[0].{name}"
     return error
 
 
@@ -47,6 +68,8 @@ def _not_in_namespace(path: str, name: str, known: list[str], span: Span) -> Tfs
     whole = f"{path}.{name}"
     if path.startswith("tf") and (lacking := instead_of_tensorflow(whole.removeprefix("tf.") + dotted_tail(span))):
         return TfshAttributeError("not-in-tfsh", not_in_tfsh(lacking[0]), help=lacking[1])
+    if path.startswith("tf") and name in OTHER_FRAMEWORKS:
+        return TfshAttributeError("unknown-attribute", f"`{path}` has no `{name}`", help=OTHER_FRAMEWORKS[name])
     if f"{whole}32" in table():
         return TfshAttributeError("unknown-attribute", f"`{path}` has no `{name}`", help=f"did you mean `{whole}32`?")
     root = path.partition(".")[0]

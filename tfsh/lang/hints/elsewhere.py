@@ -38,7 +38,34 @@ PYTHON = _each(
         "pi": "write np.pi",
         "math": "use np.sqrt, np.exp, np.pi and their kin",
         "random": "use np.random.rand, np.random.choice and their kin",
+        "torch F optim jax jnp": "tfsh follows TensorFlow, whose functions need no prefix: relu(x), zeros([2, 3])",
+        "sklearn": 'tfsh has no other libraries; `dataset("iris", split="train")` gives data to learn from',
+        "ls cd pwd cat": "that is for your system's shell; here `names` lists your names, and `ops` the graph",
+        "SAME VALID": 'it is text, so it goes in quotes: padding="SAME"',
         "clear cls": "Ctrl-L clears the screen, and `reset` starts an empty graph",
+    }
+)
+
+# What NumPy, PyTorch or Keras call a thing that TensorFlow has under another name.
+OTHER_FRAMEWORKS = _each(
+    {
+        **{name: f"for a tensor, write reduce_{name}(x)" for name in ("sum", "mean", "prod", "max", "min")},
+        "dot mm": "write a @ b for matrices, or reduce_sum(a * b) for vectors",
+        "cat concatenate": "write concat([a, b], 0)",
+        "tensor Tensor array": "make a tensor with constant([1, 2]), or one to train with Variable([1.0, 2.0])",
+        "arange": "write tf.range(5)",
+        "randn": "write random_normal([2, 3])",
+        "rand": "write random_uniform([2, 3])",
+        "clip clamp": "write clip_by_value(x, low, high)",
+        "power": "write x ** 2",
+        "unsqueeze": "write expand_dims(x, 0)",
+        "Linear Dense": "a layer is a function here: tf.layers.dense(x, 10)",
+        "Conv2d Conv2D": "a layer is a function here: tf.layers.conv2d(x, 32, 3)",
+        "Sequential Module": _MODEL,
+        "MSELoss mse mse_loss": "write reduce_mean(square(guess - y))",
+        "CrossEntropyLoss cross_entropy": "write sparse_softmax_cross_entropy_with_logits(labels=y, logits=scores)",
+        "Adam SGD": "write adam(0.001).minimize(loss), or sgd(0.1).minimize(loss)",
+        "no_grad": "leave it out: gradients are computed only for what you hand to `minimize` or `gradients`",
     }
 )
 

@@ -1,26 +1,64 @@
-"""Errors about what is written after `feed`."""
+"""Errors about the fetches and feeds of a run, in the words in which they were written."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable, Sequence
+
 from tfsh.errors import Span, TfshError, TfshTypeError
 from tfsh.graph.nodes import Operation
+from tfsh.lang.blame import Operand, mentions
 from tfsh.lang.host.kinds import SYMBOLIC, describe
 from tfsh.lang.host.text import to_str
 from tfsh.lang.scope import Scope
 from tfsh.lang.syntax.tree import Node
 
 
+def _rebound(scope: Scope, node: Node, value: object, use: str) -> TfshError | None:
+    """The error for a name that held a tensor until a value took its place."""
+    span = scope.span(node)
+    name = span.text
+    if name not in scope.machine.lost_tensors or scope.depth_of(name) is not None or isinstance(value, SYMBOLIC):
+        return None
+    tensor, rebound = scope.machine.lost_tensors[name]
+    was = "a placeholder" if tensor.op.type.startswith("Placeholder") else describe(tensor)
+    now = to_str(value) if len(to_str(value)) <= 20 and "\n" not in to_str(value) else describe(value)
+    message = f"`{name}` was {was} until line {rebound.line} bound it to {now}, so it can no longer be {use}"
+    advice = f"keep `{name}` for the node, and give the value another name, such as `{name}_value`"
+    error = TfshTypeError("name-rebound", message, span=span, help=advice).at(span, f"{name} is now {now}")
+    return error.at(rebound, f"this took the name `{name}`").at(tensor.op.site, f"{name} was {was}, made here")
+
+
+def advise_on_run(error: TfshError, scope: Scope, operands: Sequence[Operand]) -> None:
+    if error.name == "feed-shape":
+        _name_fed_value(error, scope, operands)
+    _report_rebound(error, scope, operands)
+
+
+def _report_rebound(error: TfshError, scope: Scope, operands: Iterable[Operand]) -> None:
+    """If the value that a run or a call refused has taken a tensor's name, that is the mistake to report."""
+    refused = [remark.subject for remark in error.remarks if not isinstance(remark.subject, SYMBOLIC)]
+    if error.kind != "TypeError" or error.name not in ("bad-fetch", "bad-feed", "bad-argument"):
+        return
+    use = {"bad-fetch": "run", "bad-feed": "fed"}.get(error.name, "built on")
+    for node, value in mentions(operands):
+        if any(value is each for each in refused) and (rebound := _rebound(scope, node, value, use)):
+            raise rebound from None
+
+
+def _name_fed_value(error: TfshError, scope: Scope, operands: Iterable[Operand]) -> None:
+    """The session's advice on a feed's shape speaks of ``values`` or ``labels``. Use the program's own words."""
+    for node, value in mentions(operands):
+        text = scope.span(node).text
+        if any(value is remark.subject for remark in error.remarks[1:]) and len(text) <= 40 and "\n" not in text:
+            error.help = text.join(re.split(r"(?<=[(\[])(?:values|labels)(?=[,)\]])", error.help))
+
+
 def bad_key(scope: Scope, node: Node, value: object) -> TfshError:
     span = scope.span(node)
     name = span.text
-    if name in scope.machine.lost_tensors and scope.depth_of(name) is None:
-        tensor, rebound = scope.machine.lost_tensors[name]
-        was = "a placeholder" if tensor.op.type.startswith("Placeholder") else "a tensor"
-        now = to_str(value) if len(to_str(value)) <= 20 and "\n" not in to_str(value) else describe(value)
-        message = f"`{name}` was {was} until line {rebound.line} bound it to {now}, so it can no longer be fed"
-        advice = f"keep `{name}` for the node, and give the value another name, such as `{name}_value`"
-        error = TfshTypeError("name-rebound", message, span=span, help=advice).at(span, f"{name} is now {now}")
-        return error.at(rebound, f"this took the name `{name}`").at(tensor.op.site, f"{name} was {was}, made here")
+    if rebound := _rebound(scope, node, value, "fed"):
+        return rebound
     if isinstance(value, Operation):
         advice = f"feed the tensor that it gives: {name}.outputs[0]"
     else:

@@ -7,11 +7,13 @@ import re
 from tfsh.catalog import Command
 from tfsh.errors import Span, TfshError, TfshNameError, TfshSyntaxError, TfshTypeError
 from tfsh.graph.dtypes import DType
+from tfsh.graph.nodes import Operation
 from tfsh.lang.arguments import nearest
-from tfsh.lang.hints.elsewhere import PYTHON, instead_of_tensorflow
+from tfsh.lang.hints.elsewhere import OTHER_FRAMEWORKS, PYTHON, instead_of_tensorflow
 from tfsh.lang.host.kinds import SYMBOLIC, describe
 from tfsh.lang.library import names_under, table
 from tfsh.lang.scope import Scope
+from tfsh.lang.syntax.habits import feeds_rewritten
 from tfsh.lang.syntax.scanner import reserved_words
 from tfsh.lang.syntax.tree import Node
 
@@ -47,6 +49,10 @@ def _advice(scope: Scope, span: Span, yours: list[str]) -> str:
         if arguments:
             return f"`{word}` is a command, and takes no parentheses: {word} {arguments[1]}".rstrip()
         return f"`{word}` is a command, so it stands at the start of a statement and gives no value"
+    if re.search(r"//\s*$", span.line_text[: span.column - 1]) and not nearest(word, yours):
+        return "`//` divides; a comment starts with `#`"
+    if word in OTHER_FRAMEWORKS and _is_called(span):
+        return OTHER_FRAMEWORKS[word] + (f"; for an array, there is np.{word}" if f"np.{word}" in table() else "")
     if word in PYTHON:
         return PYTHON[word]
     for node in scope.machine.context.graph.operations[-10_000:]:
@@ -85,6 +91,8 @@ def not_callable(span: Span, value: object) -> TfshError:
         return TfshTypeError("not-callable", f"`{span.text}` is a dtype, not a function", span=span, help=advice)
     if isinstance(value, SYMBOLIC):
         advice = f"to compute it for an input, feed a placeholder: run {span.text} feed x=...; to multiply, write `*`"
+    elif isinstance(value, Operation):
+        advice = f"to make it happen, run it: run {span.text}"
     elif "." in span.text and span.source.text.startswith("()", span.end):
         advice = f"leave out the parentheses: {span.text}"
     elif hasattr(value, "__getitem__"):
@@ -97,7 +105,9 @@ def not_callable(span: Span, value: object) -> TfshError:
 def bad_target(scope: Scope, node: Node) -> TfshError:
     text = scope.span(node).text
     if node.type == "run" and node.children:
-        return scope.error(node, "values for placeholders come after the word `feed`", "write: run z feed x=3, y=4")
+        return scope.error(
+            node, "values for placeholders come after the word `feed`", feeds_rewritten(scope.span(node).line_text)
+        )
     if node.type in ("DTYPE", "literal", "run"):
         return scope.error(node, f"`{text}` is a reserved word, so it cannot be a name", f"call it `my_{text}`")
     if node.type == "star":

@@ -11,10 +11,10 @@ import numpy as np
 from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.formats.data import holds_arrays, parse_arrays, read_bytes
+from tfsh.graph.wording import shown
 from tfsh.lang.host.arrays import Array, as_array, as_numpy_dtype, cast
 from tfsh.lang.host.kinds import describe
 from tfsh.lang.host.sequences import collect
-from tfsh.lang.host.text import to_repr
 
 if TYPE_CHECKING:
     from tfsh.runtime.context import Context
@@ -64,7 +64,6 @@ def _is_count(value: object) -> bool:
 
 def _require(fine: bool, parameter: str, value: object, wanted: str) -> None:
     if not fine:
-        shown = to_repr(value)
         given = shown if len(shown) < 40 else describe(value)
         raise TfshValueError("bad-argument", f"`{parameter}` cannot be {given}", help=f"it must be {wanted}")
 

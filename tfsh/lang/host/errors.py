@@ -38,7 +38,7 @@ ADVICE = (
     ("truth value of an", "array-as-bool", "say which you mean: `a.all()` or `a.any()`; join arrays with `&` and `|`"),
     ("inhomogeneous", "bad-shape", "give every row the same length"),
     ("input array.* (dimensions|shape)", "shape-mismatch", "the arrays must agree on every axis but the joined one"),
-    ("interpreted as an integer", "host-error", "use `//` to divide, or `int(x)`"),
+    ("(float\\d*|str)' object cannot be interp", "host-error", "use `//` to divide, or convert with `int(x)`"),
     ("unhashable", "host-error", "a dict's key is a number, a string, a tuple or a graph object"),
     ("0-dimensional arrays can be", "host-error", "pick one element, as in `a[0]`, or reduce them: `a.mean()`"),
     ("invalid literal|could not convert", "host-error", 'only text such as "12" or "1.5" can become a number'),
@@ -48,8 +48,34 @@ ADVICE = (
     ("changed size", "host-error", "loop over a copy: `for key in list(d) { ... }`"),
     ("unexpected keyword", "unknown-argument", "`help NAME` lists a function's parameters"),
     ("required .*argument", "missing-argument", "`help NAME` lists a function's parameters"),
+    ("real number, not", "host-error", "convert one value at a time; for an array, use `a.astype(f32)`"),
     ("argument", "bad-argument", "`help NAME` lists a function's parameters"),
     ("out of bounds for|too large|out of range", "host-error", "use smaller numbers, or a wider dtype such as f64"),
+)
+# Where Python or NumPy speaks of its own classes, and what to say instead. A group is the name of a class.
+_REWORDED = (
+    (r"'([\w.]+)' object cannot be interpreted as an integer", "a whole number is needed here, not {}"),
+    (r"indices must be integers.*, not '?([\w.]+)", "an index is a whole number, not {}"),
+    (r"only integers, slices|arrays used as indices", "an array's index is made of whole numbers or truth values"),
+    (r"'([\w.]+)' object is not callable", "a function is needed here, not {}"),
+    (r"'([\w.]+)' object is not iterable", "several items are needed here, not {}"),
+    (r"object of type '([\w.]+)' has no len", "{} has no length"),
+    (r"unhashable type: '([\w.]+)'", "{} cannot be a key"),
+    (r"between instances of '([\w.]+)' and '([\w.]+)'", "{} and {} cannot be compared"),
+    (r"(?:real number, not|operand type for abs..:|^type) '?([\w.]+)", "a number is needed here, not {}"),
+    ("truth value of an", "an array of several elements, or of none, is neither true nor false"),
+    (r"ufunc '|StrDType|resolved dtypes|dtype..[<|][US]", "numbers are needed here, not text"),
+    (r"Cannot cast .* to dtype..int", "whole numbers are needed here, not floats"),
+    ("does not have enough dimensions", "a matrix product needs arrays, not single numbers"),
+)
+_CLASSES = {
+    "NoneType": "none", "str": "a string", "bool": "a truth value", "int": "an integer", "float": "a float",
+    "ndarray": "an array", "Tensor": "a tensor", "Variable": "a variable", "Operation": "an operation",
+    "LibraryFunction": "a function", "UserFunction": "a function", "DType": "a dtype",
+    **{name: f"a {name}" for name in ("list", "tuple", "dict", "range")},
+}  # fmt: skip
+_OF_CLASSES = (
+    r"<class|<function|<tf|dtype\(|\b[A-Z][a-z]+[A-Z]\w+|\b_[A-Z_]|'(str|int|float|list|dict)'|must be \w+, not"
 )
 _GENERAL_ADVICE = "print the values involved, and `type(x)` of each, to see which is not what you expect"
 _TOO_LARGE = "array is too big|Maximum allowed|Exceeds the limit|index-sized integer|C ssize_t"
@@ -74,5 +100,19 @@ def from_python(exception: BaseException) -> TfshError:
         return kind("host-error", "the result is too large for a float", help="use smaller numbers, or logarithms")
     for pattern, name, advice in ADVICE:
         if re.search(pattern, message):
-            return kind(name, message, help=advice)
-    return kind("host-error", message or type(exception).__name__, help=_GENERAL_ADVICE)
+            return kind(name, _reworded(message), help=advice)
+    return kind("host-error", _reworded(message), help=_GENERAL_ADVICE)
+
+
+def _reworded(message: str) -> str:
+    for pattern, words in _REWORDED:
+        if found := re.search(pattern, message):
+            classes = (re.sub(r"numpy\.|\d+|_$", "", name) for name in found.groups())
+            return words.format(*(_CLASSES.get(name, "this kind of value") for name in classes))
+    message = re.sub(r"np\.\w+\((.*?)\)", r"\1", message)
+    message = re.sub(r"(invalid literal for int.*?|could not convert string to float): (.*)", _not_a_number, message)
+    return message if message and not re.search(_OF_CLASSES, message) else "a value here is of the wrong kind"
+
+
+def _not_a_number(found: re.Match[str]) -> str:
+    return f"the text {found[2]} is not a {'number' if 'float' in found[1] else 'whole number'}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from tfsh.errors import TfshError, TfshTypeError
 from tfsh.graph.dtypes import bool_
 from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.wording import kind_of_object
+from tfsh.ops.conversion import spelling
 
 SYMBOLIC = (Tensor, Variable)
 
@@ -36,15 +39,14 @@ def describe(value: object) -> str:
     for kind, words in _WORDS:
         if isinstance(value, kind):
             return words
-    if callable(value):
-        return "a function"
-    name = type(value).__name__
-    return f"{'an' if name[0] in 'AEIOUaeiou' else 'a'} {name}"
+    return kind_of_object(value)
 
 
 def needs_a_value(tensor: Tensor | Variable, user: str, instead: str = "") -> TfshError:
     """The error for a tensor that was handed to host code, which works on values that exist now."""
-    advice = f"run it first and use the result: `value = run {tensor.alias or repr(tensor.name)}`"
+    name = tensor.alias or repr(tensor.name)
+    advice = f"run it first and use the result: `value = run {name}`"
+    instead = instead.replace("(t", f"({spelling(tensor)}", 1) if re.search(r"\(t\b", instead) else instead
     return TfshTypeError(
         "needs-a-value",
         f"{user} needs a value now, but {tensor.label} is {describe(tensor)}, which has one only during a run",

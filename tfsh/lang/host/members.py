@@ -122,6 +122,9 @@ _INSTEAD = {
     "get_shape": "an array has `.shape`",
     "as_list": "use `list(x)`",
     "squeeze": "use `np.squeeze(a)`",
+    "next_batch": "cut minibatches with a loop: for xb, yb in batches(X, y, size=100) { ... }",
+    **dict.fromkeys(("data", "target", "images", "labels"), 'a data set is two arrays: X, y = dataset("iris")'),
+    **dict.fromkeys(("train", "test"), 'ask for that part: X, y = dataset("mnist", split="train")'),
     "update": "set each key: `d[key] = value`",
 }
 
@@ -156,10 +159,14 @@ def no_member(value: object, name: str, names: Iterable[str]) -> TfshError:
     import difflib
 
     known = list(names)
-    if nearest := difflib.get_close_matches(name, known, n=1):
+    if nearest := difflib.get_close_matches(name, known, n=1, cutoff=0.7):
         advice = f"did you mean `{nearest[0]}`?"
     elif known:
         advice = f"it has: {' '.join(known)}"
+    elif callable(value):
+        advice = f"call it first, with its arguments in parentheses, and take `.{name}` of the result"
+    elif value is None:
+        advice = "none is what a function without `return` gives, and what running an operation gives"
     else:
         advice = "it has no attributes; print `type(x)` to see whether it is what you expect"
     return TfshAttributeError("unknown-attribute", f"{describe(value)} has no attribute `{name}`", help=advice)

@@ -11,6 +11,7 @@ import numpy as np
 
 from tfsh import limits
 from tfsh.errors import LimitError, TfshIndexError, TfshKeyError, TfshTypeError
+from tfsh.graph.nodes import Operation
 from tfsh.lang.host.arrays import as_array, check_broadcast, check_product, promoted
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 from tfsh.lang.host.sequences import POINTER_BYTES, collect, iterate
@@ -77,6 +78,10 @@ def _is_data(value: object) -> bool:
 def _unsupported(symbol: str, a: Any, b: Any) -> TfshTypeError:
     if a is None or b is None:
         advice = "none is what a function without `return` gives, and what running an operation gives"
+    elif isinstance(a, Operation) or isinstance(b, Operation):
+        advice = "an operation has an effect and no value; to do it and get a value too: `run loss do train`"
+    elif any(isinstance(x, list) and x and isinstance(x[0], SYMBOLIC) for x in (a, b)):
+        advice = "this list holds tensors, as `gradients` gives one for each variable; pick one with `[0]`"
     elif isinstance(a, str | bytes) or isinstance(b, str | bytes):
         advice = 'build text with an f-string, as in f"loss {l}"; `float(text)` reads a number'
     elif isinstance(a, list | tuple) or isinstance(b, list | tuple):
@@ -86,7 +91,8 @@ def _unsupported(symbol: str, a: Any, b: Any) -> TfshTypeError:
     else:
         advice = "print `type(x)` of each side to see which is not what you expect"
     first, second = (f"an array of {x.dtype}" if isinstance(x, np.ndarray) else describe(x) for x in (a, b))
-    return TfshTypeError("bad-operands", f"`{symbol}` does not work on {first} and {second}", help=advice)
+    error = TfshTypeError("bad-operands", f"`{symbol}` does not work on {first} and {second}", help=advice)
+    return error.about(a, f"is {first}").about(b, f"is {second}")
 
 
 def _check_bits(bits: float) -> None:

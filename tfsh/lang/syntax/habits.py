@@ -48,6 +48,8 @@ _STATEMENTS = {
 
 def _other_statement(stop: Stop) -> TfshSyntaxError | None:
     word = stop.token if stop.previous.type == "BLOCK_END" else stop.first
+    if word.text == "from" and "input_data" in stop.span.line_text:
+        return stop.error("tfsh has no `from` statement", 'load the digits with: X, y = dataset("mnist")', word)
     if word.text == "except" or (word.text in _STATEMENTS and len(stop.statement) <= 1):
         return stop.error(f"tfsh has no `{word.text}` statement", _STATEMENTS[word.text], word)
     return None
@@ -115,12 +117,28 @@ def _equals(stop: Stop) -> TfshSyntaxError | None:
     if stop.holds("IF", "ELIF", "WHILE", "ASSERT"):
         return stop.error("`=` binds a name; a comparison is written `==`", stop.rewritten(stop.token, "=="))
     if stop.previous.text == "feed_dict" and not stop.in_brackets:
-        return stop.error("`run` takes its feeds after the word `feed`", "write: run z feed x=3, y=4")
+        return stop.error("`run` takes its feeds after the word `feed`", feeds_rewritten(stop.span.line_text))
     if stop.in_brackets and stop.open[-1].text == "{":
         return stop.error("a dict pairs a key and its value with `:`", stop.rewritten(stop.token, ":"))
     if stop.first.type == "RUN":
-        return stop.error("values for placeholders come after the word `feed`", "write: run z feed x=3, y=4")
+        return stop.error("values for placeholders come after the word `feed`", feeds_rewritten(stop.span.line_text))
     return None
+
+
+def _feeds_with(stop: Stop) -> TfshSyntaxError | None:
+    if stop.holds("RUN") and not stop.holds("FEED") and stop.token.text in ("with", "where", "using", "given"):
+        return stop.error("values for placeholders come after the word `feed`", stop.rewritten(stop.token, "feed"))
+    return None
+
+
+def feeds_rewritten(line: str) -> str:
+    """Help for `run(z, feed_dict={x: 3})`, `run z, x=3` and their kin."""
+    found = re.fullmatch(
+        r"(.*?\brun)(\(|\s+)(.+?),?\s+(?:feed_dict\s*=\s*|(?=\w+\s*=[^=]))([^#]+?)\s*(#.*)?", line.strip()
+    )
+    if not found or (found[2] == "(" and not found[4].endswith(")")):
+        return "write: run z feed x=3, y=4"
+    return f"write: {found[1]} {found[3]} feed {found[4][:-1] if found[2] == '(' else found[4]}"
 
 
 def _braces(stop: Stop) -> TfshSyntaxError | None:
@@ -129,14 +147,16 @@ def _braces(stop: Stop) -> TfshSyntaxError | None:
             f"`{stop.first.text}` needs a condition", f"write: {stop.first.text} n > 0 {{ ... }}", stop.first
         )
     if stop.in_brackets and stop.open[-1].text == "{" and stop.token.text in (",", "}") and "COLON" in stop.expected:
-        return stop.error("braces here make a dict, whose entries are `key: value`", "a list is written [1, 2, 3]")
+        is_feed = stop.token.text == "," and "feed" in stop.span.line_text
+        advice = stop.rewritten(stop.token, ":") if is_feed else "a list is written [1, 2, 3]"
+        return stop.error("braces here make a dict, whose entries are `key: value`", advice)
     return None
 
 
 def two_words(stop: Stop) -> TfshSyntaxError | None:
     """A statement that starts with a name, and goes on with a value: `prnt x`, `relu x`."""
     if stop.token.text == "feed_dict" or (stop.first.type == "RUN" and stop.following.text == "="):
-        return stop.error("values for placeholders come after the word `feed`", "write: run z feed x=3, y=4")
+        return stop.error("values for placeholders come after the word `feed`", feeds_rewritten(stop.span.line_text))
     if stop.token.type == "NAME" and (meant := nearest(stop.token.text, ("feed", "in", "and", "else"))):
         return stop.error(f"`{stop.token.text}` has no meaning here", stop.rewritten(stop.token, meant))
     word = stop.previous
@@ -151,4 +171,4 @@ def two_words(stop: Stop) -> TfshSyntaxError | None:
     return stop.error(message, stop.rewritten(call, f"{word.text}({rest.text})"), word)
 
 
-RULES = (_other_statement, _path, _colon, _operator, _equals, _braces)
+RULES = (_other_statement, _path, _colon, _operator, _equals, _feeds_with, _braces)
