@@ -124,9 +124,15 @@ class Tensor:
         variable = self.variable
         return f"`{self.alias or (variable.alias or variable.op.name if variable else self._description())}`"
 
+    @property
+    def is_written_out(self) -> bool:
+        """Whether it is a constant whose numbers the program gave, and not one that `shape` or its kin made."""
+        measures = self.op.name.rpartition("/")[2].startswith(("Shape", "Size", "Rank"))
+        return self.op.op_def.role == "constant" and not measures
+
     def _description(self) -> str:
         op = self.op
-        if op.op_def.role == "constant" and op.attrs["value"].listed.shape == self.shape.dims:
+        if self.is_written_out and op.attrs["value"].listed.shape == self.shape.dims:
             listed = op.attrs["value"].listed
             if listed.size <= 6 and listed.dtype.kind in "iuf":
                 return repr(listed.astype(str).tolist()).replace("'", "")

@@ -62,6 +62,8 @@ def check_call(
             advice = f"did you mean `{meant}=`?" if meant else usage
             if not meant and "feed_dict" in named:
                 advice = f"values for placeholders go in a dict: feed_dict={{{key}: ...}}"
+            elif key == "partition_info":
+                advice = "an initializer is made by a function such as random_normal_initializer(stddev=0.1)"
             elif key == "shape" and "initial_value" in named:
                 advice = "a variable takes the shape of its first value: Variable(zeros([3, 4]))"
             raise TfshTypeError("unknown-argument", f"`{name}` has no parameter called `{key}`", help=advice)

@@ -76,15 +76,20 @@ def _add_label(error: TfshError, span: Span, subject: object, text: str, places:
         if made is not None and not _within(made, span):
             where = f"line {made.line}" + ("" if made.source.name == span.source.name else f" of {made.source.name}")
             text += f" (made on {where})"
-        is_nameless = name == span.text or ("/" in name and name.startswith(operation_of(subject).name))
+        is_nameless = name == span.text or _goes_by_node_name(subject)
         if place.text.isidentifier() or is_nameless:
             written = place.text if len(place.text) <= _LONGEST_NAME and "\n" not in place.text else "this"
-            if is_nameless:
+            if is_nameless or (name.isidentifier() and f"`{written}`" not in error.message + error.help):
                 _rename(error, name, written)
             name = written
     label = Label(place or made or span, f"{name} {text}")
     if label not in error.labels:
         error.labels.append(label)
+
+
+def _goes_by_node_name(node: Tensor | Variable | Operation) -> bool:
+    owner = (node.variable if isinstance(node, Tensor) else None) or node
+    return not owner.alias and node.label.strip("`").partition(":")[0] == operation_of(owner).name
 
 
 def _host_operand(tensor: Tensor, places: list[tuple[Span, Any]]) -> Span | None:
@@ -97,9 +102,9 @@ def _host_operand(tensor: Tensor, places: list[tuple[Span, Any]]) -> Span | None
 
 
 def _rename(error: TfshError, old: str, new: str) -> None:
-    """Speak of a node that has no name of its own as this line of the program does."""
+    """Speak of a node as this line does: by its expression, or by a function's own name for its argument."""
     error.message = error.message.replace(f"`{old}`", f"`{new}`")
-    error.help = new.join(re.split(rf"(?<![\w/]){re.escape(old)}(?![\w/])", error.help))
+    error.help = new.join(re.split(rf"(?<=[`(]){re.escape(old)}(?=[`,)])|(?<=: ){re.escape(old)}(?=\[)", error.help))
 
 
 def _stands_for(value: object, subject: object) -> bool:

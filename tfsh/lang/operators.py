@@ -6,6 +6,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from tfsh.errors import Span, TfshError, TfshTypeError
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.lang.blame import blame
@@ -49,7 +51,10 @@ def binary(scope: Scope, symbol: str, left: Node, right: Node, *, in_place: bool
         try:
             return on_host(a, b)
         except Exception as exception:
-            raise blame(from_python(exception), span, [(left, a), (right, b)]) from None
+            fault = from_python(exception)
+            for each in (a, b) if fault.name in ("broadcast-mismatch", "matmul-sizes") else ():
+                fault.about(each, f"has the shape {list(np.shape(each))}")
+            raise blame(fault, span, [(left, a), (right, b)]) from None
 
     return apply
 

@@ -19,9 +19,10 @@ def listing(allowed: Sequence[DType]) -> str:
 
 def not_allowed(op_def: OpDef, argument: str, tensor: Tensor, allowed: Sequence[DType]) -> TfshError:
     best = next((dtype for dtype in (dtypes.float32, dtypes.int32) if dtype in allowed), allowed[0])
+    role = "" if argument in ("x", "y", "input", "features") else f" for `{argument}`"
     return TfshTypeError(
         "dtype-not-allowed",
-        f"{op_def.name} takes {listing(allowed)} for `{argument}`, and {tensor.label} is {_name(tensor)}",
+        f"{op_def.name} takes {listing(allowed)}{role}, and {tensor.label} is {_name(tensor)}",
         help=how_to_make(tensor, best),
     ).about(tensor, f"is {_name(tensor)}")
 
@@ -59,9 +60,11 @@ def how_to_make(tensor: Tensor, dtype: DType) -> str:
     cast = f"cast({spelling(tensor)}, {dtype.short})"
     variable = tensor.variable
     start = variable.initial_value if variable and variable.initial_value else tensor
-    if start.op.op_def.role == "constant" and start.dtype.is_integer and dtype.is_floating:
+    if start.is_written_out and start.dtype.is_integer and dtype.is_floating:
         first = start.op.attrs["value"].listed.ravel()[:1].tolist() or [1]
         return f"a number with no decimal point is a whole number: write {first[0]}.0 for {first[0]}, or use {cast}"
+    if tensor.is_written_out and not tensor.alias and tensor.dtype.is_floating and dtype.is_integer:
+        return f"write whole numbers (`/` always gives a float, and `//` does not), or use {cast}"
     return f"dtypes never mix by themselves; write {cast}"
 
 

@@ -13,6 +13,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Dimension, Shape, Size
+from tfsh.graph.wording import shown
 from tfsh.ops import casts, joins, operators, padding, shapes, strided
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, spelling

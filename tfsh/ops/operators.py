@@ -13,6 +13,7 @@ from tfsh.graph.nodes import Tensor, Variable
 from tfsh.ops import arithmetic, logic, matrices
 from tfsh.ops import unary as unary_ops
 from tfsh.ops.conversion import convert, spelling
+from tfsh.ops.flow import loop_of
 
 # The name of each operator's node, and its function. These modules import one another, so it is looked up late.
 _ARITHMETIC = {
@@ -90,6 +91,8 @@ def _blame(error: TfshTypeError, value: Any, tensor: Any) -> None:
         )
     elif isinstance(value, int | float) and not dtype.is_floating and dtype.numpy.kind != "O":
         error.help = f"dtypes never mix by themselves; write cast({spelling(tensor)}, f32)"
+        if tensor.op.type == "Identity" and loop_of(tensor.op):
+            error.help = "a loop variable keeps the dtype of its first value, so start this one as a float: 1.0 for 1"
 
 
 def unary(g: Graph, symbol: str, a: Tensor | Variable) -> Tensor:

@@ -62,7 +62,8 @@ def _missing_feeds(
         made = f", made on line {op.site.line}" if op.site else ""
         error.note(f"{tensor.label} ({tensor.type_text}{made}) is not fed: {_path(op, roots, fed)}")
         if tensor.alias and any(other.alias == tensor.alias for other in fed):
-            error.note(f"{tensor.label} was made twice, and this run feeds the other one; build again what uses it")
+            error.note(f"{tensor.label} was made twice, and this run feeds the other one")
+            error.help = f'enter again the lines that use {tensor.label}, or feed the one they use: "{tensor.name}"=...'
     if len(missing) > _MOST_LISTED:
         rest = (op.outputs[0] for op in missing[_MOST_LISTED:])
         error.note("nor are " + ", ".join(f"{tensor.label} ({tensor.type_text})" for tensor in rest))

@@ -140,7 +140,7 @@ def _shape_advice(tensor: Tensor, array: np.ndarray[Any, Any]) -> str:
     if classes and array.size and ((array >= 0) & (array < classes) & (array == np.floor(array))).all():
         return (
             f"it wants rows of {classes}, and these are {array.size} whole numbers below {classes}. "
-            f"If they are class numbers, one-hot them: np.eye({classes})[labels]"
+            f"If they are class numbers, one-hot them: np.eye({classes})[np.array(labels, i64)]"
         )
     if array.ndim == 2 and shape.fits(Shape(got[::-1])):
         return "each example is a row; if rows and columns are swapped, feed np.transpose(values)"

@@ -83,7 +83,9 @@ def _not_a_node(fetch: object) -> TfshError:
         advice = "use it as it is, with no `run`; if it was meant for a placeholder, write it after `feed`: feed x=3"
     else:
         message = f"`run` evaluates tensors, variables and operations, not {shown(fetch)}"
-        advice = "for an optimizer, run what its minimize(loss) gives"
+        advice = "it is known already, so print it; the node shape(x) gives a tensor's sizes during a run"
+        if hasattr(fetch, "minimize"):
+            advice = "run the operation that it builds: train = optimizer.minimize(loss)"
     return TfshTypeError("bad-fetch", message, help=advice).about(fetch, "is not a node")
 
 

@@ -65,6 +65,7 @@ OTHER_FRAMEWORKS = _each(
         "MSELoss mse mse_loss": "write reduce_mean(square(guess - y))",
         "CrossEntropyLoss cross_entropy": "write sparse_softmax_cross_entropy_with_logits(labels=y, logits=scores)",
         "Adam SGD": "write adam(0.001).minimize(loss), or sgd(0.1).minimize(loss)",
+        "minimize": "it belongs to an optimizer: train = sgd(0.1).minimize(loss)",
         "no_grad": "leave it out: gradients are computed only for what you hand to `minimize` or `gradients`",
     }
 )

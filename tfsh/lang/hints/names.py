@@ -95,6 +95,8 @@ def not_callable(span: Span, value: object) -> TfshError:
         advice = f"to make it happen, run it: run {span.text}"
     elif "." in span.text and span.source.text.startswith("()", span.end):
         advice = f"leave out the parentheses: {span.text}"
+    elif span.text.endswith(".size"):
+        advice = f"the size of an axis is {span.text.removesuffix('size')}shape[0]"
     elif hasattr(value, "__getitem__"):
         advice = f"to pick an item, use square brackets: {span.text}[0]"
     else:
@@ -118,7 +120,8 @@ def bad_target(scope: Scope, node: Node) -> TfshError:
         )
         return scope.error(node, f"`{text}` is an attribute, and attributes cannot be changed", advice)
     if node.type in ("const", "var", "placeholder"):
-        return scope.error(node, "the name comes first", f"write: x = {node.type} ...")
+        value = scope.span(node).line_text.partition("=")[2].strip()
+        return scope.error(node, "the name comes first", f"write: {text.split()[-1]} = {node.type} {value}")
     advice = "a name stands on the left of `=`, as in `total = a + b`; to compare, write `==`"
     return scope.error(node, "only a name or an item such as a[i] can be assigned to", advice)
 

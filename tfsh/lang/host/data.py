@@ -13,7 +13,6 @@ from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.formats.data import holds_arrays, parse_arrays, read_bytes
 from tfsh.graph.wording import shown
 from tfsh.lang.host.arrays import Array, as_array, as_numpy_dtype, cast
-from tfsh.lang.host.kinds import describe
 from tfsh.lang.host.sequences import collect
 
 if TYPE_CHECKING:
@@ -64,8 +63,7 @@ def _is_count(value: object) -> bool:
 
 def _require(fine: bool, parameter: str, value: object, wanted: str) -> None:
     if not fine:
-        given = shown if len(shown) < 40 else describe(value)
-        raise TfshValueError("bad-argument", f"`{parameter}` cannot be {given}", help=f"it must be {wanted}")
+        raise TfshValueError("bad-argument", f"`{parameter}` cannot be {shown(value)}", help=f"it must be {wanted}")
 
 
 class Batches:

@@ -34,7 +34,7 @@ ADVICE = (
         "n items have the indices 0 to n - 1; -1 is the last",
     ),
     ("too many indices|invalid index to scalar", "wrong-rank", "give at most one index for each axis; see `.shape`"),
-    ("indices must be|valid indices", "bad-index", "an index is an integer: use `//` to divide, or `int(i)`"),
+    ("indices must be|valid indices", "bad-index", "divide with `//`, or convert: `int(i)`, `a.astype(i64)`"),
     ("truth value of an", "array-as-bool", "say which you mean: `a.all()` or `a.any()`; join arrays with `&` and `|`"),
     ("inhomogeneous", "bad-shape", "give every row the same length"),
     ("input array.* (dimensions|shape)", "shape-mismatch", "the arrays must agree on every axis but the joined one"),
@@ -56,6 +56,9 @@ ADVICE = (
 _REWORDED = (
     (r"'([\w.]+)' object cannot be interpreted as an integer", "a whole number is needed here, not {}"),
     (r"indices must be integers.*, not '?([\w.]+)", "an index is a whole number, not {}"),
+    ("slice indices must be", "the ends of a slice are whole numbers"),
+    ("only integer scalar arrays", "one whole number is needed here, not an array"),
+    ("only 0-dimensional arrays", "one number is needed here, not an array of several"),
     (r"only integers, slices|arrays used as indices", "an array's index is made of whole numbers or truth values"),
     (r"'([\w.]+)' object is not callable", "a function is needed here, not {}"),
     (r"'([\w.]+)' object is not iterable", "several items are needed here, not {}"),
@@ -74,9 +77,7 @@ _CLASSES = {
     "LibraryFunction": "a function", "UserFunction": "a function", "DType": "a dtype",
     **{name: f"a {name}" for name in ("list", "tuple", "dict", "range")},
 }  # fmt: skip
-_OF_CLASSES = (
-    r"<class|<function|<tf|dtype\(|\b[A-Z][a-z]+[A-Z]\w+|\b_[A-Z_]|'(str|int|float|list|dict)'|must be \w+, not"
-)
+_OF_CLASSES = r"<[a-z]|dtype\(|\b[A-Z][a-z]+[A-Z]\w+|\b_[A-Z_]|'(str|int|float|list|dict)'|must be \w+, not"
 _GENERAL_ADVICE = "print the values involved, and `type(x)` of each, to see which is not what you expect"
 _TOO_LARGE = "array is too big|Maximum allowed|Exceeds the limit|index-sized integer|C ssize_t"
 
@@ -111,6 +112,7 @@ def _reworded(message: str) -> str:
             return words.format(*(_CLASSES.get(name, "this kind of value") for name in classes))
     message = re.sub(r"np\.\w+\((.*?)\)", r"\1", message)
     message = re.sub(r"(invalid literal for int.*?|could not convert string to float): (.*)", _not_a_number, message)
+    message = message.replace("newaxis", "-1")
     return message if message and not re.search(_OF_CLASSES, message) else "a value here is of the wrong kind"
 
 

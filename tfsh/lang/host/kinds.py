@@ -44,7 +44,7 @@ def describe(value: object) -> str:
 
 def needs_a_value(tensor: Tensor | Variable, user: str, instead: str = "") -> TfshError:
     """The error for a tensor that was handed to host code, which works on values that exist now."""
-    name = tensor.alias or repr(tensor.name)
+    name = repr(tensor.name) if not tensor.alias and tensor.name.startswith(spelling(tensor)) else spelling(tensor)
     advice = f"run it first and use the result: `value = run {name}`"
     instead = instead.replace("(t", f"({spelling(tensor)}", 1) if re.search(r"\(t\b", instead) else instead
     return TfshTypeError(

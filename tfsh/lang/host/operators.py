@@ -12,6 +12,7 @@ import numpy as np
 from tfsh import limits
 from tfsh.errors import LimitError, TfshIndexError, TfshKeyError, TfshTypeError
 from tfsh.graph.nodes import Operation
+from tfsh.graph.shapes import Dimension
 from tfsh.lang.host.arrays import as_array, check_broadcast, check_product, promoted
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 from tfsh.lang.host.sequences import POINTER_BYTES, collect, iterate
@@ -78,6 +79,8 @@ def _is_data(value: object) -> bool:
 def _unsupported(symbol: str, a: Any, b: Any) -> TfshTypeError:
     if a is None or b is None:
         advice = "none is what a function without `return` gives, and what running an operation gives"
+    elif isinstance(a, Dimension) or isinstance(b, Dimension):
+        advice = "take the number itself, as in x.shape[0].value"
     elif isinstance(a, Operation) or isinstance(b, Operation):
         advice = "an operation has an effect and no value; to do it and get a value too: `run loss do train`"
     elif any(isinstance(x, list) and x and isinstance(x[0], SYMBOLIC) for x in (a, b)):

@@ -39,7 +39,7 @@ def iterate(items: Any, user: str) -> Iterator[Any]:
         raise TfshTypeError(
             "bad-argument",
             f"{user} goes through several items, and this is {describe(items)}",
-            help="give it a list, a tuple, a range or an array",
+            help="give it a list, a tuple or an array; to count up to a number, write range(n)",
         ) from None
     return (item for item in each)
 

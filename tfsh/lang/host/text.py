@@ -73,6 +73,8 @@ def format_value(value: object, spec: str) -> str:
             f"the format `:{spec}` is for one number or string, and this is {describe(value)}",
             help="format one element, as in `{a[0]:.3f}`, or round them all: `{np.round(a, 3)}`"
             if isinstance(value, np.ndarray | list | tuple)
+            else "running an operation gives none; fetch the tensor too: l = run loss do train"
+            if value is None
             else "leave the format out, or make text first: `{str(x):>10}`",
         )
     for width in re.findall(r"\d{8,}", spec):

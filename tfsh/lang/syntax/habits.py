@@ -96,6 +96,23 @@ def _operator(stop: Stop) -> TfshSyntaxError | None:
     return None
 
 
+def _declaration(stop: Stop) -> TfshSyntaxError | None:
+    if stop.token.text == "@" and not stop.statement:
+        return stop.error("tfsh has no decorators", "leave this line out: a function on tensors always builds a graph")
+    if stop.first.type == "DEF" and (
+        (stop.token.text == ":" and stop.in_brackets) or stop.source.text.startswith("->", stop.token.start)
+    ):
+        return stop.error("a function is written without types", "write: def name(a, b) { ... }")
+    if (
+        stop.statement == [stop.previous]
+        and stop.first.text in ("int", "float", "double")
+        and stop.following.text == "="
+    ):
+        typed = Node("type", stop.first.start, stop.token.start)
+        return stop.error("a name is bound without a type", stop.rewritten(typed, ""), stop.first)
+    return None
+
+
 def _colon(stop: Stop) -> TfshSyntaxError | None:
     if stop.token.text != ":" or stop.in_brackets:
         return None
@@ -171,4 +188,4 @@ def two_words(stop: Stop) -> TfshSyntaxError | None:
     return stop.error(message, stop.rewritten(call, f"{word.text}({rest.text})"), word)
 
 
-RULES = (_other_statement, _path, _colon, _operator, _equals, _feeds_with, _braces)
+RULES = (_other_statement, _path, _declaration, _colon, _operator, _equals, _feeds_with, _braces)
