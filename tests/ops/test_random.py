@@ -32,9 +32,8 @@ def test_a_failed_statement_takes_back_the_graph_seed(run_tfs, error_of):
     ("method", "mean", "deviation", "low", "high"),
     [("uniform", 0.5, 0.2887, -1e-9, 1), ("normal", 0, 1, -9, 9), ("truncated_normal", 0, 0.8796, -2, 2)],
 )
-def test_unseeded_numbers_have_their_distribution(monkeypatch, dtype, method, mean, deviation, low, high):
-    monkeypatch.setattr(np.random, "default_rng", lambda: np.random.Generator(np.random.PCG64(1)))
-    values = getattr(Unseeded(), method)(50_000, np.dtype(dtype))
+def test_unseeded_numbers_have_their_distribution(dtype, method, mean, deviation, low, high):
+    values = getattr(Unseeded((1, 0)), method)(50_000, np.dtype(dtype))
     assert values.dtype == dtype
     wide = values.astype(np.float64)
     assert low < wide.min() and wide.max() < high

@@ -134,3 +134,18 @@ def test_a_check_leaves_no_trace(workspace, run_tfs, stdout, stderr, ending):
         run_tfs("undo")
         assert "last" not in workspace.names
         assert run_tfs('with variable_scope("s") { print get_variable("v", []).name }') == "s/v:0\n"
+
+
+def test_a_replay_draws_the_numbers_that_the_student_saw(workspace):
+    draw = "drawn = [(run random_normal([])), np.random.rand(), Session().run(random_normal([]))]"
+    seen = []
+    for checks_between in (0, 2):
+        with Attempt(workspace, *lesson_with("run random_normal([])")) as attempt:
+            attempt.start()
+            for _ in range(checks_between):
+                attempt.judge()
+            workspace.execute(draw)
+            seen.append(workspace.names["drawn"])
+    workspace.execute(draw)
+    assert seen[0] == seen[1] != workspace.names["drawn"]
+    assert len(set(seen[0])) == 3

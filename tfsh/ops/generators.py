@@ -12,12 +12,12 @@ from tfsh.ops.philox import TRUNCATION, Philox
 
 
 class Unseeded:
-    """Offers what `Philox` does, with numbers that nobody can repeat."""
+    """Offers what `Philox` does, with numbers that are not TensorFlow's."""
 
     __slots__ = ("_generator",)
 
-    def __init__(self) -> None:
-        self._generator = np.random.default_rng()
+    def __init__(self, seed: tuple[int, int] | None) -> None:
+        self._generator = np.random.default_rng(seed)
 
     def words(self, count: int, reserve: int) -> Array:
         return self._generator.integers(2**32, size=count, dtype=np.uint32)
@@ -50,5 +50,5 @@ def generator_of(op: Operation, state: dict[str, Any]) -> Philox | Unseeded:
     """The node's generator. The session keeps it, so a series goes on from run to run and restarts in a new session."""
     if "generator" not in state:
         seeds = op.attrs["seed"], op.attrs["seed2"]
-        state["generator"] = Philox(*seeds) if any(seeds) else Unseeded()
+        state["generator"] = Philox(*seeds) if any(seeds) else Unseeded(state["next_seed"]())
     return state["generator"]

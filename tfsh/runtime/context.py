@@ -38,6 +38,7 @@ class Context:
         self.site: Span | None = None  # the call or run under way
         self.base_graph = Graph(self.journal)
         self.interactive: tuple[Session, ...] = ()
+        self._next_seed: tuple[int, int] | None = None
         self._graphs: list[Graph] = []  # those of the enclosing `with` blocks
         self._sessions: list[Session] = []
 
@@ -70,7 +71,18 @@ class Context:
         """NumPy's legacy generator, so that a seed gives the numbers that tutorials show."""
         from numpy.random import RandomState
 
-        return RandomState()
+        return RandomState(self.next_seed())
+
+    def repeat_randomness(self, seed: int | None) -> None:
+        """Make the numbers of a program that sets no seed follow from this one, so that a replay draws the same."""
+        self._next_seed = None if seed is None else (seed, 0)
+        vars(self).pop("random", None)
+
+    def next_seed(self) -> tuple[int, int] | None:
+        """The seed for a generator that the program has not seeded. None asks the system for one."""
+        seed = self._next_seed
+        self._next_seed = seed and (seed[0], seed[1] + 1)
+        return seed
 
     def using_graph(self, graph: Graph) -> contextlib.AbstractContextManager[Graph]:
         return _Default(self._graphs, graph)

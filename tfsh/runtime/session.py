@@ -156,7 +156,7 @@ class Session:
 
     def state(self, op: Operation) -> dict[str, Any]:
         """What a stateful kernel keeps between runs, such as how many random numbers it has drawn."""
-        return self._states.setdefault(op, {"log": self._log})
+        return self._states.setdefault(op, {"log": self._log, "next_seed": self.context.next_seed})
 
     def constant(self, op: Operation, device: Device) -> Array:
         """A Const's value on a device, where it stays between runs."""

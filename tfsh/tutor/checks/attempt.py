@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
@@ -64,6 +65,7 @@ class Attempt:
         """Run the set-up in silence, and then the starter aloud. Only an error in the set-up is raised."""
         workspace, context = self.workspace, self.workspace.context
         workspace.clear()
+        context.repeat_randomness(zlib.crc32(f"{self.lesson.id}/{self.task.id}".encode()))
         context.files.data_folder = self.lesson.path.parent.resolve()
         context.output = self._output
         with self._unattended(Silence()):
@@ -95,6 +97,7 @@ class Attempt:
     def close(self) -> None:
         context = self.workspace.context
         context.output, context.listener = self._output.inner, self._listener.inner
+        context.repeat_randomness(None)
         context.files.data_folder = context.files.on_write = self.workspace.on_statement = None
 
     def replay(self, statements: Iterable[str]) -> list[TfshError]:
