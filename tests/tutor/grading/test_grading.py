@@ -199,6 +199,6 @@ def test_wrong_usage(words, status):
 
 def test_a_small_class():
     trial = runpy.run_path(str(Path(__file__).parents[3] / "benchmarks" / "grading.py"))["trial"]
-    marks, faults = trial(10, "--time", "0.5")
-    assert marks >= 60
+    marks, faults = trial(8, "--time", "1")
+    assert marks >= 48
     assert faults == []

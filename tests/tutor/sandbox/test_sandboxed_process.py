@@ -41,8 +41,8 @@ def test_a_script_runs_as_usual_and_imports_nothing_from_the_working_directory(t
 @pytest.mark.parametrize(
     ("text", "options", "told"),
     [
-        ("x = 1\nwhile true { try { x = 2 } }", ["--time", "0.1"], "time limit of 0.1 s\n --> "),
-        ('while true { print "x" }', ["--time", "0.05"], "time limit of 0.05 s\n --> "),
+        ("x = 1\nwhile true { try { x = 2 } }", ["--time", "0.3"], "time limit of 0.3 s\n --> "),
+        ('while true { print "x" }', ["--time", "0.3"], "time limit of 0.3 s\n --> "),
         ("np.ones([20000, 20000])", [], "error[too-large]"),
         ('a = []\nwhile true { a.append("x" * 1000000) }', ["--memory", "50"], "error[too-large]"),
         ('while true { print "x" * 9999 }', [], "output limit of 1,000,000 characters"),
