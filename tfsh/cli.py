@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tfsh.errors import TfshError
+from tfsh.errors import TfshError, internal_error
 from tfsh.output import OutputClosed
 from tfsh.tutor.sandbox.allowance import Allowance, add_allowance_options, allowance_of
 from tfsh.version import __version__
@@ -27,16 +27,22 @@ _SUBCOMMANDS = ("learn", "course", "handin", "grade")
 def main(arguments: Sequence[str] | None = None) -> int:
     """Do what the command line asks, and give the exit status."""
     _prepare_streams()
+    words = sys.argv[1:] if arguments is None else arguments
     try:
-        words = sys.argv[1:] if arguments is None else arguments
         return _run_subcommand(words) if words and words[0] in _SUBCOMMANDS else _run(_parse(words))
     except KeyboardInterrupt:
-        print("interrupted", file=sys.stderr)
+        _complain("interrupted")
         return INTERRUPTED
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else SUCCESS
     except OutputClosed as closed:
         return _give_up_output(closed.reason)
+    except Exception as fault:
+        if "--debug" in words:
+            raise
+        error = internal_error(fault)
+        _complain(f"error[{error.name}]: {error.kind}: {error.message}\nhelp: {error.help}")
+        return PROGRAM_ERROR
 
 
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
@@ -102,8 +108,10 @@ def _run_subcommand(arguments: Sequence[str]) -> int:
     from tfsh.api import open_workspace
 
     options = subcommands.parse(arguments)
+    workspace = open_workspace(_output(options.plain))
+    workspace.debug = options.debug
     try:
-        return SUCCESS if subcommands.perform(open_workspace(_output(options.plain)), options) else PROGRAM_ERROR
+        return SUCCESS if subcommands.perform(workspace, options) else PROGRAM_ERROR
     finally:
         _flush()
 
@@ -172,7 +180,12 @@ def _give_up_output(reason: OSError) -> int:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if isinstance(reason, BrokenPipeError):
         return PIPE_CLOSED
-    with contextlib.suppress(OSError):
-        print(f"error[cannot-write]: OSError: cannot write the output: {reason.strerror}", file=sys.stderr)
-        print("help: make room on the disk, or send the output somewhere else", file=sys.stderr)
+    _complain(f"error[cannot-write]: OSError: cannot write the output: {reason.strerror}")
+    _complain("help: make room on the disk, or send the output somewhere else")
     return PROGRAM_ERROR
+
+
+def _complain(text: str) -> None:
+    """Write to standard error, if even that still takes anything."""
+    with contextlib.suppress(OSError):
+        print(text, file=sys.stderr)

@@ -223,6 +223,16 @@ class InternalError(TfshError):
     catchable = False
 
 
+def internal_error(fault: BaseException, where: str = "here") -> InternalError:
+    error = InternalError(
+        "internal",
+        f"tfsh itself has failed {where} ({type(fault).__name__}: {fault})",
+        help="this is not your mistake; to report it, run again with --debug and send what that prints",
+    )
+    error.__cause__ = fault
+    return error
+
+
 # TensorFlow's kinds, raised while a graph runs.
 
 

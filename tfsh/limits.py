@@ -1,12 +1,13 @@
-"""The limits on a program, all far above real use, and the check of one allocation against free memory."""
+"""The limits on a program, all far above real use, and the checks of one allocation and one nested value."""
 
 from __future__ import annotations
 
-import contextlib
+import gc
 import math
-import os
 from collections.abc import Iterable
+from typing import Any
 
+from tfsh import memory
 from tfsh.errors import LimitError
 
 SOURCE_CHARACTERS = 10_000_000
@@ -16,6 +17,13 @@ GRAPH_NODES = 1_000_000
 UNPACKED_FILE_BYTES = 1 << 30
 INTEGER_BITS = 1_000_000
 UNDO_STATEMENTS = 1_000
+VALUE_DEPTH = 1_000
+NESTED_ITEMS = 100_000_000
+RESERVED_BYTES = 200_000_000
+# A result is seldom alone: its kernel needs room to work, and a fetch makes a copy.
+HEADROOM = 2
+
+NESTED = frozenset((list, tuple, dict))
 
 # Smaller requests are not worth a system call.
 _ALWAYS_ALLOWED_BYTES = 1 << 26
@@ -23,10 +31,14 @@ _ALWAYS_ALLOWED_BYTES = 1 << 26
 
 def check_allocation(size: int, what: str) -> None:
     """Refuse `size` bytes, before they are asked for, if the memory at hand cannot hold them."""
-    if size > _ALWAYS_ALLOWED_BYTES and size > (free := memory_at_hand()):
+    if size <= _ALWAYS_ALLOWED_BYTES or HEADROOM * size <= memory.at_hand():
+        return
+    gc.collect()
+    if HEADROOM * size > (free := memory.at_hand()):
+        room = "" if size > free else " and as much again to work in"
         raise LimitError(
             "too-large",
-            f"{what} needs {in_units(size)}, and {in_units(free)} of memory is at hand",
+            f"{what} needs {in_units(size)}{room}, and {in_units(free)} of memory is at hand",
             help="check the sizes, or work on a part of the data at a time",
         )
 
@@ -38,16 +50,31 @@ def check_array(shape: Iterable[int], itemsize: int) -> None:
         check_allocation(size, f"an array of shape {sizes}")
 
 
-def memory_at_hand() -> int:
-    """The bytes that this process can still take, as far as the system tells."""
-    return max(0, min(_free_on_machine(), _free_under_cap()))
+def check_nesting(value: Any) -> None:
+    """Refuse lists, tuples and dicts that are too vast or too deep to go through.
 
-
-def address_space() -> int | None:
-    """The bytes that this process has mapped, where the system tells."""
-    with contextlib.suppress(OSError, ValueError), open("/proc/self/statm", encoding="ascii") as sizes:
-        return int(sizes.read().split()[0]) * os.sysconf("SC_PAGE_SIZE")
-    return None
+    After `a = [a, a]` sixty times, `a` takes up little memory, and printing or comparing it would never end.
+    """
+    if type(value) not in NESTED or (type(value) is not dict and NESTED.isdisjoint(map(type, value))):
+        return
+    level, items, seen = {id(value): (value, 1)}, 0, set()
+    for _ in range(VALUE_DEPTH):
+        seen.update(level)
+        below: dict[int, tuple[Any, int]] = {}
+        for outer, times in level.values():
+            items += len(outer) * times
+            parts = outer.values() if type(outer) is dict else outer
+            if not NESTED.isdisjoint(map(type, parts)):
+                for inner in (part for part in parts if type(part) in NESTED):
+                    below[id(inner)] = inner, times + below.get(id(inner), (inner, 0))[1]
+        if items > NESTED_ITEMS:
+            message = f"with all that is nested in it, this holds more than {NESTED_ITEMS:,} items"
+            raise LimitError("too-large", message, help="check for a list that is put inside itself again and again")
+        if not (level := below):
+            return
+    if len(seen) >= VALUE_DEPTH:  # Otherwise a list holds itself, which Python notices.
+        message = f"this value is nested more than {VALUE_DEPTH:,} deep"
+        raise LimitError("too-deep", message, help="add to a list with `items.append(x)`, not `items = [items, x]`")
 
 
 def in_units(size: float) -> str:
@@ -58,24 +85,3 @@ def in_units(size: float) -> str:
             return f"{size:.3g} {unit}"
         size /= 1000
     return f"{size:.3g} PB"
-
-
-def _free_on_machine() -> int:
-    with contextlib.suppress(OSError, ValueError), open("/proc/meminfo", encoding="ascii") as lines:
-        for line in lines:
-            if line.startswith("MemAvailable:"):
-                return int(line.split()[1]) * 1024
-    with contextlib.suppress(AttributeError, OSError, ValueError):
-        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    return 1 << 36  # Windows refuses an allocation that it cannot back, so a loose bound is enough.
-
-
-def _free_under_cap() -> int:
-    try:
-        import resource
-    except ImportError:
-        return 1 << 62
-    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
-    if cap == resource.RLIM_INFINITY:
-        return 1 << 62
-    return cap - (address_space() or 0)

@@ -84,6 +84,7 @@ def _add(
 ) -> argparse.ArgumentParser:
     parser = add_parser(word, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.", allow_abbrev=False)
     parser.add_argument("--plain", action="store_true", help="print plain text, even on a terminal")
+    parser.add_argument("--debug", action="store_true", help="show Python's traceback for a fault in tfsh itself")
     parser.set_defaults(act=act)
     return parser
 

@@ -5,17 +5,20 @@ from __future__ import annotations
 import contextlib
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sized
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tfsh import limits
+import numpy as np
+
+from tfsh import limits, memory
 from tfsh.advice.adviser import Adviser
 from tfsh.catalog import Command
-from tfsh.errors import Diagnostic, InternalError, Source, Span, TfshError, TfshRuntimeError
+from tfsh.errors import Diagnostic, InternalError, Source, Span, TfshError, TfshRuntimeError, internal_error
 from tfsh.graph.graph import Graph
 from tfsh.graph.journal import Changes
 from tfsh.graph.nodes import operation_of
+from tfsh.interrupts import Interrupts
 from tfsh.lang.blame import blame
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.machine import NODES, UNBOUND, Machine
@@ -57,6 +60,7 @@ class Workspace:
         self.guide: Any = None  # the student's place in a course, which `tfsh.tutor` keeps here
         # Hears of each statement that ended, with its error. For `source`, it hears of those in the file instead.
         self.on_statement: Callable[[Span, TfshError | None], None] | None = None
+        self._interrupts = Interrupts()
         self._latest: Span | None = None
         self._steps: deque[_Step] = deque(maxlen=limits.UNDO_STATEMENTS)
         self._steps_kept = 0
@@ -66,14 +70,14 @@ class Workspace:
 
     def execute(self, text: str, name: str = PROMPT) -> None:
         """Run a program. If a statement fails, it is taken back, those before it stand, and its error is raised."""
-        # Loaded here, so that the first prompt does not wait for the parser and the ops.
-        from tfsh.lang.interpreter import compile_program
-
         source = Source(text.replace("\r\n", "\n").replace("\r", "\n"), name)
         if name == PROMPT:
             source.first_line = self._next_line
             self._next_line += source.text.removesuffix("\n").count("\n") + 1
-        with self._guarded():
+        with self._interrupts, self._guarded():
+            # Loaded here, so that the first prompt does not wait for the parser and the ops.
+            from tfsh.lang.interpreter import compile_program
+
             for statement in compile_program(self.machine, source):
                 self._perform(statement)
             if not self._running:
@@ -90,13 +94,19 @@ class Workspace:
         finally:
             files.folder = outer
 
-    def report(self, error: TfshError) -> None:
-        """Show an error that `execute` raised."""
+    def report(self, exception: Exception) -> None:
+        """Show an error that `execute` raised, or a fault in tfsh from anywhere else."""
+        error, output = _as_error(exception), self.context.output
         if self.debug and error.__cause__:
             import traceback
 
-            self.context.output.log("".join(traceback.format_exception(error.__cause__)).rstrip())
-        self.context.output.report(error.diagnostic)
+            output.log("".join(traceback.format_exception(error.__cause__)).rstrip())
+        try:
+            output.report(error.diagnostic)
+        except Exception as fault:
+            output.log(f"{error.kind}: {error.message}")
+            if not isinstance(error, InternalError):
+                self.report(fault)
 
     def warn(self, diagnostic: Diagnostic) -> None:
         """Show a warning. One about the program goes through `context.warn`, which may silence it."""
@@ -109,9 +119,11 @@ class Workspace:
         if not self._steps:
             message = "no statement is left to take back"
             raise TfshRuntimeError("nothing-to-undo", message, help="`reset` starts an empty graph")
+        self._interrupts.held = True
         step = self._steps.pop()
         self.context.journal.revert(step.changes)
         self._restore(step.earlier)
+        self._interrupts.release()
         return step.span
 
     def forget_undo(self) -> None:
@@ -147,7 +159,8 @@ class Workspace:
         python_limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(python_limit, _PYTHON_CALL_DEPTH))
         try:
-            yield
+            with np.errstate(all="ignore"):  # NumPy's warnings would point into tfsh's source.
+                yield
         except Exception as exception:
             error = _as_error(exception)
             self.last_diagnostic = error.diagnostic
@@ -165,29 +178,32 @@ class Workspace:
             self.adviser.statement_ends()
             self._keep(self._running[-1])
         lines_before, steps_before = len(self.history), self._steps_kept
-        self._running.append(span)
-        self._latest = span
+        self._latest, depth, interrupts = span, len(self._running), self._interrupts
         try:
+            self._running.append(span)
             self.adviser.statement_begins(span)
             statement.code({})
             self.adviser.statement_ends()
+            interrupts.held = True
         except BaseException as exception:
+            interrupts.held = True
             self._take_back()
+            del self._running[depth:]
+            interrupts.release()
             if isinstance(exception, Exception):
                 error = blame(_as_error(exception), span)
                 self._announce(span, error)
                 raise error from error.__cause__
             raise
-        finally:
-            self._running.pop()
+        self._running.pop()
         self._keep(span)
         if self._running:
             self.adviser.statement_begins(self._running[-1])
-        if span is self._left_out:
-            return
-        if len(self.history) > lines_before:
-            self._merge_steps_after(steps_before, span)
-        self.history[lines_before:] = [span.text]
+        if span is not self._left_out:
+            if len(self.history) > lines_before:
+                self._merge_steps_after(steps_before, span)
+            self.history[lines_before:] = [span.text]
+        interrupts.release()
         self._announce(span, None)
 
     def _announce(self, span: Span, error: TfshError | None) -> None:
@@ -198,8 +214,10 @@ class Workspace:
         machine, journal = self.machine, self.context.journal
         if span and (journal.changes or machine.earlier):
             self._steps_kept += 1
-            self._steps.append(_Step(self._steps_kept, span, journal.take(), machine.earlier))
-            machine.earlier = {}
+            earlier, machine.earlier = machine.earlier, {}
+            self._steps.append(_Step(self._steps_kept, span, journal.take(), earlier))
+            if any(isinstance(value, Sized) for value in earlier.values()) and _is_short_of_memory():
+                self.forget_undo()  # It would keep the old values alive, and `name = none` must free them.
 
     def _merge_steps_after(self, number: int, span: Span) -> None:
         """The statements of a sourced file are undone together."""
@@ -226,6 +244,11 @@ class Workspace:
                 self.names[name] = value
 
 
+def _is_short_of_memory() -> bool:
+    used = memory.in_use()
+    return used > limits.RESERVED_BYTES and used > memory.at_hand()
+
+
 def _holds_removed(value: object) -> bool:
     waiting, seen = [value], set()
     while waiting:
@@ -241,10 +264,4 @@ def _holds_removed(value: object) -> bool:
 def _as_error(exception: Exception) -> TfshError:
     if isinstance(exception, TfshError | RecursionError | MemoryError) or "during iteration" in str(exception):
         return from_python(exception)
-    error = InternalError(
-        "internal",
-        f"tfsh itself has failed here ({type(exception).__name__}: {exception})",
-        help="this is not your mistake; to report it, run again with --debug and send what that prints",
-    )
-    error.__cause__ = exception
-    return error
+    return internal_error(exception)

@@ -78,5 +78,5 @@ for first in ("arithmetic", "logic", "reductions", "slopes", "unary"):
 
 
 def test_text_that_keeps_doubling_stops_at_the_limit(error_of, monkeypatch):
-    monkeypatch.setattr("tfsh.limits.memory_at_hand", lambda: 1000)
+    monkeypatch.setattr("tfsh.memory.at_hand", lambda: 1000)
     assert error_of("s = const 'a'\nfor _ in range(28) { s = s + s }\nrun do s").name == "too-large"

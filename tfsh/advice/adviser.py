@@ -130,6 +130,8 @@ class Adviser(Listener, StatementListener):
             return
         graph = None
         for op in self._journal.operations(start):
+            if op.op_def.is_foreign:
+                continue
             if op.graph is not graph:
                 graph, notes = op.graph, _notes(op)
             self._built[graph, op.site] = op

@@ -19,7 +19,7 @@ class Journal:
         self.changes: Changes = []
 
     def note(self, undo: Callable[..., object], *arguments: object) -> None:
-        """Record that `undo(*arguments)` takes back a change that has just been made."""
+        """Record that `undo(*arguments)` takes back a change. Note it first, in case Ctrl-C comes between."""
         self.changes.append((undo, *arguments))
 
     def set_attribute(self, owner: object, name: str, value: object) -> None:
@@ -34,8 +34,8 @@ class Journal:
         table[key] = value
 
     def append(self, items: list[Any], item: object) -> None:
+        self.note(items.__delitem__, slice(len(items), None))
         items.append(item)
-        self.note(items.pop)
 
     def operations(self, start: int = 0) -> list[Operation]:
         """The nodes that have been added to any graph, from the change with this number on."""

@@ -154,6 +154,11 @@ class OpDef:
         """Whether its result is a tensor, rather than a list of any length."""
         return len(self.outputs) == 1 and not self.is_list(self.outputs[0])
 
+    @functools.cached_property
+    def is_foreign(self) -> bool:
+        """Whether it only stands in for an imported node that tfsh cannot run, whose inputs may be anything."""
+        return self.role == "compute" and self.kernel is None and self.bind is None
+
     def is_list(self, argument: Argument) -> bool:
         return bool(argument.count_attr) or (argument.dtype is None and self.attrs[argument.dtype_attr].kind != "type")
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from tfsh import limits
 from tfsh.errors import TfshError, TfshNameError
 from tfsh.lang.arguments import check_call, signature_of
 from tfsh.lang.blame import blame, blame_call
@@ -93,6 +94,7 @@ def _perform(scope: Scope, word: str, values: list[Any], options: dict[str, Any]
         check_call(word, signature, values, options, f"`help {word}` shows how it is used")
     if "spelled" in inspect.signature(command.call).parameters:
         options["spelled"] = list(spelled)
+    limits.check_nesting([values, options])
     view = command.call(machine.workspace, *values, **options)
     if view is not None:
         machine.context.output.show(view)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from types import FunctionType, MethodType
 from typing import Any
 
+from tfsh import limits
 from tfsh.catalog import Function
 from tfsh.errors import TfshError, TfshTypeError
 from tfsh.graph.graph import Graph
@@ -15,6 +16,7 @@ from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.lang.arguments import check_call, signature_of, usage_of
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.host.kinds import describe
+from tfsh.lang.host.sequences import check_length
 from tfsh.ops.conversion import first_tensor
 from tfsh.runtime.context import Context
 
@@ -23,17 +25,25 @@ _OF_WRONG_ARGUMENTS = (TypeError, ValueError, AttributeError, LookupError, Arith
 
 
 class LibraryFunction:
-    __slots__ = ("_context", "_wants", "call", "entry", "name")
+    __slots__ = ("_context", "_is_host", "_wants", "call", "entry", "name")
 
     def __init__(self, context: Context, name: str, call: Callable[..., Any], entry: Function | None = None) -> None:
         self._context = context
         self._wants = _first_parameter(call)
+        module = getattr(call, "__module__", None) or ""
+        self._is_host = module.startswith("tfsh.lang.host") or not module.startswith("tfsh.")
         self.name = name
         self.call = call
         self.entry = entry
 
     def __call__(self, /, *values: Any, **options: Any) -> Any:
         context = self._context
+        if not self._is_host:  # A host function checks what it goes through, so that `len` and `append` stay quick.
+            for value in (*values, *options.values()) if options else values:
+                if type(value) in limits.NESTED:
+                    limits.check_nesting(value)
+                elif type(value) is range:
+                    check_length(value)
         try:
             if self._wants == "g":
                 graph = _graph_of(values) or _graph_of(options.values()) or context.graph
@@ -61,8 +71,7 @@ class LibraryFunction:
         """Raise the error that a Python exception stands for, unless it is a fault in tfsh."""
         if isinstance(exception, TypeError) and (signature := self.signature):
             check_call(self.name, signature, values, options)
-        module = getattr(self.call, "__module__", None) or ""
-        if module.startswith("tfsh.lang.host") or not module.startswith("tfsh."):
+        if self._is_host:
             error = from_python(exception)
             raise (error.note(self._given(values, options)) if error.name == "host-error" else error) from exception
         if self._wants != "context" and isinstance(exception, _OF_WRONG_ARGUMENTS):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from tfsh import limits
 from tfsh.errors import Span, TfshError, TfshTypeError
 from tfsh.graph.dtypes import as_dtype
 from tfsh.lang.blame import blame
@@ -39,7 +40,13 @@ def _joined(scope: Scope, pieces: list[str | strings.Field]) -> Code:
     if all(isinstance(piece, str) for piece in pieces):
         return fixed("".join(map(str, pieces)))
     codes = [fixed(piece) if isinstance(piece, str) else _field(scope, piece) for piece in pieces]
-    return lambda frame: "".join([code(frame) for code in codes])
+
+    def code(frame: Frame) -> str:
+        texts = [each(frame) for each in codes]
+        limits.check_allocation(sum(map(len, texts)), "a string this long")
+        return "".join(texts)
+
+    return code
 
 
 def _field(scope: Scope, field: strings.Field) -> Code:

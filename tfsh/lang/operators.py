@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tfsh import limits
 from tfsh.errors import Span, TfshError, TfshTypeError
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.lang.blame import blame
@@ -44,6 +45,8 @@ def binary(scope: Scope, symbol: str, left: Node, right: Node, *, in_place: bool
             graph = (a if type(a) in _SYMBOLIC else b).graph
             graph.site = span
             try:
+                if type(a) is not type(b):
+                    limits.check_nesting(b if type(a) in _SYMBOLIC else a)
                 return nodes.binary(graph, symbol, a, b)
             except TfshError as error:
                 blame(error, span, [(left, a), (right, b)])
@@ -182,6 +185,7 @@ def item_getter(scope: Scope, node: Node) -> Binary:
 
             container.graph.site = span
             try:
+                limits.check_nesting(key)
                 return subscript(container.graph, container, key)
             except TfshError as error:
                 blame(error, span, zip(node.children, (container, key), strict=True))

@@ -22,6 +22,8 @@ def flatten(value: Any, like: Any = None, depth: int = 0) -> list[Any]:
     guide = value if like is None else like
     if not (is_nested(value) and is_nested(guide)):
         return [value]
+    if not depth:
+        limits.check_nesting(value)
     if depth > limits.NESTING_DEPTH:
         message = f"these values are nested more than {limits.NESTING_DEPTH} deep"
         raise LimitError("too-deep", message, help="check that no list holds itself")
@@ -46,6 +48,7 @@ def _packed(like: Any, leaves: Iterator[Any]) -> Any:
 
 def check_alike(first: Any, second: Any, message: str, help: str) -> None:
     """Raise unless two values are nested alike. The message has a ``{}`` for the outline of each."""
+    limits.check_nesting([first, second])
     pending = [(first, second)]
     while pending:
         a, b = pending.pop()

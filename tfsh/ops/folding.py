@@ -79,6 +79,8 @@ def static_sizes(tensor: Tensor) -> Shape:
             f"a shape is a list of sizes, and {tensor.label} has the shape {tensor.shape.text}",
             help="put the sizes in one pair of square brackets, as in [2, 3] or [-1]",
         ).about(tensor, "is used as a shape")
+    if (tensor.shape.num_elements() or 0) > _MOST_ELEMENTS:
+        return UNKNOWN
     # A run checks its real sizes on a stand-in for the tensor, which has its value and no history.
     is_stand_in = tensor.op.outputs[tensor.value_index] is not tensor
     shape = UNKNOWN if is_stand_in else _as_assembled(tensor)

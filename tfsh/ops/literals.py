@@ -83,6 +83,7 @@ def _from_written(value: Any, dtype: DType | None) -> np.ndarray[Any, Any]:
         message = "`none` cannot become a tensor"
         advice = "a function with no `return` gives none, and so does `gradients` where there is no gradient"
         raise TfshValueError("bad-constant", message, help=advice).about(None, "holds nothing")
+    limits.check_nesting(value)
     kinds = {_kind_of(leaf): leaf for leaf in _leaves(value)}
     wanted = dtype or _natural_dtype(kinds)
     for kind, leaf in kinds.items():

@@ -11,12 +11,15 @@ from tfsh.graph.cell import Cell
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Namespace
+from tfsh.interrupts import stoppable
 from tfsh.runtime import threads
 
 if TYPE_CHECKING:
     from tfsh.runtime.steps import Slots, Step
 
 Kernel = Callable[..., Any]
+
+_SLOW_WHEN_LARGE = frozenset(("Cholesky", "MatrixDeterminant", "MatrixInverse", "MatrixSolve", "Svd", "Unique"))
 
 
 class Device:
@@ -50,7 +53,9 @@ class Device:
     def kernel(self, op: Operation, state: dict[str, Any]) -> Kernel:
         """The node's computation, on this device's values."""
         compute = op.op_def.computation(np, op, state)
-        return threads.widened_when_large(compute) if op.type in threads.PRODUCTS else compute
+        if op.type in threads.PRODUCTS:
+            return threads.widened_when_large(compute)
+        return stoppable(compute) if op.type in _SLOW_WHEN_LARGE else compute
 
     def fuse(self, steps: list[Step], slots: Slots, kept: Collection[int] | None) -> list[Step]:
         """The steps, with any that this device can compile together replaced by one."""

@@ -6,13 +6,13 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from tfsh.errors import (
-    InternalError,
     InvalidArgumentError,
     NotFoundError,
     OpError,
     ResourceExhaustedError,
     Span,
     TfshError,
+    internal_error,
 )
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation, Tensor
@@ -30,7 +30,7 @@ def check_runnable(
 ) -> None:
     """Refuse a run that cannot finish before any of it has changed a variable."""
     for op in needed:
-        if op.op_def.role == "compute" and op.op_def.kernel is None and op.op_def.bind is None:
+        if op.op_def.is_foreign:
             error = NotFoundError(
                 "unknown-op",
                 f"this run needs the node {op.name!r}, and {op.op_def.summary.removesuffix('.')}",
@@ -121,10 +121,4 @@ def _explained(step: Step, inputs: Sequence[Any], fault: Exception) -> TfshError
     if isinstance(fault, ValueError | IndexError | ArithmeticError):
         message = f"{op.type} cannot work on the values that {op.label} got: {fault}"
         return InvalidArgumentError("bad-argument", message, help="write `trace` in place of `run` to see them")
-    internal = InternalError(
-        "internal",
-        f"tfsh itself failed while running {op.type}: {type(fault).__name__}: {fault}",
-        help="this is not your mistake; `tfsh --debug` shows the details for a report",
-    )
-    internal.__cause__ = fault
-    return internal
+    return internal_error(fault, f"while running {op.type}")

@@ -69,6 +69,7 @@ def _converted(tensor: Tensor, value: Any) -> np.ndarray[Any, Any]:
         raise _fed_a_node(tensor, value, TfshTypeError)
     if isinstance(value, range | np.ndarray):
         limits.check_array(value.shape if isinstance(value, np.ndarray) else [len(value)], 8)
+    limits.check_nesting(value)
     if dtype is dtypes.bool_ and (inner := first_tensor(value)) is not None:
         raise _fed_a_node(tensor, inner, TfshValueError)
     try:

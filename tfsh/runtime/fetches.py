@@ -16,6 +16,7 @@ from tfsh.runtime import failures
 from tfsh.runtime.steps import DEAD, Place, Slots
 
 _NESTED = (list, tuple, dict)
+_UNUSUAL_DEPTH = 2
 
 
 class RunRequest(NamedTuple):
@@ -29,6 +30,8 @@ class RunRequest(NamedTuple):
 def flatten(nested: Any, depth: int = 0) -> tuple[Any, ...]:
     if not isinstance(nested, _NESTED):
         return (nested,)
+    if depth == _UNUSUAL_DEPTH:
+        limits.check_nesting(nested)
     if depth > limits.NESTING_DEPTH:
         raise LimitError("too-deep", "these fetches nest too deeply", help="check for a list that holds itself")
     leaves: list[Any] = []

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from tfsh import limits
 from tfsh.errors import TfshError, TfshFileNotFoundError, TfshOSError, TfshPermissionError, TfshTypeError
 from tfsh.graph.wording import shown
 
@@ -22,6 +23,7 @@ class Files:
 
     def locate(self, path: object) -> Path:
         if not isinstance(path, str | Path) or "\0" in str(path) or path == "":
+            limits.check_nesting(path)
             message = f"a path is a file's name in quotes, not {shown(path)}"
             raise TfshTypeError("bad-argument", message, help='write it as "data.csv"')
         return self.folder / os.path.expanduser(path)

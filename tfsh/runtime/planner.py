@@ -15,7 +15,7 @@ from tfsh.runtime.devices import Device
 from tfsh.runtime.loops import plan_loop
 from tfsh.runtime.ordering import Frame, arrange, malformed
 from tfsh.runtime.placement import MEASURING
-from tfsh.runtime.size_checks import check_memory, host_input_numbers, with_size_checks
+from tfsh.runtime.size_checks import check_memory, host_input_numbers, with_broadcast_check, with_size_checks
 from tfsh.runtime.steps import ALWAYS, Action, Branches, Place, Plan, Slots, Step
 
 if TYPE_CHECKING:
@@ -213,7 +213,9 @@ class Planner:
             if place.slot in self.large and device.device_type.endswith("CPU"):
                 check_memory(op, tensor.dtype, tensor.shape)
         kernel = device.kernel(op, self.session.state(op) if op_def.stateful else {})
-        if not op_def.elementwise and op.type not in MEASURING:
+        if op_def.elementwise:
+            kernel = with_broadcast_check(op, kernel)
+        elif op.type not in MEASURING:
             kernel = with_size_checks(op, kernel, [n for n in on_host if self.slots[inputs[n].slot] is None])
         if op.outputs and op.outputs[0].dtype is dtypes.string and op_def.has_one_output:
             kernel = _giving_strings(kernel)

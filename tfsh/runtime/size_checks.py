@@ -22,6 +22,7 @@ from tfsh.ops.conversion import spelling
 from tfsh.ops.folding import NOT_CONSTANT
 
 _MOST_REMEMBERED = 64
+_FEW_ELEMENTS = 1 << 26
 
 
 def host_input_numbers(op: Operation) -> list[int]:
@@ -46,6 +47,21 @@ def with_size_checks(op: Operation, kernel: Callable[..., Any], varying: Sequenc
                 passed.clear()
             passed.add(key)
         return kernel(*inputs)
+
+    return checked
+
+
+def with_broadcast_check(op: Operation, kernel: Callable[..., Any]) -> Callable[..., Any]:
+    """An elementwise kernel needs no check, unless a long column may meet a long row."""
+    if len(op.inputs) != 2 or op.outputs[0].shape.sizes is not None:
+        return kernel
+    if any(tensor.shape.num_elements() == 1 or tensor.dtype.is_ref for tensor in op.inputs):
+        return kernel
+
+    def checked(a: Array, b: Array) -> Any:
+        if a.size * b.size > _FEW_ELEMENTS and a.shape != b.shape and a.shape[-1:] != b.shape:
+            check_sizes(op, (a, b))
+        return kernel(a, b)
 
     return checked
 

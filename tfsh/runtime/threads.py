@@ -13,6 +13,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tfsh.graph.opdef import Array
+from tfsh.interrupts import stoppable
 
 PRODUCTS = frozenset(("MatMul", "BatchMatMul", "BatchMatMulV2"))
 
@@ -22,14 +23,14 @@ _LARGE = 1 << 38
 
 def widened_when_large(multiply: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
     if os.environ.get("OPENBLAS_DEFAULT_NUM_THREADS") != "1" or "OPENBLAS_NUM_THREADS" in os.environ:
-        return multiply  # The user, or the program around a Workspace, has chosen.
+        return stoppable(multiply)  # The user, or the program around a Workspace, has chosen.
 
     def product(a: Array, b: Array) -> Array:
         if a.size * b.size < _LARGE:
             return multiply(a, b)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         with _openblas().limit(limits=cores):
-            return multiply(a, b)
+            return stoppable(multiply)(a, b)
 
     return product
 

@@ -31,11 +31,11 @@ def interact(workspace: Workspace) -> int:
     """Take statements from the terminal until Ctrl-D, and give the exit status."""
     if not workspace.history and not workspace.guide:
         workspace.context.output.show(Welcome())
-    read, offered = _reader(workspace), set[str]()
+    edit, offered = _reader(workspace), set[str]()
     while True:
         try:
             _flush()
-            if (text := read()).strip():
+            if (text := _read(workspace, edit)).strip():
                 before = workspace.last_diagnostic
                 _execute(workspace, text)
                 if workspace.last_diagnostic is not before:
@@ -80,6 +80,17 @@ def _flush() -> None:
         sys.stdout.flush()
     except OSError as error:
         raise OutputClosed(error) from None
+
+
+def _read(workspace: Workspace, edit: Callable[[], str]) -> str:
+    """After a fault in the editor, the next input is read without it, so that the work can still be saved."""
+    try:
+        return edit()
+    except EOFError:
+        raise
+    except Exception as fault:
+        workspace.report(fault)
+        return _read_lines(workspace)
 
 
 def _reader(workspace: Workspace) -> Callable[[], str]:

@@ -42,7 +42,3 @@ def _stated_dtypes(node: FileNode) -> list[DType]:
         if found:
             return found
     return [dtypes.variant]
-
-
-def is_foreign(op_def: OpDef) -> bool:
-    return op_def.role == "compute" and op_def.kernel is None and op_def.bind is None

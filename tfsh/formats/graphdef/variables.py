@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tfsh.formats.graphdef.foreign import is_foreign
 from tfsh.graph.graph import GLOBAL_VARIABLES, TRAINABLE_VARIABLES, Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 
@@ -43,7 +42,7 @@ def _users(ref: Tensor, op_type: str, own_name: str) -> list[Operation]:
         user
         for user in ref.users
         if user.type == op_type
-        and not is_foreign(user.op_def)
+        and not user.op_def.is_foreign
         and user.inputs[0] is ref
         and _own_name(user).startswith(own_name)
     ]

@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Mapping
 
 from tfsh.errors import TfshError
-from tfsh.formats.graphdef.foreign import is_foreign
 from tfsh.formats.python import functions, idioms, spelling
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor
@@ -73,7 +72,7 @@ class Body:
         return self._spellings[op.name.lower()] > 1
 
     def _function(self, op: Operation) -> functions.PublicFunction | None:
-        return None if is_foreign(op.op_def) else functions.public_function(op, self._has_control_flow)
+        return None if op.op_def.is_foreign else functions.public_function(op, self._has_control_flow)
 
     def _before(self, op: Operation) -> list[Operation]:
         inputs = self.idioms[op].arguments.values() if op in self.idioms else op.inputs
@@ -119,7 +118,7 @@ class Body:
             for key, value in op.attrs.items()
             if key != "_class" and not (key in op.op_def.defaults and value is op.op_def.defaults[key])
         ]
-        ending = "" if is_foreign(op.op_def) or not op.outputs else ".outputs" + "[0]" * op.op_def.has_one_output
+        ending = "" if op.op_def.is_foreign or not op.outputs else ".outputs" + "[0]" * op.op_def.has_one_output
         return "node", [spelling.text(op.type), spelling.listing(inputs), name, *attrs], ending
 
     def _awaited_as(self, op: Operation) -> str:
@@ -141,7 +140,7 @@ class Body:
             spelled[variable.read.op], spelled[variable.initializer] = f"{name}.value().op", f"{name}.initializer"
             spelled[variable.initializer.outputs[0]] = f"{name}.initializer.outputs[0]"
             return name
-        if is_foreign(op.op_def) or not op.outputs:
+        if op.op_def.is_foreign or not op.outputs:
             name = spelled[op] = self._name(op, op)
             spelled.update((tensor, f"{name}.outputs[{tensor.value_index}]") for tensor in op.outputs)
             return name

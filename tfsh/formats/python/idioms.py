@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from tfsh.formats.graphdef.foreign import is_foreign
 from tfsh.formats.python import spelling
 from tfsh.graph.nodes import Operation, Tensor, Variable
 
@@ -36,7 +35,7 @@ def variable_idiom(variable: Variable) -> Idiom | None:
 
 
 def idiom_ending_at(op: Operation, graph_seed: int | None) -> Idiom | None:
-    if is_foreign(op.op_def):
+    if op.op_def.is_foreign:
         return None
     return _summary_idiom(op) if op.type in _SUMMARIES else _random_idiom(op, graph_seed)
 
@@ -79,7 +78,7 @@ def usable_seed(seed: int | None) -> int | None:
 def _part(whole: Operation, user: Operation, index: int, op_type: str, name: str) -> Operation | None:
     """The node behind an input of `user`, if it is as the call that makes `whole` would build it."""
     op = user.inputs[index].op
-    alone = len(user.inputs[index].users) == 1 and not op.control_inputs and not is_foreign(op.op_def)
+    alone = len(user.inputs[index].users) == 1 and not op.control_inputs and not op.op_def.is_foreign
     return (
         op if alone and op.device == whole.device and op.type == op_type and op.name == f"{whole.name}/{name}" else None
     )

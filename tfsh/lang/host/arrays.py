@@ -77,6 +77,7 @@ def as_array(value: Any, user: str, instead: str = "") -> Array:
     if isinstance(value, SYMBOLIC):
         raise needs_a_value(value, user, instead)
     _check_nested_size(value)
+    limits.check_nesting(value)
     if isinstance(value, range) and value:
         value = np.arange(value.start, value.stop, value.step)
     try:

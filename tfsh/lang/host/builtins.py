@@ -90,11 +90,20 @@ def round_(number: Any, ndigits: int | None = None) -> Any:
     return round(number, max(as_integer(ndigits, "round"), -limits.INTEGER_BITS // 3))
 
 
+def _comparable(key: Any) -> Callable[[Any], Any]:
+    def checked(item: Any) -> Any:
+        limits.check_nesting(value := item if key is None else key(item))
+        return value
+
+    return checked
+
+
 def _extreme(choose: Callable[..., Any], values: tuple[Any, ...], key: Any, default: Any) -> Any:
     name = choose.__name__
     items = iterate(_host(values[0], name, f"reduce_{name}(t)") if len(values) == 1 else values, name)
     if key is None:
         items = (_host(item, name, f"tf.{name}imum(a, b)") for item in items)
+    key = _comparable(key)
     return choose(items, key=key) if default is None else choose(items, key=key, default=default)
 
 
@@ -127,13 +136,13 @@ def sum_(iterable: Any, start: Any = 0) -> Any:
 def zip_(*iterables: Any) -> Lazy:
     """The first items of several lists as a tuple, then their second items, and so on to the end of the shortest."""
     items = zip(*(iterate(each, "zip") for each in iterables), strict=False)
-    return Lazy("zip", items, min(map(length_of, iterables), default=0))
+    return Lazy("zip", items, min(map(length_of, iterables), default=0), iterables)
 
 
 @function("builtins.enumerate", example='for i, word in enumerate(["a", "b"]) { print i, word }')
 def enumerate_(iterable: Any, start: int = 0) -> Lazy:
     """Each item with its number, as a pair."""
-    return Lazy("enumerate", enumerate(iterate(iterable, "enumerate"), start), length_of(iterable))
+    return Lazy("enumerate", enumerate(iterate(iterable, "enumerate"), start), length_of(iterable), [iterable])
 
 
 @function("builtins.sorted", example="sorted([3, 1, 2], reverse=true)")
@@ -142,4 +151,4 @@ def sorted_(iterable: Any, *, key: Any = None, reverse: bool = False) -> list[An
     items = collect(iterable, "sorted")
     if key is None:
         items = [_host(item, "sorted", "top_k(...)") for item in items]
-    return sorted(items, key=key, reverse=bool(reverse))
+    return sorted(items, key=_comparable(key), reverse=bool(reverse))

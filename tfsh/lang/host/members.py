@@ -64,6 +64,17 @@ def extend(items: list[Any], more: Any) -> None:
     items.extend(collect(more, "extend"))
 
 
+def _searching(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Python compares and hashes nested values in C, where Ctrl-C does not reach."""
+
+    def search(owner: Any, wanted: Any, /, *more: Any) -> Any:
+        limits.check_nesting(wanted)
+        return method(owner, wanted, *more)
+
+    search.__qualname__ = method.__name__
+    return search
+
+
 def join(separator: Any, items: Any) -> Any:
     parts = collect(items, "join")
     for part in parts:
@@ -100,12 +111,12 @@ _ARRAY = _attributes("shape", "dtype", "ndim", "size", "T") | _methods(
 
 # Strings come first, since NumPy's own strings are also NumPy scalars.
 _MEMBERS: tuple[tuple[Any, Mapping[str, Getter]], ...] = (
-    (list, _methods(append=list.append, extend=extend, pop=list.pop, index=list.index)),
+    (list, _methods(append=list.append, extend=extend, pop=list.pop, index=_searching(list.index))),
     (str, _methods(join=join, split=str.split, startswith=str.startswith, endswith=str.endswith)),
     (bytes, _methods(join=join, split=bytes.split, startswith=bytes.startswith, endswith=bytes.endswith)),
     ((np.ndarray, np.generic), _ARRAY),
-    (dict, _methods(keys=dict.keys, values=dict.values, items=dict.items, get=dict.get)),
-    (tuple, _methods(index=tuple.index)),
+    (dict, _methods(keys=dict.keys, values=dict.values, items=dict.items, get=_searching(dict.get))),
+    (tuple, _methods(index=_searching(tuple.index))),
     (np.dtype, _attributes("name")),
 )
 

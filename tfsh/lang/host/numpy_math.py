@@ -12,6 +12,7 @@ import numpy as np
 
 from tfsh import limits
 from tfsh.catalog import function
+from tfsh.interrupts import stoppable
 from tfsh.lang.host.arrays import (
     Array,
     as_array,
@@ -163,7 +164,7 @@ def matmul(a: Any, b: Any) -> Any:
     """The matrix product, as `a @ b`."""
     a, b = (as_array(value, "np.matmul", "tf.matmul(...)") for value in (a, b))
     check_product(a, b)
-    return quietly(np.matmul, a, b)
+    return quietly(stoppable(np.matmul), a, b)
 
 
 @function("np.dot", example="np.dot([1, 2], [3, 4])")
@@ -174,7 +175,7 @@ def dot(a: Any, b: Any) -> Any:
         limits.check_array((*a.shape[:-1], *b.shape[:-2], b.shape[-1]), max(a.itemsize, b.itemsize))
     else:
         check_product(a, b)
-    return quietly(np.dot, a, b)
+    return quietly(stoppable(np.dot), a, b)
 
 
 @function("np.allclose", example="np.allclose([0.1 + 0.2], [0.3])")

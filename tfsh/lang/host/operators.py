@@ -13,6 +13,7 @@ from tfsh import limits
 from tfsh.errors import LimitError, TfshIndexError, TfshKeyError, TfshTypeError
 from tfsh.graph.nodes import Operation
 from tfsh.graph.shapes import Dimension
+from tfsh.interrupts import stoppable
 from tfsh.lang.host.arrays import as_array, check_broadcast, check_product, promoted
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 from tfsh.lang.host.sequences import POINTER_BYTES, collect, iterate
@@ -26,13 +27,15 @@ _SEQUENCES = (str, bytes, list, tuple)
 
 
 def _binary(symbol: str, compute: Binary, on_plain: Binary | None = None) -> Binary:
-    quick = on_plain or compute
+    quick, compares = on_plain or compute, symbol in ("<", "<=", ">", ">=", "==", "!=")
 
     def apply(a: Any, b: Any) -> Any:
         if type(a) in _PLAIN and type(b) in _PLAIN:
             return quick(a, b)
         if symbol == "%" and isinstance(a, str | bytes):
             return percent_format(a, b)
+        if compares and type(a) is type(b) and type(a) in limits.NESTED:
+            limits.check_nesting(min(a, b, key=len))
         try:
             if isinstance(a, _SEQUENCES) or isinstance(b, _SEQUENCES):
                 a, b = _checked_sequences(symbol, a, b)
@@ -66,6 +69,7 @@ def _on_arrays(symbol: str, compute: Binary, a: Any, b: Any) -> Any:
     a, b = (x if type(x) in _PLAIN or isinstance(x, _NUMPY) else as_array(x, f"`{symbol}`") for x in (a, b))
     if symbol == "@":
         check_product(np.asarray(a), np.asarray(b))
+        compute = stoppable(compute) if np.ndim(a) and np.ndim(b) else compute
     else:
         check_broadcast(a, b)
     with np.errstate(all="ignore"):
@@ -124,6 +128,7 @@ def _contains(item: Any, items: Any) -> bool:
         return bool(np.any(BINARY["=="](items, item)))
     if isinstance(items, range) and isinstance(item, int | np.integer):
         return int(item) in items
+    limits.check_nesting(item)
     if isinstance(items, str | bytes | dict | list | tuple):
         return item in items
     return item in iterate(items, "`in`")
@@ -207,6 +212,7 @@ UNARY = {"-": _unary("-", operator.neg), "+": _unary("+", operator.pos), "~": _u
 
 def get_item(container: Any, key: Any) -> Any:
     if isinstance(container, dict):
+        limits.check_nesting(key)
         if key not in container:
             keys = ", ".join(to_repr(known) for known in list(container)[:8]) + (", ..." if len(container) > 8 else "")
             advice = f"its keys are {keys}" if container else "it is empty; `d.get(key, default)` never fails"
@@ -228,6 +234,7 @@ def get_item(container: Any, key: Any) -> Any:
 
 def set_item(container: Any, key: Any, value: Any) -> None:
     if isinstance(container, dict):
+        limits.check_nesting(key)
         container[key] = value
         return
     if not isinstance(container, list | np.ndarray):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tfsh import limits
-from tfsh.errors import TfshTypeError
+from tfsh.errors import LimitError, TfshTypeError
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 
 POINTER_BYTES = 8
@@ -53,9 +53,13 @@ def collect(items: Any, user: str = "list") -> list[Any]:
 class Lazy:
     """What `zip` and `enumerate` give: items made on demand, once, whose number is known beforehand."""
 
-    __slots__ = ("_items", "_maker", "length")
+    __slots__ = ("_items", "_maker", "depth", "length")
 
-    def __init__(self, maker: str, items: Iterable[Any], length: int) -> None:
+    def __init__(self, maker: str, items: Iterable[Any], length: int, sources: Iterable[Any] = ()) -> None:
+        self.depth: int = 1 + max((each.depth for each in sources if isinstance(each, Lazy)), default=0)
+        if self.depth > limits.NESTING_DEPTH:
+            message = f"`{maker}` is nested more than {limits.NESTING_DEPTH} deep"
+            raise LimitError("too-deep", message, help=f"keep its items in a list: `list({maker}(...))`")
         self._maker = maker
         self._items = iter(items)
         self.length = length

@@ -39,6 +39,7 @@ def _written(write: Callable[[Any], str], value: object) -> str:
         return str(Decimal(value))
     if type(value) in (int, float, bool):
         return write(value)
+    limits.check_nesting(value)
     with _old_style():
         return write(value)
 
@@ -91,6 +92,7 @@ def format_value(value: object, spec: str) -> str:
 
 def percent_format(text: str | bytes, values: object) -> str | bytes:
     """`text % values`."""
+    limits.check_nesting(values)
     pattern = text if isinstance(text, str) else text.decode("latin-1")
     given = list(values) if isinstance(values, tuple) else [values]
     by_name = dict(values) if isinstance(values, dict) else None
@@ -107,6 +109,7 @@ def percent_format(text: str | bytes, values: object) -> str | bytes:
         elif letter != "%" and position < len(given):
             given[position] = _for_letter(given[position], letter)
             position += 1
+    limits.check_allocation(sum(len(each) for each in given if isinstance(each, str | bytes)), "a string this long")
     try:
         with _old_style():
             return text % (tuple(given) if by_name is None else by_name)

@@ -6,8 +6,8 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from tfsh import memory
 from tfsh.errors import TfshError, warning
-from tfsh.limits import memory_at_hand
 from tfsh.output import Output
 from tfsh.tutor.grading.assignment import Assignment
 from tfsh.tutor.grading.gradebook import Grade, Gradebook, Mark
@@ -106,7 +106,7 @@ def _mark_all(markings: Iterable[_Marking], at_once: int) -> None:
 
 def _processes_at_once(allowance: Allowance) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, memory_at_hand() // max(1, allowance.bytes), 32))
+    return max(1, min(cores, memory.at_hand() // max(1, allowance.bytes), 32))
 
 
 def _grades(markings: Sequence[_Marking], keys: Sequence[str]) -> Iterator[Grade]:

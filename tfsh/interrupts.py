@@ -1,0 +1,141 @@
+"""Stops a program from outside: at Ctrl-C, and before it fills the memory a little at a time.
+
+Both come as signals, at any instant. One that comes in the middle of a step that must be done whole waits for its end.
+"""
+
+from __future__ import annotations
+
+import contextvars
+import signal
+import threading
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from tfsh import limits, memory
+from tfsh.errors import LimitError
+
+# A scope that is half entered or left, or a module that is half imported, would stay so.
+_DONE_WHOLE = frozenset(("__enter__", "__exit__", "_find_and_load"))
+_SOON_SECONDS = 0.01
+_FASTEST_GROWTH = 5e9  # bytes a second
+# The first and last operands' element counts, multiplied. Two matrices of 1,449 by 1,449 reach it.
+_LONG_WORK = 1 << 42
+_WORKER = "tfsh-long-call"
+
+
+def stoppable(compute: Callable[..., Any]) -> Callable[..., Any]:
+    """For NumPy's work that can take minutes in one call, where Python looks at no signal.
+
+    Large work goes to a thread of its own, so that Ctrl-C can end the wait for it.
+    """
+
+    def call(*arrays: Any) -> Any:
+        if arrays[0].size * arrays[-1].size < _LONG_WORK:
+            return compute(*arrays)
+        from concurrent.futures import Future
+
+        outcome: Future[Any] = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(compute(*arrays))
+            except Exception as fault:
+                outcome.set_exception(fault)
+
+        threading.Thread(target=contextvars.copy_context().run, args=(work,), name=_WORKER, daemon=True).start()
+        return outcome.result()
+
+    return call
+
+
+def has_abandoned_work() -> bool:
+    return any(thread.name == _WORKER for thread in threading.enumerate())
+
+
+class Interrupts:
+    """Watches over a program inside a `with` block. Outside the main thread, or without timers, it does less."""
+
+    def __init__(self) -> None:
+        self.held = False  # Set directly, since a signal could slip in at the start of a call.
+        self._waiting = False
+        self._depth = 0
+        self._floor: int | None = None
+        self._free = 0  # at the last look
+        self._earlier: dict[int, Any] = {}
+
+    def release(self) -> None:
+        """Let interrupts through again, and first one that has been waiting."""
+        self.held = False
+        if self._waiting:
+            self._waiting = False
+            raise KeyboardInterrupt
+
+    def __enter__(self) -> None:
+        self._depth += 1
+        if self._depth == 1:
+            self._floor, self._free = None, 0
+            self._take(signal.SIGINT, signal.default_int_handler, self._on_ctrl_c)
+            if hasattr(signal, "setitimer") and self._take(signal.SIGPROF, signal.SIG_DFL, self._on_timer):
+                signal.siginterrupt(signal.SIGPROF, False)
+                self._wake_in(_SOON_SECONDS)
+
+    def __exit__(self, *error: object) -> None:
+        self._depth -= 1
+        if not self._depth:
+            self._wake_in(0)
+            while self._earlier:
+                signal.signal(*self._earlier.popitem())
+            self.release()
+
+    def _take(self, number: int, usual: Any, handler: Any) -> bool:
+        """Handle a signal, unless the program around tfsh has its own use for it."""
+        try:
+            if signal.getsignal(number) == usual:
+                self._earlier[number] = signal.signal(number, handler)
+        except ValueError:  # This is not the main thread.
+            pass
+        return number in self._earlier
+
+    def _wake_in(self, seconds: float) -> None:
+        """The timer counts the time spent computing, so it costs a waiting shell nothing."""
+        if getattr(signal, "SIGPROF", None) in self._earlier and (self._depth or not seconds):
+            signal.setitimer(signal.ITIMER_PROF, seconds)
+
+    def _on_ctrl_c(self, number: int, frame: FrameType | None) -> None:
+        self._waiting = True
+        if self._must_wait(frame):
+            self._wake_in(_SOON_SECONDS)
+        else:
+            self.release()
+
+    def _on_timer(self, number: int, frame: FrameType | None) -> None:
+        pause = _SOON_SECONDS
+        try:
+            if not self._must_wait(frame):
+                self.release()
+                pause = max(pause, self._spare_memory() / _FASTEST_GROWTH)
+        finally:
+            self._wake_in(pause)
+
+    def _must_wait(self, frame: FrameType | None) -> bool:
+        while frame and frame.f_code.co_name not in _DONE_WHOLE:
+            if frame.f_code.co_qualname == "Workspace.execute":
+                return self.held
+            frame = frame.f_back
+        return frame is not None
+
+    def _spare_memory(self) -> int:
+        free = memory.at_hand()
+        if self._floor is None:  # Where memory is short already, a small statement must still work.
+            self._floor = min(limits.RESERVED_BYTES, free // 2)
+        # One more step like the last must fit as well.
+        taken, self._free = self._free - free, free
+        if free < max(self._floor, taken):
+            self._floor = free // 2
+            raise LimitError(
+                "too-large",
+                f"this keeps taking memory, and was stopped with {limits.in_units(free)} left",
+                help="look for a list or a tensor that grows on every turn; `name = none` frees what a name holds",
+            )
+        return free - self._floor

@@ -1,0 +1,78 @@
+"""How much memory this process has, and how much more the machine, a container and `ulimit` would give it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+_UNBOUNDED = 1 << 62
+# For each version of Linux's control groups: the folder, the limit, the use, and the part of the use that is cache.
+_GROUPS_2 = ("sys/fs/cgroup", "memory.max", "memory.current", ("inactive_file", "active_file"))
+_GROUPS_1 = (
+    "sys/fs/cgroup/memory",
+    "memory.limit_in_bytes",
+    "memory.usage_in_bytes",
+    ("total_inactive_file", "total_active_file"),
+)
+
+
+def at_hand(root: Path = Path("/")) -> int:
+    """The bytes that this process can still take, as far as the system under `root` tells."""
+    return max(0, min(_free_on_machine(root), _free_under_cap(), *_free_in_containers(root)))
+
+
+def in_use() -> int:
+    """The bytes that this process holds, or 0 where the system does not tell."""
+    return _own_sizes()[1]
+
+
+def _free_on_machine(root: Path) -> int:
+    if kilobytes := _figures(root / "proc/meminfo").get("MemAvailable:"):
+        return kilobytes * 1024
+    with contextlib.suppress(AttributeError, OSError, ValueError):
+        return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return 1 << 36  # Windows refuses an allocation that it cannot back, so a loose bound is enough.
+
+
+def _free_under_cap() -> int:
+    try:
+        import resource
+    except ImportError:
+        return _UNBOUNDED
+    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return _UNBOUNDED if cap == resource.RLIM_INFINITY else cap - _own_sizes()[0]
+
+
+def _free_in_containers(root: Path) -> Iterator[int]:
+    """Past the limit of its control group, or of one around that, a process is killed without a word."""
+    for line in _text(root / "proc/self/cgroup").splitlines():
+        controllers, _, group = line.partition(":")[2].partition(":")
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        top, limit_file, use_file, cache_keys = _GROUPS_1 if controllers else _GROUPS_2
+        own = Path(group.lstrip("/"))
+        for folder in (root / top / each for each in (own, *own.parents)):
+            limit = _text(folder / limit_file).strip()
+            if limit.isdecimal() and int(limit) < _UNBOUNDED:
+                figures = _figures(folder / "memory.stat")
+                yield int(limit) - int(_text(folder / use_file) or 0) + sum(figures.get(key, 0) for key in cache_keys)
+
+
+def _own_sizes() -> list[int]:
+    """The process's address space, and the part of it that is in memory."""
+    pages = _text(Path("/proc/self/statm")).split()[:2]
+    return [int(count) * os.sysconf("SC_PAGE_SIZE") for count in pages] or [0, 0]
+
+
+def _figures(path: Path) -> dict[str, int]:
+    rows = map(str.split, _text(path).splitlines())
+    return {row[0]: int(row[1]) for row in rows if len(row) > 1 and row[1].isdecimal()}
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_bytes().decode("utf-8", "surrogateescape")
+    except OSError:
+        return ""
