@@ -39,7 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _give_up_output(closed.reason)
     except Exception as fault:
         if "--debug" in words:
-            raise
+            sys.excepthook(type(fault), fault, fault.__traceback__)
         error = internal_error(fault)
         _complain(f"error[{error.name}]: {error.kind}: {error.message}\nhelp: {error.help}")
         return PROGRAM_ERROR

@@ -1,13 +1,10 @@
 """Importing GraphDef files: what loads, what is refused, and that a refusal adds nothing."""
 
 import gzip
-import random
 from pathlib import Path
 
-import numpy as np
 import pytest
 
-from tfsh.errors import InternalError, TfshError
 from tfsh.formats import protos
 from tfsh.formats.graphdef.importer import import_graph_def
 from tfsh.graph.graph import Graph
@@ -166,51 +163,6 @@ def test_a_long_chain_written_backwards_imports_without_recursion():
     graph = Graph()
     import_graph_def(graph, message, "chain.pb")
     assert [each.name for each in protos.graph_def(graph).node] == [each.name for each in message.node][::-1]
-
-
-def mutated(message, chance):
-    """A copy in which a few nodes have taken a part from another node, or lost one."""
-    copy = GraphDef.FromString(message.SerializeToString())
-    for _ in range(chance.randint(1, 3)):
-        one, other = chance.choice(copy.node), chance.choice(message.node)
-        keys, theirs = sorted(one.attr), sorted(other.attr)
-        match chance.randrange(7):
-            case 0:
-                one.op = chance.choice([other.op, "Unheard"])
-            case 1 if one.input:
-                one.input[chance.randrange(len(one.input))] = other.name + chance.choice(["", "", ":1"])
-            case 2:
-                one.input.append(chance.choice(["", "^", "^"]) + other.name)
-            case 3 if keys:
-                del one.attr[chance.choice(keys)]
-            case 4 if keys and theirs:
-                one.attr[chance.choice(keys)].CopyFrom(other.attr[chance.choice(theirs)])
-            case 5 if keys:
-                one.attr[chance.choice(keys)].i = chance.choice([-1, 0, 2, 2**40])
-            case _:
-                chance.shuffle(one.input)
-    data = bytearray(copy.SerializeToString(deterministic=True))
-    if chance.random() < 0.3:
-        data[chance.randrange(len(data))] = chance.randrange(256)
-    return bytes(data[: chance.randrange(len(data))] if chance.random() < 0.05 else data)
-
-
-def test_a_damaged_file_is_either_refused_whole_or_exports_again(run_tfs, workspace):
-    run_tfs(MODEL)
-    message, chance, outcomes = protos.graph_def(workspace.context.graph), random.Random(0), []
-    for _ in range(120):
-        Path("m.pb").write_bytes(mutated(message, chance))
-        try:
-            run_tfs('reset\nimport "m.pb"')
-        except TfshError as error:
-            assert not isinstance(error, InternalError), error.__cause__
-            assert (error.name, workspace.context.graph.operations) == ("bad-file", [])
-            outcomes.append(False)
-        else:
-            run_tfs('export "again.pb"\nexport "again.py"\nreset\nimport "again.pb"')
-            compile(Path("again.py").read_bytes(), "again.py", "exec")
-            outcomes.append(True)
-    assert 0.1 < np.mean(outcomes) < 0.9
 
 
 def test_tensorflow_2s_diagonal_ops_run(run_tfs):

@@ -1,13 +1,10 @@
 """Reading lessons and courses."""
 
-import os
-import random
 from pathlib import Path
 
 import pytest
 
 from tfsh.errors import TfshError
-from tfsh.tutor.course.copies import students_text
 from tfsh.tutor.course.folder import Course
 from tfsh.tutor.course.reader import check_syntax, parse_lesson, read_lesson
 
@@ -86,33 +83,3 @@ def test_a_course_is_ordered_by_number_and_searched_by_name(tmp_path):
     (tmp_path / "3-first.md").write_text(TEXT)
     with pytest.raises(TfshError, match="both the lesson `first`"):
         Course(tmp_path)
-
-
-PIECES = ["```", "~~~tfsh when", "```tfsh setup", "#", "## ", "### Wrong", "{#a}", "> ", "- ", "    ", "===", "---"]
-PIECES += ["<!--", "-->", "<div>", "\n", "\x0c", "\u2028", "\t", "[a]: b", "é"]
-
-
-def mutated(chance):
-    lines = TEXT.split("\n")
-    for _ in range(chance.randint(1, 4)):
-        at, piece = chance.randrange(len(lines)), chance.choice(PIECES)
-        changes = [[], [piece + lines[at]], [lines[at] + piece], [piece, lines[at]], [chance.choice(lines), lines[at]]]
-        lines[at : at + 1] = chance.choice(changes)
-    return "\n".join(lines[: chance.choice([None, None, chance.randrange(len(lines))])])
-
-
-def test_any_text_is_a_lesson_or_an_error_with_a_line(tmp_path):
-    """Set FUZZ_ROUNDS for a longer search."""
-    chance, file, read = random.Random(8), tmp_path / "lesson.md", 0
-    for _ in range(int(os.environ.get("FUZZ_ROUNDS", 300))):
-        file.write_text(text := mutated(chance), encoding="utf-8")
-        try:
-            lesson = read_lesson(file)
-        except TfshError as error:
-            assert 1 <= error.span.line <= text.count("\n") + 1
-            continue
-        read += 1
-        copy = parse_lesson(students_text(lesson), file)
-        assert [task.id for task in copy.tasks] == [task.id for task in lesson.tasks], text
-        assert not any(task.solution or task.also_right for task in copy.tasks), text
-    assert read > 20

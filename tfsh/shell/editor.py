@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 from prompt_toolkit import PromptSession
 from prompt_toolkit.auto_suggest import AutoSuggestFromHistory
@@ -54,15 +55,23 @@ class Editor(Completer):
 
     def read(self) -> str:
         """One whole input. Ctrl-C raises KeyboardInterrupt, and Ctrl-D EOFError."""
-        text = self._session.prompt(pre_run=self._load_soon)
+        text = self._session.prompt(pre_run=self._begin, set_exception_handler=False)
         # A terminal that has not said where its cursor is by now would cost each input a second of waiting.
         renderer = self._session.app.renderer
         if renderer.cpr_support is CPR_Support.UNKNOWN:
             renderer.cpr_support = CPR_Support.NOT_SUPPORTED
         return text
 
-    def _load_soon(self) -> None:
-        asyncio.get_running_loop().call_later(_SETTLE_SECONDS, self._load)
+    def _begin(self) -> None:
+        loop = asyncio.get_running_loop()
+        loop.set_exception_handler(self._on_fault)
+        loop.call_later(_SETTLE_SECONDS, self._load)
+
+    def _on_fault(self, loop: asyncio.AbstractEventLoop, details: dict[str, Any]) -> None:
+        """Let `read` raise a fault in completion, the toolbar or a key, in place of a traceback on the screen."""
+        app = self._session.app
+        if "exception" in details and app.future and not app.future.done():
+            app.exit(exception=details["exception"])
 
     def _load(self) -> None:
         """Load the grammar, the commands and the library while the student reads the first screen."""
