@@ -153,31 +153,8 @@ def _example(chance, workspace):
     return "".join(tokens)
 
 
-<<<<<<< Updated upstream
 CELLS = ["1", "-2.5", "3,5", "1e400", "", "NA", "?", "a", "é", "1 000", "9" * 30, "5%", "true"]
 CELLS += ['"', "\0", "#", "١", "\n"]
-=======
-CELLS = [
-    "1",
-    "-2.5",
-    "3,5",
-    "1e400",
-    "",
-    "NA",
-    "?",
-    "a",
-    "é",
-    "1 000",
-    "9" * 30,
-    "5%",
-    "true",
-    '"',
-    "\0",
-    "#",
-    "١",
-    "\n",
-]
->>>>>>> Stashed changes
 READINGS = ["", "", "header=true", "header=false", "dtype=i32", "dtype=string", "dtype=bool", "dtype=u8", "columns=0"]
 READINGS += ['columns=["a", -1]', 'decimal=","', "columns=[1, 1], dtype=f16"]
 
@@ -206,26 +183,8 @@ def _damaged(chance, data):
 
 
 PIECES = ["```", "~~~tfsh when", "```tfsh setup", "#", "## ", "### Wrong", "{#a}", "> ", "- ", "    ", "===", "---"]
-<<<<<<< Updated upstream
 PIECES += ["<!--", "-->", "<div>", "\n", "\x0c", "\u2028", "\t", "[a]: b", "é", "\0", "\r"]
 PIECES += ["{#b points=-1}", "### Hint"]
-=======
-PIECES += [
-    "<!--",
-    "-->",
-    "<div>",
-    "\n",
-    "\x0c",
-    "\u2028",
-    "\t",
-    "[a]: b",
-    "é",
-    "\0",
-    "\r",
-    "{#b points=-1}",
-    "### Hint",
-]
->>>>>>> Stashed changes
 
 
 def lessons(chance, workspace):
