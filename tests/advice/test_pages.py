@@ -12,8 +12,8 @@ import tfsh
 from tfsh.advice.explanations import page, page_names
 
 PACKAGE = Path(tfsh.__file__).parent
-# A fault of tfsh, which no program should be able to cause, and a limit of the sandbox alone.
-WITH_EXAMPLES = [name for name in page_names() if name not in ("internal", "too-slow")]
+# Faults of tfsh and of a lesson's file, which no program should be able to cause, and a limit of the sandbox alone.
+WITH_EXAMPLES = [name for name in page_names() if name not in ("internal", "bad-lesson", "too-slow")]
 
 
 def is_name(node):

@@ -82,7 +82,10 @@ def test_sizes_left_open_are_checked_in_the_run(error_of, node, name):
 def test_a_missing_feed_names_them_all_and_changes_nothing(run_tfs, error_of):
     run_tfs("v = var 0; bump = assign_add(v, 1); a = placeholder f32[?, 3]; b = placeholder f32[]; z = a * b; init")
     error = error_of("run bump, z")
-    assert error.notes == ["`a` (f32[?, 3]) is not fed: `z` needs `a`", "`b` (f32[]) is not fed: `z` needs `b`"]
+    assert error.notes == [
+        "`a` (f32[?, 3], made on line 1) is not fed: `z` needs `a`",
+        "`b` (f32[], made on line 1) is not fed: `z` needs `b`",
+    ]
     assert run_tfs("run v") == "0\n"
 
 
@@ -136,4 +139,4 @@ def test_an_observed_run_gives_the_same_values(workspace, run_tfs):
 
 def test_a_long_path_to_a_missing_feed_keeps_the_named_nodes(error_of):
     error = error_of("x = placeholder f32; h = sin(cos(x)); loss = -exp(tanh(h)); run loss")
-    assert error.notes == ["`x` (f32) is not fed: `loss` needs `h`, which needs `x`"]
+    assert error.notes == ["`x` (f32, made on line 1) is not fed: `loss` needs `h`, which needs `x`"]

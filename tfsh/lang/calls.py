@@ -183,9 +183,8 @@ def _format_method(scope: Scope, call: Node) -> Code:
         spelled = {str(index): scope.span(each).text for index, each in enumerate(arguments)}
         spelled |= {each.children[0].text: scope.span(each.children[1]).text for each in call.all("keyword")}
         advice = f"write: {as_f_string(scope.span(head.children[0]).text, spelled)}"
-        raise TfshAttributeError(
-            "unknown-attribute", "strings have no `format` here", span=scope.span(head), help=advice
-        )
+        message = "strings have no `format` here: an f-string does its job"
+        raise TfshAttributeError("unknown-attribute", message, span=scope.span(head), help=advice)
 
     return code
 

@@ -143,7 +143,7 @@ def variance_scaling_initializer(
     if scale <= 0:
         raise TfshValueError("bad-argument", f"`scale` is a variance, so it cannot be {scale}", help="use 1.0 or 2.0")
     _check_choice("mode", mode, "fan_in", "fan_out", "fan_avg")
-    distribution = str(distribution).lower()
+    distribution = distribution.lower() if isinstance(distribution, str) else distribution
     _check_choice("distribution", distribution, "truncated_normal", "untruncated_normal", "uniform", "normal")
 
     def recipe(g: Graph, shape: Any, dtype: DType) -> Tensor:

@@ -33,7 +33,7 @@ import pytest
         ("y = relu x", "parentheses", "y = relu(x)"),
         ("prnt x", "`prnt`", "print x"),
         ("run z x=3", "`feed`", "feed x=3"),
-        ("run z, feed_dict={x: 3}", "`feed`", "feed x=3"),
+        ("run z, feed_dict={x: 3}", "`feed`", "run z feed {x: 3}"),
         ("[run a, run b]", "inside another", "run a, b"),
         ("try { 1 }\nexcept { 2 }", "`except`", "catch"),
         ("if a { 1 } else b { 2 }", "no condition", "elif b"),

@@ -174,7 +174,7 @@ def no_member(value: object, name: str, names: Iterable[str]) -> TfshError:
         advice = f"did you mean `{nearest[0]}`?"
     elif known:
         advice = f"it has: {' '.join(known)}"
-    elif callable(value):
+    elif callable(value) and not name.startswith("_"):
         advice = f"call it first, with its arguments in parentheses, and take `.{name}` of the result"
     elif value is None:
         advice = "none is what a function without `return` gives, and what running an operation gives"
