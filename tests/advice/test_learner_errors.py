@@ -16,6 +16,8 @@ X = np.ones([4, 3])
 
 # The program, with "; " between its lines; the error's name; and words of its report.
 MISTAKES = [
+    ('with device("/gpu:99") { total = const 1.0 + 2 }; run total', "no-such-device", "a part of `total`"),
+    ("p = placeholder f32; y = p @ X; run y feed p=X", "matmul-sizes", "| ^^^        ^ p has 3 columns"),
     ("x.shape()", "not-callable", "is a static shape, not a function"),
     ("tf.Variable(shape=[3, 4])", "unknown-argument", "Variable(zeros([3, 4]))"),
     ("v = var 1.0 requires_grad=true", "unknown-argument", "`trainable=`"),

@@ -15,7 +15,7 @@ def test_operands_are_marked_with_their_origins(error_of):
 def test_a_failed_run_shows_the_node_and_the_run(error_of):
     error = error_of("x = placeholder f32\ny = reshape(x, [2])\nrun y feed x=[1, 2, 3]")
     assert error.span.text == "reshape(x, [2])"
-    assert (3, "run y feed x=[1, 2, 3]") in marked(error)
+    assert (3, "run") in marked(error)
 
 
 def test_an_error_in_a_function_shows_the_innermost_and_outermost_call(error_of):

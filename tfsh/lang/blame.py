@@ -120,4 +120,7 @@ def _point_at_node(error: TfshError, op: Operation, run: Span) -> None:
     if not any(label.span == op.site for label in error.labels):
         error.at(op.site, f"this made the {op.type} node that failed")
     if not _within(op.site, run):
-        error.at(run, "in this run")
+        # Marks must not overlap, so the run's first word stands for it if one of its feeds is marked.
+        is_marked = any(_within(label.span, run) for label in error.labels)
+        first_word = re.match(r"[\w.]*", run.text)
+        error.at(run._replace(end=run.start + first_word.end()) if is_marked and first_word else run, "in this run")

@@ -92,9 +92,13 @@ class Placer:
 
 
 def _refusal(op: Operation, reason: str) -> OpError:
+    # The first node to be placed is often a nameless constant, and the student thinks of what it is a part of.
+    users = (user for tensor in op.outputs for user in tensor.users if user.device == op.device)
+    named = next((each for each in (op, *users) if any(tensor.alias for tensor in each.outputs)), op)
+    subject = op.label if named is op else f"{op.label}, a part of {named.label},"
     error = InvalidArgumentError(
         "no-such-device",
-        f"{op.label} is pinned to {op.device}, {reason}",
+        f"{subject} is pinned to {op.device}, {reason}",
         help="name another device, or allow soft placement: Session(config=ConfigProto(allow_soft_placement=true))",
     )
     error.op = op
