@@ -10,6 +10,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.literal import Literal
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
 from tfsh.graph.opdef import OpDef
+from tfsh.graph.shapes import Shape
 from tfsh.graph.wording import shown
 from tfsh.lang.library import table
 from tfsh.runtime.context import Context
@@ -87,6 +88,8 @@ class OfOperation:
         value = op.attrs[name]
         if isinstance(value, Literal):
             return Proto(self.node_def.message.attr[name].tensor)
+        if isinstance(value, Shape):
+            return Proto(self.node_def.message.attr[name].shape)
         return list(map(_as_stored, value)) if isinstance(value, tuple | list) else _as_stored(value)
 
     def run(self, context: Context, feed_dict: Any = None, session: Any = None) -> None:

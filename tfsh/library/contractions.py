@@ -14,7 +14,19 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.graph.shapes import Shape, Size
 from tfsh.graph.wording import shown
-from tfsh.ops import arithmetic, arranging, factorizations, gathers, joins, matrices, ranges, shapes, stitching, unary
+from tfsh.ops import (
+    arithmetic,
+    arranging,
+    factorizations,
+    gathers,
+    joins,
+    matrices,
+    ranges,
+    seeds,
+    shapes,
+    stitching,
+    unary,
+)
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert
 from tfsh.ops.folding import static_value
@@ -42,6 +54,7 @@ def norm(
     _check_norm(ord, axis, is_matrix)
     with g.name_scope(name, "norm") as scope:
         x = convert(g, tensor)
+        seeds.spare(g, 0 if keep else 1)
         if ord in ("euclidean", "fro") or (ord == 2 and not is_matrix):
             return unary.sqrt(g, reduce_sum(g, unary.square(g, x), axis, keep), scope)
         if is_matrix and ord == 2:
@@ -149,15 +162,19 @@ def tensordot(g: Graph, a: Any, b: Any, axes: Any, name: str | None = None) -> T
             )
             error = TfshValueError("matmul-sizes", message, help="choose axes whose sizes agree")
             raise error.about(a, f"is {a.shape.text}").about(b, f"is {b.shape.text}")
-        rows, columns = _as_matrix(g, left, left.free, left.summed), _as_matrix(g, right, right.summed, right.free)
-        product = matrices.matmul(g, rows, columns)
-        front, back = left.sizes(left.free), right.sizes(right.free)
-        if front is not None and back is not None and len(front) == len(back) == 1:
-            return product
-        sizes = None if front is None or back is None else front + back
-        return _reshaped(
-            g, product, sizes, lambda: joins.concat(g, [x.sizes_in_run(g, x.free) for x in (left, right)], 0)
-        )
+        open_shapes = sum(x.shape.sizes is None for x in (a, b))
+        with seeds.counted_as(g, None if None in (a.shape.ndims, b.shape.ndims) else (11, 25, 36)[open_shapes]):
+            return _product(g, left, right)
+
+
+def _product(g: Graph, left: _Side, right: _Side) -> Tensor:
+    rows, columns = _as_matrix(g, left, left.free, left.summed), _as_matrix(g, right, right.summed, right.free)
+    product = matrices.matmul(g, rows, columns)
+    front, back = left.sizes(left.free), right.sizes(right.free)
+    if front is not None and back is not None and len(front) == len(back) == 1:
+        return product
+    sizes = None if front is None or back is None else front + back
+    return _reshaped(g, product, sizes, lambda: joins.concat(g, [x.sizes_in_run(g, x.free) for x in (left, right)], 0))
 
 
 def _paired_axes(g: Graph, a: Tensor, axes: Any) -> list[list[int]]:

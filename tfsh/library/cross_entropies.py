@@ -13,7 +13,7 @@ from tfsh.errors import TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import Shape
-from tfsh.ops import activations, arithmetic, arranging, casts, cross_entropy, indexing, shapes, unary
+from tfsh.ops import activations, arithmetic, arranging, casts, cross_entropy, indexing, seeds, shapes, unary
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, spelling
 from tfsh.ops.plumbing import stop_gradient
@@ -58,8 +58,12 @@ def _classes_last(g: Graph, x: Tensor, axis: int) -> Tensor:
 
 
 def _dense_losses(g: Graph, labels: Tensor, logits: Tensor, axis: int) -> Tensor:
-    labels = _classes_last(g, casts.cast(g, labels, logits.dtype.base_dtype), axis)
-    logits = _classes_last(g, logits, axis)
+    labels = casts.cast(g, labels, logits.dtype.base_dtype)
+    with seeds.counted_as(g, 31 if axis == -1 else 53):
+        return _losses_of_rows(g, _classes_last(g, labels, axis), _classes_last(g, logits, axis))
+
+
+def _losses_of_rows(g: Graph, labels: Tensor, logits: Tensor) -> Tensor:
     if logits.shape.ndims == 2 and labels.shape.ndims in (1, 2):
         return build(g, cross_entropy.SOFTMAX_CROSS_ENTROPY, logits, labels)[0]
     losses = build(g, cross_entropy.SOFTMAX_CROSS_ENTROPY, _as_rows(g, logits), _as_rows(g, labels))[0]
@@ -109,9 +113,12 @@ def sparse_softmax_cross_entropy_with_logits(
         if logits.shape.dims and not labels.shape.fits(Shape(logits.shape.dims[:-1])):
             raise cross_entropy.one_number_each(labels, logits)
         if logits.shape.ndims == 2:
+            seeds.spare(g, 1)
             return build(g, op_def, logits, labels)[0]
-        losses = build(g, op_def, _as_rows(g, logits), shapes.reshape(g, labels, [-1]))[0]
-        return shapes.reshape(g, losses, shapes.shape(g, labels))
+        is_static = labels.shape.sizes is not None and logits.shape.dims and None not in logits.shape.dims[:-1]
+        with seeds.counted_as(g, 18 if is_static else 36):
+            losses = build(g, op_def, _as_rows(g, logits), shapes.reshape(g, labels, [-1]))[0]
+            return shapes.reshape(g, losses, shapes.shape(g, labels))
 
 
 @function("nn.sigmoid_cross_entropy_with_logits", example=f"run sigmoid_cross_entropy_with_logits{_ARGUMENTS}")
@@ -125,6 +132,7 @@ def sigmoid_cross_entropy_with_logits(
     with g.name_scope(name, "logistic_loss") as scope:
         labels, logits = _named_inputs(g, "sigmoid_cross_entropy_with_logits", _sentinel, labels, logits)
         check_one_label_each(labels, logits)
+        seeds.spare(g, 2)
         # -log(sigmoid(z)) is softplus(-z), which neither overflows nor has a kink at 0.
         if_yes = arithmetic.multiply(g, activations.softplus(g, unary.negative(g, logits)), labels)
         is_no = arithmetic.subtract(g, convert(g, 1, "one", labels.dtype), labels)

@@ -8,7 +8,7 @@ from tfsh.catalog import function
 from tfsh.errors import TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
-from tfsh.ops import arithmetic, gathers, joins, operators, ranges, reductions, scans, shapes, unary
+from tfsh.ops import arithmetic, gathers, joins, operators, ranges, reductions, scans, seeds, shapes, unary
 from tfsh.ops.conversion import convert
 
 
@@ -38,6 +38,7 @@ def embedding_lookup(
         ids = convert(g, ids, "ids")
         places = ids if len(tables) == 1 else _places(g, tables, ids, partition_strategy)
         table = tables[0] if len(tables) == 1 else joins.concat(g, tables, 0)
+        seeds.spare(g, 1 if max_norm is None else 9)
         if max_norm is None:
             return gathers.gather(g, table, places, name=scope)
         return _shortened(g, gathers.gather(g, table, places), ids, max_norm)

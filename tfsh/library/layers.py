@@ -121,11 +121,7 @@ def dense(
         )
         for_bias = _Weights(bias_initializer, bias_regularizer, bias_constraint, trainable)
         bias = for_bias.make(g, "bias", sizes[1:], x) if use_bias else None
-        if x.shape.ndims == 2:
-            y = matrices.matmul(g, x, kernel)
-        else:
-            start, y = seeds.node_count(g), contractions.tensordot(g, x, kernel, 1)
-            seeds.count_as(g, start + (25 if x.shape.sizes is None else 11))
+        y = matrices.matmul(g, x, kernel) if x.shape.ndims == 2 else contractions.tensordot(g, x, kernel, 1)
         return _activated(g, y if bias is None else biases.bias_add(g, y, bias), activation, activity_regularizer)
 
 
@@ -202,10 +198,10 @@ def flatten(g: Graph, inputs: Any, name: str | None = None, data_format: str = "
         batch, *rest = x.shape.as_list()
         if layout_of(data_format) == "NCHW" and rest:
             x = arranging.transpose(g, x, [0, *range(2, len(rest) + 1), 1])
-        start, width = seeds.node_count(g), Shape(rest).num_elements()
-        rows = shapes.reshape(g, x, [-1, width] if width else [_batch_size(g, x), -1 if width is None else 0])
+        width = Shape(rest).num_elements()
+        with seeds.counted_as(g, 8 if batch is None else 2):
+            rows = shapes.reshape(g, x, [-1, width] if width else [_batch_size(g, x), -1 if width is None else 0])
         rows.set_shape([batch, width])
-        seeds.count_as(g, start + (8 if batch is None else 2))
         return rows
 
 

@@ -8,10 +8,10 @@ from tfsh.catalog import Constant, function
 from tfsh.errors import TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
-from tfsh.graph.nodes import Tensor
+from tfsh.graph.nodes import Tensor, Variable
 from tfsh.graph.wording import shown
 from tfsh.library import cross_entropies
-from tfsh.ops import arithmetic, casts, fills, indexing, logic, shapes
+from tfsh.ops import arithmetic, casts, fills, indexing, logic, seeds, shapes
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, spelling
 from tfsh.ops.imported_arithmetic import DIV_NO_NAN
@@ -23,7 +23,8 @@ MEAN = Constant("losses.Reduction.MEAN", "weighted_mean")
 SUM_OVER_BATCH_SIZE = Constant("losses.Reduction.SUM_OVER_BATCH_SIZE", "weighted_sum_over_batch_size")
 SUM_BY_NONZERO_WEIGHTS = Constant("losses.Reduction.SUM_BY_NONZERO_WEIGHTS", "weighted_sum_by_nonzero_weights")
 SUM_OVER_NONZERO_WEIGHTS = Constant("losses.Reduction.SUM_OVER_NONZERO_WEIGHTS", SUM_BY_NONZERO_WEIGHTS.value)
-_REDUCTIONS = (NONE, SUM, MEAN, SUM_OVER_BATCH_SIZE, SUM_BY_NONZERO_WEIGHTS)
+# Each with the number of nodes that TensorFlow builds for it, which seeds depend on, if one number is the weight.
+_REDUCTIONS = ((NONE, 8), (SUM, 10), (MEAN, 19), (SUM_OVER_BATCH_SIZE, 15), (SUM_BY_NONZERO_WEIGHTS, 31))
 
 
 @function("losses.mean_squared_error", example="run losses.mean_squared_error([1.0, 2.0], [1.0, 4.0])")
@@ -85,7 +86,9 @@ def sparse_softmax_cross_entropy(
     with g.name_scope(scope, "sparse_softmax_cross_entropy_loss"):
         logits = convert(g, logits, "logits")
         labels = _one_for_each_row(g, convert(g, labels, "labels"), logits)
-        if not _is_one(weights):
+        if _is_one(weights):
+            seeds.spare(g, -1)  # Here TensorFlow makes the weight a node once, and not twice.
+        else:
             weights = _one_for_each_row(g, convert(g, weights, "weights"), logits)
         losses = cross_entropies.sparse_softmax_cross_entropy_with_logits(g, None, labels, logits, "xentropy")
         return _total(g, losses, weights, loss_collection, reduction)
@@ -102,11 +105,17 @@ def _is_one(weights: Any) -> bool:
 
 
 def _total(g: Graph, losses: Tensor, weights: Any, collection: str | None, reduction: Any) -> Tensor:
-    if not any(reduction == each.value for each in _REDUCTIONS):
-        choices = ", ".join(each.path for each in _REDUCTIONS)
+    nodes = next((nodes for each, nodes in _REDUCTIONS if reduction == each.value), None)
+    if nodes is None:
+        choices = ", ".join(each.path for each, _ in _REDUCTIONS)
         raise TfshValueError("bad-argument", f"{shown(reduction)} is not a reduction", help=f"use one of {choices}")
-    dtype, scale = losses.dtype.base_dtype, None if _is_one(weights) else _checked_weights(g, weights, losses)
-    loss = casts.cast(g, _reduced(g, casts.to_float(g, losses), scale, reduction), dtype)
+    if isinstance(weights, Tensor | Variable):
+        nodes -= 2
+    floats = casts.to_float(g, losses)
+    with seeds.counted_as(g, nodes):
+        scale = None if _is_one(weights) else _checked_weights(g, weights, losses)
+        total = _reduced(g, floats, scale, reduction)
+    loss = casts.cast(g, total, losses.dtype.base_dtype)
     if collection:
         g.add_to_collection(collection, loss)
     return loss

@@ -38,7 +38,7 @@ def dropout(
         raise TfshValueError(
             "missing-argument", "dropout needs a `keep_prob` or a `rate`", help="write dropout(x, 0.5)"
         )
-    with g.name_scope(name, "dropout") as scope:
+    with g.name_scope(name, "dropout"):
         x = convert(g, x, "x")
         if not x.dtype.is_floating:
             message = f"dropout scales what it keeps, so it needs floats, and {x.label} is {x.dtype.base_dtype.name}"
@@ -49,7 +49,7 @@ def dropout(
         sizes = _noise_sizes(g, x, noise_shape)
         noise = build(g, random.RANDOM_UNIFORM, sizes, dtype=x.dtype, name=None, **seeds.seed_attrs(g, seed))
         kept = unary.floor(g, arithmetic.add(g, keep, noise))  # 1 with the chance `keep`, and else 0
-        result = arithmetic.multiply(g, arithmetic.realdiv(g, x, keep), kept, scope)
+        result = arithmetic.multiply(g, arithmetic.realdiv(g, x, keep), kept, "mul")
         seeds.spare(g, 3)
         result.set_shape(x.shape)
         return result
@@ -94,15 +94,15 @@ def moments(
 ) -> tuple[Tensor, Tensor]:
     """The mean and the variance of `x` over `axes`. With axes=[0], those of each column. `shift` has no effect."""
     with g.name_scope(name, "moments"):
-        x, start = convert(g, x, "x"), seeds.node_count(g)
+        x = convert(g, x, "x")
         dtype = x.dtype.base_dtype
-        if dtype is dtypes.float16:  # Squares soon outgrow it.
-            x = casts.cast(g, x, dtypes.float32)
-        if axes is not None:
-            axes = convert(g, axes, "axes", preferred=dtypes.int32)
-        mean = reductions.reduce_mean(g, x, axes, keep_dims, "mean")
-        centre = mean if keep_dims or axes is None else reductions.reduce_mean(g, x, axes, keepdims=True)
-        squares = arithmetic.squared_difference(g, x, stop_gradient(g, centre))
-        variance = reductions.reduce_mean(g, squares, axes, keep_dims, "variance")
-        seeds.count_as(g, start + (6 if keep_dims else 8))
+        with seeds.counted_as(g, 6 if keep_dims else 8):
+            if dtype is dtypes.float16:  # Squares soon outgrow it.
+                x = casts.cast(g, x, dtypes.float32)
+            if axes is not None:
+                axes = convert(g, axes, "axes", preferred=dtypes.int32)
+            mean = reductions.reduce_mean(g, x, axes, keep_dims, "mean")
+            centre = mean if keep_dims or axes is None else reductions.reduce_mean(g, x, axes, keepdims=True)
+            squares = arithmetic.squared_difference(g, x, stop_gradient(g, centre))
+            variance = reductions.reduce_mean(g, squares, axes, keep_dims, "variance")
         return casts.cast(g, mean, dtype), casts.cast(g, variance, dtype)

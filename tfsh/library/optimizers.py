@@ -10,7 +10,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.library.training import Optimizer, SlotKind
 from tfsh.library.variables import variable
-from tfsh.ops import arithmetic, casts, unary, updates
+from tfsh.ops import arithmetic, casts, seeds, unary, updates
 from tfsh.ops.conversion import convert
 from tfsh.ops.state import assign
 
@@ -127,6 +127,7 @@ def exponential_decay(
         steps, period, factor = (
             casts.cast(g, convert(g, each, key, None, dtype), dtype) for key, each in given.items()
         )
+        seeds.spare(g, sum(isinstance(each, int) for each in given.values()))  # TensorFlow casts each of them.
         exponent = arithmetic.truediv(g, steps, period)
         decay = arithmetic.pow_(g, factor, unary.floor(g, exponent) if staircase else exponent)
         return arithmetic.multiply(g, rate, decay, name=scope)

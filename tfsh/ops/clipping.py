@@ -8,8 +8,8 @@ from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
-from tfsh.graph.nodes import Tensor
-from tfsh.ops import arithmetic, reductions, unary
+from tfsh.graph.nodes import Tensor, Variable
+from tfsh.ops import arithmetic, reductions, seeds, unary
 from tfsh.ops.conversion import convert
 from tfsh.ops.dtype_errors import how_to_make
 
@@ -36,6 +36,7 @@ def clip_by_norm(g: Graph, t: Any, clip_norm: Any, axes: Any = None, name: str |
             error = TfshTypeError("dtype-not-allowed", message, help=how_to_make(t, dtypes.float32))
             raise error.about(t, f"is {t.type_text}")
         limit = convert(g, clip_norm, "clip_norm", t.dtype.base_dtype)
+        seeds.spare(g, 7 if isinstance(clip_norm, Tensor | Variable) else 8)
         squares = reductions.reduce_sum(g, unary.square(g, t), axes, keepdims=axes is not None)
         # The root comes after the maximum, because its gradient at a length of 0 would be nan.
         length = unary.sqrt(g, arithmetic.maximum(g, squares, unary.square(g, limit)))

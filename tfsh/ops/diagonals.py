@@ -1,21 +1,24 @@
-"""Diagonals and bands of matrices."""
+"""Diagonals and bands of matrices, and the identity matrix."""
 
 from __future__ import annotations
 
 import math
 from typing import Any
 
+import numpy as np
+
 from tfsh import limits
 from tfsh.catalog import function
-from tfsh.errors import InvalidArgumentError, TfshValueError
+from tfsh.errors import InvalidArgumentError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
-from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
-from tfsh.ops import fills, reductions
+from tfsh.graph.wording import shown
+from tfsh.ops import arithmetic, casts, fills, joins, reductions
 from tfsh.ops.building import build
-from tfsh.ops.conversion import convert
+from tfsh.ops.conversion import convert, first_tensor
 from tfsh.ops.shape_rules import with_rank, with_rank_at_least
 
 _NUMBERS = {"T": type_attr(dtypes.FLOATS + dtypes.INDICES)}
@@ -200,3 +203,38 @@ MATRIX_BAND_PART: OpDef = OpDef(
 def triangle(g: Graph, x: Tensor, lower: bool) -> Tensor:
     """The diagonal and everything below it, or above it."""
     return build(g, MATRIX_BAND_PART, x, *((-1, 0) if lower else (0, -1)))
+
+
+@function("eye", "linalg.eye", example="run eye(3)")
+def eye(
+    g: Graph,
+    num_rows: Any,
+    num_columns: Any = None,
+    batch_shape: Any = None,
+    dtype: Any = dtypes.float32,
+    name: str | None = None,
+) -> Tensor:
+    """The identity matrix: ones on the diagonal and zeros elsewhere. `batch_shape` asks for many copies of it."""
+    columns = num_rows if num_columns is None else num_columns
+    for size in (num_rows, columns):
+        if not isinstance(size, int | np.integer | Tensor | Variable):
+            message = f"the sizes of eye are whole numbers, not {shown(size)}"
+            raise TfshTypeError("bad-argument", message, help="write eye(3); for a static size, eye(x.shape[0].value)")
+        if isinstance(size, int | np.integer) and size < 0:
+            raise TfshValueError("bad-shape", f"{size} cannot be a size", help="a size is a whole number, 0 or more")
+    dtype = dtypes.as_dtype(dtype).base_dtype
+    with g.name_scope(name, "eye"):
+        batch = [] if batch_shape is None else batch_shape
+        if first_tensor([num_rows, columns, batch]):
+            height, width = (casts.cast(g, size, dtypes.int32) for size in (num_rows, columns))
+            shortest = height if num_columns is None else arithmetic.minimum(g, height, width)
+        else:
+            height, width, shortest = num_rows, columns, min(num_rows, columns)
+        ones = fills.ones(g, _after_batch(g, batch, [shortest]), dtype)
+        if num_columns is None or (isinstance(height, int) and height == width):
+            return build(g, MATRIX_DIAG, ones)
+        return build(g, MATRIX_SET_DIAG, fills.zeros(g, _after_batch(g, batch, [height, width]), dtype), ones)
+
+
+def _after_batch(g: Graph, batch: Any, sizes: list[Any]) -> Any:
+    return joins.concat(g, [batch, sizes], 0) if isinstance(batch, Tensor | Variable) else [*batch, *sizes]

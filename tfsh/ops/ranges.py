@@ -1,4 +1,4 @@
-"""Tensors made by counting: evenly spaced numbers, one-hot rows and the identity matrix."""
+"""Tensors made by counting: evenly spaced numbers and one-hot rows."""
 
 from __future__ import annotations
 
@@ -13,16 +13,14 @@ from tfsh.errors import InvalidArgumentError, TfshAssertionError, TfshTypeError,
 from tfsh.graph import dtypes
 from tfsh.graph.dtypes import DType, as_dtype
 from tfsh.graph.graph import Graph
-from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
-from tfsh.graph.wording import shown
-from tfsh.ops import casts, fills, joins, operators
+from tfsh.ops import casts
 from tfsh.ops.building import build
-from tfsh.ops.conversion import convert, first_tensor, spelling
+from tfsh.ops.conversion import convert, spelling
 from tfsh.ops.shape_rules import with_rank
 from tfsh.ops.sizes import INDEX_TYPE, static_count, static_number
-from tfsh.ops.sources import constant
 
 # Each can hold the values of those before it, more or less.
 _RANGE_DTYPES = (dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64)
@@ -199,32 +197,3 @@ def one_hot(
         on = convert(g, 1, "on_value", dtype) if on_value is None else on_value
         off = convert(g, 0, "off_value", dtype) if off_value is None else off_value
         return build(g, ONE_HOT, indices, depth, on, off, axis=axis, name=scope)
-
-
-@function("eye", "linalg.eye", example="run eye(3)")
-def eye(
-    g: Graph,
-    num_rows: Any,
-    num_columns: Any = None,
-    batch_shape: Any = None,
-    dtype: Any = dtypes.float32,
-    name: str | None = None,
-) -> Tensor:
-    """The identity matrix: ones on the diagonal and zeros elsewhere. `batch_shape` asks for many copies of it."""
-    columns = num_rows if num_columns is None else num_columns
-    for size in (num_rows, columns):
-        if not isinstance(size, int | np.integer | Tensor | Variable):
-            message = f"the sizes of eye are whole numbers, not {shown(size)}"
-            raise TfshTypeError("bad-argument", message, help="write eye(3); for a static size, eye(x.shape[0].value)")
-        if isinstance(size, int | np.integer) and size < 0:
-            raise TfshValueError("bad-shape", f"{size} cannot be a size", help="a size is a whole number, 0 or more")
-    dtype = as_dtype(dtype).base_dtype
-    with g.name_scope(name, "eye"):
-        if not isinstance(columns, int | np.integer):
-            columns = casts.cast(g, columns, dtypes.int32)
-        rows = range_(g, num_rows)
-        if batch_shape is not None and (first_tensor(batch_shape) or len(batch_shape)):
-            sizes = joins.concat(g, [batch_shape, [num_rows]], 0)
-            rows = operators.binary(g, "+", fills.zeros(g, sizes, rows.dtype), rows)
-        on, off = (constant(g, value, dtype) for value in (True, False))
-        return build(g, ONE_HOT, rows, columns, on, off, name="one_hot")

@@ -7,6 +7,8 @@ it stands for.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,8 @@ from tfsh.graph.wording import shown
 
 _DEFAULT_GRAPH_SEED = 87654321
 _LARGEST_SEED = 2**31 - 1
+# The nodes that carry an outside tensor into a branch or a loop, whichever function first uses it.
+_DOORS = ("Switch", "RefSwitch", "Enter", "RefEnter")
 
 
 class _Spared:
@@ -26,19 +30,25 @@ class _Spared:
     nodes = 0
 
 
-def node_count(g: Graph) -> int:
+def _node_count(g: Graph) -> int:
     """The number of nodes so far, as TensorFlow would count them."""
     return len(g.operations) + g.store(_Spared).nodes
 
 
-def count_as(g: Graph, nodes: int) -> None:
-    """Carry on as if the graph held this many nodes."""
-    g.journal.set_attribute(g.store(_Spared), "nodes", nodes - len(g.operations))
-
-
 def spare(g: Graph, nodes: int) -> None:
     """Note that TensorFlow would build this many more nodes here."""
-    count_as(g, node_count(g) + nodes)
+    spared = g.store(_Spared)
+    g.journal.set_attribute(spared, "nodes", spared.nodes + nodes)
+
+
+@contextmanager
+def counted_as(g: Graph, nodes: int | None) -> Iterator[None]:
+    """Note that TensorFlow would build this many nodes for those of the block. None means that nobody knows."""
+    first, before = len(g.operations), _node_count(g)
+    yield
+    if nodes is not None:
+        doors = sum(op.type in _DOORS for op in g.operations[first:])
+        spare(g, before + nodes + doors - _node_count(g))
 
 
 def seed_attrs(g: Graph, seed: Any) -> dict[str, int]:
@@ -46,7 +56,7 @@ def seed_attrs(g: Graph, seed: Any) -> dict[str, int]:
     if seed is None and g.seed is None:
         return {"seed": 0, "seed2": 0}
     first = _DEFAULT_GRAPH_SEED if g.seed is None else g.seed % _LARGEST_SEED
-    second = (node_count(g) if seed is None else _whole(seed)) % _LARGEST_SEED
+    second = (_node_count(g) if seed is None else _whole(seed)) % _LARGEST_SEED
     return {"seed": first, "seed2": second if first or second else _LARGEST_SEED}
 
 

@@ -10,7 +10,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
-from tfsh.ops import arithmetic, fills, gathers, joins, operators, reductions
+from tfsh.ops import arithmetic, fills, gathers, joins, operators, reductions, seeds
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert
 from tfsh.ops.folding import static_value
@@ -75,6 +75,7 @@ def unsorted_segment_mean(g: Graph, data: Any, segment_ids: Any, num_segments: A
     with g.name_scope(name, "UnsortedSegmentMean"):
         data, ids = convert(g, data, "data"), convert(g, segment_ids, "segment_ids")
         count = convert(g, num_segments, "num_segments")
+        seeds.spare(g, 3)
         sums = unsorted_segment_sum(g, data, ids, count)
         members = unsorted_segment_sum(g, fills.ones_like(g, data), ids, count)
         return operators.binary(g, "/", sums, arithmetic.maximum(g, members, 1))
