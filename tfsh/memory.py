@@ -28,6 +28,11 @@ def in_use() -> int:
     return _own_sizes()[1]
 
 
+def address_space() -> int:
+    """The bytes that this process has mapped, or 0 where the system does not tell."""
+    return _own_sizes()[0]
+
+
 def _free_on_machine(root: Path) -> int:
     if kilobytes := _figures(root / "proc/meminfo").get("MemAvailable:"):
         return kilobytes * 1024
@@ -42,7 +47,7 @@ def _free_under_cap() -> int:
     except ImportError:
         return _UNBOUNDED
     cap = resource.getrlimit(resource.RLIMIT_AS)[0]
-    return _UNBOUNDED if cap == resource.RLIM_INFINITY else cap - _own_sizes()[0]
+    return _UNBOUNDED if cap == resource.RLIM_INFINITY else cap - address_space()
 
 
 def _free_in_containers(root: Path) -> Iterator[int]:

@@ -19,7 +19,7 @@ import tracemalloc
 from collections.abc import Iterator
 from typing import Any, Protocol
 
-from tfsh import limits
+from tfsh import memory
 from tfsh.errors import LimitError
 from tfsh.tutor.sandbox.allowance import Allowance
 
@@ -116,8 +116,8 @@ class Guard:
 
 def _cap_memory(size: int) -> bool:
     """Only Linux both tells how large the process is and keeps it to a cap."""
-    taken = limits.address_space()
-    return taken is not None and _set_limit("RLIMIT_AS", taken + size)
+    taken = memory.address_space()
+    return taken > 0 and _set_limit("RLIMIT_AS", taken + size)
 
 
 def _set_limit(name: str, value: int) -> bool:
