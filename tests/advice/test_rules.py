@@ -121,6 +121,7 @@ WARNED = {
         TRAINED + "init",
         TRAINED + "run global_variables_initializer()\nrun w",
         TRAINED + "extra = var 1.0\ninit\nrun loss feed data",
+        TRAINED + "train = sgd(0.02).minimize(loss)\ninit\nrun loss feed data",
         LINE + "train = sgd(0.01).minimize(loss)\nfor i in range(50) { init; run train feed data }",
     ],
 }
@@ -233,6 +234,7 @@ LET_PASS = {
         "init; run loss feed data\nfor i in range(20) { run train feed x=xs, y=ys, rate=r }\nrun w }",
         TRAINED + "for k in range(2) { for i in range(20) { run train feed data }\nrun w; init }",
         TRAINED + "init\nrun loss feed data\nfor i in range(20) { run train feed data }",
+        TRAINED + "train = sgd(0.02).minimize(loss)\ninit",
         TRAINED + 'save "w.npz"\ninit\nrun w',
         TRAINED + "v = var 0.0; other = sgd(0.1).minimize(square(v - 1)); init\nrun other\nrun v",
         COUNTER + "run assign_add(n, 1)\ninit\nrun n",

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfsh.advice import training
-from tfsh.advice.clues import forward_node, is_named_as_loss, listing
+from tfsh.advice.clues import forward_node, is_named_as_loss, is_optimizer, listing
 from tfsh.advice.plans import Outcome, Watch
 from tfsh.errors import Diagnostic, Span
 from tfsh.graph.cell import Cell
@@ -30,7 +30,7 @@ class _Wipe(NamedTuple):
     left: dict[Variable, tuple[Cell, Any]]  # what it left in each trained variable
     init: Span | None
     train: Span | None
-    has_reason: bool  # it also started new variables, or is part of a loop
+    has_reason: bool  # it also started new variables, follows a new optimizer, or is part of a loop
     reads: list[Span | None]
 
 
@@ -74,6 +74,7 @@ class Progress:
         if was_ruined or not learners:
             return None
         variables = list({variable: None for each in learners for variable in each.trained if variable in started})
+        has_reason = has_reason or any(self._has_new_step(variable, learners) for variable in variables)
         cells = {variable: session.cell(variable.op) for variable in variables}
         left = {variable: (cell, cell.value) for variable, cell in cells.items()}
         self.wipe = _Wipe(left, watch.site, learners[-1].site, has_reason, [])
@@ -81,6 +82,12 @@ class Progress:
         if self._restarts == _RESTARTS:
             return training.init_in_training_loop(variables, watch.site, learners[-1].site)
         return None
+
+    @staticmethod
+    def _has_new_step(variable: Variable, learners: Sequence[Watch]) -> bool:
+        """Whoever builds another optimizer and then types `init` is trying another learning rate."""
+        latest = max(each.trained[variable].id for each in learners if variable in each.trained)
+        return any(is_optimizer(op) and op.id > latest for op in variable.ref.users)
 
     def saved(self) -> None:
         """The trained values are in a file, so an `init` loses nothing."""

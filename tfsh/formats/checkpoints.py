@@ -55,7 +55,8 @@ def read_checkpoint(path: Path, variables: Mapping[str, Variable]) -> dict[Varia
             NotFoundError(
                 "not-in-checkpoint",
                 f"{path.name} has no value for {_listing(missing)}",
-                help="build the graph as it was when saved, in a fresh graph (`reset`), or pick some with vars=[...]",
+                help="build the graph as it was when saved, in a fresh graph (`reset`); or pick some with vars=[...], "
+                'or pair them with the file\'s names: vars={"name in the file": variable}',
             )
             .about(variables[missing[0]], f"is the node {missing[0]!r}")
             .note(f"the file holds {_listing(list(arrays))}")
