@@ -38,7 +38,7 @@ random.uniform random.normal random.permutation random.shuffle random.choice
 HOST = "len range str repr int float list type abs round min max sum zip enumerate sorted load dataset batches clock"
 
 NAMES = [
-    *GRAPH_FUNCTIONS.split(),
+    *(name for name in GRAPH_FUNCTIONS.split() if name != "placeholder"),  # Bare, it begins a short form.
     *(f"tf.{name}" for name in GRAPH_FUNCTIONS.split()),
     *(f"np.{name}" for name in NUMPY.split()),
     *HOST.split(),

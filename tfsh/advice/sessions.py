@@ -137,8 +137,8 @@ class Progress:
         fetched = [Outcome(tensor, tensor.op, value) for tensor, value in results.items() if not _is_finite(value)]
         # A nan soon reaches every variable, so with no other sign of one the smallest will do.
         updates = watch.float_updates if faults or fetched else watch.float_updates[:1]
-        left = (Outcome(watch.updates[op], op, value_of(session, watch.updates[op].op)) for op in updates)
-        stored = [each for each in left if each.value is not None and not _is_finite(each.value)]
+        spoiled = (op for op in updates if _is_spoiled(session, watch.updates[op].op))
+        stored = [Outcome(watch.updates[op], op, value_of(session, watch.updates[op].op)) for op in spoiled]
         watch.searches += bool(fetched or stored)
         for outcome in [*fetched[:_MOST_SEARCHES], *stored[:_MOST_SEARCHES]]:
             if found := self._explained(session, watch, given, faults, outcome):
@@ -165,6 +165,12 @@ def value_of(session: Session, op: Operation) -> Any:
     """A variable's value on the host, or None if it has none."""
     cell = session.cells.get(op)
     return session.device_of(op).fetch(cell.value) if cell and cell.initialized else None
+
+
+def _is_spoiled(session: Session, op: Operation) -> bool:
+    """Whether a variable holds a nan or an inf. Its device answers, so that the value need not cross."""
+    cell = session.cells.get(op)
+    return bool(cell and cell.initialized and not session.device_of(op).xp.isfinite(cell.value).all())
 
 
 def _is_loss(tensor: Tensor, losses: Collection[Operation]) -> bool:
