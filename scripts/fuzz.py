@@ -36,10 +36,10 @@ def search(maker, seed, inputs, deadline):
     while time.monotonic() < deadline:
         seed.value += 1
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            workspace, text = fuzzing.new_workspace(), ""
+            workspace, text = fuzzing.new_workspace(chance := random.Random(seed.value)), ""
             signal.alarm(PATIENCE_SECONDS)
             try:
-                for text in maker(random.Random(seed.value), workspace):
+                for text in maker(chance, workspace):
                     inputs.value += 1
                     fuzzing.outcome(workspace, text)
             except (Exception, TooSlowError) as fault:

@@ -15,14 +15,18 @@ from pathlib import Path
 
 from tfsh.api import open_workspace
 from tfsh.catalog import Function
+from tfsh.display.code import highlight
 from tfsh.display.diagnostics import as_text
 from tfsh.display.plain import PlainOutput
+from tfsh.display.terminal import TerminalOutput
 from tfsh.errors import InternalError, TfshError
 from tfsh.formats import protos
 from tfsh.graph.messages import GraphDef
 from tfsh.lang import library
 from tfsh.lang.attributes import attribute_names
 from tfsh.lang.syntax.parser import is_unfinished
+from tfsh.shell.completion import complete
+from tfsh.shell.toolbar import signature_lines
 from tfsh.tutor.course.copies import students_text
 from tfsh.tutor.course.reader import check_syntax, parse_lesson, read_lesson
 
@@ -60,9 +64,10 @@ USES += ["names", "ops", "explain", "undo", 'export "a.py"', 'export "a.pb"', "y
 TOKEN = r"""[\w.]+|"[^"\n]*"|\s+|."""
 
 
-def new_workspace():
+def new_workspace(chance):
     """A workspace that prints nowhere, and takes every path as a name in the working folder."""
-    workspace = open_workspace(PlainOutput(io.StringIO(), io.StringIO(), width=100))
+    output = chance.choice([PlainOutput, TerminalOutput])
+    workspace = open_workspace(output(io.StringIO(), io.StringIO(), width=chance.choice([20, 80, 100])))
     locate = workspace.context.files.locate
     workspace.context.files.locate = lambda path: Path(locate(path).name.replace("..", "dots"))
     return workspace
@@ -78,6 +83,7 @@ def outcome(workspace, text):
         raise error.__cause__ from None
     except TfshError as error:
         assert error.span and "\nhelp: " in as_text(error.diagnostic), f"{error.name} lacks a place or a help line"
+        workspace.context.output.report(error.diagnostic)
         return error.name
     return "worked"
 
@@ -85,7 +91,13 @@ def outcome(workspace, text):
 def programs(chance, workspace):
     yield SETUP
     for _ in range(10):
-        yield chance.choice([_soup, _statement, _call, _call, _method, _command, _example, _example])(chance, workspace)
+        make = chance.choice([_soup, _statement, _call, _call, _method, _command, _example, _example])
+        yield (text := make(chance, workspace))
+        typed = text[: chance.randint(0, len(text))]
+        highlight(typed, workspace.commands)
+        signature_lines(workspace, typed, 80)
+        if chance.random() < 0.2:
+            complete(workspace, typed, "")
         if "y" in workspace.names:
             yield chance.choice(USES)
 

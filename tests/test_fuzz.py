@@ -10,7 +10,7 @@ from tests import fuzzing
 @pytest.mark.parametrize(
     ("name", "rounds", "refusal"),
     [
-        ("programs", 250, "syntax"),
+        ("programs", 150, "syntax"),
         ("tables", 200, "ragged-table"),
         ("lessons", 200, "unknown-name"),
         ("graphdefs", 100, "bad-file"),
@@ -21,8 +21,8 @@ def test_no_input_breaks_tfsh(tmp_path, monkeypatch, name, rounds, refusal):
     for seed in range(rounds):
         (folder := tmp_path / str(seed)).mkdir()
         monkeypatch.chdir(folder)
-        workspace = fuzzing.new_workspace()
-        for text in fuzzing.MAKERS[name](random.Random(seed), workspace):
+        workspace = fuzzing.new_workspace(chance := random.Random(seed))
+        for text in fuzzing.MAKERS[name](chance, workspace):
             print(seed, repr(text))
             outcomes.add(fuzzing.outcome(workspace, text))
     assert {"worked", refusal} <= outcomes

@@ -18,6 +18,7 @@ from tfsh.errors import LimitError
 # A scope that is half entered or left, or a module that is half imported, would stay so.
 _DONE_WHOLE = frozenset(("__enter__", "__exit__", "_find_and_load"))
 _SOON_SECONDS = 0.01
+_GLANCE_SECONDS = 0.1
 _FASTEST_GROWTH = 5e9  # bytes a second
 # The first and last operands' element counts, multiplied. Two matrices of 1,449 by 1,449 reach it.
 _LONG_WORK = 1 << 42
@@ -33,7 +34,7 @@ def stoppable(compute: Callable[..., Any]) -> Callable[..., Any]:
     def call(*arrays: Any) -> Any:
         if arrays[0].size * arrays[-1].size < _LONG_WORK:
             return compute(*arrays)
-        from concurrent.futures import Future
+        from concurrent.futures import Future, wait
 
         outcome: Future[Any] = Future()
 
@@ -44,6 +45,8 @@ def stoppable(compute: Callable[..., Any]) -> Callable[..., Any]:
                 outcome.set_exception(fault)
 
         threading.Thread(target=contextvars.copy_context().run, args=(work,), name=_WORKER, daemon=True).start()
+        while not wait([outcome], _GLANCE_SECONDS).done:  # On some systems an endless wait hears no signal.
+            pass
         return outcome.result()
 
     return call

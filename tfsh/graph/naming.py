@@ -25,11 +25,11 @@ class Names:
         """`name`, or the first free one of ``name_1``, ``name_2`` and so on."""
         key = name.lower()
         count = self.uses.get(key, 0)
+        while count and f"{key}_{count}" in self.uses:
+            count += 1
         self.journal.set_item(self.uses, key, count + 1)
         if not count:
             return name
-        while f"{key}_{count}" in self.uses:
-            count += 1
         self.journal.set_item(self.uses, f"{key}_{count}", 1)
         return f"{name}_{count}"
 

@@ -16,6 +16,7 @@ from tfsh.graph.nodes import Variable
 from tfsh.graph.shapes import Shape, as_shape
 from tfsh.graph.wording import shown
 from tfsh.library import initializers, variables
+from tfsh.library.opened_scopes import OpenedScopes
 from tfsh.library.scopes import REGULARIZATION_LOSSES
 from tfsh.ops.conversion import convert
 
@@ -63,14 +64,7 @@ class SharedVariables:
     def __init__(self) -> None:
         self.by_name: dict[str, Variable] = {}
         self.current = VariableScope("", False, "", {})
-        self.opened: dict[str, bool] = {}  # whether a default name must avoid this scope
-
-    def unused_name(self, name: str) -> str:
-        candidate, count = name, 0
-        while self.opened.get(self.current.full_name(candidate)):
-            count += 1
-            candidate = f"{name}_{count}"
-        return candidate
+        self.opened = OpenedScopes()
 
 
 @function(
@@ -135,19 +129,14 @@ def _opened(
         if isinstance(which, VariableScope):
             scope = VariableScope(which.name, reuse or which.reuse, which.original_name_scope, which.defaults | given)
         else:
-            name = outer.full_name(shared.unused_name(default_name) if which is None else which)
+            name = shared.opened.unused(g.journal, outer.full_name(word)) if which is None else outer.full_name(which)
             scope = VariableScope(name, reuse or outer.reuse, prefix, outer.defaults | given)
-        g.journal.set_item(shared.opened, scope.name, True)
-        on_entry = dict(shared.opened) if isinstance(which, VariableScope) else None
-        shared.current = scope
-        try:
-            yield scope
-        finally:
-            shared.current = outer
-            # Default names inside start afresh, so that reopening the scope meets the same layers again.
-            inside = f"{scope.name}/"
-            for name in [name for name in shared.opened if on_entry or name.startswith(inside)]:
-                g.journal.set_item(shared.opened, name, bool(on_entry and on_entry.get(name)))
+        with shared.opened.opening(g.journal, scope.name, is_again=isinstance(which, VariableScope)):
+            shared.current = scope
+            try:
+                yield scope
+            finally:
+                shared.current = outer
 
 
 @function("get_variable", example='w = get_variable("w", [2, 3], initializer=ones_initializer())\ninit\nrun w')
