@@ -137,7 +137,8 @@ class Tensor:
             if listed.size <= 6 and listed.dtype.kind in "iuf":
                 return repr(listed.astype(str).tolist()).replace("'", "")
         text = op.site.text if op.site else ""
-        is_result = not any(user.site == op.site for user in self.users)
+        # An `import` makes many nodes, and is the code of none of them.
+        is_result = not text.startswith("import ") and not any(user.site == op.site for user in self.users)
         if is_result and 0 < len(text) <= _LONGEST_QUOTED_SOURCE and "\n" not in text and len(op.outputs) == 1:
             return text
         return self.name if self.value_index else op.name

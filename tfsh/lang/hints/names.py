@@ -56,8 +56,8 @@ def _advice(scope: Scope, span: Span, yours: list[str]) -> str:
     if word in PYTHON:
         return PYTHON[word]
     for node in scope.machine.context.graph.operations[-10_000:]:
-        if node.name == word and node.label != f"`{word}`":
-            return f"`{word}` is the name of a node, not a shell name; its shell name is {node.label}"
+        if node.name == word and (alias := _shell_name(node)):
+            return f"`{word}` is the name of a node, not a shell name; its shell name is `{alias}`"
         if node.name == word:
             return f'`{word}` is the name of a node, not a shell name; fetch or feed it in quotes: "{word}:0"'
     if prefixed := sorted((path for path in table() if path.endswith(f".{word}")), key=len):
@@ -78,6 +78,10 @@ def dotted_tail(span: Span) -> str:
     """The ``.b.c`` that follows a span."""
     match = re.compile(r"(\.\w+)*").match(span.source.text, span.end)
     return match[0] if match else ""
+
+
+def _shell_name(op: Operation) -> str | None:
+    return next(filter(None, (each.alias for each in (op, *(t.variable or t for t in op.outputs)))), None)
 
 
 def _is_called(span: Span) -> bool:
