@@ -16,7 +16,7 @@ from tfsh.graph.shapes import Shape
 from tfsh.ops import activations, arithmetic, arranging, casts, cross_entropy, indexing, seeds, shapes, unary
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, spelling
-from tfsh.ops.plumbing import stop_gradient
+from tfsh.ops.plumbing import placeholder_with_default, stop_gradient
 from tfsh.ops.shape_rules import checked_axis
 from tfsh.ops.spellings import either_spelling
 
@@ -46,6 +46,14 @@ def _as_rows(g: Graph, x: Tensor) -> Tensor:
     return shapes.reshape(g, x, [-1, classes or indexing.subscript(g, shapes.shape(g, x), -1)])
 
 
+def _has_open_batch(x: Tensor) -> bool:
+    return x.shape.dims is None or None in x.shape.dims[:-1]
+
+
+def _sizes_forgotten(g: Graph, rows: Tensor) -> Tensor:
+    return placeholder_with_default(g, rows, [None, None])
+
+
 def _classes_last(g: Graph, x: Tensor, axis: int) -> Tensor:
     if axis == -1:
         return x
@@ -64,9 +72,16 @@ def _dense_losses(g: Graph, labels: Tensor, logits: Tensor, axis: int) -> Tensor
 
 
 def _losses_of_rows(g: Graph, labels: Tensor, logits: Tensor) -> Tensor:
-    if logits.shape.ndims == 2 and labels.shape.ndims in (1, 2):
-        return build(g, cross_entropy.SOFTMAX_CROSS_ENTROPY, logits, labels)[0]
-    losses = build(g, cross_entropy.SOFTMAX_CROSS_ENTROPY, _as_rows(g, logits), _as_rows(g, labels))[0]
+    is_flat = logits.shape.ndims == 2 and labels.shape.ndims in (1, 2)
+    rows = [x if is_flat else _as_rows(g, x) for x in (logits, labels)]
+    classes = {x.shape.dims[-1] for x in rows if x.shape.dims} - {None, 1}
+    if len(classes) > 1:
+        # Where the batch size is open, TensorFlow loses count of the classes, and so only the run refuses them.
+        rows = [
+            _sizes_forgotten(g, x) if _has_open_batch(given) else x
+            for x, given in zip(rows, (logits, labels), strict=True)
+        ]
+    losses = build(g, cross_entropy.SOFTMAX_CROSS_ENTROPY, *rows)[0]
     if logits.shape.ndims == 2:
         return losses
     return shapes.reshape(g, losses, indexing.subscript(g, shapes.shape(g, logits), slice(None, -1)))
@@ -115,8 +130,7 @@ def sparse_softmax_cross_entropy_with_logits(
         if logits.shape.ndims == 2:
             seeds.spare(g, 1)
             return build(g, op_def, logits, labels)[0]
-        is_static = labels.shape.sizes is not None and logits.shape.dims and None not in logits.shape.dims[:-1]
-        with seeds.counted_as(g, 18 if is_static else 36):
+        with seeds.counted_as(g, 36 if labels.shape.sizes is None or _has_open_batch(logits) else 18):
             losses = build(g, op_def, _as_rows(g, logits), shapes.reshape(g, labels, [-1]))[0]
             return shapes.reshape(g, losses, shapes.shape(g, labels))
 

@@ -26,10 +26,14 @@ _LOGITS = "logits = const [[2.0, 1.0, 0.0], [0.0, 1.0, 3.0]]\n"
 def labels_do_not_fit(labels: Tensor, logits: Tensor, advice: str, word: str = "logits") -> TfshError:
     message = f"labels of shape {labels.shape.text} do not fit {word} of shape {logits.shape.text}"
     error = TfshValueError("label-shape", message, help=advice)
-    given = labels
-    while given.op.type in ("StopGradient", "Cast") and not given.op.outputs[0].alias:
-        given = given.op.inputs[0]  # The loss itself makes such nodes, and the student knows only their input.
-    return error.about(given, f"is {labels.shape.text}").about(logits, f"is {logits.shape.text}")
+    return error.about(_as_given(labels), f"is {labels.shape.text}").about(_as_given(logits), f"is {logits.shape.text}")
+
+
+def _as_given(x: Tensor) -> Tensor:
+    """The loss itself makes a few nodes, and the student knows only their input."""
+    while x.op.type in ("StopGradient", "Cast", "PlaceholderWithDefault") and not x.op.outputs[0].alias:
+        x = x.op.inputs[0]
+    return x
 
 
 def _dense_shape(op: Operation) -> tuple[Shape, Shape]:

@@ -126,11 +126,20 @@ def _assembled(tensor: Tensor, parts: list[Shape]) -> Shape:
     if op.type in ("Shape", "ShapeN"):
         return op.inputs[tensor.value_index].shape
     if op.type == "Pack":
-        return Shape(None if size is None or size < 0 else size for size in map(static_list, op.inputs))
+        return Shape(
+            None if size is None or size < 0 else size for size in map(static_list, map(_from_outside, op.inputs))
+        )
     if op.type == "StridedSlice":
         cut = _plain_slice(op)
         return _cut_shape(tensor, parts[0], cut) if cut else UNKNOWN
-    return Shape(size for part in parts for size in part.as_list()) if parts else _as_listed(tensor)
+    return Shape(size for part in parts for size in part.as_list()) if parts else _as_listed(_from_outside(tensor))
+
+
+def _from_outside(tensor: Tensor) -> Tensor:
+    """The constant that a loop's Enter node brings in, or else the tensor itself. Only a list of sizes sees it."""
+    op = tensor.op
+    is_constant = op.type == "Enter" and op.attrs["is_constant"] and static_value(op.inputs[0]) is not None
+    return op.inputs[0] if is_constant else tensor
 
 
 def _plain_slice(op: Operation) -> slice | None:
