@@ -82,3 +82,9 @@ def test_a_closed_writer_warns(run_tfs, stderr):
     run_tfs('with summary.FileWriter("logs") as w { }\nw.add_summary((run summary.scalar("a", 1)), 0)')
     assert "closed-writer" in stderr.getvalue()
     assert read("logs").Tags()["scalars"] == []
+
+
+def test_merge_all_takes_a_scope_as_get_collection_does(run_tfs, error_of):
+    run_tfs('a = summary.scalar("train/a", 1.0); b = summary.scalar("test/b", 2.0)')
+    assert run_tfs('print [each.name for each in summary.merge_all(scope="train").op.inputs]') == "['train/a:0']\n"
+    assert error_of('summary.merge_all(scope="(")').name == "bad-argument"

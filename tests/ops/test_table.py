@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from tests.ops.probing import gradient_gap, record, sightings_of
 from tfsh.catalog import Function, gather
+from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import Shape
 from tfsh.ops import arithmetic
 from tfsh.ops.table import op_table
@@ -23,6 +24,10 @@ TOLERANCE = 1e-5
 
 def name_of(each):
     return each.paths[0] if isinstance(each, Function) else each.name
+
+
+def test_no_op_type_is_defined_twice():
+    assert sorted(op_def.name for op_def in gather(OpDef, "tfsh.ops")) == sorted(op_table())
 
 
 def assert_as_inferred(sighting):

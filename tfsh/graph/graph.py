@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -194,8 +195,17 @@ class Graph:
         self._check_open()
         self.journal.append(self.collections.setdefault(key, []), value)
 
-    def get_collection(self, key: Any) -> list[Any]:
-        return list(self.collections.get(key, ()))
+    def get_collection(self, key: Any, scope: str | None = None) -> list[Any]:
+        items = list(self.collections.get(key, ()))
+        if scope is None:
+            return items
+        try:
+            pattern = re.compile(scope)
+        except (re.error, TypeError) as error:
+            kind = TfshTypeError if isinstance(error, TypeError) else TfshValueError
+            message = f"`scope` is the start of a name, or a regular expression, and {shown(scope)} is neither"
+            raise kind("bad-argument", message, help='write scope="layer1", or scope=my_scope.name') from None
+        return [item for item in items if isinstance(name := getattr(item, "name", None), str) and pattern.match(name)]
 
     def store(self, kind: Callable[[], T]) -> T:
         """The graph's one object of a class, in which the library keeps what it knows of this graph."""

@@ -173,6 +173,13 @@ class Tensor:
     def _take_shape(self, shape: Shape) -> None:
         self.shape = shape
         self.graph.revision += 1
+        # A value that was worked out from the old shape, as that of `shape(x) + 1` is, may no longer hold.
+        pending = list(self.users)
+        while pending:
+            for tensor in pending.pop().outputs:
+                if tensor.folded is not None:
+                    tensor.folded = None
+                    pending += tensor.users
 
     def __str__(self) -> str:
         shape = "" if self.shape.dims is None else f", shape={self.shape}"

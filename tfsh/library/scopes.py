@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from tfsh.catalog import Constant, function
@@ -11,6 +10,7 @@ from tfsh.graph import graph
 from tfsh.graph.graph import Graph
 from tfsh.graph.scopes import Within
 from tfsh.graph.wording import shown
+from tfsh.ops import summaries
 
 GLOBAL_VARIABLES = Constant("GraphKeys.GLOBAL_VARIABLES", graph.GLOBAL_VARIABLES)
 VARIABLES = Constant("GraphKeys.VARIABLES", graph.GLOBAL_VARIABLES)
@@ -18,7 +18,7 @@ TRAINABLE_VARIABLES = Constant("GraphKeys.TRAINABLE_VARIABLES", graph.TRAINABLE_
 LOCAL_VARIABLES = Constant("GraphKeys.LOCAL_VARIABLES", "local_variables")
 MODEL_VARIABLES = Constant("GraphKeys.MODEL_VARIABLES", "model_variables")
 MOVING_AVERAGE_VARIABLES = Constant("GraphKeys.MOVING_AVERAGE_VARIABLES", "moving_average_variables")
-SUMMARIES = Constant("GraphKeys.SUMMARIES", "summaries")
+SUMMARIES = Constant("GraphKeys.SUMMARIES", summaries.SUMMARIES)
 LOSSES = Constant("GraphKeys.LOSSES", "losses")
 REGULARIZATION_LOSSES = Constant("GraphKeys.REGULARIZATION_LOSSES", "regularization_losses")
 WEIGHTS = Constant("GraphKeys.WEIGHTS", "weights")
@@ -74,13 +74,4 @@ def add_to_collection(g: Graph, name: Any, value: Any) -> None:
 @function("get_collection", example=_COLLECTION_EXAMPLE)
 def get_collection(g: Graph, key: Any, scope: str | None = None) -> list[Any]:
     """A copy of one of the graph's named lists. `scope` keeps the items whose names start with that pattern."""
-    items = g.get_collection(key)
-    if scope is None:
-        return items
-    try:
-        pattern = re.compile(scope)
-    except (re.error, TypeError) as error:
-        kind = TfshTypeError if isinstance(error, TypeError) else TfshValueError
-        message = f"`scope` is the start of a name, or a regular expression, and {shown(scope)} is neither"
-        raise kind("bad-argument", message, help='write scope="layer1", or scope=my_scope.name') from None
-    return [item for item in items if isinstance(name := getattr(item, "name", None), str) and pattern.match(name)]
+    return g.get_collection(key, scope)

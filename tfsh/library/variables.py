@@ -15,7 +15,6 @@ from tfsh.graph.walks import ancestors
 from tfsh.graph.wording import shown
 from tfsh.library.control_flow import cond
 from tfsh.library.initializers import Initializer
-from tfsh.library.scopes import get_collection
 from tfsh.ops.branches import REF_SWITCH, SWITCH
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert
@@ -162,13 +161,13 @@ def initialized_value(g: Graph, variable: Variable) -> Tensor:
 @function("global_variables", "all_variables", example="w = var 1.0\nsteps = var 0 trainable=false\nglobal_variables()")
 def global_variables(g: Graph, scope: str | None = None) -> list[Variable]:
     """The graph's variables in the order of making, or those whose names start with `scope`."""
-    return get_collection(g, GLOBAL_VARIABLES, scope)
+    return g.get_collection(GLOBAL_VARIABLES, scope)
 
 
 @function("trainable_variables", example="w = var 1.0\nsteps = var 0 trainable=false\ntrainable_variables()")
 def trainable_variables(g: Graph, scope: str | None = None) -> list[Variable]:
     """The variables that an optimizer changes by default, or those whose names start with `scope`."""
-    return get_collection(g, TRAINABLE_VARIABLES, scope)
+    return g.get_collection(TRAINABLE_VARIABLES, scope)
 
 
 @function(

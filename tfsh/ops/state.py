@@ -11,41 +11,23 @@ from tfsh.graph.cell import Cell
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
-from tfsh.graph.shapes import UNKNOWN, Shape
+from tfsh.graph.shapes import Shape
 from tfsh.graph.wording import shown
 from tfsh.ops.building import build
 from tfsh.ops.shape_rules import scalar
 
-_STORAGE_ATTRS = {
-    "shape": Attr("shape"),
-    "dtype": type_attr(),
-    "container": Attr("string", ""),
-    "shared_name": Attr("string", ""),
-}
 UPDATE_ATTRS = {"T": type_attr(dtypes.NUMBERS), "use_locking": Attr("bool", False)}
 
 VARIABLE = OpDef(
     "VariableV2",
     "-> ref: ref dtype",
-    _STORAGE_ATTRS,
+    {"shape": Attr("shape"), "dtype": type_attr(), "container": Attr("string", ""), "shared_name": Attr("string", "")},
     summary="Stands for a value that the session keeps from one run to the next.",
     shape=lambda op: op.attrs["shape"],
     gradient=NO_GRADIENT,
     role="variable",
     stateful=True,
     example="w = var [1.0, 2.0]\ninit\nrun w",
-)
-
-OLD_VARIABLE = OpDef(
-    "Variable",
-    "-> ref: ref dtype",
-    _STORAGE_ATTRS,
-    summary="The older form of VariableV2, whose attr cannot tell a scalar from an unknown shape.",
-    shape=lambda op: op.attrs["shape"] if op.attrs["shape"].dims else UNKNOWN,
-    gradient=NO_GRADIENT,
-    role="variable",
-    stateful=True,
-    sample=((), {"shape": [2], "dtype": dtypes.float32}),
 )
 
 

@@ -196,7 +196,7 @@ def merge(g: Graph, inputs: Any, collections: Any = None, name: str | None = Non
 )
 def merge_all(g: Graph, key: Any = SUMMARIES, scope: str | None = None, name: str | None = None) -> Tensor | None:
     """One node that records every summary made so far, or `none` if there is none."""
-    found = [each for each in g.get_collection(key) if scope is None or re.match(scope, getattr(each, "name", ""))]
+    found = g.get_collection(key, scope)
     return merge(g, found, name=name) if found else None
 
 

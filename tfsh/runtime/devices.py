@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 Kernel = Callable[..., Any]
 
-_SLOW_WHEN_LARGE = frozenset(("Cholesky", "MatrixDeterminant", "MatrixInverse", "MatrixSolve", "Svd", "Unique"))
+_SLOW_WHEN_LARGE = frozenset(
+    ("Cholesky", "MatrixDeterminant", "MatrixInverse", "MatrixSolve", "MatrixTriangularSolve", "Svd", "Unique")
+)
 
 
 class Device:

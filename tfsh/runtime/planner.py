@@ -216,7 +216,8 @@ class Planner:
         if op_def.elementwise:
             kernel = with_broadcast_check(op, kernel)
         elif op.type not in MEASURING:
-            kernel = with_size_checks(op, kernel, [n for n in on_host if self.slots[inputs[n].slot] is None])
+            varying = [n for n in on_host if inputs[n].is_cell or self.slots[inputs[n].slot] is None]
+            kernel = with_size_checks(op, kernel, varying)
         if op.outputs and op.outputs[0].dtype is dtypes.string and op_def.has_one_output:
             kernel = _giving_strings(kernel)
         given = self._with_refs_unread(op, inputs) if any(argument.is_ref for argument in op_def.inputs) else inputs

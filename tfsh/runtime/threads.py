@@ -15,7 +15,7 @@ from typing import Any
 from tfsh.graph.opdef import Array
 from tfsh.interrupts import stoppable
 
-PRODUCTS = frozenset(("MatMul", "BatchMatMul", "BatchMatMulV2"))
+PRODUCTS = frozenset(("MatMul", "BatchMatMul", "BatchMatMulV2", "SparseMatMul"))
 
 # The two factors' element counts, multiplied. Two matrices of 724 by 724 reach it.
 _LARGE = 1 << 38

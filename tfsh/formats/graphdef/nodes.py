@@ -21,7 +21,6 @@ from tfsh.ops.table import op_table
 _RENAMED = {
     "Variable": "VariableV2",
     "PlaceholderV2": "Placeholder",
-    "ParallelDynamicStitch": "DynamicStitch",
     "Inv": "Reciprocal",
     "InvGrad": "ReciprocalGrad",
     **{f"Batch{name}": name for name in ("Cholesky", "MatrixDeterminant", "MatrixInverse", "MatrixSolve")},
