@@ -13,6 +13,8 @@ import re
 import warnings
 from pathlib import Path
 
+import numpy as np
+
 from tfsh.api import open_workspace
 from tfsh.catalog import Function
 from tfsh.display.code import highlight
@@ -179,8 +181,9 @@ def tables(chance, _):
         writer.writerow(chance.choices(cells, k=width if chance.random() < 0.9 else chance.randrange(6)))
     data = text.getvalue().encode(chance.choice(["utf-8", "utf-8", "utf-8-sig", "utf-16", "cp1252"]), "replace")
     if chance.random() < 0.2:
-        yield f'np.{chance.choice(["save", "savez"])}("t.npy", {chance.choice(VALUES[10:])})'
-        data = b"".join(file.read_bytes() for file in sorted(Path().glob("t.npy*"))[:1])
+        array = np.zeros(chance.choice([(), (0,), (2, 3)]), chance.choice(["f4", ">i8", "?", "U2", "O", "c8", "i1,f4"]))
+        chance.choice([np.save, np.savez, np.savez_compressed])(file := io.BytesIO(), array)
+        data = file.getvalue()
     data = gzip.compress(data, mtime=0) if chance.random() < 0.1 else data
     Path("t.csv").write_bytes(_damaged(chance, data))
     for reading in chance.sample(READINGS, 3):

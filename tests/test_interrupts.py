@@ -105,11 +105,18 @@ class TestWithSignals:
 
     def test_slow_growth_is_stopped_and_the_session_goes_on(self, run_tfs, error_of, workspace, monkeypatch):
         run_tfs("v = var 7; init; items = []")
-        monkeypatch.setattr(memory, "at_hand", lambda: max(0, 10**6 - len(workspace.names["items"])))
+        monkeypatch.setattr(memory, "in_use", lambda: len(workspace.names["items"]))
+        monkeypatch.setattr(memory, "at_hand", lambda: max(0, 500_000 - memory.in_use()))
         assert "keeps taking memory" in error_of("try { while true { items.append(1) } }").message
         assert run_tfs("run v") == "7\n"
         assert signal.getsignal(signal.SIGPROF) is signal.SIG_DFL
         assert signal.getitimer(signal.ITIMER_PROF) == (0, 0)
+
+    def test_a_program_is_not_stopped_for_what_others_take(self, run_tfs, workspace, monkeypatch):
+        workspace.names["looks"] = looks = []
+        monkeypatch.setattr(memory, "in_use", lambda: 1000)
+        monkeypatch.setattr(memory, "at_hand", lambda: looks.append(1) or 10**7 // len(looks) ** 3)
+        assert run_tfs("while len(looks) < 5 { }; 1") == "1\n"
 
     def test_a_workspace_works_in_another_thread(self, workspace, stdout):
         thread = threading.Thread(target=workspace.execute, args=["run const 2"])

@@ -146,3 +146,8 @@ def test_nothing_reaches_python(error_of, tmp_path, program):
     Path("planted.pb").write_bytes(pickle.dumps(Planted()))
     assert error_of(program).name in ("unknown-attribute", "not-in-tfsh", "bad-format", "bad-argument", "bad-file")
     assert not Path("unpickled").exists()
+
+
+def test_an_integer_below_the_limit_prints_whole(run_tfs):
+    digits = "1" + "0" * 5000
+    assert run_tfs(f'n = {digits}; print n, [n], f"{{n:d}}"') == f"{digits} [{digits}] {digits}\n"

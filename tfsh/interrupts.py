@@ -22,6 +22,7 @@ _GLANCE_SECONDS = 0.1
 _FASTEST_GROWTH = 5e9  # bytes a second
 # The first and last operands' element counts, multiplied. Two matrices of 1,449 by 1,449 reach it.
 _LONG_WORK = 1 << 42
+_LONG_SLOW_WORK = 1 << 38  # Only float32 and float64 have fast routines.
 _WORKER = "tfsh-long-call"
 
 
@@ -32,7 +33,7 @@ def stoppable(compute: Callable[..., Any]) -> Callable[..., Any]:
     """
 
     def call(*arrays: Any) -> Any:
-        if arrays[0].size * arrays[-1].size < _LONG_WORK:
+        if arrays[0].size * arrays[-1].size < (_LONG_WORK if arrays[0].dtype.char in "fd" else _LONG_SLOW_WORK):
             return compute(*arrays)
         from concurrent.futures import Future, wait
 
@@ -63,8 +64,7 @@ class Interrupts:
         self.held = False  # Set directly, since a signal could slip in at the start of a call.
         self._waiting = False
         self._depth = 0
-        self._floor: int | None = None
-        self._free = 0  # at the last look
+        self._growth: _Growth | None = None
         self._earlier: dict[int, Any] = {}
 
     def release(self) -> None:
@@ -77,7 +77,7 @@ class Interrupts:
     def __enter__(self) -> None:
         self._depth += 1
         if self._depth == 1:
-            self._floor, self._free = None, 0
+            self._growth = None
             self._take(signal.SIGINT, signal.default_int_handler, self._on_ctrl_c)
             if hasattr(signal, "setitimer") and self._take(signal.SIGPROF, signal.SIG_DFL, self._on_timer):
                 signal.siginterrupt(signal.SIGPROF, False)
@@ -117,7 +117,8 @@ class Interrupts:
         try:
             if not self._must_wait(frame):
                 self.release()
-                pause = max(pause, self._spare_memory() / _FASTEST_GROWTH)
+                self._growth = self._growth or _Growth()
+                pause = max(pause, self._growth.spare() / _FASTEST_GROWTH)
         finally:
             self._wake_in(pause)
 
@@ -128,14 +129,21 @@ class Interrupts:
             frame = frame.f_back
         return frame is not None
 
-    def _spare_memory(self) -> int:
-        free = memory.at_hand()
-        if self._floor is None:  # Where memory is short already, a small statement must still work.
-            self._floor = min(limits.RESERVED_BYTES, free // 2)
-        # One more step like the last must fit as well.
-        taken, self._free = self._free - free, free
-        if free < max(self._floor, taken):
-            self._floor = free // 2
+
+class _Growth:
+    """How a program's memory has grown since the first look."""
+
+    def __init__(self) -> None:
+        # Where memory is short already, a small statement must still work.
+        self._floor = min(limits.RESERVED_BYTES, memory.at_hand() // 2)
+        self._first = self._last = memory.in_use()
+
+    def spare(self) -> int:
+        """The bytes that it may still take. It is not stopped for what other programs have taken."""
+        free, used = memory.at_hand(), memory.in_use()
+        step, self._last = used - self._last, used
+        if free < max(self._floor, step) and used - self._first > self._floor // 2:
+            self._first = used
             raise LimitError(
                 "too-large",
                 f"this keeps taking memory, and was stopped with {limits.in_units(free)} left",

@@ -33,6 +33,8 @@ PROMPT = "<input>"
 
 # One call of a program's function is a few dozen of Python's, at most.
 _PYTHON_CALL_DEPTH = 30 * limits.CALL_DEPTH
+# Python refuses to write out an integer with more digits than this, and a digit is over three bits.
+_PYTHON_DIGITS = limits.INTEGER_BITS // 3
 
 
 class _Step(NamedTuple):
@@ -156,7 +158,8 @@ class Workspace:
     @contextlib.contextmanager
     def _guarded(self) -> Iterator[None]:
         """Lets only errors of tfsh's own out, and remembers the last for `explain`."""
-        python_limit = sys.getrecursionlimit()
+        python_limit, python_digits = sys.getrecursionlimit(), sys.get_int_max_str_digits()
+        sys.set_int_max_str_digits(_PYTHON_DIGITS)
         sys.setrecursionlimit(max(python_limit, _PYTHON_CALL_DEPTH))
         try:
             with np.errstate(all="ignore"):  # NumPy's warnings would point into tfsh's source.
@@ -167,6 +170,7 @@ class Workspace:
             raise error from error.__cause__
         finally:
             sys.setrecursionlimit(python_limit)
+            sys.set_int_max_str_digits(python_digits)
 
     def _perform(self, statement: Statement) -> None:
         span = statement.span

@@ -13,8 +13,6 @@ from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.nodes import Operation
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 
-# Python refuses to write out an integer much longer than this.
-_LONG_INTEGER_BITS = 2_000
 _PERCENT_FIELD = r"%(?:\(([^)]*)\))?[-+ #0]*(\*|\d*)(?:\.(\*|\d*))?[hlL]?(.?)"
 
 
@@ -33,10 +31,6 @@ def to_repr(value: object) -> str:
 
 
 def _written(write: Callable[[Any], str], value: object) -> str:
-    if type(value) is int and value.bit_length() > _LONG_INTEGER_BITS:
-        from decimal import Decimal
-
-        return str(Decimal(value))
     if type(value) in (int, float, bool):
         return write(value)
     limits.check_nesting(value)
