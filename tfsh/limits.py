@@ -55,9 +55,9 @@ def check_nesting(value: Any) -> None:
 
     After `a = [a, a]` sixty times, `a` takes up little memory, and printing or comparing it would never end.
     """
-    if type(value) not in NESTED or (type(value) is not dict and NESTED.isdisjoint(map(type, value))):
+    if type(value) not in NESTED or NESTED.isdisjoint(map(type, value.values() if type(value) is dict else value)):
         return
-    level, items, seen = {id(value): (value, 1)}, 0, set()
+    level, items, seen = {id(value): (value, 1)}, 0, set[int]()
     for _ in range(VALUE_DEPTH):
         seen.update(level)
         below: dict[int, tuple[Any, int]] = {}

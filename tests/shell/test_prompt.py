@@ -1,5 +1,6 @@
 """The real prompt, driven through a pseudo-terminal."""
 
+import os
 import re
 import subprocess
 import sys
