@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tfsh.errors import TfshError, internal_error
-from tfsh.output import OutputClosed
+from tfsh.output import OutputClosed, flush_stdout
 from tfsh.tutor.sandbox.allowance import Allowance, add_allowance_options, allowance_of
 from tfsh.version import __version__
 
@@ -82,9 +82,9 @@ def _run(options: argparse.Namespace) -> int:
 
     workspace = open_workspace(_output(options.plain))
     workspace.debug = options.debug
+    workspace.adviser.policy.mode = "off" if options.no_warnings else "strict" if options.strict else "show"
     if options.sandbox:
         return _run_sandboxed(workspace, options)
-    workspace.adviser.policy.mode = "off" if options.no_warnings else "strict" if options.strict else "show"
     if options.device is not None:
         try:
             workspace.context.hardware.prefer(options.device)
@@ -113,7 +113,7 @@ def _run_subcommand(arguments: Sequence[str]) -> int:
     try:
         return SUCCESS if subcommands.perform(workspace, options) else PROGRAM_ERROR
     finally:
-        _flush()
+        flush_stdout()
 
 
 def _run_program(workspace: Workspace, file: str, code: str | None = None) -> int:
@@ -130,7 +130,7 @@ def _run_program(workspace: Workspace, file: str, code: str | None = None) -> in
         workspace.report(error)
         return PROGRAM_ERROR
     finally:
-        _flush()
+        flush_stdout()
     return SUCCESS
 
 
@@ -139,12 +139,13 @@ def _run_sandboxed(workspace: Workspace, options: argparse.Namespace) -> int:
 
     try:
         script = read_script(options.file, options.code)
-        ended_well = run_script(script, workspace.commands, allowance_of(options), workspace.context.output)
+        output, warnings = workspace.context.output, workspace.adviser.policy.mode
+        ended_well = run_script(script, workspace.commands, allowance_of(options), output, warnings)
     except TfshError as error:
         workspace.report(error)
         return PROGRAM_ERROR
     finally:
-        _flush()
+        flush_stdout()
     return SUCCESS if ended_well else PROGRAM_ERROR
 
 
@@ -166,13 +167,6 @@ def _prepare_streams() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
         elif mode == "w" and isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-
-
-def _flush() -> None:
-    try:
-        sys.stdout.flush()
-    except OSError as error:
-        raise OutputClosed(error) from None
 
 
 def _give_up_output(reason: OSError) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 from typing import Protocol, TypeVar
 
@@ -30,9 +31,38 @@ class Output(Protocol):
         """The turns of an outermost loop, unchanged. A terminal shows progress once they take long."""
 
 
+class Silence:
+    """An output that shows nothing."""
+
+    def print(self, text: str) -> None:
+        pass
+
+    def echo(self, value: object) -> None:
+        pass
+
+    def show(self, view: object) -> None:
+        pass
+
+    def log(self, text: str) -> None:
+        pass
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        pass
+
+    def track(self, turns: Iterable[T]) -> Iterable[T]:
+        return turns
+
+
 class OutputClosed(BaseException):
     """Standard output takes no more: its pipe is closed or its disk is full. Like Ctrl-C, this stops everything."""
 
     def __init__(self, reason: OSError) -> None:
         super().__init__(reason)
         self.reason = reason
+
+
+def flush_stdout() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError as error:
+        raise OutputClosed(error) from None

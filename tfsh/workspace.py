@@ -22,7 +22,7 @@ from tfsh.interrupts import Interrupts
 from tfsh.lang.blame import blame
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.machine import NODES, UNBOUND, Machine
-from tfsh.lang.reading import read_file
+from tfsh.lang.reading import read_file, unix_lines
 from tfsh.output import Output
 from tfsh.runtime.context import Context
 
@@ -72,7 +72,7 @@ class Workspace:
 
     def execute(self, text: str, name: str = PROMPT) -> None:
         """Run a program. If a statement fails, it is taken back, those before it stand, and its error is raised."""
-        source = Source(text.replace("\r\n", "\n").replace("\r", "\n"), name)
+        source = Source(unix_lines(text), name)
         if name == PROMPT:
             source.first_line = self._next_line
             self._next_line += source.text.removesuffix("\n").count("\n") + 1

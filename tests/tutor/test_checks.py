@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tfsh.tutor.checks.attempt import Attempt, judge
-from tfsh.tutor.course.proving import statements_of
+from tfsh.tutor.checks.attempt import Attempt, statements_of
 from tfsh.tutor.course.reader import parse_lesson
 
 SETUP = "x = placeholder f32[?]; k = const 3.0; w = var 1.0; data = np.arange(3); def total() { return sum(data) }"
@@ -74,7 +73,10 @@ CASES = [
 @pytest.mark.parametrize(("check", "right", "wrong", "words"), CASES)
 def test_a_claim_tells_right_from_wrong(workspace, stdout, stderr, check, right, wrong, words):
     def verdict(work):
-        return judge(workspace, *lesson_with(check), statements_of(work, workspace.commands))
+        with Attempt(workspace, *lesson_with(check)) as attempt:
+            attempt.start()
+            attempt.replay(statements_of(work, workspace.commands))
+            return attempt.judge()
 
     assert verdict(right).passed, verdict(right).reason
     assert not verdict(wrong).passed

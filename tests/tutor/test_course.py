@@ -36,13 +36,13 @@ def test_a_built_in_lesson_is_proved(tfsh, file):
 def test_the_lesson_in_the_teachers_guide_is_proved(tfsh):
     guide = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
     Path("doubling.md").write_text(re.search(r"(?s)````markdown\n(.*?)````", guide)[1])
-    assert tfsh("course", "test", "doubling.md") == (0, "ok    doubling.md\n1 lessons, 1 tasks, 0 failed\n")
+    assert tfsh("course", "test", "doubling.md") == (0, "ok    doubling.md\n1 lesson, 1 task, 0 failed\n")
 
 
 def test_from_an_empty_folder_to_a_student(tfsh):
     assert tfsh("course", "new", "mine")[0] == 0
     assert "is there already" in tfsh("course", "new", "mine")[1]
-    assert tfsh("course", "test", "mine") == (0, "ok    01-first-steps.md\n1 lessons, 3 tasks, 0 failed\n")
+    assert tfsh("course", "test", "mine") == (0, "ok    01-first-steps.md\n1 lesson, 3 tasks, 0 failed\n")
     Path("mine/01-first-steps.md~").write_text(TEXT)
     Path("mine/02-dropped.md").write_text(TEXT)
     Path("mine/solutions").mkdir()
@@ -85,7 +85,7 @@ def test_course_test_finds_a_fault_and_its_line(tfsh, old, new, words):
     status, shown = tfsh("course", "test", "faulty.md")
     assert status == 1
     assert words in " ".join(shown.split())
-    assert "1 lessons, 3 tasks, 1 failed\n" in shown
+    assert "1 lesson, 3 tasks, 1 failed\n" in shown
     line = text.split("\n")[int(re.search(r"faulty.md:(\d+)", shown)[1]) - 1]
     assert new in line or line == "## Repair {#repair}"
 

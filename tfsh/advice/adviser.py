@@ -12,7 +12,7 @@ from tfsh.advice.broadcasts import Tables
 from tfsh.advice.clues import WEIGHTED, forward_node, is_gradient
 from tfsh.advice.plans import Watch
 from tfsh.advice.policy import Policy
-from tfsh.advice.sessions import Progress, value_of
+from tfsh.advice.sessions import Progress
 from tfsh.errors import Diagnostic, Span
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
@@ -154,7 +154,7 @@ class Adviser(Listener, StatementListener):
         ready = [each for each in self._zero_layers if is_ready(each) and not each.op.removed]
         self._zero_layers = [each for each in self._zero_layers if not is_ready(each) and not each.op.removed]
         for layers in ready:
-            values = (value_of(session, each.op) for session in sessions for each in (layers.first, layers.second))
+            values = (session.value_of(each.op) for session in sessions for each in (layers.first, layers.second))
             if not any(value is not None and value.any() for value in values):
                 self.warn(training.zero_weights(layers))
                 return

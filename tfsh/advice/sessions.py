@@ -138,7 +138,7 @@ class Progress:
         # A nan soon reaches every variable, so with no other sign of one the smallest will do.
         updates = watch.float_updates if faults or fetched else watch.float_updates[:1]
         spoiled = (op for op in updates if _is_spoiled(session, watch.updates[op].op))
-        stored = [Outcome(watch.updates[op], op, value_of(session, watch.updates[op].op)) for op in spoiled]
+        stored = [Outcome(watch.updates[op], op, session.value_of(watch.updates[op].op)) for op in spoiled]
         watch.searches += bool(fetched or stored)
         for outcome in [*fetched[:_MOST_SEARCHES], *stored[:_MOST_SEARCHES]]:
             if found := self._explained(session, watch, given, faults, outcome):
@@ -161,12 +161,6 @@ class Progress:
         return nans.first_nan(origin, outcome.result, outcome.value, watch.site)
 
 
-def value_of(session: Session, op: Operation) -> Any:
-    """A variable's value on the host, or None if it has none."""
-    cell = session.cells.get(op)
-    return session.device_of(op).fetch(cell.value) if cell and cell.initialized else None
-
-
 def _is_spoiled(session: Session, op: Operation) -> bool:
     """Whether a variable holds a nan or an inf. Its device answers, so that the value need not cross."""
     cell = session.cells.get(op)
@@ -186,6 +180,6 @@ def _starting_values(session: Session, watch: Watch, given: Mapping[Tensor, Any]
     """The feeds, and the variables that the run has left as they were."""
     changed = {variable.op for variable in watch.updates.values()}
     kept = [op for op in watch.ops if op.op_def.role == "variable" and op not in changed]
-    values = {op.outputs[0]: value for op in kept if (value := value_of(session, op)) is not None}
+    values = {op.outputs[0]: value for op in kept if (value := session.value_of(op)) is not None}
     with np.errstate(all="ignore"):
         return values | {tensor: feeder(tensor)(value) for tensor, value in given.items()}

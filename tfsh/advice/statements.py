@@ -33,7 +33,7 @@ def plus_equals(statement: Augmented) -> Diagnostic:
         f"`{symbol}` bound `{name}` to a new {result.op.type} node; the variable itself is unchanged",
         span,
         labels=[*mark(span, f"{name} is now a plain tensor"), *mark(variable, "the variable keeps its value")],
-        help=f"build an update and run it: `update = {update or f'assign({name}, {name} {symbol[0]} ({operand}))'}`, "
+        help=f"build an update and run it: `update = {update or f'assign({name}, {name} {symbol[:-1]} ({operand}))'}`, "
         "then `run update`",
     )
 

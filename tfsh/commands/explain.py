@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tfsh.catalog import command
 from tfsh.errors import TfshLookupError, TfshTypeError, TfshValueError
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
-from tfsh.lang.arguments import nearest
+from tfsh.graph.wording import nearest
 from tfsh.lang.host.kinds import describe
 from tfsh.workspace import Workspace
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from tfsh.catalog import command
 from tfsh.display.view import View
 from tfsh.errors import TfshError, TfshLookupError
-from tfsh.lang.arguments import nearest
+from tfsh.graph.wording import nearest
 from tfsh.workspace import Workspace
 
 

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import math
 import sys
-from typing import Any
 
 import numpy as np
 
-from tfsh.display.view import QUIET, TYPE, WRONG, Line, View, clip, columns, counted, escape, width_of, wrap
+from tfsh.display.view import QUIET, TYPE, WRONG, Line, View, clip, columns, escape, width_of, wrap
 from tfsh.errors import TfshError
 from tfsh.graph.dtypes import as_dtype
+from tfsh.graph.wording import counted
+from tfsh.lang.host.arrays import Array
 from tfsh.lang.host.text import to_str
-
-Array = np.ndarray[Any, Any]
 
 _MOST_ITEMS = 100  # of a vector
 _MOST_ROWS = 20

@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.display.view import clip, counted, escape
+from tfsh.display.view import clip, escape
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.nodes import Node, Operation, Tensor
+from tfsh.graph.wording import counted
 from tfsh.runtime.steps import Step
 
 

@@ -24,7 +24,7 @@ _PROTO_LINE = r"( *)(\w+)(: | \{)(.*)"
 
 def highlight(text: str, commands: Mapping[str, Command]) -> list[Line]:
     """Code as styled lines that hold exactly its characters. The code need not be finished, or right."""
-    laid_out = Layout(tokens(text), len(text), commands, in_field=False).tokens
+    laid_out = Layout(text, commands).tokens
     command_starts = {token.start for token in laid_out if token.type.endswith("COMMAND") or token.type == "IMPORT"}
     pieces, done = [], 0
     for token in tokens(text):

@@ -99,11 +99,10 @@ def _repetition(axis: int, result: list[Size]) -> str:
 
 def _matmul(op: Operation) -> Reason:
     flips = [op.attrs.get(a, op.attrs.get(b)) for a, b in (("transpose_a", "adj_x"), ("transpose_b", "adj_y"))]
-    (rows, inner), (_, columns) = (
+    (rows, inner), (other, columns) = (
         [_size(size) for size in each.shape.as_list()[-2:][:: -1 if flip else 1]]
         for each, flip in zip(op.inputs, flips, strict=True)
     )
-    other = _size(op.inputs[1].shape.as_list()[-1 if flips[1] else -2])
     remarks = [
         f"gives the rows, {rows}; its columns, {inner}, are summed away",
         f"gives the columns, {columns}; its rows, {other}, must match and are summed away",

@@ -11,14 +11,13 @@ from tfsh.display import manual
 from tfsh.display.code import COMMAND, highlight_proto
 from tfsh.display.markdown import Markdown
 from tfsh.display.table import Cell, Column, Table
-from tfsh.display.view import HEADING, QUIET, Line, View, clip, escape, wrap
+from tfsh.display.view import HEADING, QUIET, WIDEST_PROSE, Line, View, clip, escape, wrap
 from tfsh.formats.protos import op_def_text
 from tfsh.graph import dtypes
 from tfsh.graph.opdef import OpDef
 from tfsh.lang import library
 from tfsh.ops.table import op_table
 
-_WIDEST_TEXT = 88
 _SHORTEST_GIST = 20
 
 
@@ -45,7 +44,7 @@ def _folded(proto: list[Line], width: int) -> list[Line]:
             fields[-1] += [(" " + start.lstrip(), style), *rest]
         else:
             fields.append([("    " + start, style), *rest])
-    return [part for field in fields for part in wrap(field, min(width, _WIDEST_TEXT), 8)]
+    return [part for field in fields for part in wrap(field, min(width, WIDEST_PROSE), 8)]
 
 
 class Words(View):
@@ -56,7 +55,7 @@ class Words(View):
 
     def lines(self, width: int) -> list[Line]:
         lines = ([(f"{title}: ", HEADING), (words, "")] for title, words in self.lists.items())
-        return [part for line in lines for part in wrap(line, min(width, _WIDEST_TEXT), 2)]
+        return [part for line in lines for part in wrap(line, min(width, WIDEST_PROSE), 2)]
 
 
 def overview(commands: Mapping[str, Command]) -> list[View]:

@@ -11,10 +11,11 @@ from tfsh.display.arrays import array_type
 from tfsh.display.brief import brief_value, node_name, shell_name, some_of
 from tfsh.display.table import Across, Cell, Column, Table
 from tfsh.display.usage import call_usage
-from tfsh.display.view import DEVICE, NAME, OP, QUIET, TYPE, WRONG, Line, View, clip, counted, text_of, wrap
+from tfsh.display.view import DEVICE, NAME, OP, QUIET, TYPE, WRONG, Line, View, clip, text_of, wrap
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
+from tfsh.graph.wording import counted
 from tfsh.lang.calls import UserFunction
 from tfsh.lang.host.kinds import describe
 from tfsh.lang.host.text import to_repr

@@ -18,7 +18,7 @@ from tfsh.display.usage import call_usage, command_usage
 from tfsh.display.view import text_of
 from tfsh.graph.opdef import OpDef
 from tfsh.lang import library
-from tfsh.lang.arguments import signature_of
+from tfsh.lang.functions import visible_signature
 from tfsh.ops.table import op_table
 
 _FOLDER = Path(__file__).parent.parent / "manual"
@@ -83,8 +83,7 @@ def spelling(path: str) -> str:
 
 
 def function_usage(entry: Function) -> str:
-    first = next(iter(getattr(signature_of(entry.call), "parameters", ())), "")
-    name, signature = spelling(entry.paths[0]), signature_of(entry.call, hidden=int(first in ("g", "context")))
+    name, signature = spelling(entry.paths[0]), visible_signature(entry.call)
     return text_of(call_usage(name, signature)) if signature else f"{name}(...)"
 
 

@@ -10,9 +10,8 @@ from markdown_it.token import Token
 
 from tfsh.catalog import Command
 from tfsh.display.code import highlight, printable
-from tfsh.display.view import HEADING, OP, QUIET, Line, View, escape, wrap
+from tfsh.display.view import HEADING, OP, QUIET, WIDEST_PROSE, Line, View, escape, wrap
 
-_WIDEST_TEXT = 88
 _CODE_INDENT = "    "
 _LONGEST_WHOLE_CODE = 52  # Inline code is there to be typed, so it is kept on one line where it can be.
 _NO_BREAK = "\xa0"
@@ -40,7 +39,7 @@ class Markdown(View):
                 indent -= 2
             elif token.type == "inline":
                 start = " " * (indent - 2) + bullet if bullet else " " * indent
-                wrapped = wrap([(start, ""), *_inline(token, style)], min(width, _WIDEST_TEXT), len(start))
+                wrapped = wrap([(start, ""), *_inline(token, style)], min(width, WIDEST_PROSE), len(start))
                 lines += [[(text.replace(_NO_BREAK, " "), look) for text, look in line] for line in wrapped]
                 bullet = ""
             elif token.type in ("fence", "code_block"):

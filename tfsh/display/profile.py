@@ -8,9 +8,10 @@ from time import perf_counter
 
 from tfsh.display.brief import any_off_the_host, shell_name, short_name
 from tfsh.display.table import Cell, Column, Table
-from tfsh.display.view import DEVICE, NAME, OP, QUIET, Line, View, counted, escape, wrap
+from tfsh.display.view import DEVICE, NAME, OP, QUIET, Line, View, escape, wrap
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
+from tfsh.graph.wording import counted
 from tfsh.runtime.observer import Observer
 from tfsh.runtime.steps import Cluster, Step
 

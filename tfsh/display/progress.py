@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from tfsh.display.view import OP, QUIET, Line, clip, counted
+from tfsh.display.view import OP, QUIET, Line, clip
+from tfsh.graph.wording import counted
 
 T = TypeVar("T")
 

@@ -11,12 +11,14 @@ from tfsh.display.brief import brief_value, shell_name, some_of
 from tfsh.display.code import highlight, printable
 from tfsh.display.table import Cell, Column, Table
 from tfsh.display.usage import default_text
-from tfsh.display.view import DEVICE, HEADING, OP, QUIET, TYPE, Line, View, clip, counted, escape, wrap
+from tfsh.display.view import DEVICE, HEADING, OP, QUIET, TYPE, Line, View, clip, escape, wrap
 from tfsh.graph.graph import GLOBAL_VARIABLES, Graph
 from tfsh.graph.literal import Literal
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.shapes import Shape
+from tfsh.graph.wording import counted
 from tfsh.runtime.session import Session
+from tfsh.workspace import PROMPT
 
 Subject = Tensor | Variable | Operation | Graph | Session
 Row = tuple[str, Cell]
@@ -34,7 +36,7 @@ class Properties(View):
     def lines(self, width: int) -> list[Line]:
         subject, value = self.subject, None
         if isinstance(subject, Variable):
-            value = _current_value(subject, self.session)
+            value = self.session.value_of(subject.op)
             rows = [*_of_tensor(subject.ref, subject.read), *_of_variable(subject, value, self.session)]
         elif isinstance(subject, Tensor):
             rows = [*_of_tensor(subject, subject)]
@@ -68,7 +70,7 @@ def _origin(op: Operation) -> Iterator[Row]:
         yield "graph", "taken back, so it is in no graph" if op.removed else "an old one, from before `reset`"
     if site := op.site:
         code = clip(site.line_text.strip(), 200)
-        place = f"line {site.line}" if site.source.name == "<input>" else f"{site.source.name}, line {site.line}"
+        place = f"line {site.line}" if site.source.name == PROMPT else f"{site.source.name}, line {site.line}"
         yield "made on", [(f"{escape(place)}: ", ""), *printable(highlight(code, {})[0])]
 
 
@@ -94,11 +96,6 @@ def _shape_facts(shape: Shape) -> str:
         return "even the rank is unknown until a run"
     count = shape.num_elements()
     return f"rank {len(shape.dims)}, " + ("? is known only in a run" if count is None else counted(count, "element"))
-
-
-def _current_value(variable: Variable, session: Session) -> Any:
-    cell = session.cells.get(variable.op)
-    return session.device_of(variable.op).fetch(cell.value) if cell and cell.initialized else None
 
 
 def _of_variable(variable: Variable, value: Any, session: Session) -> Iterator[Row]:

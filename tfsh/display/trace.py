@@ -7,23 +7,9 @@ from collections.abc import Iterator, Sequence
 from tfsh.display.brief import alias_of, any_off_the_host, brief_value, node_name, shell_name, short_name, some_of
 from tfsh.display.table import Across, Cell, Column, Table
 from tfsh.display.trace_record import Entry, Event, Recording, Remark, Seen, Value
-from tfsh.display.view import (
-    DEVICE,
-    FED,
-    NAME,
-    OP,
-    QUIET,
-    TYPE,
-    VARIABLE,
-    WRONG,
-    Line,
-    View,
-    clip,
-    counted,
-    escape,
-    wrap,
-)
+from tfsh.display.view import DEVICE, FED, NAME, OP, QUIET, TYPE, VARIABLE, WRONG, Line, View, clip, escape, wrap
 from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.wording import counted
 from tfsh.runtime.steps import DEAD, Step
 
 _MOST_ENTRIES = 1000

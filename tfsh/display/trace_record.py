@@ -14,6 +14,7 @@ import numpy as np
 
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array
+from tfsh.graph.wording import counted
 from tfsh.runtime.devices import Device
 from tfsh.runtime.observer import UNSET, Observer
 from tfsh.runtime.session import Session
@@ -130,7 +131,7 @@ class Recording(Observer):
     def after(self, step: Step, outputs: Sequence[Array], ran: bool) -> None:
         if isinstance(step, Loop):
             turns = self._loops[-1].count - 1
-            ending = f"ended after {turns:,} turn{'' if turns == 1 else 's'}" if ran else "dead, so it made no turn"
+            ending = f"ended after {counted(turns, 'turn')}" if ran else "dead, so it made no turn"
             if ran:
                 self._loops[-1].rename_turn("the last test")
             self._close_loop()

@@ -7,23 +7,22 @@ never read as markup, and control characters in it are shown as escapes.
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable
 
 # Some text and its style: words such as ``bold cyan``, from the terminal's own 16 colours.
 Piece = tuple[str, str]
 Line = list[Piece]
 
 NAME = "bold"  # a shell name
-NODE = ""
 OP = "cyan"
 TYPE = "green"
-VALUE = ""
 VARIABLE = "magenta"
 FED = "blue"
 DEVICE = "yellow"
 HEADING = "bold"
 QUIET = "dim"
 WRONG = "bold red"
+
+WIDEST_PROSE = 88  # Longer lines are hard to read, however wide the window.
 
 # Each stand-in is one column wide, like the character it replaces, so a layout holds in both forms.
 _STAND_INS = {
@@ -123,14 +122,3 @@ def _between(line: Line, start: int, end: int) -> Line:
             part.append((text[max(0, start - offset) : end - offset], style))
         offset += len(text)
     return part
-
-
-def joined(pieces: Iterable[Piece], separator: str = ", ") -> Line:
-    line: Line = []
-    for piece in pieces:
-        line += [(separator, ""), piece] if line else [piece]
-    return line
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -15,7 +15,7 @@ from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.scopes import Dependencies, Scopes, Within
 from tfsh.graph.shapes import Shape
-from tfsh.graph.wording import shown
+from tfsh.graph.wording import counted, nearest, shown
 
 T = TypeVar("T")
 
@@ -253,14 +253,11 @@ class Graph:
         return outputs[int(index)]
 
     def _nearest(self, name: str) -> str:
-        import difflib
-
         for op in self.operations:
             if op.label == f"`{name}`":
                 return f'`{name}` is a shell name, so write it without quotes; its node is named "{op.name}"'
-        close = difflib.get_close_matches(name, list(self.by_name)[-5000:], 1)
-        return f'did you mean "{close[0]}"?' if close else "`ops` lists the nodes and their names"
+        close = nearest(name, list(self.by_name)[-5000:], loosely=True)
+        return f'did you mean "{close}"?' if close else "`ops` lists the nodes and their names"
 
     def __repr__(self) -> str:
-        count = len(self.operations)
-        return f"<Graph with {count} operation{'' if count == 1 else 's'}>"
+        return f"<Graph with {counted(len(self.operations), 'operation')}>"

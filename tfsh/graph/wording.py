@@ -1,8 +1,9 @@
-"""How a message speaks of a value that a function cannot use: in the program's terms, never in Python's."""
+"""Words for messages: a value in the program's terms and never in Python's, a count, and what a typo meant."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -54,3 +55,16 @@ def _written(value: object, depth: int) -> str:
     if isinstance(value, np.ndarray):
         return f"an array of shape {list(value.shape)}"
     return str(getattr(value, "label", "") or kind_of_object(value))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def nearest(word: str, known: Iterable[str], *, loosely: bool = False) -> str | None:
+    """The known word that this one most likely misspells. Among a few names, it is safe to guess `loosely`."""
+    import difflib
+
+    by_lower_case = {each.lower(): each for each in sorted(known) if each != word}
+    close = difflib.get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.6 if loosely else 0.7)
+    return by_lower_case[close[0]] if close else None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from inspect import Parameter, Signature, signature
 from typing import Any
 
 from tfsh.errors import TfshTypeError
+from tfsh.graph.wording import counted, nearest
 
 # What NumPy, PyTorch or a later TensorFlow call a parameter, and what it may be called here.
 _SYNONYMS = {
@@ -18,15 +19,6 @@ _SYNONYMS = {
     "y_pred": "logits", "out_channels": "filters",
 }  # fmt: skip
 _LONGEST_USAGE = 90
-
-
-def nearest(word: str, known: Iterable[str]) -> str | None:
-    """The known word that this one most likely misspells."""
-    import difflib
-
-    by_lower_case = {each.lower(): each for each in sorted(known) if each != word}
-    close = difflib.get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.7)
-    return by_lower_case[close[0]] if close else None
 
 
 def signature_of(call: Callable[..., Any], hidden: int = 0) -> Signature | None:
@@ -71,7 +63,7 @@ def check_call(
             message = f"`{name}` got `{key}` twice: as argument {positional.index(key) + 1}, and by name"
             raise TfshTypeError("bad-argument", message, help=usage)
     if len(values) > len(positional) and Parameter.VAR_POSITIONAL not in kinds:
-        count = f"at most {len(positional)} argument{'s' * (len(positional) > 1)}" if positional else "no arguments"
+        count = f"at most {counted(len(positional), 'argument')}" if positional else "no arguments"
         raise TfshTypeError("bad-argument", f"`{name}` takes {count}, and got {len(values)}", help=usage)
     given = {*positional[: len(values)], *options}
     required = [each.name for each in parameters if each.default is Parameter.empty]

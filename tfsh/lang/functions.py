@@ -64,8 +64,7 @@ class LibraryFunction:
 
     @property
     def signature(self) -> inspect.Signature | None:
-        """The parameters that a program sees."""
-        return signature_of(self.call, hidden=int(self._wants in ("g", "context")))
+        return visible_signature(self.call)
 
     def _explain(self, exception: Exception, values: tuple[Any, ...], options: dict[str, Any]) -> None:
         """Raise the error that a Python exception stands for, unless it is a fault in tfsh."""
@@ -91,6 +90,11 @@ class LibraryFunction:
 
     def __repr__(self) -> str:
         return f"<function {self.name}>"
+
+
+def visible_signature(call: Callable[..., Any]) -> inspect.Signature | None:
+    """The parameters that a program sees."""
+    return signature_of(call, hidden=int(_first_parameter(call) in ("g", "context")))
 
 
 def _first_parameter(call: Callable[..., Any]) -> str:

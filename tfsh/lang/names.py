@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from tfsh.errors import Span, TfshError, TfshValueError
+from tfsh.graph.wording import counted
 from tfsh.lang.blame import blame
 from tfsh.lang.host.kinds import SYMBOLIC, needs_a_value
 from tfsh.lang.host.sequences import collect, iterate
@@ -137,7 +138,7 @@ def _unpacked(value: Any, count: int, rest: int | None, span: Span) -> list[Any]
         found = f"more than {count}" if len(items) > count else len(items)
         raise TfshValueError(
             "unpack-count",
-            f"`{span.text}` takes {count - (rest is not None)} values, and got {found}",
+            f"`{span.text}` takes {counted(count - (rest is not None), 'value')}, and got {found}",
             help="write one name for each value, with `_` for a value that you do not need",
         )
     return items

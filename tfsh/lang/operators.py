@@ -12,6 +12,7 @@ from tfsh import limits
 from tfsh.errors import Span, TfshError, TfshTypeError
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.lang.blame import blame
+from tfsh.lang.host import indexing
 from tfsh.lang.host import operators as host
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.scope import Code, Frame, Rule, Scope
@@ -37,7 +38,7 @@ _IN_THE_GRAPH = {
 def binary(scope: Scope, symbol: str, left: Node, right: Node, *, in_place: bool = False) -> Binary:
     """The function that applies one operator of the program to the values of `left` and `right`."""
     span = Span(scope.source, left.start, right.end)
-    on_host = (in_place and host.IN_PLACE.get(symbol)) or _HOST_ONLY.get(symbol) or host.BINARY[symbol]
+    on_host = host.IN_PLACE[symbol] if in_place else _HOST_ONLY.get(symbol) or host.BINARY[symbol]
     builds = symbol not in _HOST_ONLY
 
     def apply(a: Any, b: Any) -> Any:
@@ -191,7 +192,7 @@ def item_getter(scope: Scope, node: Node) -> Binary:
                 blame(error, span, zip(node.children, (container, key), strict=True))
                 raise
         try:
-            return host.get_item(container, key)
+            return indexing.get_item(container, key)
         except Exception as exception:
             raise blame(from_python(exception), span, zip(node.children, (container, key), strict=True)) from None
 
@@ -204,7 +205,7 @@ def set_item(span: Span, container: Any, key: Any, value: Any) -> None:
         message = f"{container.label} is a node, and its elements cannot be assigned to"
         raise TfshTypeError("needs-a-value", message, span=span, help=advice)
     try:
-        host.set_item(container, key, value)
+        indexing.set_item(container, key, value)
     except Exception as exception:
         raise blame(from_python(exception), span) from None
 

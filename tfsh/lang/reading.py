@@ -41,6 +41,11 @@ def read_stream(stream: BinaryIO, name: str) -> str:
     return text
 
 
+def unix_lines(text: str) -> str:
+    """The text with each line end as one newline, whichever system wrote it."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def _not_text(name: str, text: str, culprit: str) -> TfshSyntaxError:
     position = max(0, text.find(culprit))
     return TfshSyntaxError(

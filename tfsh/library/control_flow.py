@@ -9,7 +9,7 @@ from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
-from tfsh.graph.wording import shown
+from tfsh.graph.wording import counted, shown
 from tfsh.library.structures import check_alike, flatten, pack
 from tfsh.ops.branches import SWITCH, Branch, merge
 from tfsh.ops.building import build
@@ -62,7 +62,7 @@ def checked_function(owner: str, parameter: str, value: Any, sample: str, count:
             if signature := getattr(value, "__signature__", None):
                 signature.bind(*range(count))
         except TypeError:
-            passed = f"the {count} loop variable{'s' * (count > 1)}" if count else "no arguments"
+            passed = f"the {counted(count, 'loop variable')}" if count else "no arguments"
             wanted = ", ".join(signature.parameters) if signature else ""
             advice = f"write `{sample}`, which uses the tensors around it"
             raise TfshTypeError(

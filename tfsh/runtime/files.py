@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from tfsh import limits
 from tfsh.errors import TfshError, TfshFileNotFoundError, TfshOSError, TfshPermissionError, TfshTypeError
-from tfsh.graph.wording import shown
+from tfsh.graph.wording import nearest, shown
 
 
 class Files:
@@ -98,9 +98,7 @@ def cannot_write(path: Path, fault: OSError) -> TfshError:
 
 
 def _where_to_look(path: Path) -> str:
-    import difflib
-
     with contextlib.suppress(OSError):
-        if close := difflib.get_close_matches(path.name, os.listdir(path.parent), 1):
-            return f'did you mean "{close[0]}"?'
+        if close := nearest(path.name, os.listdir(path.parent), loosely=True):
+            return f'did you mean "{close}"?'
     return f"tfsh looked in {os.path.abspath(path.parent)}; a script's paths start from its own folder"

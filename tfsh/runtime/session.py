@@ -154,6 +154,11 @@ class Session:
         """The storage of a variable's node."""
         return self.cells.get(op) or self.cells.setdefault(op, Cell(op))
 
+    def value_of(self, op: Operation) -> Any:
+        """The value of a variable's node, on the host, or None if it has none. Nothing is run."""
+        cell = self.cells.get(op)
+        return self.device_of(op).fetch(cell.value) if cell and cell.initialized else None
+
     def state(self, op: Operation) -> dict[str, Any]:
         """What a stateful kernel keeps between runs, such as how many random numbers it has drawn."""
         return self._states.setdefault(op, {"log": self._log, "next_seed": self.context.next_seed})

@@ -17,7 +17,6 @@ from tfsh.lang.arguments import signature_of
 from tfsh.lang.attributes import attribute_names, get_attribute
 from tfsh.lang.library import MISSING
 from tfsh.lang.syntax.layout import STATEMENT_ENDS, Layout
-from tfsh.lang.syntax.scanner import tokens
 from tfsh.lang.syntax.tree import Node
 from tfsh.workspace import Workspace
 
@@ -38,7 +37,7 @@ class Call(NamedTuple):
 
 def statement_so_far(workspace: Workspace, text: str) -> list[Node]:
     """The tokens of the last statement of the text."""
-    laid_out = Layout(tokens(text), len(text), workspace.commands, in_field=False).tokens[:-1]
+    laid_out = Layout(text, workspace.commands).tokens[:-1]
     ends = [index for index, token in enumerate(laid_out) if token.type in STATEMENT_ENDS]
     return laid_out[ends[-1] + 1 :] if ends else laid_out
 

@@ -13,9 +13,9 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 
 from tfsh.catalog import Command
+from tfsh.lang.reading import unix_lines
 from tfsh.lang.syntax.layout import Layout
 from tfsh.lang.syntax.parser import is_unfinished
-from tfsh.lang.syntax.scanner import tokens
 
 INDENT = "  "
 
@@ -44,10 +44,9 @@ def _enter(event: KeyPressEvent, commands: Mapping[str, Command]) -> None:
 
 
 def _indent_after(text: str) -> str:
-    scanned = list(tokens(text))
-    if scanned and scanned[-1].type == "OPEN_STRING":
-        return ""
-    return INDENT * len(Layout(scanned, len(text), {}, in_field=False).unclosed)
+    layout = Layout(text, {})
+    is_in_string = any(token.type == "OPEN_STRING" and token.end == len(text) for token in layout.tokens)
+    return "" if is_in_string else INDENT * len(layout.unclosed)
 
 
 def _block_goes_on(event: KeyPressEvent) -> bool:
@@ -77,7 +76,7 @@ def _close(event: KeyPressEvent) -> None:
 
 def _paste(event: KeyPressEvent) -> None:
     """A copy of an earlier session loses its prompts."""
-    text = event.data.replace("\r\n", "\n").replace("\r", "\n").replace("\t", INDENT)
+    text = unix_lines(event.data).replace("\t", INDENT)
     if text.lstrip().startswith("tfsh>"):
         text = re.sub(r"(?m)^ *(tfsh>|\.\.\.) ?", "", text)
     event.current_buffer.insert_text(text)

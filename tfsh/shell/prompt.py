@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import sys
 from collections.abc import Callable
 
@@ -10,7 +9,7 @@ from tfsh.display.terminal import is_dumb
 from tfsh.display.view import QUIET, Line, View, wrap
 from tfsh.errors import TfshError
 from tfsh.lang.syntax.parser import is_unfinished
-from tfsh.output import OutputClosed
+from tfsh.output import flush_stdout
 from tfsh.version import __version__
 from tfsh.workspace import Workspace
 
@@ -34,7 +33,7 @@ def interact(workspace: Workspace) -> int:
     edit, offered = _reader(workspace), set[str]()
     while True:
         try:
-            _flush()
+            flush_stdout()
             if (text := _read(workspace, edit)).strip():
                 before = workspace.last_diagnostic
                 _execute(workspace, text)
@@ -53,7 +52,7 @@ def take_piped_input(workspace: Workspace) -> None:
         text += line.decode("utf-8-sig", "replace")
         if not is_unfinished(text.rstrip("\r\n"), workspace.commands):
             _execute(workspace, text)
-            _flush()
+            flush_stdout()
             text = ""
     _execute(workspace, text)
 
@@ -73,13 +72,6 @@ def _offer_explanation(workspace: Workspace, offered: set[str]) -> None:
     if last and last.name not in offered and len(offered) < _MOST_OFFERS:
         offered.add(last.name)
         workspace.context.output.log("(type `explain` for the idea behind this, with examples)")
-
-
-def _flush() -> None:
-    try:
-        sys.stdout.flush()
-    except OSError as error:
-        raise OutputClosed(error) from None
 
 
 def _read(workspace: Workspace, edit: Callable[[], str]) -> str:
@@ -124,7 +116,6 @@ class Welcome(View):
             [(f"tfsh {__version__}", "bold"), (": build a tensor graph, look at it, run it. Try:", "")]
         ]
         lines += [[(f"  {code:<21}", "cyan"), (f"# {remark}", QUIET)] for code, remark in _FIRST_STEPS]
-        if importlib.util.find_spec("tfsh.tutor.commands"):
-            lines.append([("New to this? Type ", ""), ("lesson", "bold cyan"), (" for a guided course.", "")])
+        lines.append([("New to this? Type ", ""), ("lesson", "bold cyan"), (" for a guided course.", "")])
         lines.append([("help", "bold cyan"), (" lists the commands. Tab completes. Ctrl-D leaves.", "")])
         return [part for line in [*lines, []] for part in wrap(line, width, 2)]

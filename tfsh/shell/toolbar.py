@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from inspect import Parameter
 
-from tfsh.display.view import QUIET, Line, clip, columns, counted, escape, width_of, wrap
+from tfsh.display.view import QUIET, Line, clip, columns, escape, width_of, wrap
+from tfsh.graph.wording import counted
 from tfsh.runtime.hardware import is_installed
 from tfsh.workspace import Workspace
 

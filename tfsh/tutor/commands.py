@@ -27,10 +27,10 @@ def lesson(workspace: Workspace, name: str | None = None) -> None:
     actions = {"list": guide.show_course, "restart": guide.restart, "stop": guide.stop, "reset": guide.reset}
     if name is None:
         guide.go_on()
-    elif name in actions:
-        actions[name]()
+    elif action := actions.get(str(name)):
+        action()
     else:
-        guide.open_lesson(guide.course.find(name))
+        guide.open_lesson(guide.course.find(str(name)))
 
 
 @command("hint", example="lesson 1\nhint")

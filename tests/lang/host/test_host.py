@@ -169,3 +169,8 @@ def test_the_program_around_us_keeps_its_print_options_and_its_generator(run_tfs
 def test_every_function_has_help_and_an_example_that_runs(run_tfs, entry):
     assert entry.call.__doc__
     run_tfs(entry.example)
+
+
+@pytest.mark.parametrize(("symbol", "result"), [("//", "[1 2]"), ("%", "[1 0]"), ("**", "[ 9 16]")])
+def test_every_augmented_assignment_changes_an_array_itself(run_tfs, symbol, result):
+    assert run_tfs(f"a = np.array([3, 4]); b = a; a {symbol}= 2; print b") == f"{result}\n"

@@ -57,6 +57,14 @@ def test_a_limit_is_an_error(sandboxed, text, options, told):
     assert len(printed) <= 1_000_001
 
 
+def test_the_flags_about_warnings_hold_in_the_sandbox(sandboxed):
+    text = "run reduce_mean(const [1, 2])"
+    assert sandboxed(text, "--no-warnings") == (0, "1\n", "")
+    status, printed, reported = sandboxed(text, "--strict")
+    assert (status, printed) == (1, "")
+    assert "error[integer-mean]" in reported
+
+
 def test_lessons_are_out_of_reach(sandboxed, home):
     assert sandboxed("lesson 1\nsolution\ncheck")[:2] == (0, "")
     assert list(home.iterdir()) == []

@@ -9,14 +9,16 @@ from typing import NamedTuple
 from tfsh.display.brief import short_name
 from tfsh.display.diagram import captions
 from tfsh.display.diagram.folding import Group
-from tfsh.display.view import DEVICE, Line, counted
+from tfsh.display.view import DEVICE, Line
 from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.wording import counted
 
 # Their operands may swap places to spare a crossing. All others keep them in order from left to right.
 _SYMMETRIC = frozenset(
     ("Add", "AddV2", "AddN", "Mul", "Maximum", "Minimum", "Equal", "NotEqual", "LogicalAnd", "LogicalOr", "Merge")
 )
 _MOST_OUTPUTS_OF_A_FOLD = 4
+LAST_PLACE = 1 << 30  # to the right of every tensor, where control edges go
 
 
 class Box:
@@ -121,7 +123,7 @@ class _Wiring:
             for other in op.control_inputs:
                 source = box_of.get(other, box)
                 if source is not box:
-                    self.edges[Edge(Signal(source, None, "", source.title, 1 << 30), box, 1 << 30)] = None
+                    self.edges[Edge(Signal(source, None, "", source.title, LAST_PLACE), box, LAST_PLACE)] = None
 
     def _on_device_of(self, user: Operation, tensor: Tensor, signal: Signal) -> Signal:
         here, there = self.devices.get(user, ""), self.devices.get(tensor.op, "")

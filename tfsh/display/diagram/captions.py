@@ -7,11 +7,13 @@ from collections import Counter
 
 from tfsh.display.brief import brief_value, shell_name, some_of
 from tfsh.display.diagram.folding import Group
-from tfsh.display.view import NAME, OP, QUIET, VARIABLE, Line, clip, counted, escape
+from tfsh.display.view import NAME, OP, QUIET, VARIABLE, Line, clip, escape
 from tfsh.graph.literal import Literal
 from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.wording import counted
 
 MOST_RESULTS = 3  # outputs that are labelled although nothing takes them
+_MOST_CONSTANTS = 6
 _VALUE_WIDTH = 18
 _LONGEST_TYPE = 24
 
@@ -40,9 +42,9 @@ def caption(group: Group) -> list[Line]:
     if op.op_def.role == "constant":
         lines[-1].append((f" = {constant_text(op)}", ""))
     for index, tensor in enumerate(op.inputs if len(group.ops) > 1 else ()):
-        if tensor.op in group.ops and index < 6:
+        if tensor.op in group.ops and index < _MOST_CONSTANTS:
             lines.append([(f"{argument_name(op, index)} = ", QUIET), (constant_text(tensor.op), "")])
-    if hidden := sum(tensor.op in group.ops for tensor in op.inputs[6:]):
+    if hidden := sum(tensor.op in group.ops for tensor in op.inputs[_MOST_CONSTANTS:]):
         lines.append([(f"and {counted(hidden, 'constant')}", QUIET)])
     if len(op.outputs) > MOST_RESULTS:
         lines.append([(counted(len(op.outputs), "output"), QUIET)])

@@ -12,6 +12,7 @@ from itertools import pairwise
 from random import Random
 from statistics import fmean
 
+from tfsh.display.diagram.boxes import LAST_PLACE
 from tfsh.display.diagram.tiles import Port, Tile
 
 _SWEEPS = 4
@@ -79,7 +80,7 @@ def _sort(row: list[Tile], downward: bool, links: Links, place: dict[Port, int])
 
 def _sort_ports(row: list[Tile], links: Links, place: dict[Port, int]) -> None:
     def pull(port: Port) -> float:
-        return fmean(_ends([port], links, place) or [1 << 30])
+        return fmean(_ends([port], links, place) or [LAST_PLACE])
 
     for tile in row:
         if tile.box:

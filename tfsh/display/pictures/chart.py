@@ -7,8 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.display.pictures.numbers import Array, as_numbers, wrong
+from tfsh.display.pictures.numbers import as_numbers, wrong
 from tfsh.errors import TfshValueError
+from tfsh.graph.wording import counted
+from tfsh.lang.host.arrays import Array
 
 KINDS = ("line", "scatter", "hist")
 # Each colour's name, and the nearest of the terminal's own.
@@ -139,7 +141,9 @@ def _one_each(value: Any, count: int, option: str) -> Sequence[Any]:
     if not _length(value):
         return [value] * count
     if len(value) != count:
-        raise wrong(f"`{option}` has {len(value)} items, for {count} series", f"give one {option}, or one for each")
+        raise wrong(
+            f"`{option}` has {counted(len(value), 'item')}, for {count} series", f"give one {option}, or one for each"
+        )
     return list(value)
 
 

@@ -9,8 +9,9 @@ import numpy as np
 import plotext
 
 from tfsh.display.pictures.chart import COLOURS, Chart, Series, padded
-from tfsh.display.pictures.numbers import Array
-from tfsh.display.view import HEADING, QUIET, Line, View, clip, columns, counted, escape, wrap
+from tfsh.display.view import HEADING, QUIET, Line, View, clip, columns, escape, wrap
+from tfsh.graph.wording import counted
+from tfsh.lang.host.arrays import Array
 
 _HEIGHT = 16
 _WIDEST = 100

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from tfsh.errors import TfshError, TfshTypeError, TfshValueError
+from tfsh.lang.host.arrays import Array
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 from tfsh.lang.host.sequences import check_length
 from tfsh.runtime.fetches import flatten
-
-Array = np.ndarray[Any, Any]
 
 
 def as_numbers(value: Any, command: str) -> Array:

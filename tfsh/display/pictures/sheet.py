@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.display.pictures.numbers import Array, as_numbers, wrong
-from tfsh.display.view import QUIET, Line, View, counted, wrap
+from tfsh.display.pictures.numbers import as_numbers, wrong
+from tfsh.display.view import QUIET, Line, View, wrap
 from tfsh.errors import TfshValueError
+from tfsh.graph.wording import counted
+from tfsh.lang.host.arrays import Array
 
 _CHANNELS = (1, 3, 4)
 _SHADES = np.array(list(" ░▒▓█"))

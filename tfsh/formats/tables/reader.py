@@ -14,6 +14,7 @@ from tfsh.errors import TfshIndexError, TfshKeyError, TfshValueError
 from tfsh.formats.tables.columns import Column, read_numbers, refuse_text
 from tfsh.formats.tables.layout import Layout, Warn, find_layout, ragged, warn_of_totals
 from tfsh.formats.tables.rows import SAMPLE_ROWS, Row, find_separator, read_rows, split_lines
+from tfsh.graph.wording import nearest
 
 _CELL_BYTES = 100
 
@@ -117,18 +118,15 @@ def _positions(picks: list[int | str], names: list[str], width: int, file: str) 
 
 
 def _no_column(pick: str, names: list[str], file: str) -> TfshKeyError:
-    import difflib
-
     if pick in names:
         positions = [at for at, name in enumerate(names) if name == pick]
         return TfshKeyError(
             "no-such-column", f"{file} has several columns called {pick!r}", help=f"pick by number: {positions}"
         )
-    by_lower_case = {name.lower(): name for name in names}
     if not names:
         advice = "it has no header line, so pick columns by number, from 0"
-    elif nearest := difflib.get_close_matches(pick.lower(), by_lower_case, n=1):
-        advice = f"did you mean {by_lower_case[nearest[0]]!r}?"
+    elif meant := nearest(pick, names, loosely=True):
+        advice = f"did you mean {meant!r}?"
     else:
         advice = f"its columns are {', '.join(map(repr, names[:20]))}{', ...' if len(names) > 20 else ''}"
     return TfshKeyError("no-such-column", f"{file} has no column called {pick!r}", help=advice)

@@ -7,7 +7,7 @@ import re
 
 from tfsh.errors import Span, TfshAttributeError, TfshError
 from tfsh.graph.nodes import Operation, Tensor, Variable
-from tfsh.lang.arguments import nearest
+from tfsh.graph.wording import nearest
 from tfsh.lang.hints.elsewhere import OTHER_FRAMEWORKS, instead_of_tensorflow
 from tfsh.lang.hints.names import dotted_tail, not_in_tfsh
 from tfsh.lang.host.kinds import SYMBOLIC, describe

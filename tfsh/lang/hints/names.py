@@ -8,7 +8,7 @@ from tfsh.catalog import Command
 from tfsh.errors import Span, TfshError, TfshNameError, TfshSyntaxError, TfshTypeError
 from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation
-from tfsh.lang.arguments import nearest
+from tfsh.graph.wording import nearest
 from tfsh.lang.hints.elsewhere import OTHER_FRAMEWORKS, PYTHON, instead_of_tensorflow
 from tfsh.lang.host.kinds import SYMBOLIC, describe
 from tfsh.lang.library import names_under, table

@@ -14,6 +14,7 @@ from tfsh.graph.wording import kind_of_object
 from tfsh.ops.conversion import spelling
 
 SYMBOLIC = (Tensor, Variable)
+WHERE_NONE_COMES_FROM = "none is what a function without `return` gives, and what running an operation gives"
 
 _WORDS: tuple[tuple[Any, str], ...] = (
     (type(None), "none"),

@@ -10,9 +10,10 @@ import numpy as np
 
 from tfsh import limits
 from tfsh.errors import TfshAttributeError, TfshError, TfshTypeError
+from tfsh.graph.wording import nearest
 from tfsh.lang.host import numpy_math
 from tfsh.lang.host.arrays import Array, as_sizes, cast
-from tfsh.lang.host.kinds import describe
+from tfsh.lang.host.kinds import WHERE_NONE_COMES_FROM, describe
 from tfsh.lang.host.sequences import check_length, collect
 
 Getter = Callable[[Any], Any]
@@ -167,17 +168,15 @@ def member(value: object, name: str) -> Any:
 
 def no_member(value: object, name: str, names: Iterable[str]) -> TfshError:
     """The error for an attribute that is not among `names`, with the nearest one that is."""
-    import difflib
-
     known = list(names)
-    if nearest := difflib.get_close_matches(name, known, n=1, cutoff=0.7):
-        advice = f"did you mean `{nearest[0]}`?"
+    if meant := nearest(name, known):
+        advice = f"did you mean `{meant}`?"
     elif known:
         advice = f"it has: {' '.join(known)}"
     elif callable(value) and not name.startswith("_"):
         advice = f"call it first, with its arguments in parentheses, and take `.{name}` of the result"
     elif value is None:
-        advice = "none is what a function without `return` gives, and what running an operation gives"
+        advice = WHERE_NONE_COMES_FROM
     else:
         advice = "it has no attributes; print `type(x)` to see whether it is what you expect"
     return TfshAttributeError("unknown-attribute", f"{describe(value)} has no attribute `{name}`", help=advice)

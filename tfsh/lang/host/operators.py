@@ -10,20 +10,19 @@ from typing import Any
 import numpy as np
 
 from tfsh import limits
-from tfsh.errors import LimitError, TfshIndexError, TfshKeyError, TfshTypeError
+from tfsh.errors import LimitError, TfshTypeError
 from tfsh.graph.nodes import Operation
 from tfsh.graph.shapes import Dimension
 from tfsh.interrupts import stoppable
 from tfsh.lang.host.arrays import as_array, check_broadcast, check_product, promoted
-from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
-from tfsh.lang.host.sequences import POINTER_BYTES, collect, iterate
-from tfsh.lang.host.text import percent_format, to_repr
+from tfsh.lang.host.kinds import SYMBOLIC, WHERE_NONE_COMES_FROM, describe
+from tfsh.lang.host.sequences import POINTER_BYTES, SEQUENCES, collect, iterate
+from tfsh.lang.host.text import percent_format
 
 Binary = Callable[[Any, Any], Any]
 
 _PLAIN = frozenset((int, float, bool))
 _NUMPY = (np.ndarray, np.generic)
-_SEQUENCES = (str, bytes, list, tuple)
 
 
 def _binary(symbol: str, compute: Binary, on_plain: Binary | None = None) -> Binary:
@@ -37,7 +36,7 @@ def _binary(symbol: str, compute: Binary, on_plain: Binary | None = None) -> Bin
         if compares and type(a) is type(b) and type(a) in limits.NESTED:
             limits.check_nesting(min(a, b, key=len))
         try:
-            if isinstance(a, _SEQUENCES) or isinstance(b, _SEQUENCES):
+            if isinstance(a, SEQUENCES) or isinstance(b, SEQUENCES):
                 a, b = _checked_sequences(symbol, a, b)
             if isinstance(a, _NUMPY) or isinstance(b, _NUMPY):
                 return _on_arrays(symbol, compute, a, b)
@@ -49,11 +48,11 @@ def _binary(symbol: str, compute: Binary, on_plain: Binary | None = None) -> Bin
 
 
 def _checked_sequences(symbol: str, a: Any, b: Any) -> tuple[Any, Any]:
-    sequence, other = (a, b) if isinstance(a, _SEQUENCES) else (b, a)
+    sequence, other = (a, b) if isinstance(a, SEQUENCES) else (b, a)
     if symbol == "*" and hasattr(other, "__index__") and not isinstance(other, np.ndarray):
         a, b = sequence, operator.index(other)
         length = len(sequence) * b
-    elif symbol == "+" and isinstance(other, _SEQUENCES):
+    elif symbol == "+" and isinstance(other, SEQUENCES):
         length = len(a) + len(b)
     else:
         return a, b
@@ -77,12 +76,12 @@ def _on_arrays(symbol: str, compute: Binary, a: Any, b: Any) -> Any:
 
 
 def _is_data(value: object) -> bool:
-    return isinstance(value, (*_NUMPY, *_SEQUENCES, float, range)) or hasattr(value, "__index__")
+    return isinstance(value, (*_NUMPY, *SEQUENCES, float, range)) or hasattr(value, "__index__")
 
 
 def _unsupported(symbol: str, a: Any, b: Any) -> TfshTypeError:
     if a is None or b is None:
-        advice = "none is what a function without `return` gives, and what running an operation gives"
+        advice = WHERE_NONE_COMES_FROM
     elif isinstance(a, Dimension) or isinstance(b, Dimension):
         advice = "take the number itself, as in x.shape[0].value"
     elif isinstance(a, Operation) or isinstance(b, Operation):
@@ -187,7 +186,7 @@ def _store(symbol: str, array: Any, result: Any) -> None:
         array[...] = result
 
 
-IN_PLACE: dict[str, Binary] = {symbol: _in_place(symbol) for symbol in "+-*/"}
+IN_PLACE: dict[str, Binary] = {symbol: _in_place(symbol) for symbol in ("+", "-", "*", "/", "//", "%", "**", "@")}
 
 
 def _unary(symbol: str, compute: Callable[[Any], Any]) -> Callable[[Any], Any]:
@@ -208,79 +207,3 @@ def _unary(symbol: str, compute: Callable[[Any], Any]) -> Callable[[Any], Any]:
 
 
 UNARY = {"-": _unary("-", operator.neg), "+": _unary("+", operator.pos), "~": _unary("~", operator.invert)}
-
-
-def get_item(container: Any, key: Any) -> Any:
-    if isinstance(container, dict):
-        limits.check_nesting(key)
-        if key not in container:
-            keys = ", ".join(to_repr(known) for known in list(container)[:8]) + (", ..." if len(container) > 8 else "")
-            advice = f"its keys are {keys}" if container else "it is empty; `d.get(key, default)` never fails"
-            raise TfshKeyError("no-such-key", f"this dict has no key {to_repr(key)}", help=advice)
-        return container[key]
-    if not hasattr(container, "__getitem__"):
-        raise TfshTypeError(
-            "host-error",
-            f"{describe(container)} cannot be indexed",
-            help="call a function with round brackets" if callable(container) else "index a list, a dict or an array",
-        )
-    if type(key) is not int and isinstance(container, (*_SEQUENCES, range, np.ndarray)):
-        key = _checked_index(container, key)
-    try:
-        return container[key]
-    except IndexError as error:
-        raise _out_of_range(container, key, error) from None
-
-
-def set_item(container: Any, key: Any, value: Any) -> None:
-    if isinstance(container, dict):
-        limits.check_nesting(key)
-        container[key] = value
-        return
-    if not isinstance(container, list | np.ndarray):
-        raise TfshTypeError(
-            "host-error",
-            f"{describe(container)} cannot be changed in place",
-            help="only a list, a dict or an array can; `list(x)` makes a list that you can change",
-        )
-    key = _checked_index(container, key)
-    if isinstance(container, np.ndarray):
-        value = as_array(value, "an array")
-        if container.dtype == object and value.dtype.kind not in "OSU":
-            raise TfshTypeError("dtype-mismatch", "this array holds strings", help="convert first: `str(x)`")
-        value = value.reshape(()) if value.size == 1 else value
-    elif isinstance(key, slice):
-        value = collect(value, "assignment to a slice")
-    try:
-        with np.errstate(all="ignore"):
-            container[key] = value
-    except IndexError as error:
-        raise _out_of_range(container, key, error) from None
-
-
-def _checked_index(container: Any, key: Any) -> Any:
-    parts = key if isinstance(key, tuple) else (key,)
-    for part in parts:
-        for index in (part.start, part.stop, part.step) if isinstance(part, slice) else (part,):
-            if isinstance(index, SYMBOLIC):
-                raise needs_a_value(index, f"an index into {describe(container)}", "gather(values, index)")
-    if not isinstance(container, np.ndarray):
-        return key
-    parts = tuple(as_array(part, "an index") if isinstance(part, list | range) and part else part for part in parts)
-    picks = [part for part in parts if isinstance(part, np.ndarray) and part.dtype != bool]
-    if picks:
-        kept = container.shape[len(parts) :]
-        picked = np.broadcast_shapes(*(pick.shape for pick in picks))
-        limits.check_array((*picked, *kept), container.itemsize)
-    return parts
-
-
-def _out_of_range(container: Any, key: Any, error: IndexError) -> IndexError:
-    if not isinstance(container, (*_SEQUENCES, range)) or not isinstance(key, int | np.integer):
-        return error
-    length = len(container)
-    return TfshIndexError(
-        "index-out-of-range",
-        f"{describe(container)} of length {length} has no index {key}",
-        help=f"its indices are 0 to {length - 1}, and -1 is the last" if length else "it is empty",
-    )

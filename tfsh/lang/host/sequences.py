@@ -10,6 +10,7 @@ from tfsh import limits
 from tfsh.errors import LimitError, TfshTypeError
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 
+SEQUENCES = (str, bytes, list, tuple)
 POINTER_BYTES = 8
 # A pointer, and the small object that it points to.
 _NEW_ITEM_BYTES = 40

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from tfsh.errors import TfshSyntaxError
-from tfsh.lang.arguments import nearest
+from tfsh.graph.wording import nearest
 from tfsh.lang.syntax.scanner import reserved_words
 from tfsh.lang.syntax.stop import Stop
 from tfsh.lang.syntax.tree import Node

@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import itertools
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from tfsh.catalog import Command
+from tfsh.errors import Span
+from tfsh.lang.syntax.scanner import tokens
 from tfsh.lang.syntax.tree import Node
 
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
@@ -29,16 +31,19 @@ _STARTS_OF_VALUES = frozenset({"(", "[", "{", "?", "~"})
 class Layout:
     """`tokens` as the parser wants them, ending in ``$END``, and the brackets that are never closed."""
 
-    def __init__(self, scanned: Iterable[Node], end: int, commands: Mapping[str, Command], *, in_field: bool) -> None:
+    def __init__(self, text: str, commands: Mapping[str, Command], field: Span | None = None) -> None:
+        """With `field`, only that expression of an f-string is laid out."""
+        start, end = (field.start, field.end) if field else (0, len(text))
+        scanned = [token for token in tokens(text, start, end) if token.type != "COMMENT"]
         self.tokens: list[Node] = []
         self.unclosed: list[Node] = []
         self.deepest: tuple[int, Node | None] = (0, None)
         self.commands = commands
-        self._in_field = in_field
+        self._in_field = field is not None
         self._open: list[Node] = []
         self._in_header = False
         # Kept in reverse, so that the next token is the last.
-        self._waiting = [Node("$END", end, end), *reversed([each for each in scanned if each.type != "COMMENT"])]
+        self._waiting = [Node("$END", end, end), *reversed(scanned)]
         while len(self._waiting) > 1:
             self._place(self._waiting.pop())
         self.tokens.append(self._waiting.pop())

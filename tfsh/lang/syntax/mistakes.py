@@ -18,6 +18,7 @@ _LOOK_ALIKES = {
     **dict.fromkeys("“”„″«»", '"'), **dict.fromkeys("‘’‚′´`", "'"), **dict.fromkeys("−–—‐‑", "-"),
     "×": "*", "·": "*", "÷": "/", "≤": "<=", "≥": ">=", "≠": "!=", "…": "...", "²": " ** 2", "³": " ** 3",
 }  # fmt: skip
+_ASSIGNMENTS = ("=", "+=", "-=", "*=", "/=", "//=", "%=", "**=", "@=")
 _ENDS = ("NEWLINE", "SEMICOLON", "BLOCK_END", "$END")
 
 
@@ -96,7 +97,7 @@ def _brackets(stop: Stop) -> TfshSyntaxError | None:
 
 def _reserved_word(stop: Stop) -> TfshSyntaxError | None:
     token, previous = stop.token, stop.previous
-    is_bound = token.text in ("=", "+=", "-=", "*=", "/=") or (token.type == "IN" and stop.first.type == "FOR")
+    is_bound = token.text in _ASSIGNMENTS or (token.type == "IN" and stop.first.type == "FOR")
     is_used = previous.type in ("VAR", "CONST", "PLACEHOLDER") and token.text in (",", ")", "]", ".")
     if _is_reserved(previous) and (is_bound or is_used) and not (previous.type == "FOR" and token.type == "IN"):
         word = previous

@@ -12,7 +12,6 @@ from tfsh.catalog import Command
 from tfsh.errors import LimitError, Source, Span, TfshError
 from tfsh.lang.syntax.grammar import grammar
 from tfsh.lang.syntax.layout import Layout
-from tfsh.lang.syntax.scanner import tokens
 from tfsh.lang.syntax.tree import Node
 
 # One pair of brackets can hold an operator of each level of precedence, and each is a level of the tree.
@@ -23,18 +22,18 @@ def parse(source: Source, commands: Mapping[str, Command]) -> Node:
     """The tree of a whole program. Its children are the statements."""
     if len(source.text) > limits.SOURCE_CHARACTERS:
         raise too_long(source.name)
-    return _parse(source, Layout(tokens(source.text), len(source.text), commands, in_field=False), "program")
+    return _parse(source, Layout(source.text, commands), "program")
 
 
 def parse_field(span: Span) -> Node:
     """The tree of an expression inside an f-string."""
-    layout = Layout(tokens(span.source.text, span.start, span.end), span.end, {}, in_field=True)
+    layout = Layout(span.source.text, {}, field=span)
     return _parse(span.source, layout, "field").children[0]
 
 
 def is_unfinished(text: str, commands: Mapping[str, Command]) -> bool:
     """Whether the text is right so far and goes on: in a bracket or a long string, or after ``,`` or ``\\``."""
-    layout = Layout(tokens(text), len(text), commands, in_field=False)
+    layout = Layout(text, commands)
     if len(layout.tokens) == 1:
         return False
     last = layout.tokens[-2]

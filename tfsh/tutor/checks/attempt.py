@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import contextlib
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, Self
 
+from tfsh.catalog import Command
 from tfsh.errors import FailedAssert, Source, Span, TfshError
 from tfsh.graph.nodes import Operation
 from tfsh.lang.blame import blame
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.interpreter import compile_program
 from tfsh.lang.machine import Machine
-from tfsh.output import Output
+from tfsh.lang.reading import unix_lines
+from tfsh.lang.syntax.parser import parse
+from tfsh.output import Output, Silence
 from tfsh.tutor.checks.expect import Expect
 from tfsh.tutor.checks.names import Names, Work, shielded
-from tfsh.tutor.checks.record import OutputRecorder, Record, RunRecorder, Silence
+from tfsh.tutor.checks.record import OutputRecorder, Record, RunRecorder
 from tfsh.tutor.checks.scratch import Copier, muted, scratch
 from tfsh.tutor.course.lesson import Code, Lesson, Mistake, Task
 from tfsh.workspace import Workspace
@@ -30,14 +33,6 @@ class Verdict(NamedTuple):
     reason: str = ""  # one sentence on what the check found, with `code` in backquotes
     mistake: Mistake | None = None  # the known wrong answer that this is
     error: TfshError | None = None  # what stopped the check; its span is in the lesson's file
-
-
-def judge(workspace: Workspace, lesson: Lesson, task: Task, statements: Iterable[str]) -> Verdict:
-    """Empty the workspace, set the task up, replay the statements as if typed, and check the result."""
-    with Attempt(workspace, lesson, task) as attempt:
-        attempt.start()
-        attempt.replay(statements)
-        return attempt.judge()
 
 
 class Attempt:
@@ -163,6 +158,15 @@ class Attempt:
             error = from_python(exception)
             return blame(error, where) if where else error
         return None
+
+
+def statements_of(text: str, commands: Mapping[str, Command]) -> list[str]:
+    """A program cut into its statements, to be replayed one by one. One with a syntax error stays whole."""
+    try:
+        source = Source(unix_lines(text))
+        return [source.text[node.start : node.end] for node in parse(source, commands).children]
+    except TfshError:
+        return [text]
 
 
 class _CheckMachine(Machine):

@@ -57,8 +57,8 @@ def _is_numeric(value: object) -> bool:
     return isinstance(value, int | float)
 
 
-def shown(value: Any) -> str:
-    """A value in a few words, for a message."""
+def in_brief(value: Any) -> str:
+    """A value for a message. Unlike an error, a failed check quotes the elements of an array."""
     if isinstance(value, NODES):
         return value.label
     if isinstance(value, np.ndarray | np.generic):

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.display.view import counted
 from tfsh.errors import TfshValueError
 from tfsh.graph.dtypes import as_dtype
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
 from tfsh.graph.shapes import as_shape
 from tfsh.graph.walks import ancestors
+from tfsh.graph.wording import counted
 from tfsh.lang.host.kinds import describe
 from tfsh.lang.machine import NODES
 from tfsh.runtime.fetches import flatten
-from tfsh.tutor.checks.comparing import same, shown, unmet
+from tfsh.tutor.checks.comparing import in_brief, same, unmet
 from tfsh.tutor.checks.record import Record
 from tfsh.tutor.checks.scratch import Scratch
 
@@ -66,19 +66,19 @@ class Expect:
         if isinstance(got, NODES) and not isinstance(want, NODES):
             raise unmet(say or f"{self._name(got)} is {describe(got)}, part of the graph; the task asks for a value")
         if isinstance(got, str) and isinstance(want, str) and got.strip().casefold() == want.casefold():
-            raise unmet(say or f"{shown(got)} is nearly it: mind the capitals and spaces")
-        raise unmet(say or f"{shown(got)} is not the answer")
+            raise unmet(say or f"{in_brief(got)} is nearly it: mind the capitals and spaces")
+        raise unmet(say or f"{in_brief(got)} is not the answer")
 
     def value(self, tensor: Any, want: Any, feed: Any = None, tol: float = _TOLERANCE, *, say: str = "") -> None:
         self._kind(tensor, (Tensor, Variable), "a tensor", say)
         got = self.evaluate(tensor, feed)
         if same(got, want, tol):
             return
-        fed = " and ".join(f"{self._name(key)} = {shown(value)}" for key, value in (feed or {}).items())
+        fed = " and ".join(f"{self._name(key)} = {in_brief(value)}" for key, value in (feed or {}).items())
         gives = f"{f'with {fed}, ' if fed else ''}{self._name(tensor)} gives"
         if np.shape(got) != np.shape(want):
             raise unmet(say or f"{gives} a value of shape `{[*np.shape(got)]}`, and should give `{[*np.shape(want)]}`")
-        raise unmet(say or f"{gives} {shown(got)}, and should give {shown(want)}")
+        raise unmet(say or f"{gives} {in_brief(got)}, and should give {in_brief(want)}")
 
     def computes(
         self,
@@ -187,9 +187,9 @@ class Expect:
         for key, value in (feed or {}).items():
             runs = [run for run in runs if same(run.fed.get(_element(key)), value, _TOLERANCE)]
             if not runs:
-                raise unmet(say or f"{name} has not been run with {self._name(key)} = {shown(value)}")
+                raise unmet(say or f"{name} has not been run with {self._name(key)} = {in_brief(value)}")
         if gave is not None and not any(same(run.fetched.get(_element(node)), gave, _TOLERANCE) for run in runs):
-            raise unmet(say or f"no run has fetched {shown(gave)} from {name}")
+            raise unmet(say or f"no run has fetched {in_brief(gave)} from {name}")
 
     # The student's words for things
 
@@ -212,7 +212,7 @@ class Expect:
 
     def _name(self, thing: Any) -> str:
         names = [name for name, value in self._names.items() if value is thing]
-        return f"`{names[-1]}`" if names else shown(thing)
+        return f"`{names[-1]}`" if names else in_brief(thing)
 
     def _rebound(self, node: Node) -> str:
         if node.alias and self._names.get(node.alias) is not node:

@@ -71,28 +71,6 @@ class RunRecorder(Listener):
         self.inner.after_run(session, plan, values)
 
 
-class Silence:
-    """An output that shows nothing."""
-
-    def print(self, text: str) -> None:
-        pass
-
-    def echo(self, value: object) -> None:
-        pass
-
-    def show(self, view: object) -> None:
-        pass
-
-    def log(self, text: str) -> None:
-        pass
-
-    def report(self, diagnostic: Diagnostic) -> None:
-        pass
-
-    def track(self, turns: Iterable[T]) -> Iterable[T]:
-        return turns
-
-
 class OutputRecorder:
     """Notes what a program prints and is warned of, on its way to another output."""
 

@@ -15,9 +15,9 @@ import numpy as np
 from tfsh.catalog import Command
 from tfsh.graph.graph import Graph
 from tfsh.lang.machine import StatementListener
+from tfsh.output import Silence
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import Session
-from tfsh.tutor.checks.record import Silence
 from tfsh.workspace import Workspace
 
 # Every other command does nothing during a check, so a function with `quit` in it stops nothing.

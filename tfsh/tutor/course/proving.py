@@ -8,12 +8,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tfsh.catalog import Command
-from tfsh.display.view import counted
 from tfsh.errors import Source, TfshError, TfshSyntaxError
-from tfsh.lang.syntax.parser import parse
-from tfsh.output import Output
-from tfsh.tutor.checks.attempt import Attempt, Verdict
-from tfsh.tutor.checks.record import Silence
+from tfsh.graph.wording import counted
+from tfsh.output import Output, Silence
+from tfsh.tutor.checks.attempt import Attempt, Verdict, statements_of
 from tfsh.tutor.course.folder import Course, built_in_folder, lesson_files
 from tfsh.tutor.course.lesson import Code, Lesson, Task, bad_lesson
 from tfsh.tutor.course.reader import check_syntax, lesson_text, read_lesson
@@ -37,17 +35,8 @@ def prove_course(path: Path | None, commands: Mapping[str, Command], output: Out
         output.print(f"{'FAIL' if any(faults) else 'ok  '}  {file.name}")
     if not failed:
         Course(path)  # It refuses two lessons of one id.
-    output.print(f"{len(files)} lessons, {tasks} tasks, {failed} failed")
+    output.print(f"{counted(len(files), 'lesson')}, {counted(tasks, 'task')}, {failed} failed")
     return not failed
-
-
-def statements_of(text: str, commands: Mapping[str, Command]) -> list[str]:
-    """A program cut into its statements, to be replayed one by one. One with a syntax error stays whole."""
-    try:
-        source = Source(text.replace("\r\n", "\n").replace("\r", "\n"))
-        return [source.text[node.start : node.end] for node in parse(source, commands).children]
-    except TfshError:
-        return [text]
 
 
 class _Proof:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tfsh.catalog import Command
 from tfsh.errors import Source
-from tfsh.lang.reading import read_file
+from tfsh.lang.reading import read_file, unix_lines
 from tfsh.lang.syntax.parser import parse
 from tfsh.tutor.course.lesson import FORMAT, Code, Lesson, Mistake, Task, bad_lesson
 from tfsh.tutor.course.outline import Section, outline
@@ -27,7 +27,7 @@ def read_lesson(path: Path) -> Lesson:
 
 
 def lesson_text(path: Path) -> str:
-    return read_file(path, str(path)).replace("\r\n", "\n").replace("\r", "\n")
+    return unix_lines(read_file(path, str(path)))
 
 
 def parse_lesson(text: str, path: Path) -> Lesson:

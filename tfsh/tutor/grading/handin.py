@@ -17,8 +17,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tfsh.display.view import counted
 from tfsh.errors import TfshOSError, TfshValueError
+from tfsh.graph.wording import counted
+from tfsh.lang.reading import unix_lines
 from tfsh.output import Output
 from tfsh.runtime.files import replacing
 from tfsh.tutor.course.folder import Course
@@ -60,7 +61,7 @@ def handin_text(student: str, work: Mapping[str, Sequence[str]]) -> str:
 
 
 def parse_handin(text: str) -> Handin:
-    opening, *rest = re.split(f"(?im)^{_HEADING}", text.replace("\r\n", "\n").replace("\r", "\n"))
+    opening, *rest = re.split(f"(?im)^{_HEADING}", unix_lines(text))
     version, student = re.search(_FIRST_LINE, opening), re.search(_STUDENT, opening)
     if version and version[1] != str(FORMAT):
         message = f"this hand-in has format {version[1]:.20}, and this tfsh reads format {FORMAT}"

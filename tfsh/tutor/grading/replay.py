@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from tfsh.catalog import Command
 from tfsh.errors import LimitError, TfshError, TfshNameError, TfshPermissionError, TfshSyntaxError
-from tfsh.tutor.checks.attempt import Attempt, Verdict
-from tfsh.tutor.checks.record import Silence
+from tfsh.output import Silence
+from tfsh.tutor.checks.attempt import Attempt, Verdict, statements_of
 from tfsh.tutor.course.lesson import Lesson, Task
-from tfsh.tutor.course.proving import statements_of
 from tfsh.tutor.grading.assignment import Shelf
 from tfsh.tutor.sandbox.files import MemoryFiles
 from tfsh.tutor.sandbox.guard import Guard

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tfsh.display.table import Column, Table
-from tfsh.display.view import NAME, clip, counted, escape
+from tfsh.display.view import NAME, clip, escape
+from tfsh.graph.wording import counted
 from tfsh.output import Output
 from tfsh.runtime.files import replacing
 from tfsh.tutor.grading.gradebook import Grade, Gradebook

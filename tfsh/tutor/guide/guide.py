@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from tfsh.display.markdown import fenced
-from tfsh.display.view import View, counted
+from tfsh.display.view import View
 from tfsh.errors import TfshError, TfshRuntimeError
+from tfsh.graph.wording import counted
 from tfsh.tutor.checks.attempt import Attempt
 from tfsh.tutor.course.folder import Course
 from tfsh.tutor.course.lesson import Lesson

@@ -7,13 +7,12 @@ from collections.abc import Mapping
 from tfsh.catalog import Command
 from tfsh.display.markdown import Markdown, fenced
 from tfsh.display.table import Column, Table
-from tfsh.display.view import HEADING, OP, QUIET, Line, View, columns, escape, wrap
+from tfsh.display.view import HEADING, OP, QUIET, WIDEST_PROSE, Line, View, columns, escape, wrap
 from tfsh.tutor.checks.attempt import Verdict
 from tfsh.tutor.course.folder import Course
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.guide.progress import Progress
 
-_WIDEST = 88
 _PASSED = "bold green"
 _NOT_YET = "bold yellow"
 
@@ -27,7 +26,7 @@ class Remark(View):
             self.line.append((f"`{part}`", OP) if index % 2 else (part, ""))
 
     def lines(self, width: int) -> list[Line]:
-        return wrap(self.line, min(width, _WIDEST))
+        return wrap(self.line, min(width, WIDEST_PROSE))
 
 
 class Banner(View):
@@ -35,7 +34,7 @@ class Banner(View):
         self.title = escape(title)
 
     def lines(self, width: int) -> list[Line]:
-        rest = min(width, _WIDEST) - columns(self.title) - 4
+        rest = min(width, WIDEST_PROSE) - columns(self.title) - 4
         return wrap([("── ", QUIET), (self.title, HEADING), (" " + "─" * rest if rest > 0 else "", QUIET)], width)
 
 

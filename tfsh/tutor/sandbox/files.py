@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import difflib
 import io
 import os
 from collections.abc import Callable, Iterator
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tfsh.errors import TfshFileNotFoundError, TfshPermissionError
+from tfsh.graph.wording import nearest
 from tfsh.runtime.files import Files
 
 
@@ -54,8 +54,8 @@ class ReadOnlyFiles(Files):
     def _nearest(self, missing: Path) -> str:
         with contextlib.suppress(OSError):
             names = [each.name for each in missing.parent.iterdir() if self.exists(each)]
-            if close := difflib.get_close_matches(missing.name, names, 1):
-                return f'did you mean "{close[0]}"?'
+            if close := nearest(missing.name, names, loosely=True):
+                return f'did you mean "{close}"?'
         return "check the name; in the sandbox, paths start from the folder of the script or of the course"
 
 

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from tfsh.advice.policy import Mode
 from tfsh.catalog import Command
 from tfsh.display.plain import PlainOutput
 from tfsh.errors import TfshError
@@ -37,9 +38,11 @@ def read_script(file: str, code: str | None) -> Script:
     return Script(read_file(Path(file), file), file, Path(file).absolute().parent, is_file=True)
 
 
-def run_script(script: Script, commands: Mapping[str, Command], allowance: Allowance, output: Output) -> bool:
+def run_script(
+    script: Script, commands: Mapping[str, Command], allowance: Allowance, output: Output, warnings: Mode
+) -> bool:
     """Whether the program ended well. An error that it could not report itself is raised."""
-    job = _Job(script, commands, PlainOutput().width, sys.stdout.encoding or "utf-8")
+    job = _Job(script, commands, warnings, PlainOutput().width, sys.stdout.encoding or "utf-8")
     with contextlib.closing(Confined(job.run, allowance)) as process:
         while True:
             kind, content = process.receive()
@@ -51,12 +54,14 @@ def run_script(script: Script, commands: Mapping[str, Command], allowance: Allow
 class _Job(NamedTuple):
     script: Script
     commands: Mapping[str, Command]
+    warnings: Mode
     width: int
     encoding: str
 
     def run(self, guard: Guard) -> None:
         output = _Relay(guard, self.width, self.encoding)
         workspace = sandboxed_workspace(output, self.commands, ReadOnlyFiles(self.script.folder))
+        workspace.adviser.policy.mode = self.warnings
         try:
             with guard.timing(), contextlib.suppress(SystemExit):
                 workspace.execute(self.script.text, self.script.name)
