@@ -76,7 +76,7 @@ class Workspace:
         if name == PROMPT:
             source.first_line = self._next_line
             self._next_line += source.text.removesuffix("\n").count("\n") + 1
-        with self._interrupts, self._guarded():
+        with self._interrupts, self._guarded(source):
             # Loaded here, so that the first prompt does not wait for the parser and the ops.
             from tfsh.lang.interpreter import compile_program
 
@@ -143,6 +143,7 @@ class Workspace:
 
         self.names.clear()
         self.machine.lost_tensors.clear()
+        self.machine.failed_inputs.clear()
         self.last_diagnostic = self.last_plot = None
         self.history, self._steps = [], deque(maxlen=limits.UNDO_STATEMENTS)
         context.base_graph, context.interactive = Graph(context.journal), ()
@@ -156,7 +157,7 @@ class Workspace:
         return is_whole
 
     @contextlib.contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _guarded(self, source: Source) -> Iterator[None]:
         """Lets only errors of tfsh's own out, and remembers the last for `explain`."""
         python_limit, python_digits = sys.getrecursionlimit(), sys.get_int_max_str_digits()
         sys.set_int_max_str_digits(_PYTHON_DIGITS)
@@ -167,6 +168,7 @@ class Workspace:
         except Exception as exception:
             error = _as_error(exception)
             self.last_diagnostic = error.diagnostic
+            self.machine.failed_inputs.append(source)
             raise error from error.__cause__
         finally:
             sys.setrecursionlimit(python_limit)

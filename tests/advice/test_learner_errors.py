@@ -18,6 +18,16 @@ X = np.ones([4, 3])
 MISTAKES = [
     ('with device("/gpu:99") { total = const 1.0 + 2 }; run total', "no-such-device", "a part of `total`"),
     ("p = placeholder f32; y = p @ X; run y feed p=X", "matmul-sizes", "| ^^^        ^ p has 3 columns"),
+    ('X["price"]', "bad-index", "columns='price'"),
+    ("init w", "bad-argument", "run w.initializer"),
+    ("learn", "unknown-name", "`lesson`"),
+    ("help csv", "unknown-name", 'load("data.csv")'),
+    ("i = 3; max(run t, i)", "bad-fetch", "(run t), i"),
+    (
+        'get_variable("v", []); with name_scope("a") { get_variable("v", []) }',
+        "variable-sharing",
+        "name_scope will not",
+    ),
     ("x.shape()", "not-callable", "is a static shape, not a function"),
     ("tf.Variable(shape=[3, 4])", "unknown-argument", "Variable(zeros([3, 4]))"),
     ("v = var 1.0 requires_grad=true", "unknown-argument", "`trainable=`"),
@@ -79,6 +89,8 @@ MISTAKES = [
 REWRITTEN = [
     ("tf.placeholder([None, 3])", "tf.placeholder(f32, [None, 3])"),
     ("tf.placeholder([None, 3], tf.float32)", "tf.placeholder(tf.float32, [None, 3])"),
+    ("min(x, axis=0)", "reduce_min(x, axis=0)"),
+    ("max(X, axis=1)", "np.max(X, axis=1)"),
     ("cast(i32, x)", "cast(x, i32)"),
     ("random_normal(3, 4)", "random_normal([3, 4])"),
     ("reshape(x, -1, 1)", "reshape(x, [-1, 1])"),
@@ -143,3 +155,10 @@ def test_no_report_speaks_of_python(run_tfs, call):
     for value in WRONG_KINDS:
         message = run_tfs(f"try {{ result = {call.format(value)} }}")
         assert not re.search(OF_PYTHON, message), value
+
+
+@pytest.mark.parametrize("failed", ["loss = nothing * 2", "a, loss = 1, 2 +", "def loss(a) { a ^ 2 }"])
+def test_a_name_whose_line_failed_points_to_that_line(error_of, failed):
+    error_of(failed)
+    error_of("unrelated")
+    assert error_of("print loss").help.endswith(f"mend that first: {failed}")

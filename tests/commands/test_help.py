@@ -5,7 +5,7 @@ import pytest
 
 from tfsh.api import open_workspace
 from tfsh.display import manual
-from tfsh.display.help import topics
+from tfsh.display.help import overview, topics
 from tfsh.display.plain import PlainOutput
 from tfsh.display.view import width_of
 from tfsh.lang.syntax.scanner import reserved_words
@@ -68,3 +68,9 @@ def test_help_finds_what_is_meant(run_tfs, topic, words):
 
 def test_an_unknown_topic_gets_the_nearest(error_of):
     assert "`help matmul`" in error_of("help matmull").help
+
+
+def test_no_line_of_the_overview_is_cut_within_a_phrase(workspace):
+    for line in overview(workspace.commands)[0].plain(80).splitlines():
+        assert "…" not in line
+        assert line.count("(") == line.count(")")

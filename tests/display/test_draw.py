@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tfsh.cli import main
 from tfsh.display.diagram.drawing import Drawing
 from tfsh.display.diagram.routing import Run, route
 from tfsh.display.view import columns
@@ -125,3 +126,9 @@ def test_an_empty_graph_says_so(run_tfs):
 )
 def test_mistakes(error_of, statement, name):
     assert error_of(f"a = const 1\n{statement}").name == name
+
+
+def test_nodes_that_ask_for_no_device_are_drawn_on_the_default_one(capsys):
+    pytest.importorskip("jax")
+    assert main(["--device", "XLA_CPU", "-c", "x = placeholder f32[2]; draw tanh(x)"]) == 0
+    assert "XLA_CPU:0" in capsys.readouterr().out

@@ -150,12 +150,23 @@ def test_control_characters_in_a_value_are_escaped(run_tfs):
 def test_profile_sums_each_node_over_a_loop(run_tfs, monkeypatch):
     ticks = iter(range(10**6))
     monkeypatch.setattr(profile, "perf_counter", lambda: next(ticks) / 1000)
-    found = rows(run_tfs(COUNT.format(10) + "profile n"))
+    value, *found = rows(run_tfs(COUNT.format(10) + "profile n"))
+    assert value == ["10"]
     assert [(row[0], *row[3:]) for row in found[1:3]] == [
         ("11.0 ms", "11", "while/Less", "Less"),
         ("10.0 ms", "10", "while/add", "Add"),
     ]
     assert "in 12 nodes; by op type: Less" in found[-1][0]
+
+
+def test_a_long_profile_fits_a_screen_and_counts_the_rest(run_tfs):
+    lines = run_tfs("x = const 1.0; for i in range(5) { x = x + 1 }; for i in range(20) { x = identity(x) }; profile x")
+    assert [row[-1] for row in rows(lines)[2:-1]] == ["Add"] * 5 + ["26 others"]
+
+
+def test_inputs_that_shared_a_name_go_by_their_numbers(run_tfs):
+    found = rows(run_tfs("h = const 1.0; h = -h; h = h * h; trace h"))
+    assert found[3][:5] == ["3", "h", "mul", "Mul", "#2, #2"]
 
 
 def test_profile_shows_a_compiled_cluster_as_one_row(run_tfs):

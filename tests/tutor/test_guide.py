@@ -2,16 +2,20 @@
 
 import io
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 
 from tfsh.api import open_workspace
+from tfsh.display.markdown import Markdown
 from tfsh.display.plain import PlainOutput
+from tfsh.display.terminal import TerminalOutput
 from tfsh.errors import TfshError
+from tfsh.tutor.checks.attempt import Attempt
 from tfsh.tutor.course.copies import build_students_copy
-from tfsh.tutor.course.folder import Course
+from tfsh.tutor.course.folder import Course, built_in_folder
 from tfsh.tutor.guide.guide import Guide
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -144,3 +148,37 @@ def test_the_students_copy_runs_with_no_secrets(shell, tmp_path):
     assert "A constant will not do" in student("y = const [2.0]", "check")
     assert "typed nothing" in student("skip", "skip", "check")
     assert "Kept" in student("guess = 7", "check")
+
+
+def test_a_student_who_keeps_failing_is_shown_the_ways_out(shell):
+    assert "Stuck?" not in shell("lesson", "check", "check")
+    assert "`solution` shows the model answer" in shell("check")
+
+
+def test_the_output_of_a_starter_stands_between_it_and_the_prose_below(tmp_path):
+    lesson = tmp_path / "one.md"
+    lesson.write_text(
+        "<!-- tfsh lesson, format 1 -->\n# One\n## Mend {#mend}\nAbove.\n```tfsh starter\nprint 6 * 7\n```\nBelow.\n"
+        "### Check\n```tfsh\nstudent.y\n```\n### Solution\n```tfsh\ny = 1\n```\n"
+    )
+    shell = Shell(lesson)
+    shown = shell("lesson")
+    assert shown.index("Above.") < shown.index("print 6 * 7") < shown.index("42") < shown.index("Below.")
+    assert "Below." in shell("lesson")
+
+
+@pytest.mark.parametrize("lesson", Course(built_in_folder()).lessons, ids=lambda lesson: lesson.id)
+def test_a_built_in_lesson_suits_a_window_of_80_by_30(lesson, tmp_path, monkeypatch):
+    """No code is wrapped, and a request is still on the screen when the prompt returns."""
+    monkeypatch.chdir(tmp_path)
+    for task in lesson.tasks:
+        shown = [task.prose, task.after_starter, task.explanation, *task.hints, f"```tfsh\n{task.solution.text}\n```"]
+        blocks = re.findall("```tfsh\n(.*?)```", "\n".join(shown), re.S)
+        assert [line for block in blocks for line in block.splitlines() if len(line) > 76] == []
+        if task.starter and not task.after_starter:
+            screen = io.StringIO()
+            workspace = open_workspace(TerminalOutput(screen, screen, width=80))
+            workspace.context.output.show(Markdown(task.prose, workspace.commands))
+            with Attempt(workspace, lesson, task) as attempt:
+                attempt.start()
+            assert screen.getvalue().count("\n") <= 24, task.id

@@ -183,7 +183,7 @@ def _event(origin: Origin) -> str:
         if (fresh := new & ~np.isnan(each)).any():
             new = fresh
     bad = output[new][0]
-    if not operands:
+    if not operands or op.type.endswith("Grad"):
         return f"{op.type} gave {bad}" + (" for an empty input" if not np.size(inputs[0]) else "")
     numbers = [f"{float(each[new][0]) + 0:.4g}" for each in operands]
     form = _FORMS.get(op.type) or f"{op.type.lower()}({', '.join(['{}'] * len(numbers))})"

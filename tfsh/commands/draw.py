@@ -83,12 +83,12 @@ def _name_to_open(wanted: object, ops: Sequence[Operation]) -> str:
 
 
 def _devices(ops: Sequence[Operation], session: Session) -> dict[Operation, str]:
-    """Where each node would run, if any asks for a device. One that the session lacks is shown as asked for."""
+    """Where each node would run, if any may leave the host. A device that the session lacks is shown as asked for."""
     from tfsh.display.brief import device_name
 
-    if not any(op.device for op in ops):
-        return {}
     placer = Placer(session.context.hardware, session.config, lambda line: None)
+    if placer.default.is_host and not any(op.device for op in ops):
+        return {}
     devices = {}
     for op in ops:
         try:

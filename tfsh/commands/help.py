@@ -39,9 +39,12 @@ def _own_name(workspace: Workspace, word: str) -> View:
 
 def _no_such_topic(workspace: Workspace, word: str) -> TfshError:
     from tfsh.display.manual import every_topic
+    from tfsh.lang.hints.elsewhere import PYTHON
 
     known = every_topic(workspace.commands)
     holding = [each for each in known if len(word) > 2 and word.lower() in each.lower()][:6]
     close = dict.fromkeys(filter(None, [nearest(word, known), *holding]))
+    if not close and word in PYTHON:
+        return TfshLookupError("unknown-name", f"tfsh has no `{word}`", help=PYTHON[word])
     advice = f"did you mean {' or '.join(f'`help {each}`' for each in close)}?" if close else "`help` lists the topics"
     return TfshLookupError("unknown-name", f"there is no help on `{word[:60]}`", help=advice)

@@ -39,9 +39,11 @@ def step(workspace: Workspace, request: RunRequest) -> View:
 def profile(workspace: Workspace, request: RunRequest) -> View:
     """Run as `run` does, and show each node's time, the slowest first."""
     from tfsh.display.profile import ProfileView, Stopwatch
+    from tfsh.lang.runs import print_fetched
 
     stopwatch = Stopwatch()
-    workspace.context.session.execute(request, stopwatch)
+    values = workspace.context.session.execute(request, stopwatch)
+    print_fetched(workspace.context.output, values[0] if len(values) == 1 else values)
     return ProfileView(stopwatch)
 
 

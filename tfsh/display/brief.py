@@ -25,9 +25,15 @@ def brief_value(array: Any, width: int) -> str:
     words = [_bracketed(array, index) for index in range(min(array.size, width // 2))]
     if len(words) == array.size and len(whole := " ".join(words) or "[]") <= width:
         return whole
-    while len(words) > 1 and sum(map(len, words)) + len(words) + 2 > width:
+    while len(words) > 1 and len(_cut_short(array, words)) > width:
         words.pop()
-    return clip(" ".join([*words, "…]"]), width)
+    return clip(_cut_short(array, words), width)
+
+
+def _cut_short(array: Any, words: list[str]) -> str:
+    """The first elements, with every bracket closed that they leave open."""
+    sizes = accumulate(reversed(array.shape[1:]), operator.mul)
+    return " ".join([*words, "…]" + "]" * sum(len(words) % size > 0 for size in sizes)])
 
 
 def _bracketed(array: Any, index: int) -> str:

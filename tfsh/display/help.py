@@ -76,10 +76,12 @@ def overview(commands: Mapping[str, Command]) -> list[View]:
 def _gist(sentence: str) -> Cell:
     """As many clauses as fit on one line, so that the list fits a screen."""
     ends = [match.start() for match in re.finditer(r"[,:;] | \(|$", sentence)]
+    ends = [end for end in ends if sentence.count("(", 0, end) == sentence.count(")", 0, end)]
+    phrase_ends = [match.start() for match in re.finditer(" (with|under) ", sentence)]
 
     def fitted(width: int) -> Line:
-        end = max((end for end in ends if _SHORTEST_GIST <= end <= width), default=len(sentence))
-        return [(clip(sentence[:end], width), "")]
+        fitting = ([end for end in each if _SHORTEST_GIST <= end <= width] for each in (ends, phrase_ends))
+        return [(clip(sentence[: max(next(filter(None, fitting), [len(sentence)]))], width), "")]
 
     return fitted
 

@@ -15,7 +15,7 @@ from tfsh.graph.wording import counted
 from tfsh.runtime.observer import Observer
 from tfsh.runtime.steps import Cluster, Step
 
-_MOST_ROWS = 30
+_MOST_ROWS = 15  # so that the slowest, which come first, stay on the screen
 _BAR_COLUMNS = 10
 
 
@@ -60,6 +60,7 @@ class ProfileView(View):
             Column("op", OP, least=14),
             Column("device", DEVICE, least=20),
         ]
+        listed = min(_MOST_ROWS, sum(map(bool, self.seconds.values()))) if len(steps) > _MOST_ROWS else len(steps)
         loops, devices = max(self.runs.values(), default=0) > 1, any_off_the_host(steps)
         rows: list[list[Cell]] = [
             [
@@ -68,9 +69,9 @@ class ProfileView(View):
                 *_names(step),
                 step.device.short_name if devices else "",
             ]
-            for step in steps[:_MOST_ROWS]
+            for step in steps[:listed]
         ]
-        if rest := steps[_MOST_ROWS:]:
+        if rest := steps[listed:]:
             time, share, _ = self._measures(sum(map(self.seconds.__getitem__, rest)), 0)
             rows.append([time, share, "", "", "", [(counted(len(rest), "other"), QUIET)], "", ""])
         lines = [*Table(columns, rows).lines(width), *wrap(self._summary(), width, 3)]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from tfsh.display.view import QUIET, Line, View, escape, width_of, wrap
+from tfsh.display.view import QUIET, Line, View, columns, escape, width_of, wrap
 
 _GAP = 2
 _NARROWEST = 4
@@ -40,27 +40,35 @@ class Table(View):
         self.indent = indent
 
     def lines(self, width: int) -> list[Line]:
-        cells = [self._styled(row, [width] * len(row)) for row in self.rows if not isinstance(row, Across)]
-        widths = [max((width_of(row[index]) for row in cells), default=0) for index in range(len(self.columns))]
+        """Each cell is measured once, and only one that does not fit is wrapped: `ops` may have 100,000 rows."""
         rows = list(self.rows)
-        if cells and any(column.title for column in self.columns):
+        if has_heading := any(each.title for each in self.columns) and not all(isinstance(row, Across) for row in rows):
             rows.insert(0, [[(column.title, QUIET)] for column in self.columns])
-            widths = [size and max(size, len(column.title)) for size, column in zip(widths, self.columns, strict=True)]
+        sizes = [[] if isinstance(row, Across) else [_size(cell, width) for cell in row] for row in rows]
+        widths = [max(column) for column in zip(*filter(None, sizes[has_heading:]), strict=True)]
+        if has_heading:
+            widths = [size and max(size, title) for size, title in zip(widths, sizes[0], strict=True)]
         self._narrow(widths, width - self.indent)
+        shown = [index for index, size in enumerate(widths) if size]
         lines: list[Line] = []
-        for row in rows:
+        for row, row_sizes in zip(rows, sizes, strict=True):
             if isinstance(row, Across):
-                start = sum(size + _GAP for size in widths[: row.column] if size)
-                lines += [[(" " * start, ""), *line] for line in wrap(row.line, width - self.indent - start, 2)]
-            else:
-                lines += self._laid_out(self._styled(row, widths), widths)
-        return [[(" " * self.indent, ""), *line] for line in lines]
+                start = self.indent + sum(size + _GAP for size in widths[: row.column] if size)
+                lines += [[(" " * start, ""), *line] for line in wrap(row.line, width - start, 2)]
+                continue
+            cells = [self._styled(row[index], index, widths[index]) for index in shown]
+            if all(row_sizes[index] <= widths[index] and not callable(row[index]) for index in shown):
+                lines.append(self._aligned(cells, [row_sizes[index] for index in shown], shown, widths))
+                continue
+            wrapped = (wrap(cell, widths[index]) for cell, index in zip(cells, shown, strict=True))
+            for parts in zip_longest(*wrapped, fillvalue=list[tuple[str, str]]()):
+                lines.append(self._aligned(parts, [width_of(part) for part in parts], shown, widths))
+        return lines
 
-    def _styled(self, row: Sequence[Cell], widths: Sequence[int]) -> list[Line]:
-        return [
-            [(escape(cell), column.style)] if isinstance(cell, str) else cell(size) if callable(cell) else cell
-            for cell, column, size in zip(row, self.columns, widths, strict=True)
-        ]
+    def _styled(self, cell: Cell, index: int, width: int) -> Line:
+        if isinstance(cell, str):
+            return [(escape(cell), self.columns[index].style)]
+        return cell(width) if callable(cell) else cell
 
     def _narrow(self, widths: list[int], room: int) -> None:
         widths[:] = [min(size, room) for size in widths]
@@ -69,21 +77,20 @@ class Table(View):
             able = [index for index, size in enumerate(widths) if size > _NARROWEST]
             widths[max(able, key=lambda index: widths[index] - self.columns[index].least)] -= 1
 
-    def _laid_out(self, row: list[Line], widths: list[int]) -> list[Line]:
-        shown = [index for index, size in enumerate(widths) if size]
-        lines = []
-        for parts in zip_longest(
-            *(wrap(row[index], widths[index]) for index in shown), fillvalue=list[tuple[str, str]]()
-        ):
-            line: Line = []
-            owed = 0  # spaces are written only before more text, so that no line ends in them
-            for index, part in zip(shown, parts, strict=True):
-                spare = widths[index] - width_of(part)
-                before = spare if self.columns[index].right else 0
-                owed += before
-                if width_of(part):
-                    line += [(" " * owed, ""), *part]
-                    owed = 0
-                owed += spare - before + _GAP
-            lines.append(line)
-        return lines
+    def _aligned(self, parts: Sequence[Line], sizes: list[int], shown: list[int], widths: list[int]) -> Line:
+        line: Line = []
+        owed = self.indent  # spaces are written only before more text, so that no line ends in them
+        for index, part, size in zip(shown, parts, sizes, strict=True):
+            spare = widths[index] - size
+            before = spare if self.columns[index].right else 0
+            owed += before
+            if size:
+                line.append((" " * owed, ""))
+                line += part
+                owed = 0
+            owed += spare - before + _GAP
+        return line
+
+
+def _size(cell: Cell, width: int) -> int:
+    return columns(escape(cell)) if isinstance(cell, str) else width_of(cell(width) if callable(cell) else cell)

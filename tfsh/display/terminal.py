@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Iterable
 from typing import Any, TextIO, TypeVar
 
 from tfsh.display.plain import PlainOutput
-from tfsh.display.view import Line, View, columns, escape, text_of, to_ascii, wrap
+from tfsh.display.view import Line, View, columns, escape, text_of, to_ascii, width_of, wrap
 from tfsh.errors import Diagnostic
 from tfsh.output import OutputClosed
 
@@ -19,6 +20,8 @@ _REPORT_STYLES = {
     "label": "cyan", "note": "bold", "help": "bold green",
 }  # fmt: skip
 _ERASE_LINE = "\r\x1b[K"
+_HELP_INDENT = len("help: ")
+_NARROWEST_REMARK = 40
 
 
 def is_dumb() -> bool:
@@ -111,10 +114,34 @@ def _harmless(text: str) -> str:
 
 
 def _fitted(line: Line, width: int) -> list[Line]:
-    """A line of a report, broken between words. A remark under the source keeps the margin beside it."""
-    gutter = line[0][0]
-    if not gutter.isspace() and gutter.strip() == "|" and columns(text_of(line)) > width:
-        remark = text_of(line[1:]).lstrip(" ^")
-        indent = min(columns(text_of(line[1:])) - columns(remark), width // 3)
-        return [[line[0], *part] for part in wrap(line[1:], width - len(gutter), indent)]
-    return wrap(line, width, 6 if line[0][0] in ("help", "note") or gutter.startswith(" ") else 2)
+    """A line of a report, broken between words."""
+    opening = line[0][0]
+    if width_of(line) <= width:
+        return [line]
+    if opening.strip() == "|":
+        return [[line[0], *part] for part in _fitted_remark(line[1:], width - len(opening))]
+    if opening == "help":
+        return _fitted_help(line, width)
+    return wrap(line, width, _HELP_INDENT if opening == "note" or opening.startswith(" ") else 2)
+
+
+def _fitted_remark(line: Line, width: int) -> list[Line]:
+    """A remark that does not fit beside its carets goes below them, as near to their start as it can."""
+    *carets, (text, style) = line
+    marks, remark = text_of(carets), text.strip()
+    column = len(marks.rstrip("^")) if marks else len(text) - len(text.lstrip())
+    column = max(0, min(column, width - min(columns(remark), _NARROWEST_REMARK)))
+    below = wrap([(" " * column + remark, style)], width, column) if remark else []
+    return [*(wrap(carets, width) if marks else []), *below]
+
+
+def _fitted_help(line: Line, width: int) -> list[Line]:
+    """The code that ends a line of help is there to be typed, so it stays in one piece where it can."""
+    *title, (text, style) = line
+    wrapped = wrap(line, width, _HELP_INDENT)
+    for colon in re.finditer(": ", text):
+        words, code = text[: colon.start() + 1], text[colon.end() :]
+        is_code = re.search(r"[(\[=]", code) and "`" not in code and words.count("`") % 2 == 0
+        if is_code and width_of(wrapped[-1]) - _HELP_INDENT < columns(code) <= width - _HELP_INDENT:
+            return [*wrap([*title, (words, style)], width, _HELP_INDENT), [(" " * _HELP_INDENT + code, style)]]
+    return wrapped

@@ -81,7 +81,7 @@ class TraceView(View):
 
     def _input_name(self, tensor: Tensor, numbers: dict[Operation, int]) -> str:
         name = short_name(tensor)
-        is_short = len(name) <= _LONGEST_INPUT_NAME and "/" not in name
+        is_short = len(name) <= _LONGEST_INPUT_NAME and "/" not in name and not tensor.superseded
         if is_short or tensor in self.recording.fed or tensor.op not in numbers:
             return name
         return f"#{numbers[tensor.op]}" + (f":{tensor.value_index}" if tensor.value_index else "")

@@ -62,7 +62,7 @@ def _columns_of(character: str) -> int:
 
 
 def width_of(line: Line) -> int:
-    return sum(columns(text) for text, _ in line)
+    return columns(line[0][0] if len(line) == 1 else text_of(line))
 
 
 def escape(text: str) -> str:

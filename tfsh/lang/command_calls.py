@@ -91,7 +91,10 @@ def _perform(scope: Scope, word: str, values: list[Any], options: dict[str, Any]
     machine = scope.machine
     command = machine.commands[word]
     if signature := signature_of(command.call, hidden=1):
-        check_call(word, signature, values, options, f"`help {word}` shows how it is used")
+        usage = f"`help {word}` shows how it is used"
+        if word == "init" and spelled:
+            usage = f"it acts on every variable; for some alone, write: run {', '.join(f'{x}.initializer' for x in spelled)}"
+        check_call(word, signature, values, options, usage)
     if "spelled" in inspect.signature(command.call).parameters:
         options["spelled"] = list(spelled)
     limits.check_nesting([values, options])

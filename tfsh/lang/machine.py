@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Mapping
 from typing import Any
 
 from tfsh.catalog import Command
-from tfsh.errors import Span
+from tfsh.errors import Source, Span
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.lang.library import Library
 from tfsh.runtime.context import Context
@@ -37,6 +38,7 @@ class Machine:
         self.library = Library(context)
         self.names: dict[str, Any] = {}
         self.earlier: dict[str, Any] = {}  # what the names bound by the statement under way held before it
+        self.failed_inputs: deque[Source] = deque(maxlen=10)  # to say why a name in them is not bound
         self.lost_tensors: dict[str, tuple[Tensor, Span]] = {}  # names that held a tensor, and where they ceased to
         self.call_depth = 0
         self.in_loop = False

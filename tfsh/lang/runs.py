@@ -11,6 +11,7 @@ from tfsh.lang.blame import Operand, blame
 from tfsh.lang.literals import items
 from tfsh.lang.scope import Code, Frame, Rule, Scope
 from tfsh.lang.syntax.tree import Node
+from tfsh.output import Output
 from tfsh.runtime.session import RunRequest
 
 T = TypeVar("T")
@@ -38,10 +39,11 @@ def with_request(scope: Scope, node: Node, use: Callable[[RunRequest], T]) -> Ca
         try:
             return use(request)
         except TfshError as error:
-            from tfsh.lang.hints.feeds import advise_on_run
+            from tfsh.lang.hints.feeds import advise_on_arguments, advise_on_run
 
             operands = _operands(node, request)
             advise_on_run(error, scope, operands)
+            advise_on_arguments(error, span, [scope.span(each) for each in node.items("fetches")], wanted)
             blame(error, span, operands)
             raise
 
@@ -100,16 +102,15 @@ def _run(scope: Scope, node: Node) -> Code:
 
 
 def run_statement(scope: Scope, node: Node) -> Code:
-    """Prints each fetched value. A lone list counts as its items."""
     run, context = _run(scope, node), scope.machine.context
+    return lambda frame: print_fetched(context.output, run(frame))
 
-    def code(frame: Frame) -> None:
-        result = run(frame)
-        for value in result if type(result) is list else [result]:
-            if value is not None:
-                context.output.echo(value)
 
-    return code
+def print_fetched(output: Output, result: object) -> None:
+    """Prints each fetched value. A lone list counts as its items."""
+    for value in result if type(result) is list else [result]:
+        if value is not None:
+            output.echo(value)
 
 
 RULES: dict[str, Rule] = {"run": _run}

@@ -203,7 +203,8 @@ def _reused(found: Variable, scope: VariableScope, shape: Shape, dtype: DType) -
         raise TfshValueError(
             "variable-sharing",
             f"get_variable has made a variable named {found.op.name!r} already",
-            help="to share it, open its scope with reuse=true or reuse=AUTO_REUSE; for a new one, use another name",
+            help="to share it, give reuse=true or reuse=AUTO_REUSE to its variable_scope or its layer; "
+            "for a new one, use another name or another variable_scope (a name_scope will not do)",
         ).about(found, "has that name")
     if not shape.fits(found.shape) or dtype is not found.dtype.base_dtype:
         raise TfshValueError(

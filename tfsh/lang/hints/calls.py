@@ -9,6 +9,7 @@ from tfsh.errors import TfshError
 from tfsh.graph.dtypes import DType
 from tfsh.lang.arguments import usage_of
 from tfsh.lang.functions import LibraryFunction
+from tfsh.lang.host.kinds import SYMBOLIC
 
 _OF_MISPLACED_ARGUMENTS = ("bad-argument", "bad-node-name", "bad-shape", "wrong-rank", "dtype-mismatch")
 _TAKE_LISTS = ("shape", "newshape", "value", "perm", "multiples", "object")
@@ -17,6 +18,10 @@ _TAKE_LISTS = ("shape", "newshape", "value", "perm", "multiples", "object")
 def advise(error: TfshError, function: LibraryFunction, written: Sequence[str], values: Sequence[Any]) -> None:
     """`written` is the text of the callee, and then of each argument."""
     signature = function.signature
+    if error.name == "unknown-argument" and written[0] in ("min", "max", "sum") and "`axis`" in error.message:
+        is_node = bool(values) and isinstance(values[0], SYMBOLIC)
+        meant = f"{'reduce_' if is_node else 'np.'}{written[0]}"
+        error.help = f"`{written[0]}` is Python's, and knows no axes: {meant}({', '.join(written[1:])})"
     if error.span is not None or error.name not in _OF_MISPLACED_ARGUMENTS or signature is None:
         return
     callee, *arguments = written

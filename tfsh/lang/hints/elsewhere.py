@@ -42,6 +42,8 @@ PYTHON = _each(
         "sklearn": 'tfsh has no other libraries; `dataset("iris", split="train")` gives data to learn from',
         "ls cd pwd cat": "that is for your system's shell; here `names` lists your names, and `ops` the graph",
         "SAME VALID": 'it is text, so it goes in quotes: padding="SAME"',
+        "learn course tutorial lessons": "type `lesson` for the guided course",
+        "next done submit": "in a lesson, `check` judges your work, and `lesson` or `skip` goes on",
         "clear cls": "Ctrl-L clears the screen, and `reset` starts an empty graph",
     }
 )

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from tfsh.errors import Span, TfshError, TfshTypeError
 from tfsh.graph.nodes import Operation
 from tfsh.lang.blame import Operand, mentions
 from tfsh.lang.host.kinds import SYMBOLIC, describe
 from tfsh.lang.host.text import to_str
+from tfsh.lang.machine import NODES
 from tfsh.lang.scope import Scope
 from tfsh.lang.syntax.tree import Node
 
@@ -33,6 +35,17 @@ def advise_on_run(error: TfshError, scope: Scope, operands: Sequence[Operand]) -
     if error.name == "feed-shape":
         _name_fed_value(error, scope, operands)
     _report_rebound(error, scope, operands)
+
+
+def advise_on_arguments(error: TfshError, span: Span, fetches: Sequence[Span], values: Sequence[object]) -> None:
+    """In `f(run loss, i)`, the run has taken the call's next argument as a fetch of its own."""
+    nodes = len(list(takewhile(lambda value: isinstance(value, NODES), values)))
+    is_argument = re.search(r"\w\(([^()]*, *)?$", span.line_text[: span.column - 1])
+    if error.name == "bad-fetch" and is_argument and 0 < nodes < len(fetches) and fetches[-1].end == span.end:
+        cut = fetches[nodes - 1].end - span.start
+        error.help = (
+            f"`run` takes everything to its right, so put it in parentheses: ({span.text[:cut]}){span.text[cut:]}"
+        )
 
 
 def _report_rebound(error: TfshError, scope: Scope, operands: Iterable[Operand]) -> None:

@@ -51,6 +51,10 @@ def _advice(scope: Scope, span: Span, yours: list[str]) -> str:
         return f"`{word}` is a command, so it stands at the start of a statement and gives no value"
     if re.search(r"//\s*$", span.line_text[: span.column - 1]) and not nearest(word, yours):
         return "`//` divides; a comment starts with `#`"
+    binding = re.compile(rf"^ *(def +{word}\b|(\w+ *, *)*{word} *(, *\w+ *)*=[^=]).*", re.M)
+    for source in reversed(scope.machine.failed_inputs):
+        if (failed := binding.search(source.text)) and failed[0].strip() != span.line_text.strip():
+            return f"an error stopped the line that binds it, so mend that first: {failed[0].strip()[:100]}"
     if word in OTHER_FRAMEWORKS and _is_called(span):
         return OTHER_FRAMEWORKS[word] + (f"; for an array, there is np.{word}" if f"np.{word}" in table() else "")
     if word in PYTHON:
@@ -124,10 +128,22 @@ def bad_target(scope: Scope, node: Node) -> TfshError:
         )
         return scope.error(node, f"`{text}` is an attribute, and attributes cannot be changed", advice)
     if node.type in ("const", "var", "placeholder"):
+        if rewritten := _without_comma(scope.span(node)):
+            return scope.error(node, f"the options of `{node.type}` follow it with no comma", f"write: {rewritten}")
         value = scope.span(node).line_text.partition("=")[2].strip()
         return scope.error(node, "the name comes first", f"write: {text.split()[-1]} = {node.type} {value}")
     advice = "a name stands on the left of `=`, as in `total = a + b`; to compare, write `==`"
     return scope.error(node, "only a name or an item such as a[i] can be assigned to", advice)
+
+
+def _without_comma(form: Span) -> str:
+    """The line `g = const 9.8, name="g"`, which parses as two assignments, as it was meant."""
+    start = form.column - 1
+    before, after = form.line_text[:start], form.line_text[start + len(form.text) :]
+    if not (before.rstrip().endswith("=") or not before.strip()) or not re.match(r" *, *\w+ *=", after):
+        return ""
+    options = re.sub(r""""[^"]*"|'[^']*'|\([^()]*\)|( *, *)(?=\w+ *=)""", lambda m: " " if m[1] else m[0], after)
+    return (before + form.text + options).strip()
 
 
 def no_such_module(module: str, span: Span) -> TfshSyntaxError:

@@ -144,8 +144,24 @@ def _short_form(stop: Stop) -> TfshSyntaxError | None:
         message = f"`{token.text}` takes everything to its right, so here it needs parentheses"
         return stop.error(message, f"write ({token.text} ...), or bind it to a name on the line before")
     if token.type in ("FEED", "DO") and not stop.holds("RUN", "RUN_COMMAND"):
-        return stop.error(f"`{token.text}` is a part of a `run`", "write: run z feed x=3 do update")
+        return stop.error(f"`{token.text}` is a part of a `run`", _with_run(stop))
     return None
+
+
+def _with_run(stop: Stop) -> str:
+    """Help for `print y feed x=3`, `image y feed x=3`, `z = y feed x=3` and `y feed x=3`."""
+    words = stop.statement
+    is_operand = stop.first.type == "PRINT" or stop.first.type.endswith("COMMAND")
+    start = 2 if len(words) > 1 and words[1].text == "=" else int(is_operand)
+    if (
+        stop.in_brackets
+        or stop.in_header
+        or start >= len(words)
+        or "\n" in stop.source.text[stop.first.start : stop.token.start]
+    ):
+        return "write: run z feed x=3 do update"
+    rest = stop.rest_of_line(words[start])
+    return stop.rewritten(rest, f"(run {rest.text})" if start == 1 else f"run {rest.text}")
 
 
 def _missing_block(stop: Stop) -> TfshSyntaxError | None:
@@ -170,9 +186,10 @@ def _misplaced(stop: Stop) -> TfshSyntaxError | None:
     token = stop.token
     if token.type in ("ELSE", "ELIF", "CATCH") and stop.previous.type in STATEMENT_ENDS:
         owner = "try" if token.type == "CATCH" else "if"
-        return stop.error(
-            f"this `{token.text}` follows no `{owner}` block", f"write: {owner} ... {{ ... }} {token.text} ..."
-        )
+        advice = f"write: {owner} ... {{ ... }} {token.text} ..."
+        if not stop.source.text[: token.start].strip():
+            advice = f"at the prompt a block runs as soon as it ends, so keep `{token.text}` on the line of its `}}`\n{advice}"
+        return stop.error(f"this `{token.text}` follows no `{owner}` block", advice)
     if token.type == "PRINT" or token.type == "ASSERT":
         return stop.error(
             f"`{token.text}` is a statement, and gives no value", "put it on a line of its own, or after `;`"

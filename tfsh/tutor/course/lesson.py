@@ -32,7 +32,8 @@ class Task(NamedTuple):
     points: int
     line: int
     lead: str  # the sections of plain prose since the task before
-    prose: str
+    prose: str  # up to the end of the starter, if there is one
+    after_starter: str
     setup: tuple[Code, ...]  # the lesson's, then its own
     starter: tuple[Code, ...]
     hints: tuple[str, ...]

@@ -42,6 +42,17 @@ class Section:
 
     def prose(self, without: tuple[Code | None, ...] = ()) -> str:
         """The Markdown that a student sees."""
+        return "\n".join(self._shown(without).values()).strip()
+
+    def prose_around_starter(self) -> tuple[str, str]:
+        """The prose up to the end of the last starter, and the rest. The starter's output goes between them."""
+        end = max((block.lines.stop for block in self.blocks if block.role == "starter"), default=self.body.stop)
+        shown = self._shown(())
+        before = "\n".join(line for number, line in shown.items() if number < end)
+        after = "\n".join(line for number, line in shown.items() if number >= end)
+        return before.strip(), after.strip()
+
+    def _shown(self, without: tuple[Code | None, ...]) -> dict[int, str]:
         lines = self.source.text.split("\n")
         shown = {number: lines[number] for number in self.body if number not in self.notes}
         for block in self.blocks:
@@ -50,7 +61,7 @@ class Section:
                 shown = {number: line for number, line in shown.items() if number not in block.lines}
             elif block.role:
                 shown[first] = f"{lines[first].partition('tfsh')[0]}tfsh\n# {_CAPTIONS[block.role]}:"
-        return "\n".join(shown.values()).strip()
+        return shown
 
     def allow(self, *roles: str) -> None:
         for block in self.blocks:

@@ -120,13 +120,15 @@ def _task(section: Section, parts: list[Section], lead: str, shared_setup: tuple
         if not hint.prose():
             raise hint.error("this hint is empty", "write it, or remove the heading")
     solution = _code_of(of["Solution"][0])[0] if of["Solution"] else None
+    prose, after_starter = section.prose_around_starter()
     return Task(
         id=heading[2],
         title=heading[1],
         points=int(heading[3] or 1),
         line=section.heading.start + 1,
         lead=lead,
-        prose=section.prose(),
+        prose=prose,
+        after_starter=after_starter,
         setup=shared_setup + section.code("setup", "setup hidden"),
         starter=section.code("starter"),
         hints=tuple(part.prose() for part in of["Hint"]),

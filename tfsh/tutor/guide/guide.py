@@ -18,6 +18,7 @@ from tfsh.tutor.guide.screens import Remark
 from tfsh.workspace import Workspace
 
 _STATEMENTS_RECALLED = 8
+_FAILURES_BEFORE_REMINDER = 3
 
 
 class Guide:
@@ -27,7 +28,7 @@ class Guide:
         self.progress = Progress(course, workspace.warn)
         self._attempt: Attempt | None = None
         self._finished: Lesson | None = None  # the lesson whose end has just been reached
-        self._hints_given = 0
+        self._hints_given = self._failures = 0
         self._has_passed = False  # on this visit to the task
         self._bring_back: Callable[[], None] | None = None  # the student's own graph and names
 
@@ -40,8 +41,8 @@ class Guide:
         if self._attempt and self._has_passed:
             self.skip()
         elif self._attempt:
-            attempt = self._attempt
-            self._show(*screens.task_parts(attempt.lesson, self._index, with_lead=False), self._directions())
+            parts = screens.task_parts(self._attempt.lesson, self._index, with_lead=False)
+            self._show(*parts, self._attempt.task.after_starter, self._directions())
         elif lesson := self._lesson_to_resume():
             self._show(screens.course_table(self.course, self.progress))
             self.open_lesson(lesson)
@@ -92,7 +93,10 @@ class Guide:
             self._has_passed = True
             self.progress.save(attempt.lesson, attempt.task, attempt.statements, passed=True)
             self._set_status()
-        self._show(*screens.verdict_parts(attempt.task, verdict, attempt.task is attempt.lesson.tasks[-1]))
+        self._failures += not verdict.passed
+        is_stuck = not verdict.passed and self._failures % _FAILURES_BEFORE_REMINDER == 0
+        parts = screens.verdict_parts(attempt.task, verdict, attempt.task is attempt.lesson.tasks[-1])
+        self._show(*parts, screens.ways_out(attempt.task) if is_stuck else "")
 
     def solution(self) -> None:
         task = self._current().task
@@ -143,7 +147,7 @@ class Guide:
         self._leave()
         self._bring_back = self.workspace.clear()
         self._attempt = attempt = Attempt(self.workspace, lesson, task)
-        self._hints_given, self._has_passed = 0, False
+        self._hints_given, self._failures, self._has_passed = 0, 0, False
         self._set_status()
         try:
             aside = Remark("Your own graph and names are put aside until `lesson stop`.") if had_own_work else ""
@@ -167,9 +171,10 @@ class Guide:
 
     def _show_after_task(self, attempt: Attempt) -> None:
         output, typed = self.workspace.context.output, attempt.statements
-        if typed:
-            recalled = ["# ..."] * (len(typed) > _STATEMENTS_RECALLED) + typed[-_STATEMENTS_RECALLED:]
-            self._show("Your earlier work is back (`lesson restart` clears it):\n\n" + fenced("\n".join(recalled)))
+        recalled = "\n".join(["# ..."] * (len(typed) > _STATEMENTS_RECALLED) + typed[-_STATEMENTS_RECALLED:])
+        earlier = f"Your earlier work is back (`lesson restart` clears it):\n\n{fenced(recalled)}" if typed else ""
+        if earlier or attempt.task.after_starter:
+            self._show(attempt.task.after_starter, earlier)
         elif attempt.task.starter:
             output.show("")
         output.show(self._directions())

@@ -68,6 +68,13 @@ def model_answer(task: Task) -> list[View | str]:
     return [f"The model answer:\n\n{fenced(task.solution.text)}", task.explanation] if task.solution else []
 
 
+def ways_out(task: Task) -> Remark:
+    """For a student who keeps failing, by which time the task has scrolled away."""
+    offers = ["`lesson` shows the task again", "`lesson restart` sets it up afresh"]
+    offers += ["`hint` gives a hint"] * bool(task.hints) + ["`solution` shows the model answer"] * bool(task.solution)
+    return Remark(f"Stuck? {', '.join(offers)}, and `skip` moves on.")
+
+
 def verdict_parts(task: Task, verdict: Verdict, is_last: bool) -> list[View | str]:
     if verdict.mistake:
         return [Remark("", "✗ Not yet.", _NOT_YET), verdict.mistake.reply]
