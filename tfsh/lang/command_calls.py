@@ -93,7 +93,8 @@ def _perform(scope: Scope, word: str, values: list[Any], options: dict[str, Any]
     if signature := signature_of(command.call, hidden=1):
         usage = f"`help {word}` shows how it is used"
         if word == "init" and spelled:
-            usage = f"it acts on every variable; for some alone, write: run {', '.join(f'{x}.initializer' for x in spelled)}"
+            initializers = ", ".join(f"{each}.initializer" for each in spelled)
+            usage = f"it acts on every variable; for some alone, write: run {initializers}"
         check_call(word, signature, values, options, usage)
     if "spelled" in inspect.signature(command.call).parameters:
         options["spelled"] = list(spelled)

@@ -188,7 +188,7 @@ def _misplaced(stop: Stop) -> TfshSyntaxError | None:
         owner = "try" if token.type == "CATCH" else "if"
         advice = f"write: {owner} ... {{ ... }} {token.text} ..."
         if not stop.source.text[: token.start].strip():
-            advice = f"at the prompt a block runs as soon as it ends, so keep `{token.text}` on the line of its `}}`\n{advice}"
+            advice += f"\nthe prompt runs a block when it ends, so keep `{token.text}` on the line of its `}}`"
         return stop.error(f"this `{token.text}` follows no `{owner}` block", advice)
     if token.type == "PRINT" or token.type == "ASSERT":
         return stop.error(
