@@ -271,3 +271,12 @@ def test_lets_pass(name, program, run_tfs, stderr):
 
 def test_every_rule_is_tried_on_both_sides():
     assert WARNED.keys() == LET_PASS.keys()
+
+
+def test_the_fix_for_a_nan_never_offers_a_nodes_name_as_code(run_tfs, stderr):
+    run_tfs(
+        "point = var [3.0]; target = const [3.0]; loss = sqrt(reduce_sum(square(point - target), axis=0))\n"
+        "train = sgd(0.1).minimize(loss); init; run train"
+    )
+    assert "SqrtGrad gave inf" in stderr.getvalue()
+    assert "sqrt(maximum(..., 1e-10))" in stderr.getvalue()

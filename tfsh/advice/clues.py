@@ -53,9 +53,15 @@ def code_for(node: Node) -> str:
     return node.label.strip("`")
 
 
+def code_or_gap(tensor: Tensor) -> str:
+    """As `code_for`, within code to type. A node's own name would not work there, so dots stand for it."""
+    code = code_for(tensor)
+    return "..." if not (tensor.alias or tensor.variable) and code in (tensor.name, tensor.op.name) else code
+
+
 def operand_for(node: Node) -> str:
     """As `code_for`, ready for an operator or an index."""
-    code = code_for(node)
+    code = code_or_gap(node) if isinstance(node, Tensor) else code_for(node)
     return code if code.replace(".", "_").replace("_", "").isalnum() else f"({code})"
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.advice.clues import code_for, forward_node, is_update, mark, operand_for
+from tfsh.advice.clues import code_for, code_or_gap, forward_node, is_update, mark, operand_for
 from tfsh.advice.plans import Outcome, Watch
 from tfsh.advice.replay import outputs_of, values_from
 from tfsh.errors import Diagnostic, Label, Span, warning
@@ -200,8 +200,8 @@ def _is_guarded(op: Operation | None) -> bool:
 def _fix(op: Operation) -> str:
     near = [op.inputs[0].op, *op.inputs[0].op.predecessors] if op.type == "Log" else []
     if squash := next((each for each in near if each.type in ("Softmax", "Sigmoid")), None):
-        scores = code_for(squash.inputs[0])
+        scores = code_or_gap(squash.inputs[0])
         loss = f"{squash.type.lower()}_cross_entropy_with_logits(labels=..., logits={scores})"
         return f"work from the scores: {loss}" + f", or log_softmax({scores})" * (squash.type == "Softmax")
-    write = operand_for if op.type == "RealDiv" else code_for
+    write = operand_for if op.type == "RealDiv" else code_or_gap
     return _FIXES.get(op.type, _SEE_VALUES).format(*map(write, op.inputs))

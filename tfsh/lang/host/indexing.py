@@ -28,6 +28,9 @@ def get_item(container: Any, key: Any) -> Any:
             f"{describe(container)} cannot be indexed",
             help="call a function with round brackets" if callable(container) else "index a list, a dict or an array",
         )
+    if isinstance(key, str) and isinstance(container, np.ndarray):
+        advice = f"pick a column by its number, as in a[:, 0], or as you load it: load(FILE, columns={to_repr(key)})"
+        raise TfshIndexError("bad-index", f"an array's columns have no names, such as {to_repr(key)}", help=advice)
     if type(key) is not int and isinstance(container, (*SEQUENCES, range, np.ndarray)):
         key = _checked_index(container, key)
     try:
