@@ -1,6 +1,7 @@
 """Whatever tfsh is given, the outcome is a result, or an error with a place and a help line."""
 
 import random
+import sys
 
 import pytest
 
@@ -18,6 +19,8 @@ from tests import fuzzing
 )
 def test_no_input_breaks_tfsh(tmp_path, monkeypatch, name, rounds, refusal):
     outcomes = set()
+    for slow_to_load in ("jax", "cupy"):
+        monkeypatch.setitem(sys.modules, slow_to_load, None)
     for seed in range(rounds):
         (folder := tmp_path / str(seed)).mkdir()
         monkeypatch.chdir(folder)
