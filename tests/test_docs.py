@@ -1,10 +1,13 @@
 """Every example in the manual runs, and prints what the page says. Every link leads somewhere."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
+from tfsh import cli
+from tfsh.advice import nodes
 from tfsh.errors import InternalError, TfshError
 
 ROOT = Path(__file__).parent.parent
@@ -43,9 +46,53 @@ def test_an_example_does_what_the_page_says(program, info, output, workspace, st
 @pytest.mark.parametrize(("program", "info", "output"), list(examples("python")))
 def test_a_python_example_runs(program, info, output, tmp_path, monkeypatch):
     compiled = compile(program, "example", "exec")
-    if "import tfsh" in program:  # The others are TensorFlow's programs, or parts of tfsh's source.
+    if re.search("^(import|from) tfsh", program, re.MULTILINE):  # The others are TensorFlow's programs.
         monkeypatch.chdir(tmp_path)
         exec(compiled, {})
+
+
+def block_holding(words, name):
+    blocks = BLOCK.finditer((ROOT / "docs" / name).read_text(encoding="utf-8"))
+    return next(block["text"] for block in blocks if words in block["text"])
+
+
+def test_a_warning_can_be_added_as_the_architecture_says(run_tfs, stderr, monkeypatch):
+    defined = {}
+    exec(block_holding("def relu_twice", "architecture.md"), defined)
+    monkeypatch.setattr(nodes, "RULES", {**nodes.RULES, "Relu": (defined["relu_twice"],)})
+    run_tfs("h = relu([1.0])")
+    assert not stderr.getvalue()
+    run_tfs("relu(h)")
+    assert stderr.getvalue().startswith("warning[relu-twice]: `h` is a relu already")
+
+
+def test_the_teachers_first_commands_do_what_the_page_says(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for step in block_holding("course new", "teaching.md").split("$ tfsh ")[1:]:
+        typed, _, shown = step.partition("\n")
+        if typed.startswith("course"):
+            assert cli.main(shlex.split(typed, comments=True)) == 0
+            assert shown in capsys.readouterr().out
+    assert (tmp_path / "handout" / "01-first-steps.md").exists()
+
+
+def test_the_hand_in_of_the_grading_page_gets_the_row_shown_there(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "120")
+    Path("handin.tfs").write_text(block_holding("# tfsh hand-in", "grading.md"))
+    assert cli.main(["course", "new", "mycourse"]) == 0
+    capsys.readouterr()
+    assert cli.main(["grade", "mycourse", "handin.tfs"]) == 0
+    shown = block_holding("$ tfsh grade", "grading.md")
+    assert capsys.readouterr().out.splitlines()[:3] == shown.splitlines()[1:4]
+
+
+@pytest.mark.parametrize("words", ["", "learn", "course new", "course test", "course build", "handin", "grade"])
+def test_every_flag_is_in_the_manual(words, capsys):
+    assert cli.main([*words.split(), "--help"]) == 0
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
+    assert f"tfsh {words}" in manual
+    assert [flag for flag in re.findall(r"(?<!\w)--[a-z-]+", capsys.readouterr().out) if f"`{flag}" not in manual] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -280,3 +280,9 @@ def test_the_fix_for_a_nan_never_offers_a_nodes_name_as_code(run_tfs, stderr):
     )
     assert "SqrtGrad gave inf" in stderr.getvalue()
     assert "sqrt(maximum(..., 1e-10))" in stderr.getvalue()
+
+
+@pytest.mark.parametrize("symbol", ["*", "//", "**"])
+def test_the_update_offered_for_an_augmented_assignment_keeps_its_operator(symbol, run_tfs, stderr):
+    run_tfs(f"n = var 7; n {symbol}= 2")
+    assert f"`update = assign(n, n {symbol} (2))`" in stderr.getvalue()

@@ -182,3 +182,8 @@ def test_a_built_in_lesson_suits_a_window_of_80_by_30(lesson, tmp_path, monkeypa
             with Attempt(workspace, lesson, task) as attempt:
                 attempt.start()
             assert screen.getvalue().count("\n") <= 24, task.id
+
+
+def test_a_lesson_may_be_named_by_any_value(shell):
+    assert "Task 1 of 3" in shell("lesson name=1")
+    assert "error[no-such-lesson]" in shell("lesson name=[1]")

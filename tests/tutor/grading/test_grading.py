@@ -202,3 +202,10 @@ def test_a_small_class():
     marks, faults = trial(8, "--time", "1")
     assert marks >= 48
     assert faults == []
+
+
+def test_grades_in_json_keep_to_format_1(capsys):
+    """Teachers' scripts read this. A change that fails here needs a new format number."""
+    Path("handin.tfs").write_bytes(SAMPLE.read_bytes())
+    assert main(["grade", "course", "handin.tfs", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == json.loads(SAMPLE.with_name("grades_v1.json").read_bytes())
