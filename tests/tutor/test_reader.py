@@ -49,6 +49,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         (" {#repair}", "", "## Repair", "then its id"),
         ("points=3", "points=many", "## Twice {#twice points=many}", "then its id"),
         ("### Also right", "### Answer", "### Answer", "no part called"),
+        ("### Also right", "## Also right", "## Also right", "three `#`"),
         ("### Also right", "### solution", "### solution", "one solution"),
         ("```tfsh starter", "```tfsh begin", "```tfsh begin", "no role"),
         ("factor = 2\n```", "factor = 2", "```tfsh setup hidden", "never closed"),
@@ -69,6 +70,11 @@ def test_a_mistake_is_reported_with_its_line(workspace, old, new, line, words):
     assert words in caught.value.message
     assert text.split("\n")[caught.value.span.line - 1] == line
     assert caught.value.span.source.name == str(SAMPLE)
+
+
+def test_a_no_break_space_in_a_heading_or_a_fence_is_a_space():
+    typed = TEXT.replace("# ", "#\xa0").replace("tfsh setup", "tfsh\xa0setup").replace(" {#", "\xa0{#")
+    assert parse_lesson(typed, SAMPLE) == parse_lesson(TEXT, SAMPLE)
 
 
 def test_a_course_is_ordered_by_number_and_searched_by_name(tmp_path):

@@ -88,12 +88,12 @@ def search(watch: Watch, known: Mapping[Tensor, Any], outcome: Outcome) -> Origi
     result, op, value = outcome
     values = values_from(watch.ops, known)
     source = _trace_back(op.outputs[0] if isinstance(result, Variable) else result, values, known)
-    if source not in values:
+    if source not in values:  # The trail is lost at a node that cannot be computed again, so look at the data.
         source = next((each for each in values if _brings_nan(each, values[each], known)), source)
     if source not in values:
         is_meant = not np.isnan(value).any() and not watch.follows_gradients
         return None if is_meant else _nan_from_nowhere(result, value, watch.site)
-    if source in known or not source.op.inputs:
+    if source in known or not source.op.inputs:  # No node made it: it came with a feed, a constant or a variable.
         is_hidden = source is not result and (isinstance(result, Variable) or not np.ndim(value))
         is_news = is_hidden and _brings_nan(source, values[source], known)
         return _nan_in_data(source, result, value, watch.site) if is_news else None
@@ -112,7 +112,7 @@ def _brings_nan(tensor: Tensor, value: Any, known: Collection[Tensor]) -> bool:
 
 def _trace_back(result: Tensor, values: Mapping[Tensor, Any], given: Collection[Tensor]) -> Tensor:
     """Follows spoiled values back from the result. An infinity that was there from the start counts as meant."""
-    made: dict[Tensor, bool] = {}
+    made: dict[Tensor, bool] = {}  # for each spoiled value, whether it is a nan, or an infinity that this run made
     for tensor, value in values.items():  # Each comes after its inputs.
         if is_spoiled(value):
             inherited = [] if tensor in given else [made[each] for each in tensor.op.inputs if each in made]

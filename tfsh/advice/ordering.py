@@ -48,11 +48,11 @@ def unordered_read(
             changing[variable] |= bit
     losses = set(ancestors([each.op for each in fetches if isinstance(each, Tensor) and is_named_as_loss(each)], fed))
     for reader, variable in _reads(ops, fed):
-        for update in order.among(changing[variable] & ~(order.before[reader] | order.after[reader])):
+        ordered = order.before[reader] | order.after[reader]
+        for update in order.among(changing[variable] & ~ordered):
             is_usual = reader.id < update.id and (reader in losses or _step_together(order, reader, update))
-            if not is_usual and not (
-                reader.type in _COMMUTING and update.type in _COMMUTING and _writes(reader, variable)
-            ):
+            commutes = reader.type in _COMMUTING and update.type in _COMMUTING and _writes(reader, variable)
+            if not is_usual and not commutes:
                 return _report(reader, update, variable, run)
     return None
 

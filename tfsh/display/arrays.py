@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import sys
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -119,7 +120,9 @@ def _slices(array: Array, width: int) -> tuple[list[Line], bool]:
     margin = len(str(height - 1)) + 1
     shown, cells = _fitted(np.stack([array[place][_kept(rows)] for place in places]), width - margin - 3)
     size = max(columns(cells[0]), len(str(length - 1)))
-    waiting, titles, lines = iter(cells), iter(places), list[Line]()
+    # `rjust` counts characters, and a wide character fills two columns.
+    waiting = (cell.rjust(size - columns(cell) + len(cell)) for cell in cells)
+    titles, lines = iter(places), list[Line]()
     for index in slices:
         if index is None:
             lines.append([(f" … {counted(count - len(places), 'more slice')}", QUIET)])
@@ -129,17 +132,16 @@ def _slices(array: Array, width: int) -> tuple[list[Line], bool]:
         if index == 0:
             numbers = _GAP.join("…" if column is None else str(column).rjust(size) for column in shown)
             lines.append([(" " * (margin + 3) + numbers, QUIET)])
-        for row in rows:
-            line: Line = [(f"{'…' if row is None else row:>{margin}} │", QUIET)]
-            for column in shown if row is not None else ():
-                cell = ("…", QUIET) if column is None else _styled(next(waiting).rjust(size - _extra(cells[0])))
-                line += [(_GAP if len(line) > 1 else " ", ""), cell]
-            lines.append(line)
+        lines += [_grid_line(row, shown, waiting, margin) for row in rows]
     return lines, None not in (*slices, *rows, *shown)
 
 
-def _extra(cell: str) -> int:
-    return columns(cell) - len(cell)
+def _grid_line(row: int | None, shown: list[int | None], cells: Iterator[str], margin: int) -> Line:
+    """It takes one of the cells for each column that is shown."""
+    line: Line = [(f"{'…' if row is None else row:>{margin}} │", QUIET)]
+    for column in shown if row is not None else ():
+        line += [(_GAP if len(line) > 1 else " ", ""), ("…", QUIET) if column is None else _styled(next(cells))]
+    return line
 
 
 def _fitted(block: Array, room: int) -> tuple[list[int | None], list[str]]:

@@ -32,9 +32,8 @@ def signature_of(call: Callable[..., Any], hidden: int = 0) -> Signature | None:
 
 def usage_of(name: str, wanted: Signature) -> str:
     """A line of help with a function's parameters, or the first of them if they are many."""
-    words = [
-        re.sub(r"=(None|True|False)$", lambda found: found[0].lower(), str(each)) for each in wanted.parameters.values()
-    ]
+    in_python = (str(each).replace("=Ellipsis", "=...") for each in wanted.parameters.values())
+    words = [re.sub(r"=(None|True|False)$", lambda found: found[0].lower(), each) for each in in_python]
     if len(", ".join(words)) <= _LONGEST_USAGE:
         return f"it is called as {name}({', '.join(words)})"
     return f"it is called as {name}({', '.join(words[:3])}, ...); `help {name}` lists all its parameters"

@@ -174,3 +174,7 @@ def test_every_function_has_help_and_an_example_that_runs(run_tfs, entry):
 @pytest.mark.parametrize(("symbol", "result"), [("//", "[1 2]"), ("%", "[1 0]"), ("**", "[ 9 16]")])
 def test_every_augmented_assignment_changes_an_array_itself(run_tfs, symbol, result):
     assert run_tfs(f"a = np.array([3, 4]); b = a; a {symbol}= 2; print b") == f"{result}\n"
+
+
+def test_none_can_be_the_default_of_min_and_max(run_tfs):
+    assert run_tfs("print min([], default=none), max([], default=none), max([], default=0)") == "None None 0\n"

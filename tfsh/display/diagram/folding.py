@@ -125,6 +125,7 @@ def _optimizer_scopes(op: Operation) -> list[str]:
 
 def _scopes_to_open(groups: list[Group], paths: list[list[str]], opened: Collection[str]) -> set[str]:
     """Open the cheapest scopes while there is room. Like scopes, such as layer1 and layer2, go together."""
+    # What opening each scope would show: the names of inner scopes, and the indices of groups. "" is the graph.
     inside: defaultdict[str, dict[str | int, None]] = defaultdict(dict)
     for index, path in enumerate(paths):
         for outer, inner in zip(["", *path], [*path, index], strict=True):
@@ -134,7 +135,7 @@ def _scopes_to_open(groups: list[Group], paths: list[list[str]], opened: Collect
     machinery.update(scope for scope in inside if _family(scope).rpartition("/")[2] == "gradients")
     unfolded: set[str] = set()
     boxes = 1
-    pending = [(0, [""])]
+    pending = [(0, [""])]  # families of scopes, each after its cost: how many boxes opening it would add
     while pending:
         cost, family = heapq.heappop(pending)
         is_wanted = boxes < _SPARSE or any(scope in opened for scope in scopes_of(family[0]))

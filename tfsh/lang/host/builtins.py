@@ -104,17 +104,17 @@ def _extreme(choose: Callable[..., Any], values: tuple[Any, ...], key: Any, defa
     if key is None:
         items = (_host(item, name, f"tf.{name}imum(a, b)") for item in items)
     key = _comparable(key)
-    return choose(items, key=key) if default is None else choose(items, key=key, default=default)
+    return choose(items, key=key) if default is ... else choose(items, key=key, default=default)
 
 
 @function("builtins.min", example="min([3, 1, 2])")
-def min_(*values: Any, key: Any = None, default: Any = None) -> Any:
+def min_(*values: Any, key: Any = None, default: Any = ...) -> Any:
     """The smallest of several values, or of a list's items."""
     return _extreme(min, values, key, default)
 
 
 @function("builtins.max", example="max(3, 7)")
-def max_(*values: Any, key: Any = None, default: Any = None) -> Any:
+def max_(*values: Any, key: Any = None, default: Any = ...) -> Any:
     """The largest of several values, or of a list's items."""
     return _extreme(max, values, key, default)
 

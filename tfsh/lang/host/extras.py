@@ -1,4 +1,4 @@
-"""The few built-ins that are tfsh's own, and the bits of `tf.` that scripts mention but that build nothing."""
+"""The few built-ins that are tfsh's own: `clock`, `exists` and `assert_close`."""
 
 from __future__ import annotations
 
@@ -7,28 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tfsh.catalog import Constant, function
+from tfsh.catalog import function
 from tfsh.errors import FailedAssert
 from tfsh.lang.host.arrays import Array, as_array, quietly
 from tfsh.lang.host.text import to_str
 
 if TYPE_CHECKING:
     from tfsh.runtime.context import Context
-
-VERSION = Constant("__version__", "1.13.1")
-OLD_VERSION = Constant("VERSION", VERSION.value)
-NEWAXIS = Constant("newaxis", None)
-
-DEBUG = Constant("logging.DEBUG", 10)
-INFO = Constant("logging.INFO", 20)
-WARN = Constant("logging.WARN", 30)
-ERROR = Constant("logging.ERROR", 40)
-FATAL = Constant("logging.FATAL", 50)
-
-
-@function("logging.set_verbosity", example="tf.logging.set_verbosity(tf.logging.ERROR)")
-def set_verbosity(v: int) -> None:
-    """Accepted so that TensorFlow scripts run. It does nothing, since tfsh writes no log."""
 
 
 @function("builtins.clock", example="start = clock(); assert clock() - start >= 0")

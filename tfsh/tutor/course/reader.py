@@ -18,6 +18,8 @@ STUDENTS_FIRST_LINE = f"<!-- tfsh lesson, format {FORMAT}, for students -->"
 
 _MARK = re.compile(r"<!--\s*tfsh lesson, format ([0-9]{1,9})(, for students)?\s*-->\s*")
 _TASK_HEADING = re.compile(r"(.*\S)\s*\{#([a-z0-9][a-z0-9_-]{0,59})(?:\s+points=([0-9]{1,4}))?\s*\}")
+# Markdown takes a heading with a no-break space for prose, which would put a hidden check among the open ones.
+_MARKUP_LINE = re.compile(r"^(#|```).*", re.MULTILINE)
 _PARTS = ("Hint", "Check", "Hidden check", "Solution", "Also right", "Wrong")
 _SECRET_PARTS = ("Hidden check", "Solution", "Also right")
 
@@ -31,7 +33,7 @@ def lesson_text(path: Path) -> str:
 
 
 def parse_lesson(text: str, path: Path) -> Lesson:
-    source = Source(text, str(path))
+    source = Source(_MARKUP_LINE.sub(lambda line: line[0].replace("\xa0", " "), text), str(path))
     for_students = _is_for_students(source)
     opening, *sections = _titled(source, outline(source))
     opening.allow("setup", "setup hidden")
@@ -93,6 +95,9 @@ def _grouped(sections: list[Section]) -> list[tuple[Section, list[Section]]]:
     for section in sections:
         if section.level == 1:
             raise section.error("a lesson has one title, and this is a second", "use `##`, or start another file")
+        if section.level == 2 and section.title.capitalize() in _PARTS:
+            advice = f"write `### {section.title}`; under `##` it would be prose that every student sees"
+            raise section.error(f"`{section.title}` is a part of a task, and takes three `#`", advice)
         if section.level == 2:
             groups.append((section, []))
         elif not groups:

@@ -133,5 +133,6 @@ def _set_limit(name: str, value: int) -> bool:
 
 
 def _refuse_changes(event: str, details: tuple[Any, ...]) -> None:
-    if details[2] & _WRITING if event == "open" else event.startswith(_FORBIDDEN_EVENTS):
+    opens_to_write = event == "open" and details[2] & _WRITING  # The details are the path, the mode and the flags.
+    if opens_to_write or event.startswith(_FORBIDDEN_EVENTS):
         raise PermissionError(f"the sandbox does not allow this ({event})")

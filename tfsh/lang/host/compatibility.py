@@ -1,0 +1,20 @@
+"""The bits of `tf.` that TensorFlow scripts mention, and that build nothing."""
+
+from __future__ import annotations
+
+from tfsh.catalog import Constant, function
+
+VERSION = Constant("__version__", "1.13.1")
+OLD_VERSION = Constant("VERSION", VERSION.value)
+NEWAXIS = Constant("newaxis", None)
+
+DEBUG = Constant("logging.DEBUG", 10)
+INFO = Constant("logging.INFO", 20)
+WARN = Constant("logging.WARN", 30)
+ERROR = Constant("logging.ERROR", 40)
+FATAL = Constant("logging.FATAL", 50)
+
+
+@function("logging.set_verbosity", example="tf.logging.set_verbosity(tf.logging.ERROR)")
+def set_verbosity(v: int) -> None:
+    """Accepted so that TensorFlow scripts run. It does nothing, since tfsh writes no log."""
