@@ -73,7 +73,7 @@ def test_a_mistake_is_reported_with_its_line(workspace, old, new, line, words):
 
 
 def test_a_no_break_space_in_a_heading_or_a_fence_is_a_space():
-    typed = TEXT.replace("# ", "#\xa0").replace("tfsh setup", "tfsh\xa0setup").replace(" {#", "\xa0{#")
+    typed = TEXT.replace("## ", "##\xa0").replace("tfsh setup", "tfsh\xa0setup").replace(" {#", "\xa0{#")
     assert parse_lesson(typed, SAMPLE) == parse_lesson(TEXT, SAMPLE)
 
 
