@@ -106,7 +106,7 @@ class TestWithSignals:
     def test_slow_growth_is_stopped_and_the_session_goes_on(self, run_tfs, error_of, workspace, monkeypatch):
         run_tfs("v = var 7; init; items = []")
         monkeypatch.setattr(memory, "in_use", lambda: len(workspace.names["items"]))
-        monkeypatch.setattr(memory, "at_hand", lambda: max(0, 500_000 - memory.in_use()))
+        monkeypatch.setattr(memory, "at_hand", lambda: max(0, 200_000 - memory.in_use()))
         assert "keeps taking memory" in error_of("try { while true { items.append(1) } }").message
         assert run_tfs("run v") == "7\n"
         assert signal.getsignal(signal.SIGPROF) is signal.SIG_DFL

@@ -151,3 +151,11 @@ def test_nothing_reaches_python(error_of, tmp_path, program):
 def test_an_integer_below_the_limit_prints_whole(run_tfs):
     digits = "1" + "0" * 5000
     assert run_tfs(f'n = {digits}; print n, [n], f"{{n:d}}"') == f"{digits} [{digits}] {digits}\n"
+
+
+def test_a_back_end_is_not_started_under_a_tight_cap(run_tfs, stderr, monkeypatch):
+    monkeypatch.setattr(memory, "free_under_cap", lambda: 10**9)
+    monkeypatch.setattr("tfsh.runtime.hardware.is_installed", lambda package: package == "jax")
+    monkeypatch.delitem(sys.modules, "jax", raising=False)
+    assert run_tfs("[each.device_type for each in Session().list_devices()]") == "['CPU']\n"
+    assert "ulimit -v" in stderr.getvalue()

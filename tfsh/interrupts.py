@@ -135,7 +135,7 @@ class _Growth:
 
     def __init__(self) -> None:
         # Where memory is short already, a small statement must still work.
-        self._floor = min(limits.RESERVED_BYTES, memory.at_hand() // 2)
+        self._floor = min(limits.RESERVED_BYTES, memory.at_hand() // 8)
         self._first = self._last = memory.in_use()
 
     def spare(self) -> int:

@@ -20,7 +20,7 @@ _GROUPS_1 = (
 
 def at_hand(root: Path = Path("/")) -> int:
     """The bytes that this process can still take, as far as the system under `root` tells."""
-    return max(0, min(_free_on_machine(root), _free_under_cap(), *_free_in_containers(root)))
+    return max(0, min(_free_on_machine(root), free_under_cap(), *_free_in_containers(root)))
 
 
 def in_use() -> int:
@@ -41,7 +41,8 @@ def _free_on_machine(root: Path) -> int:
     return 1 << 36  # Windows refuses an allocation that it cannot back, so a loose bound is enough.
 
 
-def _free_under_cap() -> int:
+def free_under_cap() -> int:
+    """The address space that `ulimit -v` still allows."""
     try:
         import resource
     except ImportError:

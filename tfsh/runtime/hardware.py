@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import functools
 import importlib.util
+import sys
 from collections.abc import Callable, Mapping
 
+from tfsh import memory
 from tfsh.errors import InvalidArgumentError
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.runtime.devices import Device
@@ -16,6 +18,8 @@ EXTRAS = {
     "XLA_CPU": 'pip install ".[xla]"',
     "XLA_GPU": 'pip install ".[xla]" "jax[cuda12]", with an NVIDIA GPU and its driver',
 }
+# With less, JAX or CuPy may end the whole process as it starts.
+_ROOM_TO_START = 1_500_000_000
 
 
 def is_installed(package: str) -> bool:
@@ -78,6 +82,9 @@ class Hardware:
 
     def _probe(self, package: str, backend: str, complaint: str) -> list[Device]:
         if not is_installed(package):
+            return []
+        if package not in sys.modules and memory.free_under_cap() < _ROOM_TO_START:
+            self.log(f"note: {complaint} (`ulimit -v` leaves it too little memory). The CPU still works.")
             return []
         try:
             return importlib.import_module(f"tfsh.runtime.backends.{backend}").find_devices()
