@@ -74,6 +74,12 @@ def command(*words: str, example: str, takes: Takes = "values") -> Callable[[F],
     return mark
 
 
+def usual_path(value: object) -> str:
+    """The first path of a library function that is held as a value, such as ``np.float32``. Else it is empty."""
+    entry = getattr(value, "entry", None)
+    return entry.paths[0] if isinstance(entry, Function) else ""
+
+
 def gather(kind: type[T], *packages: str) -> list[T]:
     """Every object of this kind that the packages' modules define or mark, each once."""
     found: dict[int, T] = {}

@@ -242,6 +242,11 @@ class OpError(TfshError):
     kind = "OpError"
     op: object = None
 
+    def in_node(self, op: object) -> Self:
+        """Say which operation failed, for an error that is found before the executor gets there."""
+        self.op = op
+        return self
+
 
 class InvalidArgumentError(OpError):
     kind = "InvalidArgumentError"

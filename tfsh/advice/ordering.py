@@ -9,10 +9,11 @@ from tfsh.advice.clues import code_for, is_named_as_loss, is_optimizer, is_updat
 from tfsh.errors import Diagnostic, Span, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.walks import ancestors, needs
+from tfsh.ops.folding import MEASURING
 
 # Each update is one bit of a number that every node holds, so their count is bounded to keep the search linear.
 _MOST_UPDATES = 256
-_BLIND_TO_VALUES = ("Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike", "IsVariableInitialized")
+_BLIND_TO_VALUES = (*MEASURING, "ZerosLike", "OnesLike", "IsVariableInitialized")
 _SUMMARIES = ("ScalarSummary", "HistogramSummary", "ImageSummary")
 _COMMUTING = ("AssignAdd", "AssignSub", "ScatterAdd", "ScatterSub")
 

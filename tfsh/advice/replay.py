@@ -27,10 +27,10 @@ def shapes_when_fed(ops: Iterable[Operation], fed: Mapping[Tensor, Shape]) -> Ca
             actual = copy.copy(op)
             actual.inputs = tuple(_with_shape(each, known[each]) if each in known else each for each in op.inputs)
             try:
-                found = op.op_def.shape(actual)
+                shapes = op.op_def.output_shapes(actual)
             except TfshError:
                 continue  # The run itself reports it.
-            for tensor, shape in zip(op.outputs, [found] if isinstance(found, Shape) else found, strict=False):
+            for tensor, shape in zip(op.outputs, shapes, strict=False):
                 known.setdefault(tensor, tensor.shape.merge(shape) or shape)
     return shape_of
 

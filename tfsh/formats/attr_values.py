@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tfsh import limits
 from tfsh.graph.dtypes import BY_ENUM, DType, string
 from tfsh.graph.literal import Literal
 from tfsh.graph.opdef import Attr
@@ -31,7 +32,6 @@ _LISTED_IN = {
 }
 # TensorFlow lists every element of these, and packs the others into bytes.
 _NEVER_PACKED = ("float16", "uint16", "bool", "string", "complex64", "complex128")
-_MOST_AXES = 64
 
 
 def kind_of(value: Any) -> str:
@@ -112,7 +112,7 @@ def read_attr(message: Message) -> Any:
 
 def _read_shape(message: Message) -> Shape:
     sizes = [dim.size for dim in message.dim]
-    if any(size < -1 for size in sizes) or len(sizes) > _MOST_AXES:
+    if any(size < -1 for size in sizes) or len(sizes) > limits.TENSOR_AXES:
         raise ValueError(f"{sizes!s:.60} is not a shape")
     return UNKNOWN if message.unknown_rank else Shape(None if size == -1 else size for size in sizes)
 

@@ -16,6 +16,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node
 from tfsh.graph.wording import shown
 from tfsh.ops import summaries
+from tfsh.ops.conversion import spelling
 from tfsh.runtime.context import Context
 from tfsh.runtime.session import Session
 
@@ -124,7 +125,7 @@ def _as_summary(summary: Any) -> Any:
         raise TfshTypeError(
             "needs-a-value",
             f"add_summary writes what a run gave, and {summary.label} is still a node",
-            help=f"run it first: writer.add_summary((run {summary.label.strip('`')}), step)",
+            help=f"run it first: writer.add_summary((run {spelling(summary)}), step)",
         ).about(summary, "has no value until a run")
     message = summaries.decoded(summary) if isinstance(summary, bytes) else None
     if message is None:
@@ -138,7 +139,7 @@ def _as_step(step: Any) -> int:
         return 0
     if isinstance(step, Node):
         message = f"the step is a number that exists now, and {step.label} is a node"
-        raise TfshTypeError("needs-a-value", message, help=f"pass (run {step.label.strip('`')})")
+        raise TfshTypeError("needs-a-value", message, help=f"pass (run {spelling(step)})")
     if not isinstance(step, int | float | np.integer | np.floating) or not -(2**63) < step < 2**63:
         raise TfshTypeError(
             "bad-argument", f"a step is a whole number, not {shown(step)}", help="pass the loop's count"

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tfsh.catalog import usual_path
 from tfsh.errors import TfshTypeError
 from tfsh.graph.wording import shown
 
@@ -66,6 +67,7 @@ FLOATS = (float16, float32, float64)
 INDICES = (int32, int64)
 INTEGERS = (uint8, int8, int16, int32, int64)
 NUMBERS = FLOATS + INTEGERS
+WIDE_NUMBERS = FLOATS + INDICES  # Many of TensorFlow's ops leave out the small integers.
 ALL = (*NUMBERS, bool_, string)
 
 # The language has no words for these, but an array or an imported graph may hold them.
@@ -112,6 +114,6 @@ def _find(value: Any) -> DType | None:
         value = value.dtype
     if isinstance(value, np.dtype):
         return string if value.kind in "SU" else _BY_NUMPY.get(value.newbyteorder("="))
-    if callable(value) and (paths := getattr(getattr(value, "entry", value), "paths", None)):
-        return _BY_PYTHON_TYPE.get(paths[0]) or _BY_NAME.get(paths[0].removeprefix("np."))
+    if path := usual_path(value):
+        return _BY_PYTHON_TYPE.get(path) or _BY_NAME.get(path.removeprefix("np."))
     return None

@@ -65,10 +65,9 @@ class Graph:
             if source.flow is not None and source.flow is not scopes.flow:
                 source.flow.check_use(tensor, scopes.flow)
         op = Operation(self, op_def, self._node_name(op_def.name if name is None else name), inputs, attrs)
-        found = op_def.shape(op) if shapes is None else shapes
-        each = (found,) if isinstance(found, Shape) else found
+        shapes = op_def.output_shapes(op) if shapes is None else shapes
         dtypes = op_def.output_dtypes(attrs)
-        op.outputs = tuple([Tensor(op, index, dtype, each[index]) for index, dtype in enumerate(dtypes)])
+        op.outputs = tuple([Tensor(op, index, dtype, shapes[index]) for index, dtype in enumerate(dtypes)])
         self._add(op)
         if scopes.colocation or scopes.dependencies or scopes.flow:
             self._apply_scopes(op)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from tfsh.graph.dtypes import BY_ENUM, DType
+from tfsh.graph.shapes import Shape
 
 if TYPE_CHECKING:
     from tfsh.graph.nodes import Operation
-    from tfsh.graph.shapes import Shape
 
 # A value during a run: an array of the device's library, or one of NumPy's scalars.
 Array = Any
@@ -76,8 +76,8 @@ class OpDef:
     kernel
         ``kernel(xp, *inputs)`` computes the output, or a sequence of them, in exactly the node's dtype,
         and never changes an input. List inputs arrive flattened, and a ``ref`` input as its `Cell`.
-        Keyword-only parameters receive the attr of that name, `op`, or `state` (a dict that the
-        session keeps for this node).
+        Keyword-only parameters receive the attr of that name, `op`, or `state` (a dict that lasts from
+        run to run: as long as the session if the op is stateful, and else as long as the plan).
     bind
         In place of `kernel`: ``bind(xp, op)`` runs once in planning and returns ``compute(*inputs)``.
     gradient
@@ -155,6 +155,11 @@ class OpDef:
         return len(self.outputs) == 1 and not self.is_list(self.outputs[0])
 
     @functools.cached_property
+    def takes_ref(self) -> bool:
+        """Whether it works on a variable itself, and not on its value."""
+        return any(argument.is_ref for argument in self.inputs)
+
+    @functools.cached_property
     def is_foreign(self) -> bool:
         """Whether it only stands in for an imported node that tfsh cannot run, whose inputs may be anything."""
         return self.role == "compute" and self.kernel is None and self.bind is None
@@ -171,6 +176,11 @@ class OpDef:
 
     def output_dtypes(self, attrs: Mapping[str, Any]) -> list[DType]:
         return [dtype for argument in self.outputs for dtype in self.dtypes_of(argument, attrs)]
+
+    def output_shapes(self, op: Operation) -> Sequence[Shape]:
+        """What the shape rule gives for a node, as one shape for each output."""
+        found = self.shape(op)
+        return (found,) if isinstance(found, Shape) else found
 
     def input_arguments(self, attrs: Mapping[str, Any]) -> list[Argument]:
         """The argument that each input of a node with these attrs belongs to."""

@@ -17,6 +17,7 @@ from tfsh.ops import arithmetic, fills, sources
 from tfsh.ops.branches import Branch
 from tfsh.ops.conversion import convert, spelling
 from tfsh.ops.flow import region_of
+from tfsh.ops.folding import MEASURING
 from tfsh.ops.frames import no_gradient_through_loop
 
 
@@ -185,7 +186,7 @@ def blocker(loss: Tensor, variables: Sequence[Variable]) -> Operation | None:
         onward = [tensor for tensor in op.outputs if tensor.dtype.is_floating]
         if reached and onward and any(_passes(op, index) for index in reached):
             carrying.update(onward)
-        elif reached and op.type not in ("Shape", "Size", "Rank"):
+        elif reached and op.type not in MEASURING:
             return op
     return None
 

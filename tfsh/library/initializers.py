@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
+from tfsh.catalog import function, usual_path
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.dtypes import DType, as_dtype, float32
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import as_shape
 from tfsh.graph.wording import shown
+from tfsh.library.layer_arguments import check_choice
 from tfsh.ops import fills, random
 from tfsh.ops.sources import constant
 
@@ -142,9 +143,9 @@ def variance_scaling_initializer(
     """
     if scale <= 0:
         raise TfshValueError("bad-argument", f"`scale` is a variance, so it cannot be {scale}", help="use 1.0 or 2.0")
-    _check_choice("mode", mode, "fan_in", "fan_out", "fan_avg")
+    check_choice("mode", mode, "fan_in", "fan_out", "fan_avg")
     distribution = distribution.lower() if isinstance(distribution, str) else distribution
-    _check_choice("distribution", distribution, "truncated_normal", "untruncated_normal", "uniform", "normal")
+    check_choice("distribution", distribution, "truncated_normal", "untruncated_normal", "uniform", "normal")
 
     def recipe(g: Graph, shape: Any, dtype: DType) -> Tensor:
         variance = scale / _fan(shape, mode)
@@ -175,12 +176,6 @@ def xavier_initializer(uniform: bool = True, seed: int | None = None, dtype: Any
     return variance_scaling_initializer(1.3 * _TRUNCATED_DEVIATION**2, "fan_avg", "truncated_normal", seed, dtype)
 
 
-def _check_choice(parameter: str, value: str, *choices: str) -> None:
-    if value not in choices:
-        advice = "use " + " or ".join(f'"{choice}"' for choice in choices)
-        raise TfshValueError("bad-argument", f"`{parameter}` cannot be {shown(value)}", help=advice)
-
-
 def _fan(shape: Any, mode: str) -> float:
     """How many inputs or outputs one unit has. The leading axes of a filter are its window."""
     sizes = as_shape(shape).sizes
@@ -194,8 +189,7 @@ def _fan(shape: Any, mode: str) -> float:
 
 def build_initial_value(g: Graph, initializer: Any, sizes: list[int], dtype: DType) -> Any:
     """Follow an initializer, a function that makes one (`zeros_initializer` without brackets), or a program's own."""
-    paths = getattr(getattr(initializer, "entry", initializer), "paths", None)
-    if paths and paths[0].endswith("_initializer"):
+    if usual_path(initializer).endswith("_initializer"):
         initializer = initializer(dtype=dtype)
     if isinstance(initializer, Initializer):
         return initializer(g, sizes, dtype)

@@ -1,4 +1,4 @@
-"""Check what a layer is given, and put its options in the form that ops take."""
+"""Check what a layer or its initializer is given, and put its options in the form that ops take."""
 
 from __future__ import annotations
 
@@ -59,11 +59,17 @@ def height_and_width(parameter: str, value: Any) -> list[int]:
     return [whole_number(parameter, each) for each in both]
 
 
-def chosen(parameter: str, value: Any, choices: dict[str, Any]) -> Any:
-    if not isinstance(value, str) or value.lower() not in choices:
+def check_choice(parameter: str, value: Any, *choices: str) -> None:
+    if not isinstance(value, str) or value not in choices:
         advice = "use " + " or ".join(f'"{choice}"' for choice in choices)
         raise TfshValueError("bad-argument", f"`{parameter}` cannot be {shown(value)}", help=advice)
-    return choices[value.lower()]
+
+
+def chosen(parameter: str, value: Any, choices: dict[str, Any]) -> Any:
+    """What a word stands for, in small letters or capitals."""
+    word = value.lower() if isinstance(value, str) and value.lower() in choices else value
+    check_choice(parameter, word, *choices)
+    return choices[word]
 
 
 def layout_of(data_format: str | None) -> str:

@@ -1,4 +1,7 @@
-"""Layers: a step of a network together with its variables, which are named ``dense/kernel`` and ``dense/bias``."""
+"""Layers: a step of a network together with its variables, which are named ``dense/kernel`` and ``dense/bias``.
+
+The numbers given to `seeds` count the nodes that TensorFlow builds at that place, on which seeded values depend.
+"""
 
 from __future__ import annotations
 
@@ -116,10 +119,9 @@ def dense(
     with _scope(g, "dense", name, reuse):
         x = checked_batch(g, "dense", inputs, 2, None, "each example is a row; for one number each, write <x>[:, none]")
         sizes = [inputs_per_unit(x, -1), whole_number("units", units)]
-        kernel = _Weights(kernel_initializer, kernel_regularizer, kernel_constraint, trainable).make(
-            g, "kernel", sizes, x
-        )
+        for_kernel = _Weights(kernel_initializer, kernel_regularizer, kernel_constraint, trainable)
         for_bias = _Weights(bias_initializer, bias_regularizer, bias_constraint, trainable)
+        kernel = for_kernel.make(g, "kernel", sizes, x)
         bias = for_bias.make(g, "bias", sizes[1:], x) if use_bias else None
         y = matrices.matmul(g, x, kernel) if x.shape.ndims == 2 else contractions.tensordot(g, x, kernel, 1)
         return _activated(g, y if bias is None else biases.bias_add(g, y, bias), activation, activity_regularizer)
@@ -158,10 +160,9 @@ def conv2d(
         x, layout = checked_images(g, "conv2d", inputs), attrs["data_format"]
         channels = inputs_per_unit(x, layout.index("C"))
         sizes = [*height_and_width("kernel_size", kernel_size), channels, whole_number("filters", filters)]
-        kernel = _Weights(kernel_initializer, kernel_regularizer, kernel_constraint, trainable).make(
-            g, "kernel", sizes, x
-        )
+        for_kernel = _Weights(kernel_initializer, kernel_regularizer, kernel_constraint, trainable)
         for_bias = _Weights(bias_initializer, bias_regularizer, bias_constraint, trainable)
+        kernel = for_kernel.make(g, "kernel", sizes, x)
         bias = for_bias.make(g, "bias", sizes[3:], x) if use_bias else None
         y = convolution.conv2d(g, x, kernel, **attrs)
         seeds.spare(g, 11 if max(gaps) > 1 else 1)

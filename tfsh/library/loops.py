@@ -66,7 +66,8 @@ def while_loop(
             return pack(returned, exits)
         exits = _loop(g, flat_cond, flat_body, starts, shapes, parallel_iterations)
         results = pack(returned if is_nested(returned) else [returned], exits)
-        return results if return_same_structure or len(exits) > 1 else flatten(results, [0])[0]
+        # A lone loop variable comes back without the list around it.
+        return results if return_same_structure or len(exits) > 1 else flatten(results, like=[0])[0]
 
 
 def _check_arguments(cond: Any, body: Any, loop_vars: Any, parallel_iterations: Any) -> None:

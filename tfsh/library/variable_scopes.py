@@ -7,7 +7,7 @@ import enum
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tfsh.catalog import Constant, function
+from tfsh.catalog import Constant, function, usual_path
 from tfsh.errors import TfshError, TfshTypeError, TfshValueError
 from tfsh.graph.dtypes import DType, as_dtype, float32
 from tfsh.graph.graph import Graph
@@ -235,11 +235,7 @@ def _initial_value(g: Graph, name: str, shape: Shape, dtype: DType, initializer:
         return initializer
     if (sizes := shape.sizes) is not None:
         return lambda: initializers.build_initial_value(g, initializer, list(sizes), dtype)
-    if (
-        shape.dims is None
-        and not isinstance(initializer, initializers.Initializer)
-        and not hasattr(initializer, "entry")
-    ):
+    if shape.dims is None and not isinstance(initializer, initializers.Initializer) and not usual_path(initializer):
         return initializer
     raise TfshValueError(
         "bad-shape",

@@ -124,7 +124,7 @@ def _safe_start(g: Graph, start: Tensor, ref: Tensor) -> Tensor:
     pending = [start.op]
     while pending:
         op = pending[-1]
-        keeps_inputs = op.op_def is not REF_SWITCH and any(argument.is_ref for argument in op.op_def.inputs)
+        keeps_inputs = op.op_def is not REF_SWITCH and op.op_def.takes_ref
         if keeps_inputs:
             safe[op] = op
         elif waiting := [tensor.op for tensor in op.inputs if tensor.op not in safe]:

@@ -18,7 +18,7 @@ from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_at
 from tfsh.ops import casts, fills, logic, operators, unary
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert
-from tfsh.ops.elementwise import WIDE_NUMBERS, binary_op, by_operator
+from tfsh.ops.elementwise import binary_op, by_operator
 from tfsh.ops.plumbing import identity
 from tfsh.ops.shape_rules import same_shape
 from tfsh.ops.strings import join_elements
@@ -175,7 +175,7 @@ def _floor_mod(xp: Namespace, x: Array, y: Array) -> Array:
 
 FLOOR_MOD = binary_op(
     "FloorMod",
-    WIDE_NUMBERS,
+    dtypes.WIDE_NUMBERS,
     "The remainder of x // y, element by element. It has the sign of y.",
     kernel=_floor_mod,
     gradient=summed_back(
@@ -213,7 +213,7 @@ def _exponent_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
 
 POW = binary_op(
     "Pow",
-    WIDE_NUMBERS,
+    dtypes.WIDE_NUMBERS,
     "Raises x to the power y, element by element.",
     kernel=_power,
     gradient=summed_back(_base_gradient, _exponent_gradient),
@@ -241,7 +241,7 @@ def _to_the_winner(x_wins: str) -> tuple[Rule, Rule]:
 
 MAXIMUM = binary_op(
     "Maximum",
-    WIDE_NUMBERS,
+    dtypes.WIDE_NUMBERS,
     "The larger of x and y, element by element.",
     kernel=lambda xp, x, y: xp.where(x < y, y, x),
     gradient=_to_the_winner(">="),
@@ -257,7 +257,7 @@ def maximum(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
 
 MINIMUM = binary_op(
     "Minimum",
-    WIDE_NUMBERS,
+    dtypes.WIDE_NUMBERS,
     "The smaller of x and y, element by element.",
     kernel=lambda xp, x, y: xp.where(y < x, y, x),
     gradient=_to_the_winner("<="),
@@ -277,7 +277,7 @@ def _twice_the_difference(g: Graph, dy: Tensor, x: Tensor, y: Tensor) -> Tensor:
 
 SQUARED_DIFFERENCE = binary_op(
     "SquaredDifference",
-    WIDE_NUMBERS,
+    dtypes.WIDE_NUMBERS,
     "The square of x - y, element by element.",
     kernel=lambda xp, x, y: xp.square(x - y),
     gradient=summed_back(

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+from tfsh import limits
 from tfsh.catalog import function
 from tfsh.errors import TfshError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.dtypes import DType, as_dtype
 from tfsh.graph.graph import Graph
-from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.nodes import Node, Operation, Tensor, Variable
 from tfsh.graph.shapes import Dimension, Shape
 from tfsh.ops.sources import constant
-
-_MOST_AXES = 64
 
 
 def convert(
@@ -60,7 +59,7 @@ def convert_to_tensor(
 def first_tensor(value: Any) -> Tensor | Variable | None:
     """The first tensor or variable in a value or its nested lists."""
     pending = [iter((value,))]
-    while pending and len(pending) <= _MOST_AXES:
+    while pending and len(pending) <= limits.TENSOR_AXES:
         for item in pending[-1]:
             if isinstance(item, Tensor | Variable):
                 return item
@@ -72,9 +71,9 @@ def first_tensor(value: Any) -> Tensor | Variable | None:
     return None
 
 
-def spelling(tensor: Tensor | Variable) -> str:
-    """How a line of help writes the tensor inside code."""
-    return tensor.label.strip("`")
+def spelling(node: Node) -> str:
+    """How a line of help writes the node inside code."""
+    return node.label.strip("`")
 
 
 def _cast_tensors(g: Graph, value: Any, dtype: DType) -> Any:

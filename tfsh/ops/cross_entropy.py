@@ -86,7 +86,7 @@ def _labels_gradient(g: Graph, op: Operation, dloss: Tensor | None, dbackprop: T
     terms = [] if dbackprop is None else [dbackprop]
     if dloss is not None:
         terms.append(arithmetic.multiply(g, shapes.expand_dims(g, dloss, -1), softmax.log_softmax(g, op.inputs[0])))
-    return unbroadcast.unbroadcast(g, unary.negative(g, _total(g, terms)), op.inputs[1], op)
+    return unbroadcast.unbroadcast(g, unary.negative(g, _total(g, terms)), op.inputs[1])
 
 
 SOFTMAX_CROSS_ENTROPY = OpDef(

@@ -21,14 +21,14 @@ from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, first_tensor
 from tfsh.ops.shape_rules import with_rank, with_rank_at_least
 
-_NUMBERS = {"T": type_attr(dtypes.FLOATS + dtypes.INDICES)}
+_NUMBERS = {"T": type_attr(dtypes.WIDE_NUMBERS)}
 _ANY = {"T": type_attr()}
 _MATRIX = [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]
 MATRIX_HELP = "a matrix is a list of rows, as in [[1.0, 2.0], [3.0, 4.0]]"
 
 
 def _zero(xp: Namespace, like: Array) -> Array:
-    return xp.full((), b"" if like.dtype == object else 0, like.dtype)
+    return xp.full((), fills.nothing(like), like.dtype)
 
 
 def _diagonal_matrices(xp: Namespace, diagonal: Array) -> Array:

@@ -7,15 +7,13 @@ import operator
 from collections.abc import Callable
 
 from tfsh.errors import TfshValueError
-from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops.building import build
 from tfsh.ops.folding import static_value
 from tfsh.ops.shape_rules import with_rank
-
-_INDEX = type_attr(dtypes.INDICES, dtypes.int32)
+from tfsh.ops.sizes import INDEX_TYPE
 
 
 def _moved_shape(op: Operation, batch: Callable[[int, int], float], side: Callable[[int, int, int], float]) -> Shape:
@@ -69,7 +67,7 @@ def _batch_to_space(xp: Namespace, x: Array, block_shape: Array, crops: Array) -
 SPACE_TO_BATCH: OpDef = OpDef(
     "SpaceToBatchND",
     "input: T, block_shape: Tblock_shape, paddings: Tpaddings -> output: T",
-    {"T": type_attr(), "Tblock_shape": _INDEX, "Tpaddings": _INDEX},
+    {"T": type_attr(), "Tblock_shape": INDEX_TYPE, "Tpaddings": INDEX_TYPE},
     summary="Pads images, then makes a smaller image for each place within a block of pixels.",
     shape=lambda op: _moved_shape(op, operator.mul, lambda size, block, padding: (size + padding) / block),
     kernel=_space_to_batch,
@@ -81,7 +79,7 @@ SPACE_TO_BATCH: OpDef = OpDef(
 BATCH_TO_SPACE: OpDef = OpDef(
     "BatchToSpaceND",
     "input: T, block_shape: Tblock_shape, crops: Tcrops -> output: T",
-    {"T": type_attr(), "Tblock_shape": _INDEX, "Tcrops": _INDEX},
+    {"T": type_attr(), "Tblock_shape": INDEX_TYPE, "Tcrops": INDEX_TYPE},
     summary="Weaves several small images into one, then crops it.",
     shape=lambda op: _moved_shape(op, operator.truediv, lambda size, block, crop: size * block - crop),
     kernel=_batch_to_space,

@@ -5,16 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tfsh.graph import dtypes
 from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Namespace, OpDef, type_attr
 from tfsh.ops.shape_rules import broadcast, unchanged
 
 Bind = Callable[[Namespace, Operation], Callable[..., Any]]
-
-# Many of TensorFlow's ops leave out the small integers.
-WIDE_NUMBERS = dtypes.FLOATS + dtypes.INDICES
 
 
 def unary_op(name: str, allowed: tuple[DType, ...], summary: str, result: str = "T", **rest: Any) -> OpDef:

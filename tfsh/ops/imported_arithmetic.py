@@ -15,7 +15,7 @@ from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
 from tfsh.ops import arithmetic, fills, unary
 from tfsh.ops.building import build
-from tfsh.ops.elementwise import WIDE_NUMBERS, binary_op, by_operator
+from tfsh.ops.elementwise import binary_op, by_operator
 from tfsh.ops.shape_rules import broadcast
 from tfsh.ops.unbroadcast import summed_back, unbroadcast
 
@@ -38,7 +38,7 @@ def _remainder(xp: Namespace, x: Array, y: Array) -> Array:
 
 
 MOD = binary_op(
-    "Mod", WIDE_NUMBERS, "The remainder of Div, which has the sign of x.", kernel=_remainder, sample=_SAMPLE
+    "Mod", dtypes.WIDE_NUMBERS, "The remainder of Div, which has the sign of x.", kernel=_remainder, sample=_SAMPLE
 )
 
 
@@ -84,7 +84,7 @@ def _all_three_broadcast(op: Operation) -> Shape:
 def _where_chosen(g: Graph, op: Operation, dy: Tensor, index: int) -> Tensor:
     zero = fills.zeros(g, [], dy.dtype)
     chosen = build(g, SELECT_V2, op.inputs[0], *((dy, zero) if index == 1 else (zero, dy)))
-    return unbroadcast(g, chosen, op.inputs[index], op)
+    return unbroadcast(g, chosen, op.inputs[index])
 
 
 SELECT_V2 = OpDef(

@@ -21,7 +21,6 @@ from tfsh.graph.shapes import Dimension, Shape
 from tfsh.graph.wording import shown
 
 _NESTED = (list, tuple, range, Shape)
-_MOST_AXES = 64
 # The kinds of written value that each kind of dtype takes.
 _TAKES = {"f": "fib", "c": "fib", "i": "ib", "u": "ib", "b": "b", "O": "O"}
 
@@ -109,8 +108,8 @@ def _leaves(value: Any) -> Iterator[Any]:
     pending = [(value, 0)]
     while pending:
         item, depth = pending.pop()
-        if depth > _MOST_AXES:
-            message = f"a tensor has at most {_MOST_AXES} axes"
+        if depth > limits.TENSOR_AXES:
+            message = f"a tensor has at most {limits.TENSOR_AXES} axes"
             raise TfshValueError("bad-constant", message, help="check for a list that holds itself")
         if isinstance(item, range):
             limits.check_array([max(0, (item.stop - item.start) // item.step)], 48)

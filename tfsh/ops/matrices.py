@@ -16,8 +16,8 @@ from tfsh.graph.shapes import UNKNOWN, Shape, Size
 from tfsh.ops import unbroadcast
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, spelling
+from tfsh.ops.shape_rules import broadcast_size
 
-_MULTIPLIABLE = dtypes.FLOATS + dtypes.INDICES
 _OFF = Attr("bool", False)
 
 
@@ -106,8 +106,8 @@ def _broadcast_batch_shape(op: Operation) -> Shape:
     rank = max(len(left), len(right))
     pairs = list(zip(*((1,) * (rank - len(dims)) + dims[:-2] for dims in (left, right)), strict=True))
     if any(len({a, b} - {1, None}) > 1 for a, b in pairs):
-        stack_sizes(op, *op.inputs)
-    return Shape([*(b if a == 1 or (a is None and b != 1) else a for a, b in pairs), *sizes])
+        stack_sizes(op, *op.inputs)  # It raises the error for stacks that differ.
+    return Shape([*(broadcast_size(a, b) for a, b in pairs), *sizes])
 
 
 def _bind_product(xp: Namespace, op: Operation) -> Callable[[Array, Array], Array]:
@@ -139,7 +139,7 @@ def _right_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
 MAT_MUL = OpDef(
     "MatMul",
     "a: T, b: T -> product: T",
-    {"transpose_a": _OFF, "transpose_b": _OFF, "T": type_attr(_MULTIPLIABLE)},
+    {"transpose_a": _OFF, "transpose_b": _OFF, "T": type_attr(dtypes.WIDE_NUMBERS)},
     summary="Multiplies two matrices: each row of the first with each column of the second.",
     shape=_matmul_shape,
     bind=_bind_product,
@@ -164,7 +164,7 @@ SPARSE_MAT_MUL = OpDef(
 BATCH_MAT_MUL = OpDef(
     "BatchMatMul",
     "x: T, y: T -> output: T",
-    {"T": type_attr(_MULTIPLIABLE), "adj_x": _OFF, "adj_y": _OFF},
+    {"T": type_attr(dtypes.WIDE_NUMBERS), "adj_x": _OFF, "adj_y": _OFF},
     summary="Multiplies two stacks of matrices, pair by pair.",
     shape=_batch_shape,
     bind=_bind_product,
@@ -180,8 +180,8 @@ BATCH_MAT_MUL_V2 = OpDef(
     shape=_broadcast_batch_shape,
     bind=_bind_product,
     gradient=(
-        lambda g, op, dy: unbroadcast.unbroadcast(g, _left_gradient(g, op, dy), op.inputs[0], op),
-        lambda g, op, dy: unbroadcast.unbroadcast(g, _right_gradient(g, op, dy), op.inputs[1], op),
+        lambda g, op, dy: unbroadcast.unbroadcast(g, _left_gradient(g, op, dy), op.inputs[0]),
+        lambda g, op, dy: unbroadcast.unbroadcast(g, _right_gradient(g, op, dy), op.inputs[1]),
     ),
     sample=(([[[1.0, 2.0]], [[3.0, 4.0]]], [[5.0], [6.0]]), {}),
 )

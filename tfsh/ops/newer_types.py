@@ -8,7 +8,7 @@ from tfsh import limits
 from tfsh.errors import InvalidArgumentError, UnimplementedError
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
-from tfsh.ops.shape_rules import unchanged
+from tfsh.ops.shape_rules import BROADCAST_HELP, unchanged
 from tfsh.ops.sizes import INDEX_TYPE
 
 # `align` says how to pack several diagonals of different lengths, so it changes nothing for one.
@@ -79,9 +79,8 @@ def _broadcast_sizes(xp: Namespace, first: Array, second: Array) -> Array:
     try:
         return np.array(np.broadcast_shapes(first.tolist(), second.tolist()), first.dtype)
     except ValueError:
-        advice = "shapes line up from the right, and each pair of sizes must be equal or hold a 1"
         message = f"the shapes {first.tolist()} and {second.tolist()} cannot be paired"
-        raise InvalidArgumentError("broadcast-mismatch", message, help=advice) from None
+        raise InvalidArgumentError("broadcast-mismatch", message, help=BROADCAST_HELP) from None
 
 
 BROADCAST_ARGS = OpDef(

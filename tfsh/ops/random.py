@@ -128,7 +128,7 @@ def random_uniform(
 ) -> Tensor:
     """Random numbers spread evenly from `minval` up to, but not including, `maxval` (1 if left out)."""
     dtype = as_dtype(dtype)
-    if dtype not in dtypes.FLOATS + dtypes.INDICES:
+    if dtype not in dtypes.WIDE_NUMBERS:
         message = f"random_uniform cannot give {dtype.name}"
         raise TfshValueError("dtype-not-allowed", message, help=f"draw f32 or i32, then cast(..., {dtype.short})")
     if maxval is None and dtype.is_integer:

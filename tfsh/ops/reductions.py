@@ -19,6 +19,7 @@ from tfsh.ops import ranges, reduction_gradients, shapes
 from tfsh.ops.building import build
 from tfsh.ops.folding import static_value
 from tfsh.ops.shape_rules import checked_axis
+from tfsh.ops.sizes import INDEX_TYPE
 from tfsh.ops.sources import constant
 from tfsh.ops.spellings import either_spelling
 
@@ -64,7 +65,7 @@ def _reduction(name: str, summary: str, combine: Combine, gradient: Gradient | N
     return OpDef(
         name,
         f"input: {dtype}, reduction_indices: Tidx -> output: {dtype}",
-        {"keep_dims": Attr("bool", False), **numeric, "Tidx": type_attr(dtypes.INDICES, dtypes.int32)},
+        {"keep_dims": Attr("bool", False), **numeric, "Tidx": INDEX_TYPE},
         summary=summary,
         shape=_reduced_shape,
         bind=bind,

@@ -76,6 +76,18 @@ SCATTER_ADD = _scatter_op("ScatterAdd", "Adds to the listed rows of a variable."
 SCATTER_SUB = _scatter_op("ScatterSub", "Subtracts from the listed rows of a variable.", _scatter_sub)
 
 
+def _sample_inputs(dense: OpDef) -> list[Any]:
+    values: list[Any] = []
+    for argument in dense.inputs:
+        if argument.name == "grad":
+            values += [_ROWS, _INDICES]
+        elif argument.name == "mg":  # The mean's square must stay below the mean square.
+            values.append([[0.0, 0.0]] * len(_TABLE))
+        else:
+            values.append(_TABLE if argument.is_ref else 0.5)
+    return values
+
+
 def _for_rows(dense: OpDef, attrs: dict[str, Attr]) -> OpDef:
     """The op type that makes the update of `dense` in the listed rows alone. Its indices follow its gradient."""
     names = [argument.name for argument in dense.inputs]
@@ -100,14 +112,13 @@ def _for_rows(dense: OpDef, attrs: dict[str, Attr]) -> OpDef:
                 cell.writable(xp)[indices[part]] = row.value
         return cells[0]
 
-    inputs = dense.signature.partition(", ")[2].partition(" ->")[0].replace("grad: T", "grad: T, indices: Tindices")
-    values: list[Any] = [_TABLE] * tables + [0.5] * (len(names) - tables)
-    values[at : at + 1] = _ROWS, _INDICES
-    if "mg" in names:
-        values[names.index("mg")] = [[0.0, 0.0]] * len(_TABLE)
-    summary = f"{dense.name}, for the listed rows alone."
-    options = {"shape": shape, "host_only": True, "sample": (values, {})}
-    return updates.update_op(f"Sparse{dense.name}", inputs, summary, kernel, attrs | _INDEX_ATTRS, **options)
+    inputs = [f"{each.name}: {'ref T' if each.is_ref else 'T'}" for each in dense.inputs]
+    inputs.insert(at + 1, "indices: Tindices")
+    name, summary = f"Sparse{dense.name}", f"{dense.name}, for the listed rows alone."
+    options = {"shape": shape, "host_only": True, "sample": (_sample_inputs(dense), {})}
+    return updates.update_op(
+        f"Sparse{dense.name}", ", ".join(inputs[1:]), summary, kernel, attrs | _INDEX_ATTRS, **options
+    )
 
 
 SPARSE_APPLY_MOMENTUM = _for_rows(updates.APPLY_MOMENTUM, updates.NESTEROV)

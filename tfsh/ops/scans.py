@@ -16,6 +16,7 @@ from tfsh.ops import arithmetic, reductions
 from tfsh.ops.building import build
 from tfsh.ops.folding import static_value
 from tfsh.ops.shape_rules import checked_axis, unchanged, with_rank
+from tfsh.ops.sizes import INDEX_TYPE
 from tfsh.ops.spellings import either_spelling
 
 _ONE_AXIS = "give one axis, as a number with no square brackets"
@@ -50,7 +51,7 @@ def _running(name: str, start: int, summary: str, gradient: Gradient, **rest: An
             "exclusive": Attr("bool", False),
             "reverse": Attr("bool", False),
             "T": type_attr(dtypes.NUMBERS),
-            "Tidx": type_attr(dtypes.INDICES, dtypes.int32),
+            "Tidx": INDEX_TYPE,
         },
         summary=summary,
         shape=unchanged,
@@ -118,7 +119,7 @@ def _position(name: str, method: str, which: str) -> OpDef:
         "input: T, dimension: Tidx -> output: output_type",
         {
             "T": type_attr(dtypes.NUMBERS),
-            "Tidx": type_attr(dtypes.INDICES, dtypes.int32),
+            "Tidx": INDEX_TYPE,
             "output_type": type_attr(dtypes.INDICES, dtypes.int64),
         },
         summary=f"The position of the {which} element along an axis.",

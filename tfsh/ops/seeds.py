@@ -18,8 +18,9 @@ from tfsh.errors import TfshTypeError
 from tfsh.graph.graph import Graph
 from tfsh.graph.wording import shown
 
-_DEFAULT_GRAPH_SEED = 87654321
-_LARGEST_SEED = 2**31 - 1
+# The first seed of a node that has a seed of its own, in a graph that has none.
+DEFAULT_GRAPH_SEED = 87654321
+SEED_LIMIT = 2**31 - 1
 # The nodes that carry an outside tensor into a branch or a loop, whichever function first uses it.
 _DOORS = ("Switch", "RefSwitch", "Enter", "RefEnter")
 
@@ -55,9 +56,9 @@ def seed_attrs(g: Graph, seed: Any) -> dict[str, int]:
     """The `seed` and `seed2` of the next node. Two zeros ask for new numbers in every session."""
     if seed is None and g.seed is None:
         return {"seed": 0, "seed2": 0}
-    first = _DEFAULT_GRAPH_SEED if g.seed is None else g.seed % _LARGEST_SEED
-    second = (_node_count(g) if seed is None else _whole(seed)) % _LARGEST_SEED
-    return {"seed": first, "seed2": second if first or second else _LARGEST_SEED}
+    first = DEFAULT_GRAPH_SEED if g.seed is None else g.seed % SEED_LIMIT
+    second = (_node_count(g) if seed is None else _whole(seed)) % SEED_LIMIT
+    return {"seed": first, "seed2": second if first or second else SEED_LIMIT}
 
 
 def _whole(seed: Any) -> int:

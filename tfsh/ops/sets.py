@@ -17,7 +17,9 @@ _OPERATIONS = {"a-b": operator.sub, "b-a": lambda a, b: b - a, "intersection": o
 
 
 def _sparse_result_shapes(op: Operation) -> tuple[Shape, Shape, Shape]:
-    left, right = (Shape((dims := with_rank_at_least(op, x, 2)) and dims[:-1]) for x in op.inputs)
+    for x in op.inputs:
+        with_rank_at_least(op, x, 2)
+    left, right = (Shape(None if x.shape.dims is None else x.shape.dims[:-1]) for x in op.inputs)
     rows = left.merge(right)
     if rows is None:
         message = f"{op.type} pairs rows one to one, and got {op.inputs[0].shape.text} and {op.inputs[1].shape.text}"

@@ -9,6 +9,8 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape, Size
 from tfsh.ops.conversion import spelling
 
+BROADCAST_HELP = "shapes line up from the right, and each pair of sizes must be equal or hold a 1"
+
 
 def unchanged(op: Operation) -> Shape:
     """The shape of the first input."""
@@ -35,12 +37,17 @@ def broadcast(op: Operation) -> Shape:
     for a, b in zip_longest(reversed(left), reversed(right), fillvalue=1):
         if a not in (None, 1) and b not in (None, 1, a):
             raise _cannot_broadcast(op, x, y, -1 - len(sizes))
-        sizes.append(b if a == 1 or (a is None and b != 1) else a)
+        sizes.append(broadcast_size(a, b))
     return Shape(reversed(sizes))
 
 
+def broadcast_size(a: Size, b: Size) -> Size:
+    """The size that two sizes which agree give together. An unknown one may turn out to be 1."""
+    return b if a == 1 or (a is None and b != 1) else a
+
+
 def _cannot_broadcast(op: Operation, x: Tensor, y: Tensor, axis: int) -> TfshError:
-    advice = "shapes line up from the right, and each pair of sizes must be equal or hold a 1"
+    advice = BROADCAST_HELP
     for table, vector in ((x, y), (y, x)):
         if table.shape.ndims == 2 and vector.shape.as_list() == table.shape.as_list()[:1]:
             advice = f"to pair each row with one number, make a column: {spelling(vector)}[:, none]"

@@ -108,7 +108,7 @@ def _along(g: Graph, op_def: OpDef, logits: Any, axis: Any, name: str | None) ->
         axis = logic.where(g, logic.less(g, axis, 0), operators.binary(g, "+", axis, count), axis)
     elif axis < 0:
         axis = operators.binary(g, "+", axis, count)
-    count = shapes.rank(g, logits)
+    count = shapes.rank(g, logits)  # TensorFlow builds this node a second time.
     axis = operators.binary(g, "%", axis, rank) if isinstance(axis, Tensor) else int(axis)
     result = _swap_with_last(g, build(g, op_def, _swap_with_last(g, logits, axis, count)), axis, count, name)
     result.set_shape(logits.shape)

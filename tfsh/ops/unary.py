@@ -14,7 +14,7 @@ from tfsh.graph.opdef import NO_GRADIENT, Array, Gradient, Namespace
 from tfsh.ops import arithmetic, fills, slopes
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert
-from tfsh.ops.elementwise import WIDE_NUMBERS, by_library, by_operator, unary_op
+from tfsh.ops.elementwise import by_library, by_operator, unary_op
 
 
 def _times(derivative: Callable[[Graph, Tensor], Tensor]) -> tuple[Gradient]:
@@ -24,7 +24,7 @@ def _times(derivative: Callable[[Graph, Tensor], Tensor]) -> tuple[Gradient]:
 
 NEG = unary_op(
     "Neg",
-    WIDE_NUMBERS,
+    dtypes.WIDE_NUMBERS,
     "Changes the sign of each element.",
     bind=by_operator(operator.neg),
     gradient=(lambda g, op, dy: negative(g, dy),),
@@ -40,7 +40,7 @@ def negative(g: Graph, x: Any, name: str | None = None) -> Tensor:
 
 ABS = unary_op(
     "Abs",
-    WIDE_NUMBERS,
+    dtypes.WIDE_NUMBERS,
     "Each element without its sign.",
     bind=by_operator(abs),
     gradient=_times(lambda g, x: sign(g, x)),
@@ -56,7 +56,7 @@ def abs_(g: Graph, x: Any, name: str | None = None) -> Tensor:
 
 SIGN = unary_op(
     "Sign",
-    WIDE_NUMBERS,
+    dtypes.WIDE_NUMBERS,
     "-1, 0 or 1, by the sign of each element.",
     kernel=lambda xp, x: (x > 0).astype(x.dtype) - (x < 0).astype(x.dtype),
     gradient=(lambda g, op, dy: fills.zeros_like(g, op.inputs[0]),),
@@ -72,7 +72,7 @@ def sign(g: Graph, x: Any, name: str | None = None) -> Tensor:
 
 SQUARE = unary_op(
     "Square",
-    WIDE_NUMBERS,
+    dtypes.WIDE_NUMBERS,
     "Each element times itself.",
     bind=by_operator(lambda x: x * x),
     gradient=_times(lambda g, x: arithmetic.multiply(g, x, 2)),
@@ -120,7 +120,7 @@ def rsqrt(g: Graph, x: Any, name: str | None = None) -> Tensor:
 
 RECIPROCAL = unary_op(
     "Reciprocal",
-    WIDE_NUMBERS,
+    dtypes.WIDE_NUMBERS,
     "One over each element.",
     bind=by_operator(lambda x: 1 / x),
     kernel_dtypes=dtypes.FLOATS,
@@ -217,7 +217,7 @@ def cos(g: Graph, x: Any, name: str | None = None) -> Tensor:
 
 TAN = unary_op(
     "Tan",
-    WIDE_NUMBERS,
+    dtypes.WIDE_NUMBERS,
     "The tangent of each element.",
     bind=by_library("tan"),
     kernel_dtypes=dtypes.FLOATS,
@@ -303,7 +303,7 @@ def ceil(g: Graph, x: Any, name: str | None = None) -> Tensor:
 
 ROUND = unary_op(
     "Round",
-    WIDE_NUMBERS,
+    dtypes.WIDE_NUMBERS,
     "Rounds each element to the nearest whole number, and halves to the even one.",
     kernel=lambda xp, x: xp.round(x) + 0,  # Adding 0 turns -0.0 into 0.0.
     gradient=NO_GRADIENT,

@@ -8,13 +8,13 @@ from itertools import zip_longest
 import numpy as np
 
 from tfsh.errors import InvalidArgumentError
-from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.opdef import NO_GRADIENT, Array, Namespace, OpDef, type_attr
+from tfsh.graph.opdef import NO_GRADIENT, Array, Namespace, OpDef
 from tfsh.graph.shapes import Shape
 from tfsh.ops.building import build
-from tfsh.ops.shape_rules import with_rank
+from tfsh.ops.shape_rules import BROADCAST_HELP, with_rank
+from tfsh.ops.sizes import INDEX_TYPE
 
 Rule = Callable[[Graph, Operation, Tensor], Tensor]
 
@@ -27,10 +27,8 @@ def summed_back(for_x: Rule, for_y: Rule) -> tuple[Rule, Rule]:
     )
 
 
-def unbroadcast(g: Graph, dy: Tensor, x: Tensor, op: Operation) -> Tensor:
-    """Sum `dy`, the gradient of `x` as `op` broadcast it, back to the shape of `x`."""
-    if op.op_def.elementwise:
-        return _to_input(g, dy, op.inputs, op.inputs.index(x))
+def unbroadcast(g: Graph, dy: Tensor, x: Tensor) -> Tensor:
+    """Sum `dy`, the gradient of `x` as an op broadcast it, back to the shape of `x`."""
     with g.name_scope("unbroadcast"):  # Nothing here is shared with the op's other input.
         return _to_input(g, dy, (x, dy), 0)
 
@@ -84,8 +82,9 @@ def _axes_to_sum(xp: Namespace, s0: Array, s1: Array) -> tuple[Array, Array]:
         return s0[:0], s1[:0]
     pairs = list(zip_longest(reversed(left), reversed(right), fillvalue=1))[::-1]
     if any(a != b and 1 not in (a, b) for a, b in pairs):
-        advice = "shapes line up from the right, and each pair of sizes must be equal or hold a 1"
-        raise InvalidArgumentError("broadcast-mismatch", f"cannot pair the shapes {left} and {right}", help=advice)
+        raise InvalidArgumentError(
+            "broadcast-mismatch", f"cannot pair the shapes {left} and {right}", help=BROADCAST_HELP
+        )
     r0, r1 = (np.array([axis for axis, pair in enumerate(pairs) if pair[side] == 1], s0.dtype) for side in (0, 1))
     return r0, r1
 
@@ -93,7 +92,7 @@ def _axes_to_sum(xp: Namespace, s0: Array, s1: Array) -> tuple[Array, Array]:
 BROADCAST_GRADIENT_ARGS = OpDef(
     "BroadcastGradientArgs",
     "s0: T, s1: T -> r0: T, r1: T",
-    {"T": type_attr(dtypes.INDICES, dtypes.int32)},
+    {"T": INDEX_TYPE},
     summary="For each of two shapes, the axes along which broadcasting repeats it.",
     shape=_axes_shapes,
     kernel=_axes_to_sum,

@@ -42,7 +42,7 @@ class Device:
         return True
 
     def put(self, value: Array) -> Array:
-        """A NumPy value as this device holds it. Nothing changes a value in place, so a CPU may share it."""
+        """A NumPy value as this device holds it. No kernel changes an input, so a CPU may share it."""
         return value
 
     def fetch(self, value: Array) -> Array:

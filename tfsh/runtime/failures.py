@@ -37,8 +37,7 @@ def check_runnable(
                 help="fetch something that does not need it, or feed its output by name"
                 + (f': feed "{op.outputs[0].name}"=...' if op.outputs else ""),
             )
-            error.op = op
-            raise error.note(_path(op, roots, fed))
+            raise error.in_node(op).note(_path(op, roots, fed))
     missing = [op for op in needed if op.op_def.role == "placeholder"]
     if missing:
         raise _missing_feeds(missing, roots, fed, site)
@@ -55,8 +54,7 @@ def _missing_feeds(
         "missing-feed",
         f"You must feed a value for placeholder tensor '{first.op.name}' with dtype {dtype}{shape}",
         help=how_to_feed([op.outputs[0] for op in missing], site),
-    )
-    error.op = missing[0]
+    ).in_node(missing[0])
     for op in missing[:_MOST_LISTED]:
         tensor = op.outputs[0]
         made = f", made on line {op.site.line}" if op.site else ""
@@ -81,23 +79,19 @@ def _path(op: Operation, roots: Sequence[Operation], fed: Collection[Tensor]) ->
 
 
 def not_a_cell(op: Operation, variable: Tensor) -> OpError:
-    error = InvalidArgumentError(
+    return InvalidArgumentError(
         "bad-feed",
         f"{op.type} needs the variable {variable.label} itself, and this run has only a value for it",
         help="a feed replaces a variable for one run; do not feed one that the same run updates",
-    )
-    error.op = op
-    return error
+    ).in_node(op)
 
 
 def dead_fetch(tensor: Tensor) -> OpError:
-    error = InvalidArgumentError(
+    return InvalidArgumentError(
         "bad-fetch",
         f"{tensor.label} is in a branch that this run did not take, so it has no value",
         help="fetch the result of the cond",
-    )
-    error.op = tensor.op
-    return error
+    ).in_node(tensor.op)
 
 
 def of_step(step: Step, inputs: Sequence[Any], fault: Exception) -> TfshError:

@@ -95,11 +95,10 @@ def _cast(value: Any, dtype: np.dtype[Any]) -> np.ndarray[Any, Any]:
 
 
 def _fed_a_node(tensor: Tensor, node: Node, kind: type[TfshError]) -> TfshError:
-    name = node.label.strip("`")
     return kind(
         "feed-a-tensor",
         f"{node.label} is a node and has no numbers yet, so it cannot be fed to {tensor.label}",
-        help=f"run it first: feed {spelling(tensor)}=(run {name}), or feed an array such as np.ones([2])",
+        help=f"run it first: feed {spelling(tensor)}=(run {spelling(node)}), or feed an array such as np.ones([2])",
     ).about(node, "has no value until a run")
 
 

@@ -36,12 +36,12 @@ def arrange(ops: Sequence[Operation], fed: Collection[Tensor]) -> Frame:
         frame_of[op] = _frame_for(op, [_output_frame(other, frame_of) for other in _forward_needs(op, fed)] or [top])
     listed = {top}
     for op in ops:
-        unit: Operation | Frame = op
-        frame: Frame | None = frame_of[op]
-        while frame is not None:  # A loop takes the place of its first node.
-            frame.units.append(unit)
-            unit, frame = frame, None if frame in listed else frame.outer
-            listed.add(unit)
+        frame = frame_of[op]
+        frame.units.append(op)
+        while frame.outer and frame not in listed:  # A loop takes the place of its first node.
+            listed.add(frame)
+            frame.outer.units.append(frame)
+            frame = frame.outer
     for frame in listed:
         _sort(frame, frame_of, fed)
     return top
@@ -68,7 +68,7 @@ def _frame_for(op: Operation, sources: list[Frame]) -> Frame:
     if frame.depth >= limits.NESTING_DEPTH:
         raise LimitError("too-deep", f"loops nest at most {limits.NESTING_DEPTH} deep", help="use fewer levels")
     name = op.attrs["frame_name"]
-    inner = frame.inner.get(name) or frame.inner.setdefault(name, Frame(name, frame))
+    inner = frame.inner.setdefault(name, Frame(name, frame))
     inner.enters.append(op)
     return inner
 
@@ -87,10 +87,8 @@ def _sort(frame: Frame, frame_of: dict[Operation, Frame], fed: Collection[Tensor
 
 
 def malformed(op: Operation, fault: str) -> OpError:
-    error = InvalidArgumentError(
+    return InvalidArgumentError(
         "malformed-loop",
         f"{op.label} {fault}",
         help="a value inside a loop exists once for each turn: feed and fetch only what goes into and comes out of it",
-    )
-    error.op = op
-    return error
+    ).in_node(op)

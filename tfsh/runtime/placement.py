@@ -10,12 +10,10 @@ from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation
 from tfsh.ops.dtype_errors import how_to_make, listing
+from tfsh.ops.folding import MEASURING
 from tfsh.runtime.config import Config
 from tfsh.runtime.devices import Device
 from tfsh.runtime.hardware import EXTRAS, Hardware
-
-# These read only their input's sizes, which the host knows wherever the numbers are.
-MEASURING = frozenset(("Shape", "ShapeN", "Size", "Rank"))
 
 
 class Placer:
@@ -96,13 +94,11 @@ def _refusal(op: Operation, reason: str) -> OpError:
     users = (user for tensor in op.outputs for user in tensor.users if user.device == op.device)
     named = next((each for each in (op, *users) if any(tensor.alias for tensor in each.outputs)), op)
     subject = op.label if named is op else f"{op.label}, a part of {named.label},"
-    error = InvalidArgumentError(
+    return InvalidArgumentError(
         "no-such-device",
         f"{subject} is pinned to {op.device}, {reason}",
         help="name another device, or allow soft placement: Session(config=ConfigProto(allow_soft_placement=true))",
-    )
-    error.op = op
-    return error
+    ).in_node(op)
 
 
 def _leader_of(op: Operation) -> Operation:
@@ -119,10 +115,8 @@ def _check_kernel(op: Operation) -> None:
     runs, dtype = op.op_def.kernel_dtypes, op.attrs.get("T")
     if isinstance(dtype, DType) and dtype not in runs:
         culprit = next((tensor for tensor in op.inputs if tensor.dtype.base_dtype is dtype), None)
-        error = InvalidArgumentError(
+        raise InvalidArgumentError(
             "dtype-not-allowed",
             f"{op.type} can be built for {dtype.name}, but runs only for {listing(runs)}",
             help=how_to_make(culprit, min(runs, key=lambda each: each.enum)) if culprit else f"use {listing(runs)}",
-        )
-        error.op = op
-        raise error
+        ).in_node(op)

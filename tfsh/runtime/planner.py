@@ -10,11 +10,11 @@ import numpy as np
 from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import ancestors, is_replaced
+from tfsh.ops.folding import MEASURING
 from tfsh.runtime import actions, failures
 from tfsh.runtime.devices import Device
 from tfsh.runtime.loops import plan_loop
 from tfsh.runtime.ordering import Frame, arrange, malformed
-from tfsh.runtime.placement import MEASURING
 from tfsh.runtime.size_checks import check_memory, host_input_numbers, with_broadcast_check, with_size_checks
 from tfsh.runtime.steps import ALWAYS, Action, Branches, Place, Plan, Slots, Step
 
@@ -220,7 +220,7 @@ class Planner:
             kernel = with_size_checks(op, kernel, varying)
         if op.outputs and op.outputs[0].dtype is dtypes.string and op_def.has_one_output:
             kernel = _giving_strings(kernel)
-        given = self._with_refs_unread(op, inputs) if any(argument.is_ref for argument in op_def.inputs) else inputs
+        given = self._with_refs_unread(op, inputs) if op_def.takes_ref else inputs
         if op_def.has_one_output:
             action = actions.compute(kernel, given, outputs[0].slot)
         else:

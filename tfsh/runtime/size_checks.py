@@ -72,7 +72,7 @@ def check_sizes(op: Operation, inputs: Sequence[Array]) -> None:
     pairs = enumerate(zip(op.inputs, inputs, strict=True))
     actual.inputs = tuple(_stand_in(tensor, value, n in on_host) for n, (tensor, value) in pairs)
     try:
-        found = op.op_def.shape(actual)
+        shapes = op.op_def.output_shapes(actual)
     except OpError:
         raise
     except TfshError as fault:
@@ -81,7 +81,7 @@ def check_sizes(op: Operation, inputs: Sequence[Array]) -> None:
         error.remarks = [Remark(real.get(subject, subject), text) for subject, text in fault.remarks]
         error.notes = fault.notes
         raise error from None
-    for tensor, shape in zip(op.outputs, [found] if isinstance(found, Shape) else found, strict=False):
+    for tensor, shape in zip(op.outputs, shapes, strict=False):
         check_memory(op, tensor.dtype, shape)
 
 
@@ -98,5 +98,5 @@ def check_memory(op: Operation, dtype: DType, shape: Shape) -> None:
         limits.check_array(shape.sizes or (), dtype.numpy.itemsize)
     except LimitError as limit:
         error = ResourceExhaustedError("too-large", f"for {op.label}, {limit.message}", help=limit.help)
-        error.op, error.catchable = op, False
-        raise error from None
+        error.catchable = False
+        raise error.in_node(op) from None

@@ -38,7 +38,7 @@ def frozen_graph_def(roots: Iterable[Operation], value_of: Callable[[Operation],
 
 
 def _check_only_reads(op: Operation) -> None:
-    if op.type not in _PASSING and any(argument.is_ref for argument in op.op_def.inputs):
+    if op.type not in _PASSING and op.op_def.takes_ref:
         raise TfshValueError(
             "not-a-variable",
             f"freezing makes a constant of {op.inputs[0].label}, and the {op.type} node {op.label} needs a variable",

@@ -10,7 +10,6 @@ from tfsh.errors import TfshError
 from tfsh.formats.python import functions, idioms, spelling
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor
-from tfsh.graph.shapes import Shape
 from tfsh.graph.walks import in_order
 
 _LONGEST_NAME = 28
@@ -170,10 +169,9 @@ class Body:
 def _refined(op: Operation) -> list[Tensor]:
     """The outputs of which more is known than the op's rule gives, through `set_shape` or as loop variables."""
     try:
-        found = op.op_def.shape(op)
+        shapes = op.op_def.output_shapes(op)
     except TfshError:  # An input has been refined since, into something that only a run will refuse.
         return []
-    shapes = [found] if isinstance(found, Shape) else found
     return [
         each for each, shape in zip(op.outputs, shapes, strict=False) if shape.merge(each.shape) not in (None, shape)
     ]

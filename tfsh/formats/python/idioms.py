@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 from tfsh.formats.python import spelling
 from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.ops.seeds import DEFAULT_GRAPH_SEED, SEED_LIMIT
 
-# The first seed of a random op that has a seed of its own, in a graph that has none.
-_DEFAULT_GRAPH_SEED = 87654321
-_LARGEST_SEED = 2**31 - 2
 _NORMAL = {"RandomStandardNormal": "tf.random_normal", "TruncatedNormal": "tf.truncated_normal"}
 _SUMMARIES = {f"{kind}Summary": f"tf.summary.{kind.lower()}" for kind in ("Scalar", "Histogram", "Image")}
 
@@ -72,7 +70,7 @@ def _random_idiom(op: Operation, graph_seed: int | None) -> Idiom | None:
 
 def usable_seed(seed: int | None) -> int | None:
     """The graph's seed, if TensorFlow puts it into its nodes unchanged."""
-    return seed if seed is not None and 0 < seed <= _LARGEST_SEED else None
+    return seed if seed is not None and 0 < seed < SEED_LIMIT else None
 
 
 def _part(whole: Operation, user: Operation, index: int, op_type: str, name: str) -> Operation | None:
@@ -88,6 +86,6 @@ def _seed_option(draw: Operation, graph_seed: int | None) -> list[str] | None:
     first, second = draw.attrs["seed"], draw.attrs["seed2"]
     if graph_seed is None and first == second == 0:
         return []
-    if first == (graph_seed or _DEFAULT_GRAPH_SEED) and 0 <= second <= _LARGEST_SEED:
+    if first == (graph_seed or DEFAULT_GRAPH_SEED) and 0 <= second < SEED_LIMIT:
         return [f"seed={second}"]
     return None

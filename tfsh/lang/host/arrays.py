@@ -21,7 +21,6 @@ from tfsh.lang.host.sequences import length_of
 
 Array = NDArray[Any]
 
-_MOST_AXES = 64
 _BUILTIN_DTYPES = {"int": "int64", "float": "float64", "str": "str"}
 
 
@@ -96,9 +95,11 @@ def _check_nested_size(value: Any) -> None:
     while isinstance(value, list | tuple | range) and value:
         sizes.append(length_of(value))
         value = value[0]
-        if len(sizes) > _MOST_AXES:
+        if len(sizes) > limits.TENSOR_AXES:
             raise TfshValueError(
-                "bad-shape", f"an array has at most {_MOST_AXES} axes", help="check that the list does not hold itself"
+                "bad-shape",
+                f"an array has at most {limits.TENSOR_AXES} axes",
+                help="check that the list does not hold itself",
             )
     first = np.asarray(value if isinstance(value, np.ndarray | np.generic | str | bytes) else 0.0)
     limits.check_array([*sizes, *first.shape], first.itemsize)

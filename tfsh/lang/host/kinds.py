@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tfsh.catalog import usual_path
 from tfsh.errors import TfshError, TfshTypeError
 from tfsh.graph.dtypes import bool_
 from tfsh.graph.nodes import Operation, Tensor, Variable
@@ -57,8 +58,8 @@ def needs_a_value(tensor: Tensor | Variable, user: str, instead: str = "") -> Tf
 
 def builtin_name(value: object) -> str:
     """The name of a built-in that is held as a value, such as `int`; empty for any other value."""
-    paths = getattr(getattr(value, "entry", value), "paths", ("",))
-    return paths[0].removeprefix("builtins.") if paths[0].startswith("builtins.") else ""
+    path = usual_path(value)
+    return path.removeprefix("builtins.") if path.startswith("builtins.") else ""
 
 
 class Type:

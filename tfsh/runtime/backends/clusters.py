@@ -16,8 +16,8 @@ import numpy as np
 
 from tfsh.graph.cell import Cell
 from tfsh.graph.opdef import Array
+from tfsh.ops.folding import MEASURING
 from tfsh.runtime import actions
-from tfsh.runtime.placement import MEASURING
 from tfsh.runtime.size_checks import host_input_numbers
 from tfsh.runtime.steps import Cluster, Place, Slots, Step
 
@@ -70,8 +70,7 @@ def _can_fuse(device: XlaDevice, step: Step, measured: set[int]) -> bool:
     if op_def.role != "compute":
         return False
     if step.device is device:
-        updates_a_variable = any(argument.is_ref for argument in op_def.inputs)
-        return not op_def.host_only and (updates_a_variable or not op_def.stateful)
+        return not op_def.host_only and (op_def.takes_ref or not op_def.stateful)
     # Sizes are known while tracing, so the host's arithmetic on them is done then, once.
     pairs = zip(op.inputs, step.inputs, strict=True)
     on_sizes = all(place.slot in measured or tensor.op.op_def.role == "constant" for tensor, place in pairs)
