@@ -19,6 +19,8 @@ MISTAKES = [
     ('with device("/gpu:99") { total = const 1.0 + 2 }; run total', "no-such-device", "a part of `total`"),
     ("p = placeholder f32; y = p @ X; run y feed p=X", "matmul-sizes", "| ^^^        ^ p has 3 columns"),
     ('X["price"]', "bad-index", "columns='price'"),
+    ("run train", "bad-fetch", "no node of yours is called `train`"),
+    ("Session().run([w, train])", "bad-fetch", "train = sgd(0.1).minimize(loss)"),
     ("init w", "bad-argument", "run w.initializer"),
     ("learn", "unknown-name", "`lesson`"),
     ("help csv", "unknown-name", 'load("data.csv")'),
@@ -162,3 +164,8 @@ def test_a_name_whose_line_failed_points_to_that_line(error_of, failed):
     error_of(failed)
     error_of("unrelated")
     assert error_of("print loss").help.endswith(f"mend that first: {failed}")
+
+
+def test_running_train_after_its_line_failed_points_to_that_line(error_of):
+    error_of("train = sgd(0.1).minimize(los)")
+    assert error_of("run train").help.endswith("train = sgd(0.1).minimize(los)")

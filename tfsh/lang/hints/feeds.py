@@ -9,8 +9,10 @@ from itertools import takewhile
 from tfsh.errors import Span, TfshError, TfshTypeError
 from tfsh.graph.nodes import Operation
 from tfsh.lang.blame import Operand, mentions
+from tfsh.lang.hints.names import failed_binding
 from tfsh.lang.host.kinds import SYMBOLIC, describe
 from tfsh.lang.host.text import to_str
+from tfsh.lang.library import Namespace
 from tfsh.lang.machine import NODES
 from tfsh.lang.scope import Scope
 from tfsh.lang.syntax.tree import Node
@@ -34,6 +36,8 @@ def _rebound(scope: Scope, node: Node, value: object, use: str) -> TfshError | N
 def advise_on_run(error: TfshError, scope: Scope, operands: Sequence[Operand]) -> None:
     if error.name == "feed-shape":
         _name_fed_value(error, scope, operands)
+    if error.name == "bad-fetch":
+        _explain_namespace(error, scope, operands)
     _report_rebound(error, scope, operands)
 
 
@@ -46,6 +50,16 @@ def advise_on_arguments(error: TfshError, span: Span, fetches: Sequence[Span], v
         error.help = (
             f"`run` takes everything to its right, so put it in parentheses: ({span.text[:cut]}){span.text[cut:]}"
         )
+
+
+def _explain_namespace(error: TfshError, scope: Scope, operands: Iterable[Operand]) -> None:
+    """`run train` before any `train = ...` finds the library's `tf.train`."""
+    for node, value in mentions(operands):
+        if isinstance(value, Namespace) and any(value is remark.subject for remark in error.remarks):
+            span = scope.span(node)
+            error.message = f"no node of yours is called `{span.text}`, so it means the library's group of functions"
+            example = "train = sgd(0.1).minimize(loss)" if span.text == "train" else "`names` lists what is bound"
+            error.help = failed_binding(scope, span) or f"build the node first: {example}"
 
 
 def _report_rebound(error: TfshError, scope: Scope, operands: Iterable[Operand]) -> None:

@@ -51,10 +51,8 @@ def _advice(scope: Scope, span: Span, yours: list[str]) -> str:
         return f"`{word}` is a command, so it stands at the start of a statement and gives no value"
     if re.search(r"//\s*$", span.line_text[: span.column - 1]) and not nearest(word, yours):
         return "`//` divides; a comment starts with `#`"
-    binding = re.compile(rf"^ *(def +{word}\b|(\w+ *, *)*{word} *(, *\w+ *)*=[^=]).*", re.M)
-    for source in reversed(scope.machine.failed_inputs):
-        if (failed := binding.search(source.text)) and failed[0].strip() != span.line_text.strip():
-            return f"an error stopped the line that binds it, so mend that first: {failed[0].strip()[:100]}"
+    if advice := failed_binding(scope, span):
+        return advice
     if word in OTHER_FRAMEWORKS and _is_called(span):
         return OTHER_FRAMEWORKS[word] + (f"; for an array, there is np.{word}" if f"np.{word}" in table() else "")
     if word in PYTHON:
@@ -72,6 +70,16 @@ def _advice(scope: Scope, span: Span, yours: list[str]) -> str:
     if later := re.compile(rf"^\s*(def\s+{word}\b|{word}\s*=[^=])", re.M).search(span.source.text, span.end):
         return f"it is not bound until line {Span(span.source, later.start(1), later.end()).line}; move that line up"
     return f'bind it first, as in `{word} = ...`, or write "{word}" if you mean text; `names` lists what is bound'
+
+
+def failed_binding(scope: Scope, name: Span) -> str:
+    """Help for a name that a recent input would have bound, if that input had not failed."""
+    word = re.escape(name.text)
+    binding = re.compile(rf"^ *(def +{word}\b|(\w+ *, *)*{word} *(, *\w+ *)*=[^=]).*", re.M)
+    for source in reversed(scope.machine.failed_inputs):
+        if (failed := binding.search(source.text)) and failed[0].strip() != name.line_text.strip():
+            return f"an error stopped the line that binds it, so mend that first: {failed[0].strip()[:100]}"
+    return ""
 
 
 def not_in_tfsh(path: str) -> str:
