@@ -114,7 +114,7 @@ def _for_rows(dense: OpDef, attrs: dict[str, Attr]) -> OpDef:
 
     inputs = [f"{each.name}: {'ref T' if each.is_ref else 'T'}" for each in dense.inputs]
     inputs.insert(at + 1, "indices: Tindices")
-    name, summary = f"Sparse{dense.name}", f"{dense.name}, for the listed rows alone."
+    summary = f"{dense.name}, for the listed rows alone."
     options = {"shape": shape, "host_only": True, "sample": (_sample_inputs(dense), {})}
     return updates.update_op(
         f"Sparse{dense.name}", ", ".join(inputs[1:]), summary, kernel, attrs | _INDEX_ATTRS, **options
