@@ -140,3 +140,8 @@ def test_an_observed_run_gives_the_same_values(workspace, run_tfs):
 def test_a_long_path_to_a_missing_feed_keeps_the_named_nodes(error_of):
     error = error_of("x = placeholder f32; h = sin(cos(x)); loss = -exp(tanh(h)); run loss")
     assert error.notes == ["`x` (f32, made on line 1) is not fed: `loss` needs `h`, which needs `x`"]
+
+
+def test_a_dtype_with_no_kernel_fails_only_the_runs_that_need_it(run_tfs, error_of):
+    assert run_tfs("a = const [2]; b = reciprocal(a); s = Session(); s.run(a)") == "[2]\n"
+    assert error_of("s.run(b)").kind == "InvalidArgumentError"

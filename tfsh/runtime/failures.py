@@ -15,8 +15,10 @@ from tfsh.errors import (
     internal_error,
 )
 from tfsh.graph.cell import Cell
+from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import path_to
+from tfsh.ops.dtype_errors import how_to_make, listing
 from tfsh.runtime.run_advice import how_to_feed
 from tfsh.runtime.size_checks import check_sizes
 from tfsh.runtime.steps import Step
@@ -30,6 +32,8 @@ def check_runnable(
 ) -> None:
     """Refuse a run that cannot finish before any of it has changed a variable."""
     for op in needed:
+        if op.op_def.kernel_dtypes:
+            _check_kernel(op)
         if op.op_def.is_foreign:
             error = NotFoundError(
                 "unknown-op",
@@ -41,6 +45,17 @@ def check_runnable(
     missing = [op for op in needed if op.op_def.role == "placeholder"]
     if missing:
         raise _missing_feeds(missing, roots, fed, site)
+
+
+def _check_kernel(op: Operation) -> None:
+    runs, dtype = op.op_def.kernel_dtypes, op.attrs.get("T")
+    if isinstance(dtype, DType) and dtype not in runs:
+        culprit = next((tensor for tensor in op.inputs if tensor.dtype.base_dtype is dtype), None)
+        raise InvalidArgumentError(
+            "dtype-not-allowed",
+            f"{op.type} can be built for {dtype.name}, but runs only for {listing(runs)}",
+            help=how_to_make(culprit, min(runs, key=lambda each: each.enum)) if culprit else f"use {listing(runs)}",
+        ).in_node(op)
 
 
 def _missing_feeds(

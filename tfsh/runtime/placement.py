@@ -7,9 +7,7 @@ from collections.abc import Callable
 
 from tfsh.errors import InvalidArgumentError, OpError
 from tfsh.graph.device_spec import DeviceSpec
-from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation
-from tfsh.ops.dtype_errors import how_to_make, listing
 from tfsh.ops.folding import MEASURING
 from tfsh.runtime.config import Config
 from tfsh.runtime.devices import Device
@@ -38,8 +36,6 @@ class Placer:
     def device_of(self, op: Operation) -> Device:
         device = self.placed.get(op)
         if device is None:
-            if op.op_def.kernel_dtypes:
-                _check_kernel(op)
             leader = _leader_of(op)
             device = self._choose(op) if leader is op else self._beside(op, leader)
             if not device.is_host and self._works_on_sizes(op):
@@ -109,14 +105,3 @@ def _leader_of(op: Operation) -> Operation:
         if leader := op.graph.by_name.get(group.removeprefix("loc:@")):
             return leader
     return op
-
-
-def _check_kernel(op: Operation) -> None:
-    runs, dtype = op.op_def.kernel_dtypes, op.attrs.get("T")
-    if isinstance(dtype, DType) and dtype not in runs:
-        culprit = next((tensor for tensor in op.inputs if tensor.dtype.base_dtype is dtype), None)
-        raise InvalidArgumentError(
-            "dtype-not-allowed",
-            f"{op.type} can be built for {dtype.name}, but runs only for {listing(runs)}",
-            help=how_to_make(culprit, min(runs, key=lambda each: each.enum)) if culprit else f"use {listing(runs)}",
-        ).in_node(op)
