@@ -133,3 +133,7 @@ def test_a_node_takes_its_first_global_name(workspace):
 def test_a_cond_keeps_its_own_place_after_calling_its_branches(workspace):
     workspace.execute("x = const 1\ny = cond(x > 0, lambda: x + 1, lambda: x - 1)")
     assert workspace.names["y"].op.site.text.startswith("cond(")
+
+
+def test_print_takes_a_comprehension_in_its_parentheses(run_tfs):
+    assert run_tfs("print(i for i in range(2)); print([i for i in range(2)], 3)") == "[0, 1]\n[0, 1] 3\n"

@@ -141,11 +141,14 @@ class Layout:
         return is_topic and any(word.type != "NAME" for word in words)
 
     def _rest_is_in_parentheses(self) -> bool:
+        """As in ``print(a, b)``. The parentheses of ``print(x for x in xs)`` belong to the comprehension."""
         depth = 0
-        for ahead, token in enumerate(reversed(self._waiting), 1):
-            depth += (token.text == "(") - (token.text == ")")
-            if depth <= 0:
-                return ahead > 1 and self._peek(ahead + 1).text in _LINE_ENDS
+        for ahead, token in enumerate(reversed(self._waiting) if self._peek().text == "(" else (), 1):
+            depth += (token.text in CLOSERS) - (token.text in CLOSERS.values())
+            if depth == 1 and token.type == "FOR":
+                return False
+            if depth == 0:
+                return self._peek(ahead + 1).text in _LINE_ENDS
         return False
 
     def _names_a_module(self) -> bool:
