@@ -1,4 +1,4 @@
-"""Axes and sizes that come from a variable, or from a shape that changes."""
+"""Axes and sizes that come from a variable, through a branch, or from a shape that changes."""
 
 import pytest
 
@@ -15,6 +15,20 @@ def test_an_axis_or_size_in_a_variable_is_checked_in_each_run(run_tfs, error_of,
     run_tfs(f"v = var {good}; y = {call}; init; run y")
     error = error_of(f"v = var {good}; y = {call}; init; run y; run assign(v, {bad}); run y")
     assert (error.name, error.kind) == (name, "InvalidArgumentError")
+
+
+def test_the_result_of_an_assign_is_checked_like_any_tensor(error_of):
+    error = error_of("""
+        p = placeholder f32[?]
+        resized = assign(Variable([1.0], validate_shape=false), p, validate_shape=false)
+        run unstack(resized, 2) feed p=[1, 2, 3]
+    """)
+    assert (error.name, error.kind) == ("shape-mismatch", "InvalidArgumentError")
+
+
+def test_a_size_fault_in_a_branch_speaks_of_the_tensor_that_was_written(error_of):
+    error = error_of("x = placeholder f32[?]\nrun cond(const true, lambda: x[5], lambda: 0.0) feed x=[1]")
+    assert error.message == "the index 5 is out of range for axis 0 of `x`, whose shape is [1]"
 
 
 def test_a_static_value_follows_set_shape_and_its_undo(workspace):

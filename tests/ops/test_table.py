@@ -1,6 +1,8 @@
 """Tests that every op type and every function gets, just by being in its table."""
 
 import copy
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -88,3 +90,15 @@ def test_the_checker_catches_a_wrong_gradient(spoil):
     sighting = next(each for each in record("run const [1.0, 2.0] * const [3.0, 5.0]").sightings if each.inputs)
     assert gradient_gap(right, sighting, seed=1) < TOLERANCE
     assert gradient_gap(wrong, sighting, seed=1) > 10 * TOLERANCE
+
+
+def test_the_op_that_the_architecture_page_adds_is_sound():
+    page = (Path(__file__).parents[2] / "docs" / "architecture.md").read_text(encoding="utf-8")
+    module = {}
+    exec(re.search(r"## Add an op.*?```python\n(.*?)```", page, re.DOTALL)[1], module)
+    op_def = module["EXPM1"]
+    op_def.example, op_def.sample = "", (([0.0, 1.0],), {})  # The language has not gathered its function.
+    sighting = float_sighting(op_def)
+    assert_as_inferred(sighting)
+    assert np.allclose(sighting.outputs[0], [0, np.e - 1])
+    assert gradient_gap(op_def, sighting, seed=1) < TOLERANCE

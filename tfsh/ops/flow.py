@@ -110,6 +110,13 @@ def was_rewired(op: Operation, tensor: Tensor) -> bool:
     return tensor.op.op_def.role == "next" or tensor in region.captured.values()
 
 
+def as_written(tensor: Tensor) -> Tensor:
+    """The tensor that the program named, where a branch or a loop has brought it in through a node of its own."""
+    while tensor.op.flow is not None and tensor.op.op_def.role in ("switch", "enter"):
+        tensor = tensor.op.inputs[0]
+    return tensor
+
+
 def ref_twin(plain: OpDef, signature: str) -> OpDef:
     """The op type that does for a variable's storage what `plain` does for a value."""
     return flow_op(

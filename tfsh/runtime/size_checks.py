@@ -19,6 +19,7 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array
 from tfsh.graph.shapes import Shape
 from tfsh.ops.conversion import spelling
+from tfsh.ops.flow import as_written
 from tfsh.ops.folding import NOT_CONSTANT
 
 _MOST_REMEMBERED = 64
@@ -34,7 +35,10 @@ def host_input_numbers(op: Operation) -> list[int]:
 
 def with_size_checks(op: Operation, kernel: Callable[..., Any], varying: Sequence[int]) -> Callable[..., Any]:
     """The kernel, checked once for each new combination of sizes and of the `varying` host inputs' values."""
-    open_inputs = [n for n, tensor in enumerate(op.inputs) if tensor.shape.sizes is None and not tensor.dtype.is_ref]
+    open_inputs = [n for n, tensor in enumerate(op.inputs) if tensor.shape.sizes is None]
+    if op.op_def.takes_ref:  # Such an input arrives as its cell, which may be empty.
+        arguments = op.op_def.input_arguments(op.attrs)
+        open_inputs = [n for n in open_inputs if not arguments[n].is_ref]
     if not open_inputs and not varying:
         return kernel
     passed: set[Any] = set()
@@ -55,7 +59,7 @@ def with_broadcast_check(op: Operation, kernel: Callable[..., Any]) -> Callable[
     """An elementwise kernel needs no check, unless a long column may meet a long row."""
     if len(op.inputs) != 2 or op.outputs[0].shape.sizes is not None:
         return kernel
-    if any(tensor.shape.num_elements() == 1 or tensor.dtype.is_ref for tensor in op.inputs):
+    if any(tensor.shape.num_elements() == 1 for tensor in op.inputs):
         return kernel
 
     def checked(a: Array, b: Array) -> Any:
@@ -76,7 +80,7 @@ def check_sizes(op: Operation, inputs: Sequence[Array]) -> None:
     except OpError:
         raise
     except TfshError as fault:
-        real: dict[object, Tensor] = dict(zip(actual.inputs, op.inputs, strict=True))
+        real: dict[object, Tensor] = dict(zip(actual.inputs, map(as_written, op.inputs), strict=True))
         error = InvalidArgumentError(fault.name, fault.message, help=fault.help)
         error.remarks = [Remark(real.get(subject, subject), text) for subject, text in fault.remarks]
         error.notes = fault.notes
@@ -88,7 +92,7 @@ def check_sizes(op: Operation, inputs: Sequence[Array]) -> None:
 def _stand_in(tensor: Tensor, value: Array, is_known: bool) -> Tensor:
     shape = tensor.shape if isinstance(value, Cell) else Shape(np.shape(value))
     stand_in = Tensor(tensor.op, tensor.value_index, tensor.dtype, shape)
-    stand_in.alias = spelling(tensor)
+    stand_in.alias = spelling(as_written(tensor))
     stand_in.folded = np.asarray(value) if is_known else NOT_CONSTANT
     return stand_in
 
