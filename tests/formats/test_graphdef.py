@@ -175,3 +175,8 @@ def test_tensorflow_2s_diagonal_ops_run(run_tfs):
         node("back", "MatrixDiagPartV3", "m", "k", "two", T=FLOAT),
     )
     assert run_tfs(program + 'run "m:0", "back:0"') == "[[5. 2. 2.]\n [2. 5. 2.]]\n[5. 5.]\n"
+
+
+def test_a_node_that_cannot_run_still_needs_its_inputs(error_of):
+    program = write(node("odd", "Identity", newer="i: 1"), node("chances", "Softmax", "odd", T=FLOAT))
+    assert "0 inputs, where 1 belong" in error_of(program).message

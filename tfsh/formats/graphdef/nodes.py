@@ -52,7 +52,14 @@ class FileNode:
         if is_old and self.attrs.get("shape") == SCALAR:
             self.attrs["shape"] = UNKNOWN
         if self.op_def is not None:
+            self._check_count(self.op_def)
             self._fit_attrs(self.op_def)
+
+    def _check_count(self, op_def: OpDef) -> None:
+        """Even a node that tfsh cannot run keeps its type's name, and code that reads a graph goes by that."""
+        count, least = len(self.inputs), sum(not op_def.is_list(argument) for argument in op_def.inputs)
+        if count < least or count > least == len(op_def.inputs):
+            raise ValueError(f"it has {count} inputs, where {least} belong")
 
     def _fit_attrs(self, op_def: OpDef) -> None:
         """Fill in defaults and drop idle newer attrs, or else give the node up and leave its attrs as they are."""
