@@ -116,9 +116,14 @@ def test_a_whole_training_step_is_one_cluster(xla, workspace, run_tfs):
     assert run_tfs("print np.round((run b[0]), 3)") == "-0.1\n"
 
 
-def test_a_cluster_is_really_compiled(xla, run_tfs):
-    # XLA cancels the two, where one at a time they overflow.
-    assert run_tfs("x = placeholder f32[]; run log(exp(x)) feed x=100") == "100.0\n"
+def test_a_cluster_is_compiled_once_and_then_calls_no_kernel(xla, workspace, run_tfs):
+    xp, calls = workspace.context.hardware.preferred.xp, []
+    floor = xp.floor
+    xp.floor = lambda x: calls.append(x) or floor(x)
+    assert (
+        run_tfs("x = placeholder f32[]; y = floor(x); for v in [1.5, 2.5, 3.5] { run y feed x=v }") == "1.0\n2.0\n3.0\n"
+    )
+    assert len(calls) == 1
 
 
 def test_a_cluster_refuses_bad_values_and_changes_nothing_after_them(xla, run_tfs, error_of):

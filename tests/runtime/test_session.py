@@ -145,3 +145,7 @@ def test_a_long_path_to_a_missing_feed_keeps_the_named_nodes(error_of):
 def test_a_dtype_with_no_kernel_fails_only_the_runs_that_need_it(run_tfs, error_of):
     assert run_tfs("a = const [2]; b = reciprocal(a); s = Session(); s.run(a)") == "[2]\n"
     assert error_of("s.run(b)").kind == "InvalidArgumentError"
+
+
+def test_feeding_a_const_says_to_feed_its_numbers(error_of):
+    assert error_of("x = placeholder f32; run x feed x=const 1.5").help == "leave out `const`"

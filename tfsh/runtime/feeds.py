@@ -95,6 +95,9 @@ def _cast(value: Any, dtype: np.dtype[Any]) -> np.ndarray[Any, Any]:
 
 
 def _fed_a_node(tensor: Tensor, node: Node, kind: type[TfshError]) -> TfshError:
+    if isinstance(node, Tensor) and node.op.op_def.role == "constant" and not node.alias:
+        message = f"`const` makes a node, and what is fed to {tensor.label} must be the numbers themselves"
+        return kind("feed-a-tensor", message, help="leave out `const`").about(node, "is a node here")
     return kind(
         "feed-a-tensor",
         f"{node.label} is a node and has no numbers yet, so it cannot be fed to {tensor.label}",
