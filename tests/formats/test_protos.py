@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tfsh.formats import protos
+from tfsh.formats import op_defs, protos
 from tfsh.formats.attr_values import read_attr
 from tfsh.graph.graph import Graph
 from tfsh.ops.sources import constant
@@ -35,8 +35,8 @@ def test_a_constant_is_written_as_tensorflow_writes_it_and_read_back(value, shap
 
 
 def test_an_op_type_is_written_as_tensorflow_writes_it():
-    assert " ".join(protos.op_def_text(op_table()["MergeSummary"]).split()) == (
+    assert " ".join(op_defs.op_def_text(op_table()["MergeSummary"]).split()) == (
         'name: "MergeSummary" input_arg { name: "inputs" type: DT_STRING number_attr: "N" } '
         'output_arg { name: "summary" type: DT_STRING } attr { name: "N" type: "int" has_minimum: true minimum: 1 }'
     )
-    assert all(protos.op_def_text(op_def).startswith("name: ") for op_def in op_table().values())
+    assert all(op_defs.op_def_text(op_def).startswith("name: ") for op_def in op_table().values())

@@ -12,7 +12,7 @@ from tfsh.display.code import COMMAND, highlight_proto
 from tfsh.display.markdown import Markdown
 from tfsh.display.table import Cell, Column, Table
 from tfsh.display.view import HEADING, QUIET, WIDEST_PROSE, Line, View, clip, escape, wrap
-from tfsh.formats.protos import op_def_text
+from tfsh.formats.op_defs import op_def_text
 from tfsh.graph import dtypes
 from tfsh.graph.opdef import OpDef
 from tfsh.lang import library

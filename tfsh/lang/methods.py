@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from tfsh.errors import TfshValueError
+from tfsh.formats import op_defs
 from tfsh.graph.graph import Graph
 from tfsh.graph.literal import Literal
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
@@ -126,9 +127,8 @@ class Definition:
         self.name = op_def.name
 
     def __repr__(self) -> str:
-        from tfsh.formats import protos
 
-        return protos.op_def_text(self._op_def)
+        return op_defs.op_def_text(self._op_def)
 
 
 class Proto:

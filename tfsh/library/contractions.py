@@ -23,16 +23,16 @@ from tfsh.ops import (
     matrices,
     ranges,
     seeds,
+    sets,
     shapes,
-    stitching,
     unary,
 )
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert
 from tfsh.ops.folding import static_value
+from tfsh.ops.older_names import either_name
 from tfsh.ops.reductions import reduce_max, reduce_prod, reduce_sum
 from tfsh.ops.shape_rules import checked_axis
-from tfsh.ops.spellings import either_spelling
 
 
 @function("norm", "linalg.norm", example="run norm([3.0, 4.0])\nrun norm([[3.0, 4.0], [1.0, -1.0]], 1, axis=1)")
@@ -49,7 +49,7 @@ def norm(
 
     ord=1 adds up the absolute values, and ord=np.inf takes the largest. A pair of axes gives a matrix norm.
     """
-    keep = bool(either_spelling(keepdims=keepdims, keep_dims=keep_dims))
+    keep = bool(either_name(keepdims=keepdims, keep_dims=keep_dims))
     is_matrix = isinstance(axis, list | tuple) and len(axis) == 2
     _check_norm(ord, axis, is_matrix)
     with g.name_scope(name, "norm") as scope:
@@ -116,7 +116,7 @@ def _split_axes(g: Graph, x: Tensor, axes: list[int]) -> _Side:
     if rank is None:
         count = shapes.rank(g, x)
         summed = arithmetic.mod(g, _indices(axes), count)
-        return _Side(x, build(g, stitching.LIST_DIFF, ranges.range_(g, count), summed)[0], summed)
+        return _Side(x, build(g, sets.LIST_DIFF, ranges.range_(g, count), summed)[0], summed)
     chosen = [checked_axis(axis, rank, x) for axis in axes]
     if len(set(chosen)) < len(chosen):
         raise TfshValueError("bad-axis", f"the axes {axes} name one axis twice", help="name each axis once")

@@ -9,8 +9,8 @@ from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
+from tfsh.graph.structures import check_alike, flatten, pack
 from tfsh.graph.wording import counted, shown
-from tfsh.library.structures import check_alike, flatten, pack
 from tfsh.ops.branches import SWITCH, Branch, merge
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, spelling

@@ -16,9 +16,9 @@ from tfsh.graph.shapes import Shape
 from tfsh.ops import activations, arithmetic, arranging, casts, cross_entropy, indexing, seeds, shapes, unary
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, spelling
+from tfsh.ops.older_names import either_name
 from tfsh.ops.plumbing import placeholder_with_default, stop_gradient
 from tfsh.ops.shape_rules import checked_axis
-from tfsh.ops.spellings import either_spelling
 
 _ARGUMENTS = "(labels=[[1.0, 0.0], [0.0, 1.0]], logits=[[2.0, -1.0], [0.5, 0.5]])"
 
@@ -106,7 +106,7 @@ def softmax_cross_entropy_with_logits_v2(
     g: Graph, labels: Any, logits: Any, axis: int | None = None, name: str | None = None, dim: int | None = None
 ) -> Tensor:
     """As softmax_cross_entropy_with_logits, but the labels get a gradient too."""
-    owner, chosen = "softmax_cross_entropy_with_logits", either_spelling(axis=axis, dim=dim)
+    owner, chosen = "softmax_cross_entropy_with_logits", either_name(axis=axis, dim=dim)
     with g.name_scope(name, owner):
         return _dense_losses(g, *_named_inputs(g, owner, None, labels, logits), -1 if chosen is None else chosen)
 

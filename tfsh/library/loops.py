@@ -11,9 +11,9 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import SCALAR, Shape, as_shape
+from tfsh.graph.structures import check_alike, flatten, is_nested, pack
 from tfsh.graph.wording import shown
 from tfsh.library.control_flow import checked_function
-from tfsh.library.structures import check_alike, flatten, is_nested, pack
 from tfsh.ops import logic, operators
 from tfsh.ops.branches import merge, switch
 from tfsh.ops.building import build

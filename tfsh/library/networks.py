@@ -15,8 +15,8 @@ from tfsh.graph.shapes import SCALAR
 from tfsh.ops import arithmetic, casts, random, reductions, seeds, shapes, unary
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, spelling
+from tfsh.ops.older_names import either_name
 from tfsh.ops.plumbing import stop_gradient
-from tfsh.ops.spellings import either_spelling
 
 
 @function("nn.dropout", example="run dropout(ones([2, 5]), keep_prob=0.8, seed=1)")
@@ -33,7 +33,7 @@ def dropout(
 
     What is kept is scaled up, so the mean stays the same. Feed keep_prob=1 to test a network.
     """
-    chance = either_spelling(rate=rate, keep_prob=keep_prob)
+    chance = either_name(rate=rate, keep_prob=keep_prob)
     if chance is None:
         raise TfshValueError(
             "missing-argument", "dropout needs a `keep_prob` or a `rate`", help="write dropout(x, 0.5)"

@@ -8,11 +8,11 @@ from tfsh.errors import TfshError, TfshTypeError, TfshValueError
 from tfsh.graph.graph import TRAINABLE_VARIABLES, Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import OpDef
+from tfsh.graph.structures import flatten
 from tfsh.graph.wording import shown
 from tfsh.library import gradients
 from tfsh.library.initializers import constant_initializer
 from tfsh.library.scopes import TRAIN_OP
-from tfsh.library.structures import flatten
 from tfsh.library.variable_scopes import get_variable, variable_scope
 from tfsh.library.variables import Constraints, initialized_value
 from tfsh.ops import casts, fills, shapes

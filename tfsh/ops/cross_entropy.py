@@ -13,12 +13,12 @@ from tfsh.errors import InvalidArgumentError, TfshError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
+from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
 from tfsh.ops import arithmetic, shapes, softmax, unary, unbroadcast
 from tfsh.ops.building import build
 from tfsh.ops.conversion import spelling
-from tfsh.ops.shape_rules import broadcast, scalar, unchanged, with_rank
+from tfsh.ops.shape_rules import broadcast, scalar, with_rank
 
 _LOGITS = "logits = const [[2.0, 1.0, 0.0], [0.0, 1.0, 3.0]]\n"
 
@@ -142,17 +142,6 @@ SPARSE_SOFTMAX_CROSS_ENTROPY = OpDef(
     kernel=_sparse,
     gradient=(_logits_gradient, None),
     example=_LOGITS + "run sparse_softmax_cross_entropy_with_logits(labels=[0, 1], logits=logits)",
-)
-
-
-PREVENT_GRADIENT = OpDef(
-    "PreventGradient",
-    "input: T -> output: T",
-    {"T": type_attr(), "message": Attr("string", "")},
-    summary="Passes its input on. Asking for its gradient is an error.",
-    shape=unchanged,
-    role="forward",
-    sample=(([1.0, 2.0],), {}),
 )
 
 

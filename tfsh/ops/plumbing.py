@@ -10,6 +10,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Attr, OpDef, type_attr
 from tfsh.graph.shapes import Shape
+from tfsh.graph.structures import flatten
 from tfsh.graph.wording import shown
 from tfsh.ops.building import build
 from tfsh.ops.shape_rules import no_outputs, unchanged
@@ -48,6 +49,17 @@ STOP_GRADIENT = OpDef(
 def stop_gradient(g: Graph, input: Any, name: str | None = None) -> Tensor:
     """The same value, which `gradients` treats as a constant."""
     return build(g, STOP_GRADIENT, input, name=name)
+
+
+PREVENT_GRADIENT = OpDef(
+    "PreventGradient",
+    "input: T -> output: T",
+    {"T": type_attr(), "message": Attr("string", "")},
+    summary="Passes its input on. Asking for its gradient is an error.",
+    shape=unchanged,
+    role="forward",
+    sample=(([1.0, 2.0],), {}),
+)
 
 
 def _default_shape(op: Operation) -> Shape:
@@ -99,7 +111,11 @@ def group(g: Graph, *inputs: Any, name: str | None = None) -> Operation:
     """One operation that runs all of its inputs, and gives no value."""
     with g.name_scope(name, "group_deps") as scope:
         by_device: dict[str, list[Node]] = {}
-        for node in _nodes_in(inputs):
+        for node in flatten(inputs):
+            if not isinstance(node, Node):
+                message = f"group takes tensors and operations, not {shown(node)}"
+                advice = 'a name goes last, with its keyword: group(a, b, name="both")'
+                raise TfshTypeError("bad-argument", message, help=advice)
             by_device.setdefault(node.device, []).append(node)
         if len(by_device) > 1:
             with g.control_dependencies([_after(g, *pair) for pair in sorted(by_device.items())]):
@@ -110,14 +126,3 @@ def group(g: Graph, *inputs: Any, name: str | None = None) -> Operation:
 def _after(g: Graph, device: str, nodes: list[Node], name: str | None = None) -> Operation:
     with g.device(device), g.control_dependencies(nodes):
         return no_op(g, name)
-
-
-def _nodes_in(inputs: Any) -> list[Node]:
-    if isinstance(inputs, Node):
-        return [inputs]
-    if isinstance(inputs, dict):
-        return _nodes_in([inputs[key] for key in sorted(inputs)])
-    if isinstance(inputs, list | tuple):
-        return [node for item in inputs for node in _nodes_in(item)]
-    message = f"group takes tensors and operations, not {shown(inputs)}"
-    raise TfshTypeError("bad-argument", message, help='a name goes last, with its keyword: group(a, b, name="both")')

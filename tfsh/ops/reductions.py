@@ -18,10 +18,10 @@ from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
 from tfsh.ops import ranges, reduction_gradients, shapes
 from tfsh.ops.building import build
 from tfsh.ops.folding import static_value
+from tfsh.ops.older_names import either_name
 from tfsh.ops.shape_rules import checked_axis
 from tfsh.ops.sizes import INDEX_TYPE
 from tfsh.ops.sources import constant
-from tfsh.ops.spellings import either_spelling
 
 # ``combine(xp, x, axes, keepdims)``, where no axis occurs twice.
 Combine = Callable[[Namespace, Array, tuple[int, ...], bool], Array]
@@ -87,8 +87,8 @@ def _reducer(op_def: OpDef, word: str, description: str) -> Callable[..., Tensor
         reduction_indices: Any = None,
         keep_dims: bool | None = None,
     ) -> Tensor:
-        axis = either_spelling(axis=axis, reduction_indices=reduction_indices)
-        keepdims = either_spelling(keepdims=keepdims, keep_dims=keep_dims)
+        axis = either_name(axis=axis, reduction_indices=reduction_indices)
+        keepdims = either_name(keepdims=keepdims, keep_dims=keep_dims)
         axes = _every_axis(g, input_tensor) if axis is None else axis
         result = build(g, op_def, input_tensor, axes, keep_dims=keepdims, name=name)
         if axis is None and not keepdims:

@@ -15,9 +15,9 @@ from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
 from tfsh.ops import arithmetic, reductions
 from tfsh.ops.building import build
 from tfsh.ops.folding import static_value
+from tfsh.ops.older_names import either_name
 from tfsh.ops.shape_rules import checked_axis, unchanged, with_rank
 from tfsh.ops.sizes import INDEX_TYPE
-from tfsh.ops.spellings import either_spelling
 
 _ONE_AXIS = "give one axis, as a number with no square brackets"
 
@@ -145,7 +145,7 @@ def argmax(
     output_type: Any = dtypes.int64,
 ) -> Tensor:
     """The position of the largest element along an axis, which is 0 unless given. At a tie the first one wins."""
-    axis = either_spelling(axis=axis, dimension=dimension)
+    axis = either_name(axis=axis, dimension=dimension)
     return arg_max(g, input, 0 if axis is None else axis, output_type, name)
 
 
@@ -159,7 +159,7 @@ def argmin(
     output_type: Any = dtypes.int64,
 ) -> Tensor:
     """The position of the smallest element along an axis, which is 0 unless given. At a tie the first one wins."""
-    axis = either_spelling(axis=axis, dimension=dimension)
+    axis = either_name(axis=axis, dimension=dimension)
     return arg_min(g, input, 0 if axis is None else axis, output_type, name)
 
 

@@ -1,4 +1,4 @@
-"""Rows taken as sets. The losses in an imported graph use this to check the shape of their weights."""
+"""Vectors and rows taken as sets, as in finding the axes that are left over, or in checking a loss's weights."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
-from tfsh.ops.shape_rules import with_rank_at_least
+from tfsh.ops.shape_rules import with_rank, with_rank_at_least
+from tfsh.ops.sizes import INDEX_TYPE
 
 _OPERATIONS = {"a-b": operator.sub, "b-a": lambda a, b: b - a, "intersection": operator.and_, "union": operator.or_}
 
@@ -56,4 +57,28 @@ DENSE_SET_OPERATION = OpDef(
     gradient=NO_GRADIENT,
     sample=(([[1, 2], [3, 4]], [[2], [5]]), {"set_operation": "a-b"}),
     host_only=True,
+)
+
+
+def _difference_shape(op: Operation) -> list[Shape]:
+    for each in op.inputs:
+        with_rank(op, each, 1)
+    return [Shape([None])] * 2
+
+
+def _difference_kernel(xp: Namespace, x: Array, y: Array, *, op: Operation) -> tuple[Array, Array]:
+    places = np.flatnonzero(~np.isin(x, y))
+    return x[places], places.astype(op.attrs["out_idx"].numpy)
+
+
+LIST_DIFF = OpDef(
+    "ListDiff",
+    "x: T, y: T -> out: T, idx: out_idx",
+    {"T": type_attr(), "out_idx": INDEX_TYPE},
+    summary="Gives the elements of one vector that another lacks, and where they stand.",
+    shape=_difference_shape,
+    kernel=_difference_kernel,
+    gradient=NO_GRADIENT,
+    host_only=True,
+    sample=([[1, 2, 3, 4], [3, 1]], {}),
 )

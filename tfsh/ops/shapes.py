@@ -17,10 +17,10 @@ from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert, spelling
 from tfsh.ops.folding import static_list, static_sizes, static_value
+from tfsh.ops.older_names import either_name
 from tfsh.ops.shape_rules import checked_axis, scalar, with_rank
 from tfsh.ops.sizes import INDEX_TYPE
 from tfsh.ops.sources import constant
-from tfsh.ops.spellings import either_spelling
 
 SHAPE = OpDef(
     "Shape",
@@ -203,7 +203,7 @@ SQUEEZE = OpDef(
 @function("squeeze", example=SQUEEZE.example)
 def squeeze(g: Graph, input: Any, axis: Any = None, name: str | None = None, squeeze_dims: Any = None) -> Tensor:
     """The tensor without its axes of size 1: all of them, or those that `axis` lists."""
-    axis = either_spelling(axis=axis, squeeze_dims=squeeze_dims)
+    axis = either_name(axis=axis, squeeze_dims=squeeze_dims)
     return build(g, SQUEEZE, input, squeeze_dims=[axis] if np.isscalar(axis) else axis, name=name)
 
 
@@ -240,7 +240,7 @@ EXPAND_DIMS = OpDef(
 @function("expand_dims", example=EXPAND_DIMS.example)
 def expand_dims(g: Graph, input: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
     """The tensor with a new axis of size 1 at `axis`. Axis 0 makes a batch of one, and -1 makes a column."""
-    axis = either_spelling(axis=axis, dim=dim)
+    axis = either_name(axis=axis, dim=dim)
     if axis is None:
         message = "expand_dims needs the place of the new axis"
         raise TfshValueError("missing-argument", message, help="write expand_dims(x, 0) to put it first, -1 for last")

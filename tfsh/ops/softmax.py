@@ -15,8 +15,8 @@ from tfsh.ops import arithmetic, arranging, joins, logic, operators, ranges, red
 from tfsh.ops.building import build
 from tfsh.ops.conversion import convert
 from tfsh.ops.folding import static_value
+from tfsh.ops.older_names import either_name
 from tfsh.ops.shape_rules import checked_axis, with_rank_at_least
-from tfsh.ops.spellings import either_spelling
 
 
 def _scores_shape(op: Operation) -> Shape:
@@ -80,13 +80,13 @@ LOG_SOFTMAX = OpDef(
 @function("nn.softmax", "math.softmax", example=SOFTMAX.example)
 def softmax(g: Graph, logits: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
     """exp(logits), scaled to add up to 1 along the last axis, or along `axis`."""
-    return _along(g, SOFTMAX, logits, either_spelling(axis=axis, dim=dim), name)
+    return _along(g, SOFTMAX, logits, either_name(axis=axis, dim=dim), name)
 
 
 @function("nn.log_softmax", "math.log_softmax", example=LOG_SOFTMAX.example)
 def log_softmax(g: Graph, logits: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
     """log(softmax(logits)), computed so that a tiny chance does not become log(0)."""
-    return _along(g, LOG_SOFTMAX, logits, either_spelling(axis=axis, dim=dim), name)
+    return _along(g, LOG_SOFTMAX, logits, either_name(axis=axis, dim=dim), name)
 
 
 def _along(g: Graph, op_def: OpDef, logits: Any, axis: Any, name: str | None) -> Tensor:

@@ -8,13 +8,12 @@ from tfsh import limits
 from tfsh.errors import TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
+from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops import fills, gathers, ranges, shapes
 from tfsh.ops.building import build
 from tfsh.ops.folding import static_value
-from tfsh.ops.shape_rules import with_rank
-from tfsh.ops.sizes import INDEX_TYPE, row_shape
+from tfsh.ops.sizes import row_shape
 
 
 def _stitched(op: Operation) -> Shape:
@@ -104,28 +103,4 @@ DYNAMIC_PARTITION = OpDef(
     gradient=(_partition_gradient, None),
     host_only=True,
     sample=([[1.0, 2.0, 3.0], [1, 0, 1]], {"num_partitions": 2}),
-)
-
-
-def _difference_shape(op: Operation) -> list[Shape]:
-    for each in op.inputs:
-        with_rank(op, each, 1)
-    return [Shape([None])] * 2
-
-
-def _difference_kernel(xp: Namespace, x: Array, y: Array, *, op: Operation) -> tuple[Array, Array]:
-    places = np.flatnonzero(~np.isin(x, y))
-    return x[places], places.astype(op.attrs["out_idx"].numpy)
-
-
-LIST_DIFF = OpDef(
-    "ListDiff",
-    "x: T, y: T -> out: T, idx: out_idx",
-    {"T": type_attr(), "out_idx": INDEX_TYPE},
-    summary="Gives the elements of one vector that another lacks, and where they stand.",
-    shape=_difference_shape,
-    kernel=_difference_kernel,
-    gradient=NO_GRADIENT,
-    host_only=True,
-    sample=([[1, 2, 3, 4], [3, 1]], {}),
 )

@@ -1,4 +1,7 @@
-"""The gradient of broadcasting: an element that was repeated gets the sum of its copies' gradients."""
+"""The gradient of broadcasting: an element that was repeated gets the sum of its copies' gradients.
+
+The two ops at the end work broadcasting out during a run, from two shapes.
+"""
 
 from __future__ import annotations
 
@@ -99,4 +102,25 @@ BROADCAST_GRADIENT_ARGS = OpDef(
     gradient=NO_GRADIENT,
     host_only=True,
     example="x = placeholder f32[?]\nrun gradients(x * [1, 2, 3], x) feed x=[5]",
+)
+
+
+def _broadcast_sizes(xp: Namespace, first: Array, second: Array) -> Array:
+    try:
+        return np.array(np.broadcast_shapes(first.tolist(), second.tolist()), first.dtype)
+    except ValueError:
+        message = f"the shapes {first.tolist()} and {second.tolist()} cannot be paired"
+        raise InvalidArgumentError("broadcast-mismatch", message, help=BROADCAST_HELP) from None
+
+
+BROADCAST_ARGS = OpDef(
+    "BroadcastArgs",
+    "s0: T, s1: T -> r0: T",
+    {"T": INDEX_TYPE},
+    summary="Gives the shape that two shapes broadcast to.",
+    shape=lambda op: Shape([None]),
+    kernel=_broadcast_sizes,
+    gradient=NO_GRADIENT,
+    host_only=True,
+    sample=([[3, 1], [4]], {}),
 )

@@ -28,6 +28,7 @@ class RunRequest(NamedTuple):
 
 
 def flatten(nested: Any, depth: int = 0) -> tuple[Any, ...]:
+    """The leaves. Unlike `tfsh.graph.structures`, a run keeps a dict's own order, so its keys need not sort."""
     if not isinstance(nested, _NESTED):
         return (nested,)
     if depth == _UNUSUAL_DEPTH:

@@ -1,4 +1,4 @@
-"""Ops that TensorFlow 2 builds for `eye`, `trace`, `linspace` and their gradients, which imported graphs hold."""
+"""The diagonal ops that TensorFlow 2 builds for `eye`, `trace` and their gradients, which imported graphs hold."""
 
 from __future__ import annotations
 
@@ -6,10 +6,9 @@ import numpy as np
 
 from tfsh import limits
 from tfsh.errors import InvalidArgumentError, UnimplementedError
-from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
-from tfsh.graph.shapes import UNKNOWN, Shape
-from tfsh.ops.shape_rules import BROADCAST_HELP, unchanged
-from tfsh.ops.sizes import INDEX_TYPE
+from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
+from tfsh.graph.shapes import UNKNOWN
+from tfsh.ops.shape_rules import unchanged
 
 # `align` says how to pack several diagonals of different lengths, so it changes nothing for one.
 _ATTRS = {"T": type_attr(), "align": Attr("string", "RIGHT_LEFT")}
@@ -72,25 +71,4 @@ MATRIX_DIAG_V3 = OpDef(
     kernel=_from_diagonal,
     host_only=True,
     sample=([[1.0, 2.0], 0, -1, 3, 0.0], {}),
-)
-
-
-def _broadcast_sizes(xp: Namespace, first: Array, second: Array) -> Array:
-    try:
-        return np.array(np.broadcast_shapes(first.tolist(), second.tolist()), first.dtype)
-    except ValueError:
-        message = f"the shapes {first.tolist()} and {second.tolist()} cannot be paired"
-        raise InvalidArgumentError("broadcast-mismatch", message, help=BROADCAST_HELP) from None
-
-
-BROADCAST_ARGS = OpDef(
-    "BroadcastArgs",
-    "s0: T, s1: T -> r0: T",
-    {"T": INDEX_TYPE},
-    summary="Gives the shape that two shapes broadcast to.",
-    shape=lambda op: Shape([None]),
-    kernel=_broadcast_sizes,
-    gradient=NO_GRADIENT,
-    host_only=True,
-    sample=([[3, 1], [4]], {}),
 )

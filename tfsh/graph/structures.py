@@ -1,4 +1,4 @@
-"""Nested lists, tuples and dicts of tensors, as `cond` and `while_loop` take and give them."""
+"""Nested lists, tuples and dicts of tensors, as `group`, `cond` and `while_loop` take and give them."""
 
 from __future__ import annotations
 

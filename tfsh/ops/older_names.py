@@ -7,8 +7,8 @@ from typing import Any
 from tfsh.errors import TfshValueError
 
 
-def either_spelling(**both: Any) -> Any:
-    """The value that was given, from ``either_spelling(axis=axis, dim=dim)``. The newer name comes first."""
+def either_name(**both: Any) -> Any:
+    """The value that was given, from ``either_name(axis=axis, dim=dim)``. The newer name comes first."""
     (newer, value), (older, older_value) = both.items()
     if value is not None and older_value is not None:
         message = f"`{older}` is the older name of `{newer}`, and both were given"
