@@ -4,25 +4,23 @@ from __future__ import annotations
 
 import contextlib
 import sys
-from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tfsh import limits, memory
+from tfsh import limits
 from tfsh.advice.adviser import Adviser
 from tfsh.catalog import Command
 from tfsh.errors import Diagnostic, InternalError, Source, Span, TfshError, TfshRuntimeError, internal_error
 from tfsh.graph.graph import Graph
-from tfsh.graph.journal import Changes
-from tfsh.graph.nodes import operation_of
 from tfsh.interrupts import Interrupts
 from tfsh.lang.blame import blame
 from tfsh.lang.host.errors import from_python
-from tfsh.lang.machine import NODES, UNBOUND, Machine
+from tfsh.lang.machine import Machine
 from tfsh.lang.reading import read_file, unix_lines
+from tfsh.lang.undo import UndoLog
 from tfsh.output import Output
 from tfsh.runtime.context import Context
 
@@ -35,15 +33,6 @@ PROMPT = "<input>"
 _PYTHON_CALL_DEPTH = 30 * limits.CALL_DEPTH
 # Python refuses to write out an integer with more digits than this, and a digit is over three bits.
 _PYTHON_DIGITS = limits.INTEGER_BITS // 3
-
-
-class _Step(NamedTuple):
-    """How to take back one statement."""
-
-    number: int
-    span: Span
-    changes: Changes
-    earlier: dict[str, Any]
 
 
 class Workspace:
@@ -64,8 +53,7 @@ class Workspace:
         self.on_statement: Callable[[Span, TfshError | None], None] | None = None
         self._interrupts = Interrupts()
         self._latest: Span | None = None
-        self._steps: deque[_Step] = deque(maxlen=limits.UNDO_STATEMENTS)
-        self._steps_kept = 0
+        self._undo = UndoLog(self.machine)
         self._next_line = 1
         self._running: list[Span] = []  # more than one while `source` runs a file
         self._left_out: Span | None = None
@@ -117,35 +105,34 @@ class Workspace:
 
     def undo(self) -> Span:
         """Take back the last statement that changed a graph or a name, and say which it was."""
-        self._keep(self._running[-1] if self._running else None)
-        if not self._steps:
+        if self._running:
+            self._undo.keep(self._running[-1])
+        if not self._undo.steps:
             message = "no statement is left to take back"
             raise TfshRuntimeError("nothing-to-undo", message, help="`reset` starts an empty graph")
         self._interrupts.held = True
-        step = self._steps.pop()
-        self.context.journal.revert(step.changes)
-        self._restore(step.earlier)
+        span = self._undo.take_back_last()
         self._interrupts.release()
-        return step.span
+        return span
 
     def forget_undo(self) -> None:
-        self._steps.clear()
+        self._undo.steps.clear()
 
     def clear(self) -> Callable[[], None]:
         """Begin again with no names, nodes or history. Gives a function that brings the old ones back."""
         context = self.context
-        earlier = dict(self.names), self.history, self._steps, context.base_graph, context.interactive
+        earlier = dict(self.names), self.history, self._undo, context.base_graph, context.interactive
 
         def bring_back() -> None:
             self.names.clear()
-            names, self.history, self._steps, context.base_graph, context.interactive = earlier
+            names, self.history, self._undo, context.base_graph, context.interactive = earlier
             self.names.update(names)
 
         self.names.clear()
         self.machine.lost_tensors.clear()
         self.machine.failed_inputs.clear()
         self.last_diagnostic = self.last_plot = None
-        self.history, self._steps = [], deque(maxlen=limits.UNDO_STATEMENTS)
+        self.history, self._undo = [], UndoLog(self.machine)
         context.base_graph, context.interactive = Graph(context.journal), ()
         return bring_back
 
@@ -182,8 +169,8 @@ class Workspace:
             raise too_many_calls("`source`", limits.NESTING_DEPTH)
         if self._running:
             self.adviser.statement_ends()
-            self._keep(self._running[-1])
-        lines_before, steps_before = len(self.history), self._steps_kept
+            self._undo.keep(self._running[-1])
+        lines_before, steps_before = len(self.history), self._undo.count
         self._latest, depth, interrupts = span, len(self._running), self._interrupts
         try:
             self._running.append(span)
@@ -193,7 +180,7 @@ class Workspace:
             interrupts.held = True
         except BaseException as exception:
             interrupts.held = True
-            self._take_back()
+            self._undo.take_back_failed()
             del self._running[depth:]
             interrupts.release()
             if isinstance(exception, Exception):
@@ -202,12 +189,12 @@ class Workspace:
                 raise error from error.__cause__
             raise
         self._running.pop()
-        self._keep(span)
+        self._undo.keep(span)
         if self._running:
             self.adviser.statement_begins(self._running[-1])
         if span is not self._left_out:
             if len(self.history) > lines_before:
-                self._merge_steps_after(steps_before, span)
+                self._undo.merge_after(steps_before, span)
             self.history[lines_before:] = [span.text]
         interrupts.release()
         self._announce(span, None)
@@ -215,56 +202,6 @@ class Workspace:
     def _announce(self, span: Span, error: TfshError | None) -> None:
         if self.on_statement and span is self._latest and span is not self._left_out:
             self.on_statement(span, error)
-
-    def _keep(self, span: Span | None) -> None:
-        machine, journal = self.machine, self.context.journal
-        if span and (journal.changes or machine.earlier):
-            self._steps_kept += 1
-            earlier, machine.earlier = machine.earlier, {}
-            self._steps.append(_Step(self._steps_kept, span, journal.take(), earlier))
-            if any(isinstance(value, Sized) for value in earlier.values()) and _is_short_of_memory():
-                self.forget_undo()  # It would keep the old values alive, and `name = none` must free them.
-
-    def _merge_steps_after(self, number: int, span: Span) -> None:
-        """The statements of a sourced file are undone together."""
-        parts: list[_Step] = []
-        while self._steps and self._steps[-1].number > number:
-            parts.append(self._steps.pop())
-        if parts:
-            changes = [change for part in reversed(parts) for change in part.changes]
-            earlier = {name: value for part in parts for name, value in part.earlier.items()}
-            self._steps.append(_Step(self._steps_kept, span, changes, earlier))
-
-    def _take_back(self) -> None:
-        """Remove a failed statement's nodes. The host values that it bound stand, as its runs do."""
-        earlier, self.machine.earlier = self.machine.earlier, {}
-        if changes := self.context.journal.take():
-            self.context.journal.revert(changes)
-            self._restore({name: value for name, value in earlier.items() if _holds_removed(self.names.get(name))})
-
-    def _restore(self, earlier: Mapping[str, Any]) -> None:
-        for name, value in earlier.items():
-            if value is UNBOUND:
-                self.names.pop(name, None)
-            else:
-                self.names[name] = value
-
-
-def _is_short_of_memory() -> bool:
-    used = memory.in_use()
-    return used > limits.RESERVED_BYTES and used > memory.at_hand()
-
-
-def _holds_removed(value: object) -> bool:
-    waiting, seen = [value], set()
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, NODES) and operation_of(item).removed:
-            return True
-        if isinstance(item, list | tuple | dict) and id(item) not in seen:
-            seen.add(id(item))
-            waiting += [*item, *item.values()] if isinstance(item, dict) else item
-    return False
 
 
 def _as_error(exception: Exception) -> TfshError:
