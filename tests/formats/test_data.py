@@ -92,3 +92,10 @@ def test_a_wrong_choice_is_explained(arguments):
     with pytest.raises(TfshError) as caught:
         dataset(*arguments)
     assert caught.value.name == "bad-argument"
+
+
+def test_text_with_a_code_that_is_no_character():
+    np.save(file := io.BytesIO(), np.array(["ab"]))
+    assert parse_arrays(file.getvalue(), "a.npy").tolist() == ["ab"]
+    with pytest.raises(TfshError, match="damaged"):
+        parse_arrays(file.getvalue()[:-1] + b"\xff", "a.npy")

@@ -8,6 +8,7 @@ from __future__ import annotations
 import io
 import math
 import os
+import sys
 import warnings
 from pathlib import Path
 from typing import Any
@@ -106,9 +107,12 @@ def _array(data: bytes, start: int, shape: Any, dtype: np.dtype[Any], name: str,
         raise _damaged(name, kind).note(f"shape {list(shape)} takes {promised} bytes, and {max(found, 0)} are there")
     limits.check_allocation(found, f"the array in {name}")
     try:
-        return np.frombuffer(data, dtype, offset=start).reshape(shape).astype(dtype.newbyteorder("="))
+        array = np.frombuffer(data, dtype, offset=start).reshape(shape).astype(dtype.newbyteorder("="))
     except ValueError:
         raise _damaged(name, kind) from None
+    if dtype.kind == "U" and (np.frombuffer(array.tobytes(), np.uint32) > sys.maxunicode).any():
+        raise _damaged(name, kind).note("its text holds a code that is no character")
+    return array
 
 
 def _parse_npz(data: bytes, name: str) -> dict[str, NDArray[Any]]:
