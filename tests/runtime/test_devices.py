@@ -140,3 +140,8 @@ def test_a_cluster_follows_changing_sizes_and_indices(xla, run_tfs):
 def test_a_variable_on_xla_does_not_keep_the_fed_array(xla, run_tfs):
     program = "x = placeholder f32[64]; v = var zeros([64]); data = np.ones([64], f32)\n"
     assert run_tfs(program + "run feed x=data do assign(v, x); data[0] = 5; run v[0]") == "1.0\n"
+
+
+def test_a_tie_in_max_pooling_goes_to_the_first_on_xla(xla, run_tfs):
+    program = 'x = ones([1, 2, 2, 1]); y = max_pool(x, [1, 2, 2, 1], [1, 2, 2, 1], "SAME")\n'
+    assert run_tfs(program + "run reshape(gradients(y, x)[0], [4])") == "[1. 0. 0. 0.]\n"

@@ -149,3 +149,9 @@ def test_a_dtype_with_no_kernel_fails_only_the_runs_that_need_it(run_tfs, error_
 
 def test_feeding_a_const_says_to_feed_its_numbers(error_of):
     assert error_of("x = placeholder f32; run x feed x=const 1.5").help == "leave out `const`"
+
+
+def test_work_on_sizes_follows_the_sizes_of_each_run(run_tfs):
+    run_tfs("x = placeholder f32[?]; n = shape(x)[0] * 2; slope = gradients(reduce_mean(x), x)[0]")
+    printed = run_tfs("for k in [2, 2, 4, 2] { a, b = run n, slope feed x=np.ones([k]); print a, b[0]; b[0] = 9 }")
+    assert printed.split() == ["4", "0.5", "4", "0.5", "8", "0.25", "4", "0.5"]

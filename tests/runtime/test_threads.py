@@ -1,19 +1,80 @@
-"""Only a large matrix product gets more than one thread."""
+"""Work that is shared between cores gives the same numbers, and only a large product gets OpenBLAS's threads."""
 
 import os
 import subprocess
 import sys
+import threading
 
+import numpy as np
 import pytest
 
+from tfsh.ops import cores
+
 PROBE = """
+import types
 import numpy as np
 from threadpoolctl import threadpool_info
-from tfsh.runtime.threads import widened_when_large
-threads = widened_when_large(lambda a, b: [each["num_threads"] for each in threadpool_info()])
+from tfsh.runtime.threads import on_enough_cores
+op = types.SimpleNamespace(type="BatchMatMul")
+threads = on_enough_cores(op, lambda a, b: [each["num_threads"] for each in threadpool_info()])
 small, large = np.zeros([100, 100]), np.zeros([1000, 1000])
 print(*threads(small, small), *threads(large, large), *threads(small, small))
 """
+TRAINING = """
+x = random_normal([24, 28, 28, 2], seed=1)
+maps = conv2d(x, (var random_normal([5, 5, 2, 3], seed=2)), [1, 1, 1, 1], "SAME")
+flat = reshape(max_pool(maps, [1, 2, 2, 1], [1, 2, 2, 1], "SAME"), [24, -1])
+w = var random_normal([588, 301], seed=3)
+train = adam(0.01).minimize(reduce_mean(square(flat @ w)))
+init
+for _ in range(3) { run train }
+found = run global_variables()
+"""
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_DEFAULT_NUM_THREADS", "1")
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    monkeypatch.setattr(cores, "core_count", lambda: 2)
+    cores._helper.cache_clear()
+    yield
+    cores._helper.cache_clear()
+
+
+def on_the_helper(work):
+    """Work whose second half the helper thread is sure to do."""
+    begun = threading.Event()
+
+    def half(part):
+        if part.start:
+            begun.set()
+            return work()
+        return begun.wait(60)
+
+    return cores.in_halves(half, 2)[1]
+
+
+def test_the_helper_passes_on_results_errors_and_float_faults(two_cores):
+    assert on_the_helper(lambda: threading.current_thread().name) == "tfsh-helper"
+    with pytest.raises(ZeroDivisionError):
+        on_the_helper(lambda: 1 / 0)
+    faults = []
+    with np.errstate(all="call", call=lambda fault, flags: faults.append(fault)):
+        on_the_helper(lambda: np.log(np.zeros(1)))
+    assert faults == ["divide by zero"]
+
+
+def test_training_on_two_cores_gives_the_numbers_of_one(two_cores, workspace, run_tfs, monkeypatch):
+    workspace.context.hardware.prefer("CPU:0")
+    run_tfs(TRAINING)
+    shared = workspace.names["found"]
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    monkeypatch.setattr("tfsh.ops.updates._WORTH_TWO_CORES", 1 << 60)
+    cores._helper.cache_clear()
+    run_tfs("reset" + TRAINING)
+    for ours, alone in zip(shared, workspace.names["found"], strict=True):
+        np.testing.assert_allclose(ours, alone, rtol=1e-3, atol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -22,6 +83,6 @@ print(*threads(small, small), *threads(large, large), *threads(small, small))
 def test_threads_for_small_and_large_products(setting, widens):
     environment = {key: value for key, value in os.environ.items() if "NUM_THREADS" not in key} | {setting: "1"}
     counts = subprocess.check_output([sys.executable, "-c", PROBE], env=environment, text=True).split()
-    if not counts or not hasattr(os, "sched_getaffinity") or len(os.sched_getaffinity(0)) < 2:
+    if not counts or cores.core_count() < 2:
         pytest.skip("this needs OpenBLAS and two cores")
     assert (counts[0], int(counts[1]) > 1, counts[2]) == ("1", widens, "1")

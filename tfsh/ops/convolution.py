@@ -175,9 +175,8 @@ def _backprop_filter(
 ) -> Array:
     sizes = tuple(filter_sizes.tolist())
     windows = windows_of(op, state, images.shape[1:3], sizes[:2])
-    shares = (
-        _as_matrix(windows.gather(xp, images[part]), 2).T @ _as_matrix(dy[part], 3)
-        for part in windows.parts(images.shape)
+    shares = windows.for_each_part(
+        xp, images.shape, lambda part: _as_matrix(windows.gather(xp, images[part]), 2).T @ _as_matrix(dy[part], 3)
     )
     return functools.reduce(operator.add, shares).reshape(sizes)
 

@@ -107,6 +107,8 @@ def _every_axis(g: Graph, x: Any) -> Tensor:
 
 
 def _sum(xp: Namespace, x: Array, axes: tuple[int, ...], keep: bool) -> Array:
+    if xp is np:
+        return xp.add.reduce(x, axes, x.dtype, None, keep)  # What `sum` calls, without its two layers of Python.
     return x.sum(axis=axes, dtype=x.dtype, keepdims=keep)
 
 

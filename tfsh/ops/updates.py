@@ -14,6 +14,7 @@ from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef
 from tfsh.graph.shapes import Shape
+from tfsh.ops.cores import in_halves
 from tfsh.ops.shape_rules import same_shape, with_rank
 from tfsh.ops.state import UPDATE_ATTRS
 
@@ -26,6 +27,8 @@ UPDATE_SLOTS = {"update_slots": Attr("bool", True)}
 _STEPS_BETWEEN_CLEARING = 32
 _NEGLIGIBLE = 1e-30
 _NEGLIGIBLE_SQUARE = 1e-36
+
+_WORTH_TWO_CORES = 1 << 17  # elements
 
 
 def _changeable(xp: Namespace, cell: Cell) -> Array:
@@ -40,11 +43,17 @@ def _subtract(xp: Namespace, var: Cell, step: Array) -> Cell:
     return var
 
 
+def _moved(average: Array, gap: Array, decay: Array) -> Array:
+    """average += (sample - average) * (1 - decay), where `gap` is that difference. Both may change in place."""
+    gap *= 1 - decay
+    average += gap
+    return average
+
+
 def _move_average(xp: Namespace, average: Cell, sample: Array, decay: Array) -> Array:
-    """average += (sample - average) * (1 - decay)"""
-    change = sample - average.value
-    change *= decay - 1
-    return _subtract(xp, average, change).value
+    gap = sample - average.value
+    average.value = _moved(_changeable(xp, average), gap, decay)
+    return average.value
 
 
 def _clear_negligible(xp: Namespace, state: State, *averages: tuple[Cell, float]) -> None:
@@ -103,12 +112,23 @@ def _adam(xp: Namespace, var: Cell, m: Cell, v: Cell, *values: Array, use_nester
     _clear_negligible(xp, state, (m, _NEGLIGIBLE), (v, _NEGLIGIBLE_SQUARE))
     # Both averages start at 0 and so are too small at first, which the rate makes up for.
     rate = lr * xp.sqrt(1 - beta2_power) / (1 - beta1_power)
-    size = xp.sqrt(_move_average(xp, v, grad * grad, beta2))
-    size += epsilon
-    mean = _move_average(xp, m, grad, beta1)
-    step = (grad * (1 - beta1) + mean * beta1 if use_nesterov else mean) * rate
-    step /= size
-    return _subtract(xp, var, step)
+
+    def update(weights: Array, mean: Array, square: Array, grad: Array) -> tuple[Array, Array, Array]:
+        square = _moved(square, grad * grad - square, beta2)
+        mean = _moved(mean, grad - mean, beta1)
+        size = xp.sqrt(square)
+        size += epsilon
+        step = (grad * (1 - beta1) + mean * beta1 if use_nesterov else mean) * rate
+        step /= size
+        weights -= step
+        return weights, mean, square
+
+    arrays = [*(_changeable(xp, cell) for cell in (var, m, v)), grad]
+    if xp is np and grad.size >= _WORTH_TWO_CORES:
+        in_halves(lambda rows: update(*(array[rows] for array in arrays)), len(grad))
+    else:
+        var.value, m.value, v.value = update(*arrays)
+    return var
 
 
 def _dense_shape(op: Operation) -> Shape:

@@ -19,6 +19,7 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace
 from tfsh.graph.shapes import Shape, Size
 from tfsh.ops.conversion import spelling
+from tfsh.ops.cores import in_halves
 from tfsh.ops.folding import static_sizes
 from tfsh.ops.shape_rules import with_rank
 
@@ -125,8 +126,15 @@ class Windows:
         return (slice(start, start + step) for start in range(0, max(1, sizes[0]), step))
 
     def in_parts(self, xp: Namespace, sizes: tuple[int, ...], compute: Callable[[slice], Array]) -> Array:
-        results = [compute(part) for part in self.parts(sizes)]
+        results = self.for_each_part(xp, sizes, compute)
         return results[0] if len(results) == 1 else xp.concatenate(results)
+
+    def for_each_part(self, xp: Namespace, sizes: tuple[int, ...], compute: Callable[[slice], Array]) -> list[Array]:
+        parts = list(self.parts(sizes))
+        if xp is not np or len(parts) == 1:
+            return [compute(part) for part in parts]
+        first, second = in_halves(lambda half: [compute(part) for part in parts[half]], len(parts))
+        return first + second
 
     @functools.cached_property
     def _cells_on_pixels(self) -> Array:

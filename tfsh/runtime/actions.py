@@ -27,6 +27,16 @@ def compute(kernel: Callable[..., Any], inputs: Sequence[Place], output: int) ->
             def action(slots: Slots) -> None:
                 slots[output] = kernel(slots[a], slots[b])
 
+        case [(a, True), (b, False)]:
+
+            def action(slots: Slots) -> None:
+                slots[output] = kernel(slots[a].value, slots[b])
+
+        case [(a, False), (b, True)]:
+
+            def action(slots: Slots) -> None:
+                slots[output] = kernel(slots[a], slots[b].value)
+
         case [(a, False), (b, False), (c, False)]:
 
             def action(slots: Slots) -> None:

@@ -56,7 +56,7 @@ class Device:
         """The node's computation, on this device's values."""
         compute = op.op_def.computation(np, op, state)
         if op.type in threads.PRODUCTS:
-            return threads.widened_when_large(compute)
+            return threads.on_enough_cores(op, compute)
         return stoppable(compute) if op.type in _SLOW_WHEN_LARGE else compute
 
     def fuse(self, steps: list[Step], slots: Slots, kept: Collection[int] | None) -> list[Step]:

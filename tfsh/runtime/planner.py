@@ -11,8 +11,8 @@ from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import ancestors, is_replaced
 from tfsh.ops.folding import MEASURING
-from tfsh.runtime import actions, failures
-from tfsh.runtime.devices import Device
+from tfsh.runtime import actions, failures, size_memos
+from tfsh.runtime.devices import Device, Kernel
 from tfsh.runtime.loops import plan_loop
 from tfsh.runtime.ordering import Frame, arrange, malformed
 from tfsh.runtime.size_checks import check_memory, host_input_numbers, with_broadcast_check, with_size_checks
@@ -59,6 +59,7 @@ class Planner:
         self.slots: Slots = []
         self.steps: list[Step] = []
         self.large: set[int] = set()
+        self.measured: set[int] = set()  # the slots whose values follow from sizes and constants alone
         self.fed = {tensor: self.new_place(tensor, self.host) for tensor in feeds}
         self.places = dict(self.fed)
         self.copies: dict[tuple[Tensor, Device], Place] = {}
@@ -220,12 +221,25 @@ class Planner:
             kernel = with_size_checks(op, kernel, varying)
         if op.outputs and op.outputs[0].dtype is dtypes.string and op_def.has_one_output:
             kernel = _giving_strings(kernel)
+        if device.is_host and (self.measured or op.type in MEASURING):
+            kernel = self._remembering_sizes(op, kernel, inputs, outputs)
         given = self._with_refs_unread(op, inputs) if op_def.takes_ref else inputs
         if op_def.has_one_output:
             action = actions.compute(kernel, given, outputs[0].slot)
         else:
             action = actions.compute_several(kernel, given, [place.slot for place in outputs])
         self.record(op, device, inputs, outputs, None if op.type == "NoOp" else action, guards, branches)
+
+    def _remembering_sizes(self, op: Operation, kernel: Kernel, inputs: list[Place], outputs: list[Place]) -> Kernel:
+        varying = [place for place in inputs if place.is_cell or self.slots[place.slot] is None]
+        if op.type in MEASURING and op.op_def.has_one_output:
+            kernel = size_memos.while_shape_repeats(kernel)
+        elif varying and not op.op_def.stateful and all(place.slot in self.measured for place in varying):
+            kernel = size_memos.while_inputs_repeat(kernel)
+        else:
+            return kernel
+        self.measured.update(place.slot for place in outputs)
+        return kernel
 
     def _input(self, op: Operation, tensor: Tensor, device: Device, is_host_input: bool) -> Place:
         if op.type in MEASURING and not self.places[tensor].device.is_host:

@@ -1,38 +1,49 @@
-"""How many cores a matrix product uses.
-
-OpenBLAS's threads spin while they wait for each other. When another program holds a core, as on a
-server that a class shares, that makes small products ten times slower. So the `tfsh` command starts
-OpenBLAS with one thread, and only a product that is large enough to gain gets them all.
-"""
+"""How many cores a matrix product uses: one, two, or all. `tfsh.ops.cores` says why OpenBLAS does not choose."""
 
 from __future__ import annotations
 
 import functools
-import os
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
+from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
 from tfsh.interrupts import stoppable
+from tfsh.ops.cores import core_count, in_halves, manages_threads
 
 PRODUCTS = frozenset(("MatMul", "BatchMatMul", "BatchMatMulV2", "SparseMatMul"))
 
-# The two factors' element counts, multiplied. Two matrices of 724 by 724 reach it.
+# The two factors' element counts, multiplied. Two square matrices reach these with 181 rows, and with 724.
+_MEDIUM = 1 << 30
 _LARGE = 1 << 38
 
 
-def widened_when_large(multiply: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
-    if os.environ.get("OPENBLAS_DEFAULT_NUM_THREADS") != "1" or "OPENBLAS_NUM_THREADS" in os.environ:
-        return stoppable(multiply)  # The user, or the program around a Workspace, has chosen.
+def on_enough_cores(op: Operation, multiply: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
+    if not manages_threads():
+        return stoppable(multiply)
 
     def product(a: Array, b: Array) -> Array:
-        if a.size * b.size < _LARGE:
-            return multiply(a, b)
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        with _openblas().limit(limits=cores):
-            return stoppable(multiply)(a, b)
+        work = a.size * b.size
+        if work >= _LARGE:
+            with _openblas().limit(limits=core_count()):
+                return stoppable(multiply)(a, b)
+        if work >= _MEDIUM and op.type == "MatMul":
+            return _on_two_cores(a.T if op.attrs["transpose_a"] else a, b.T if op.attrs["transpose_b"] else b)
+        return multiply(a, b)
 
     return product
+
+
+def _on_two_cores(a: Array, b: Array) -> Array:
+    """Cut the result along its longer side, so that each core reads only half of the larger factor."""
+    result = np.empty((a.shape[0], b.shape[1]), a.dtype)
+    if result.shape[0] >= result.shape[1]:
+        in_halves(lambda rows: np.matmul(a[rows], b, out=result[rows]), result.shape[0])
+    else:
+        in_halves(lambda columns: np.matmul(a, b[:, columns], out=result[:, columns]), result.shape[1])
+    return result
 
 
 @functools.cache

@@ -124,7 +124,7 @@ class _Compiled:
                 )
         except Exception:  # Wrong sizes, an empty variable, or no memory: the steps will say which.
             return False
-        if refused is not None and refused:
+        if refused is not None and np.asarray(refused):
             return False
         for place in self.outputs:
             if not place.is_cell:

@@ -61,7 +61,7 @@ class XlaDevice(Accelerator):
         return np.asarray(value)
 
     def own_kernel(self, op: Operation, state: dict[str, Any]) -> Kernel:
-        compute = xla_windows.kernel(op) or super().own_kernel(op, state)
+        compute = xla_windows.kernel(op, super().own_kernel(op, state))
 
         def on_this_device(*inputs: Array) -> Any:
             with jax.default_device(self.target), running_out_as_memory_error():

@@ -1,11 +1,12 @@
-"""Convolution and max pooling as XLA's own operations, which it compiles far better than a table of windows."""
+"""Convolution and max pooling in forms that XLA compiles far better than a table of windows."""
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import jax
-import numpy as np
+import jax.numpy as jnp
 from jax import lax
 
 from tfsh.graph.nodes import Operation
@@ -13,13 +14,13 @@ from tfsh.graph.opdef import Array
 from tfsh.runtime.devices import Kernel
 
 
-def kernel(op: Operation) -> Kernel | None:
-    """XLA's version of this node, in the usual cases. The op's own kernel does, or refuses, the rest."""
+def kernel(op: Operation, general: Kernel) -> Kernel:
+    """XLA's version of this node, in the usual cases. The op's `general` kernel does, or refuses, the rest."""
     attrs = op.attrs
     if attrs.get("data_format") != "NHWC" or not op.outputs[0].dtype.is_floating:
-        return None
+        return general
     if any(attrs.get(key, (1,))[axis] != 1 for key in ("strides", "dilations", "ksize") for axis in (0, -1)):
-        return None
+        return general
 
     def convolve(images: Array, filter: Array) -> Array:
         layout = ("NHWC", "HWIO", "NHWC")
@@ -27,7 +28,12 @@ def kernel(op: Operation) -> Kernel | None:
         return lax.conv_general_dilated(images, filter, strides, attrs["padding"], None, gaps, layout)
 
     def pool(images: Array) -> Array:
-        return lax.reduce_window(images, -np.inf, lax.max, attrs["ksize"], attrs["strides"], attrs["padding"])
+        return lax.reduce_window(images, -jnp.inf, lax.max, attrs["ksize"], attrs["strides"], attrs["padding"])
+
+    def to_winners(images: Array, pooled: Array, dy: Array) -> Array:
+        _, down, across, _ = attrs["ksize"]
+        tiles = attrs["ksize"] == attrs["strides"] and not (images.shape[1] % down or images.shape[2] % across)
+        return _to_first_largest(images, dy, down, across) if tiles else general(images, pooled, dy)
 
     def to_images(sizes: Array, filter: Array, dy: Array) -> Array:
         return _transposed(lambda images: convolve(images, filter), sizes, dy)
@@ -40,9 +46,23 @@ def kernel(op: Operation) -> Kernel | None:
         "Conv2DBackpropInput": to_images,
         "Conv2DBackpropFilter": to_filter,
         "MaxPool": pool,
-        "MaxPoolGrad": lambda images, _, dy: jax.vjp(pool, images)[1](dy)[0],
+        "MaxPoolGrad": to_winners,
     }
-    return kernels.get(op.type)
+    return kernels.get(op.type, general)
+
+
+def _to_first_largest(images: Array, dy: Array, down: int, across: int) -> Array:
+    """The gradient of max pooling, for windows that tile the image."""
+    batch, rows, columns, channels = dy.shape
+    cells = images.reshape(batch, rows, down, columns, across, channels)
+    number = jnp.arange(down * across, dtype=jnp.int32).reshape(down, 1, across, 1)
+
+    def over_window(combine: Any, values: Array) -> Array:
+        each = (values[:, :, i : i + 1, :, j : j + 1] for i in range(down) for j in range(across))
+        return functools.reduce(combine, each)
+
+    first = over_window(jnp.minimum, jnp.where(cells == over_window(jnp.maximum, cells), number, number.size))
+    return jnp.where(first == number, dy[:, :, None, :, None], 0).reshape(images.shape)
 
 
 def _transposed(linear: Any, sizes: Array, dy: Array) -> Array:
