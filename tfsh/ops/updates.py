@@ -114,12 +114,17 @@ def _adam(xp: Namespace, var: Cell, m: Cell, v: Cell, *values: Array, use_nester
     rate = lr * xp.sqrt(1 - beta2_power) / (1 - beta1_power)
 
     def update(weights: Array, mean: Array, square: Array, grad: Array) -> tuple[Array, Array, Array]:
-        square = _moved(square, grad * grad - square, beta2)
+        # One temporary at a time, so that each is made in the memory that the last has left in the cache.
+        gap = grad * grad
+        gap -= square
+        square = _moved(square, gap, beta2)
+        del gap
         mean = _moved(mean, grad - mean, beta1)
         size = xp.sqrt(square)
         size += epsilon
-        step = (grad * (1 - beta1) + mean * beta1 if use_nesterov else mean) * rate
-        step /= size
+        heading = grad * (1 - beta1) + mean * beta1 if use_nesterov else mean
+        step = np.divide(heading, size, out=size) if isinstance(size, np.ndarray) else heading / size
+        step *= rate
         weights -= step
         return weights, mean, square
 

@@ -101,6 +101,9 @@ class _Compiled:
         self.settings = [place for place in self.inputs if place.slot in concrete and place.slot not in self.fixed]
         self.cell_slots = [place.slot for place in self.inputs if place.is_cell and place.slot not in concrete]
         self.value_slots = [place.slot for place in self.inputs if not place.is_cell and place.slot not in concrete]
+        # Each argument costs time in every call, so single numbers are compiled in.
+        self.numbers = {slot: slots[slot] for slot in self.value_slots if getattr(slots[slot], "ndim", 1) == 0}
+        self.value_slots = [slot for slot in self.value_slots if slot not in self.numbers]
         self.versions = 0
         self.function = jax.jit(self._trace, static_argnums=(0, 1))
 
@@ -122,6 +125,9 @@ class _Compiled:
                     [slots[slot] for slot in self.value_slots],
                     {key: cell.value for key, cell in variables.items() if cell.initialized},
                 )
+            # XLA may be reading a fed array in place, so the run must not return before it is done.
+            for value in itertools.islice(updates.values() or results.values(), 1):
+                value.block_until_ready()
         except Exception:  # Wrong sizes, an empty variable, or no memory: the steps will say which.
             return False
         if refused is not None and np.asarray(refused):
@@ -141,6 +147,7 @@ class _Compiled:
         for key, value in stored.items():
             cells[key].value = value
         slots: Any = {**self.fixed, **dict(zip(self.value_slots, values, strict=True))}
+        slots.update(jax.lax.optimization_barrier(self.numbers))  # Or XLA would turn x / 10 into x * 0.1.
         slots.update(zip(self.cell_slots, (cells[op.id] for op in variables), strict=True))
         for place, setting in zip(self.settings, settings, strict=True):
             slots[place.slot] = _thawed(setting, place)
