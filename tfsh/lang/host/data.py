@@ -14,6 +14,7 @@ from tfsh.formats.data import holds_arrays, parse_arrays, read_bytes
 from tfsh.graph.wording import shown
 from tfsh.lang.host.arrays import Array, as_array, as_numpy_dtype, cast
 from tfsh.lang.host.sequences import collect
+from tfsh.runtime.alignment import aligned_empty
 
 if TYPE_CHECKING:
     from tfsh.runtime.context import Context
@@ -66,6 +67,13 @@ def _require(fine: bool, parameter: str, value: object, wanted: str) -> None:
         raise TfshValueError("bad-argument", f"`{parameter}` cannot be {shown(value)}", help=f"it must be {wanted}")
 
 
+def _gathered(array: Array, rows: Array) -> Array:
+    if not array.flags.c_contiguous:  # `take` would copy the whole of it first.
+        return array[rows]
+    # In any mode but the default, `take` writes straight into `out`.
+    return array.take(rows, 0, aligned_empty((len(rows), *array.shape[1:]), array.dtype), "clip")
+
+
 class Batches:
     """Minibatches, cut when they are asked for. Without shuffling each is a view of the data, not a copy."""
 
@@ -80,8 +88,8 @@ class Batches:
 
     def __iter__(self) -> Iterator[Any]:
         for rows in itertools.islice(self._rows_for_ever(), self._steps):
-            parts = tuple(array[rows] for array in self._arrays)
-            yield parts if len(parts) > 1 else parts[0]
+            parts = [array[rows] if isinstance(rows, slice) else _gathered(array, rows) for array in self._arrays]
+            yield tuple(parts) if len(parts) > 1 else parts[0]
 
     def _rows_for_ever(self) -> Iterator[Any]:
         count = len(self._arrays[0])
