@@ -6,17 +6,20 @@ Both come as signals, at any instant. One that comes in the middle of a step tha
 from __future__ import annotations
 
 import contextvars
+import functools
 import signal
+import sys
 import threading
 from collections.abc import Callable
-from types import FrameType
-from typing import Any
+from types import CodeType, FrameType
+from typing import Any, ParamSpec, TypeVar
 
 from tfsh import limits, memory
 from tfsh.errors import LimitError
 
 # A scope that is half entered or left, or a module that is half imported, would stay so.
 _DONE_WHOLE = frozenset(("__enter__", "__exit__", "_find_and_load"))
+_MARKED_WHOLE: set[CodeType] = set()
 _SOON_SECONDS = 0.01
 _GLANCE_SECONDS = 0.1
 _FASTEST_GROWTH = 5e9  # bytes a second
@@ -24,6 +27,32 @@ _FASTEST_GROWTH = 5e9  # bytes a second
 _LONG_WORK = 1 << 42
 _LONG_SLOW_WORK = 1 << 38  # Only float32 and float64 have fast routines.
 _WORKER = "tfsh-long-call"
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class _PutOff(threading.local):
+    handler: Callable[[int, FrameType], None] | None = None  # of a signal that came during a `done_whole` call
+
+
+_put_off = _PutOff()
+
+
+def done_whole(function: Callable[P, T]) -> Callable[P, T]:
+    """A signal that comes during a call is handled at its end. A loop may be in such calls nearly all the time."""
+    _MARKED_WHOLE.add(function.__code__)
+
+    @functools.wraps(function)
+    def call(*arguments: P.args, **options: P.kwargs) -> T:
+        try:
+            return function(*arguments, **options)
+        finally:
+            if handler := _put_off.handler:
+                _put_off.handler = None
+                handler(0, sys._getframe())
+
+    return call
 
 
 def stoppable(compute: Callable[..., Any]) -> Callable[..., Any]:
@@ -124,6 +153,9 @@ class Interrupts:
 
     def _must_wait(self, frame: FrameType | None) -> bool:
         while frame and frame.f_code.co_name not in _DONE_WHOLE:
+            if frame.f_code in _MARKED_WHOLE:
+                _put_off.handler = self._on_timer
+                return True
             if frame.f_code.co_qualname == "Workspace.execute":
                 return self.held
             frame = frame.f_back

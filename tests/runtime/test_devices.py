@@ -145,3 +145,10 @@ def test_a_variable_on_xla_does_not_keep_the_fed_array(xla, run_tfs):
 def test_a_tie_in_max_pooling_goes_to_the_first_on_xla(xla, run_tfs):
     program = 'x = ones([1, 2, 2, 1]); y = max_pool(x, [1, 2, 2, 1], [1, 2, 2, 1], "SAME")\n'
     assert run_tfs(program + "run reshape(gradients(y, x)[0], [4])") == "[1. 0. 0. 0.]\n"
+
+
+def test_a_narrow_product_of_columns_is_right_on_xla(xla, run_tfs, error_of):
+    run_tfs("a = placeholder f32; b = placeholder f32; p = matmul(a, b, transpose_a=true)")
+    run_tfs("A = np.arange(60).reshape([3, 20]); B = np.arange(6).reshape([3, 2])")
+    assert run_tfs("np.array_equal((run p feed a=A, b=B), A.T @ B)") == "True\n"
+    assert error_of("run p feed a=A, b=B[:2]").name == "matmul-sizes"

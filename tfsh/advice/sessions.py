@@ -162,9 +162,9 @@ class Progress:
 
 
 def _is_spoiled(session: Session, op: Operation) -> bool:
-    """Whether a variable holds a nan or an inf. Its device answers, so that the value need not cross."""
+    """Whether a variable holds a nan or an inf."""
     cell = session.cells.get(op)
-    return bool(cell and cell.initialized and not session.device_of(op).xp.isfinite(cell.value).all())
+    return bool(cell and cell.initialized and not session.device_of(op).is_finite(cell.value))
 
 
 def _is_loss(tensor: Tensor, losses: Collection[Operation]) -> bool:

@@ -29,13 +29,14 @@ class Cell:
             return False
         return True
 
-    def writable(self, xp: Namespace) -> Array:
-        """The value as an array that may be changed in place, and then stored in `value` again.
+    @property
+    def is_shared(self) -> bool:
+        """Whether anything else holds the value, such as a view of it that a later step will read, or a trace."""
+        return sys.getrefcount(self.value) > _HELD_ONCE
 
-        It is a copy if anything else still holds the old value, such as a view of it that a later
-        step will read, or a trace.
-        """
-        if sys.getrefcount(self.value) > _HELD_ONCE or getattr(self.value, "base", None) is not None:
+    def writable(self, xp: Namespace) -> Array:
+        """The value, or a copy of a shared one, which may be changed in place and then stored in `value` again."""
+        if self.is_shared or getattr(self.value, "base", None) is not None:
             self.value = xp.array(self.value)
         return self.value
 

@@ -1,6 +1,7 @@
 """The ops with which optimizers change a variable: one step of each method, as a single node.
 
-A large variable is changed in place, so the formulas are spelled out one operation at a time.
+A large variable is changed in place, so the formulas are spelled out one operation at a time. Each stores
+its slots first and computes the step from the stored values, so that XLA needs no copy of the old ones.
 """
 
 from __future__ import annotations
@@ -79,7 +80,7 @@ def _momentum(
     velocity += grad
     accum.value = velocity
     _clear_negligible(xp, state, (accum, _NEGLIGIBLE))
-    return _subtract(xp, var, grad * lr + velocity * momentum * lr if use_nesterov else velocity * lr)
+    return _subtract(xp, var, grad * lr + accum.value * momentum * lr if use_nesterov else accum.value * lr)
 
 
 def _adagrad(xp: Namespace, var: Cell, accum: Cell, lr: Array, grad: Array, *, update_slots: bool) -> Cell:
@@ -113,26 +114,33 @@ def _adam(xp: Namespace, var: Cell, m: Cell, v: Cell, *values: Array, use_nester
     # Both averages start at 0 and so are too small at first, which the rate makes up for.
     rate = lr * xp.sqrt(1 - beta2_power) / (1 - beta1_power)
 
-    def update(weights: Array, mean: Array, square: Array, grad: Array) -> tuple[Array, Array, Array]:
+    def average(mean: Array, square: Array, grad: Array) -> tuple[Array, Array]:
         # One temporary at a time, so that each is made in the memory that the last has left in the cache.
         gap = grad * grad
         gap -= square
         square = _moved(square, gap, beta2)
         del gap
-        mean = _moved(mean, grad - mean, beta1)
+        return _moved(mean, grad - mean, beta1), square
+
+    def descend(weights: Array, mean: Array, square: Array, grad: Array) -> Array:
         size = xp.sqrt(square)
         size += epsilon
         heading = grad * (1 - beta1) + mean * beta1 if use_nesterov else mean
         step = np.divide(heading, size, out=size) if isinstance(size, np.ndarray) else heading / size
         step *= rate
         weights -= step
-        return weights, mean, square
+        return weights
 
-    arrays = [*(_changeable(xp, cell) for cell in (var, m, v)), grad]
+    weights, mean, square = (_changeable(xp, cell) for cell in (var, m, v))
+
+    def update(rows: slice) -> None:
+        descend(weights[rows], *average(mean[rows], square[rows], grad[rows]), grad[rows])
+
     if xp is np and grad.size >= _WORTH_TWO_CORES:
-        in_halves(lambda rows: update(*(array[rows] for array in arrays)), len(grad))
+        in_halves(update, len(grad))
     else:
-        var.value, m.value, v.value = update(*arrays)
+        m.value, v.value = average(mean, square, grad)
+        var.value = descend(weights, m.value, v.value, grad)
     return var
 
 

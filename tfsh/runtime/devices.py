@@ -52,6 +52,10 @@ class Device:
     def wait(self) -> None:
         """Return once the work handed to this device is done."""
 
+    def is_finite(self, value: Array) -> bool:
+        """Whether a value of this device is free of nan and inf. Only the answer crosses."""
+        return bool(self.xp.isfinite(value).all())
+
     def kernel(self, op: Operation, state: dict[str, Any]) -> Kernel:
         """The node's computation, on this device's values."""
         compute = op.op_def.computation(np, op, state)

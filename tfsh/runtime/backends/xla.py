@@ -13,7 +13,7 @@ import numpy as np
 
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
-from tfsh.runtime.backends import clusters, xla_windows
+from tfsh.runtime.backends import clusters, xla_kernels
 from tfsh.runtime.devices import Accelerator, Device, Kernel
 from tfsh.runtime.steps import Slots, Step
 
@@ -60,8 +60,15 @@ class XlaDevice(Accelerator):
     def fetch(self, value: Array) -> Array:
         return np.asarray(value)
 
+    def copy(self, value: Array) -> Array:
+        return jax.device_put(value, self.target, may_alias=False)
+
+    def is_finite(self, value: Array) -> bool:
+        # Outside a cluster JAX compiles each call, and on the CPU NumPy can read the value where it lies.
+        return bool(np.isfinite(value).all()) if self.target.platform == "cpu" else super().is_finite(value)
+
     def own_kernel(self, op: Operation, state: dict[str, Any]) -> Kernel:
-        compute = xla_windows.kernel(op, super().own_kernel(op, state))
+        compute = xla_kernels.kernel(op, super().own_kernel(op, state))
 
         def on_this_device(*inputs: Array) -> Any:
             with jax.default_device(self.target), running_out_as_memory_error():

@@ -1,4 +1,4 @@
-"""Convolution and max pooling in forms that XLA compiles far better than a table of windows."""
+"""Convolution, max pooling and narrow products, in forms that XLA compiles better than the general kernels."""
 
 from __future__ import annotations
 
@@ -13,10 +13,15 @@ from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
 from tfsh.runtime.devices import Kernel
 
+# With fewer columns in the result, XLA's product on the CPU cannot fill its vector registers.
+_NARROW = 16
+
 
 def kernel(op: Operation, general: Kernel) -> Kernel:
     """XLA's version of this node, in the usual cases. The op's `general` kernel does, or refuses, the rest."""
     attrs = op.attrs
+    if op.type == "MatMul" and attrs["transpose_a"] and not attrs["transpose_b"]:
+        return functools.partial(_product_of_columns, general)
     if attrs.get("data_format") != "NHWC" or not op.outputs[0].dtype.is_floating:
         return general
     if any(attrs.get(key, (1,))[axis] != 1 for key in ("strides", "dilations", "ksize") for axis in (0, -1)):
@@ -49,6 +54,13 @@ def kernel(op: Operation, general: Kernel) -> Kernel:
         "MaxPoolGrad": to_winners,
     }
     return kernels.get(op.type, general)
+
+
+def _product_of_columns(general: Kernel, a: Array, b: Array) -> Array:
+    """a.T @ b. A narrow one, such as the gradient of a classifier's last layer, is quicker lying on its side."""
+    if a.ndim == b.ndim == 2 and len(a) == len(b) and b.shape[1] < _NARROW <= a.shape[1]:
+        return lax.optimization_barrier(general(b, a)).T
+    return general(a, b)
 
 
 def _to_first_largest(images: Array, dy: Array, down: int, across: int) -> Array:

@@ -1,0 +1,77 @@
+"""Let a compiled cluster write a large variable's new value over its old one, and never lose the variable.
+
+JAX calls that donating the old value. It is gone once the call has begun, so:
+
+- XLA gets a copy while anything else holds the value, and until a call with the same sizes has worked.
+- When a kernel refuses its values, the function gives the variable back unchanged.
+- Ctrl-C waits until the new value is stored.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import jax.numpy as jnp
+
+from tfsh.errors import ResourceExhaustedError, TfshError
+from tfsh.graph.cell import Cell
+from tfsh.graph.nodes import Operation
+from tfsh.graph.opdef import Array
+from tfsh.runtime.steps import Step
+
+WORTH_DONATING = 1 << 14  # elements
+
+
+def worthwhile_slots(steps: Sequence[Step]) -> set[int]:
+    """The slots of the large variables that these steps compute from their own old values."""
+    changing = [step for step in steps if step.kind == "op" and step.action and step.op.op_def.takes_ref]
+    if not all(step.op.attrs.get("validate_shape", True) for step in changing):
+        return set()
+    return {
+        place.slot
+        for step in changing
+        if step.op.type not in ("Assign", "IsVariableInitialized")
+        for argument, tensor, place in zip(step.op.op_def.inputs, step.op.inputs, step.inputs, strict=True)
+        if argument.is_ref and (tensor.shape.num_elements() or 0) >= WORTH_DONATING
+    }
+
+
+def any_of(doubts: Sequence[Array]) -> Array:
+    return functools.reduce(jnp.logical_or, doubts)
+
+
+class GuardedCell(Cell):
+    """A donated variable while it is traced. What is stored in it counts only if no kernel has refused its values.
+
+    Choosing at each store, and not once at the end, lets later steps read the chosen value in place of the old.
+    """
+
+    __slots__ = ("doubts", "heeded", "start")
+
+    def __init__(self, op: Operation, start: Array, doubts: list[Array]) -> None:
+        super().__init__(op)
+        self.start, self.doubts, self.heeded = start, doubts, 0
+        self.value = start
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "value" and self.doubts:
+            value, self.heeded = jnp.where(any_of(self.doubts), self.start, value), len(self.doubts)
+        super().__setattr__(name, value)
+
+    def last_value(self) -> Array:
+        """A kernel after the last update may have refused too."""
+        return jnp.where(any_of(self.doubts), self.start, self.value) if self.heeded < len(self.doubts) else self.value
+
+
+def forget_lost(cells: Sequence[Cell]) -> TfshError | None:
+    """Empty the cells that a failed call has used up, as when another program took the memory that it once had."""
+    lost = [cell for cell in cells if cell.initialized and cell.value.is_deleted()]
+    for cell in lost:
+        del cell.value
+    if not lost:
+        return None
+    names = ", ".join(cell.op.outputs[0].label for cell in lost)
+    message = f"XLA stopped in the middle of an update, so these variables have no value now: {names}"
+    return ResourceExhaustedError("too-large", message, help="free some memory, then `restore` them or type `init`")
