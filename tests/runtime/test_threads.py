@@ -65,6 +65,15 @@ def test_the_helper_passes_on_results_errors_and_float_faults(two_cores):
     assert faults == ["divide by zero"]
 
 
+@pytest.mark.parametrize(
+    ("count", "lead", "sizes"), [(100, 0, [50, 50]), (100, 16, [58, 42]), (100, 999, [62, 38]), (1, 9, [0, 1])]
+)
+def test_the_halves_cover_every_item_whatever_the_lead(two_cores, count, lead, sizes):
+    first, second = cores.in_halves(lambda part: list(range(count)[part]), count, lead)
+    assert first + second == list(range(count))
+    assert [len(first), len(second)] == sizes
+
+
 def test_training_on_two_cores_gives_the_numbers_of_one(two_cores, workspace, run_tfs, monkeypatch):
     workspace.context.hardware.prefer("CPU:0")
     run_tfs(TRAINING)

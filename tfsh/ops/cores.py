@@ -29,9 +29,14 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_halves(work: Callable[[slice], T], count: int) -> list[T]:
-    """`work` on the first half of `count` items and on the second, side by side if a core is free."""
-    first, second = slice(0, count // 2), slice(count // 2, count)
+def in_halves(work: Callable[[slice], T], count: int, lead: int = 0) -> list[T]:
+    """`work` on the first half of `count` items and on the second, side by side if a core is free.
+
+    The first half has `lead` more items: as many as can be done while the helper wakes. This thread then
+    finishes last, and need not sleep and be woken itself.
+    """
+    middle = (count + min(lead, count // 4)) // 2
+    first, second = slice(0, middle), slice(middle, count)
     helper = _helper(os.getpid())
     if helper is None:
         return [work(first), work(second)]

@@ -30,6 +30,7 @@ _NEGLIGIBLE = 1e-30
 _NEGLIGIBLE_SQUARE = 1e-36
 
 _WORTH_TWO_CORES = 1 << 17  # elements
+_WHILE_HELPER_WAKES = 28_000  # elements
 
 
 def _changeable(xp: Namespace, cell: Cell) -> Array:
@@ -62,7 +63,9 @@ def _clear_negligible(xp: Namespace, state: State, *averages: tuple[Cell, float]
     if state["steps"] % _STEPS_BETWEEN_CLEARING == 0:
         for cell, bound in averages:
             if cell.value.dtype == np.float32:
-                cell.value = cell.value * (xp.abs(cell.value) > bound)
+                average = _changeable(xp, cell)
+                average *= xp.abs(average) > bound
+                cell.value = average
 
 
 def _gradient_descent(xp: Namespace, var: Cell, alpha: Array, delta: Array) -> Cell:
@@ -75,11 +78,11 @@ def _gradient_descent(xp: Namespace, var: Cell, alpha: Array, delta: Array) -> C
 def _momentum(
     xp: Namespace, var: Cell, accum: Cell, lr: Array, grad: Array, momentum: Array, *, use_nesterov: bool, state: State
 ) -> Cell:
+    _clear_negligible(xp, state, (accum, _NEGLIGIBLE))
     velocity = _changeable(xp, accum)
     velocity *= momentum
     velocity += grad
     accum.value = velocity
-    _clear_negligible(xp, state, (accum, _NEGLIGIBLE))
     return _subtract(xp, var, grad * lr + accum.value * momentum * lr if use_nesterov else accum.value * lr)
 
 
@@ -131,13 +134,13 @@ def _adam(xp: Namespace, var: Cell, m: Cell, v: Cell, *values: Array, use_nester
         weights -= step
         return weights
 
-    weights, mean, square = (_changeable(xp, cell) for cell in (var, m, v))
+    weights, mean, square = _changeable(xp, var), _changeable(xp, m), _changeable(xp, v)
 
     def update(rows: slice) -> None:
         descend(weights[rows], *average(mean[rows], square[rows], grad[rows]), grad[rows])
 
     if xp is np and grad.size >= _WORTH_TWO_CORES:
-        in_halves(update, len(grad))
+        in_halves(update, len(grad), _WHILE_HELPER_WAKES * len(grad) // grad.size)
     else:
         m.value, v.value = average(mean, square, grad)
         var.value = descend(weights, m.value, v.value, grad)

@@ -18,6 +18,7 @@ PRODUCTS = frozenset(("MatMul", "BatchMatMul", "BatchMatMulV2", "SparseMatMul"))
 # The two factors' element counts, multiplied. Two square matrices reach these with 181 rows, and with 724.
 _MEDIUM = 1 << 30
 _LARGE = 1 << 38
+_WHILE_HELPER_WAKES = 3_000_000  # multiplications
 
 
 def on_enough_cores(op: Operation, multiply: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:
@@ -39,11 +40,16 @@ def on_enough_cores(op: Operation, multiply: Callable[[Array, Array], Array]) ->
 def _on_two_cores(a: Array, b: Array) -> Array:
     """Cut the result along its longer side, so that each core reads only half of the larger factor."""
     result = np.empty((a.shape[0], b.shape[1]), a.dtype)
-    if result.shape[0] >= result.shape[1]:
-        in_halves(lambda rows: np.matmul(a[rows], b, out=result[rows]), result.shape[0])
+    if len(a) >= b.shape[1]:
+        in_halves(lambda rows: np.matmul(a[rows], b, out=result[rows]), len(a), _lead(b))
     else:
-        in_halves(lambda columns: np.matmul(a, b[:, columns], out=result[:, columns]), result.shape[1])
+        in_halves(lambda columns: np.matmul(a, b[:, columns], out=result[:, columns]), b.shape[1], _lead(a))
     return result
+
+
+def _lead(uncut: Array) -> int:
+    """OpenBLAS works on eight rows at a time, so each half gains or loses a multiple of eight."""
+    return int(_WHILE_HELPER_WAKES // uncut.size // 16 * 16)
 
 
 @functools.cache
