@@ -69,3 +69,19 @@ def test_an_error_gives_the_fix(run_tfs, error_of, call, name, advice):
     error = error_of(call)
     assert error.name == name
     assert advice in error.help
+
+
+@pytest.mark.parametrize("classes", [1, 10, 32, 33])
+@pytest.mark.parametrize("rows", [0, 1, 7])
+def test_sparse_cross_entropy_is_right_for_few_classes_and_for_many(rows, classes, workspace, run_tfs, error_of):
+    scores = workspace.names["scores"] = np.random.RandomState(0).normal(0, 30, (classes, rows)).T
+    labels = workspace.names["labels"] = np.arange(rows) % classes
+    run_tfs("x = placeholder f64[?, ?]; y = placeholder i32[?]; before = scores * 1")
+    run_tfs("loss = sparse_softmax_cross_entropy_with_logits(labels=y, logits=x); slope = gradients(loss, x)[0]")
+    run_tfs("found = run loss, slope feed x=scores, y=labels")
+    logs = scores - np.logaddexp.reduce(scores, axis=1, keepdims=True)
+    np.testing.assert_allclose(workspace.names["found"][0], -logs[np.arange(rows), labels], atol=1e-12)
+    np.testing.assert_allclose(workspace.names["found"][1], np.exp(logs) - np.eye(classes)[labels], atol=1e-12)
+    np.testing.assert_array_equal(scores, workspace.names["before"])
+    for bad in (-1, classes) if rows else ():
+        assert f"no class {bad}:" in error_of(f"run loss feed x=scores, y=labels * 0 + {bad}").message

@@ -5,6 +5,8 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from tfsh.errors import FailedPreconditionError
 
 if TYPE_CHECKING:
@@ -35,8 +37,9 @@ class Cell:
         return sys.getrefcount(self.value) > _HELD_ONCE
 
     def writable(self, xp: Namespace) -> Array:
-        """The value, or a copy of a shared one, which may be changed in place and then stored in `value` again."""
-        if self.is_shared or getattr(self.value, "base", None) is not None:
+        """The value, or a copy of a shared one, for `+=` and the like. Store their result in `value` again."""
+        is_shared = sys.getrefcount(self.value) > _HELD_ONCE or getattr(self.value, "base", None) is not None
+        if is_shared and not isinstance(self.value, np.generic):  # Nothing changes a NumPy scalar.
             self.value = xp.array(self.value)
         return self.value
 

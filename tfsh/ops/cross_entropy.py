@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshError, TfshValueError
 from tfsh.graph import dtypes
@@ -20,6 +22,7 @@ from tfsh.ops.building import build
 from tfsh.ops.conversion import spelling
 from tfsh.ops.shape_rules import broadcast, scalar, with_rank
 
+_FEW_CLASSES = 32
 _LOGITS = "logits = const [[2.0, 1.0, 0.0], [0.0, 1.0, 3.0]]\n"
 
 
@@ -118,8 +121,25 @@ def _sparse_shape(op: Operation) -> tuple[Shape, Shape]:
     return batch, Shape((*batch.as_list(), classes))
 
 
+def _sparse_by_columns(logits: Array, labels: Array) -> tuple[Array, Array]:
+    """NumPy pays for each row that it reduces, so with few classes it is quicker to give each class a row."""
+    shifted = logits.T.copy()
+    chosen = np.ravel_multi_index((labels, np.arange(len(labels))), shifted.shape)
+    shifted -= np.maximum.reduce(shifted)
+    chances = np.exp(shifted)
+    total = np.add.reduce(chances)
+    chances /= total
+    chances.reshape(-1)[chosen] -= 1
+    return np.log(total) - shifted.take(chosen), chances.T.copy()
+
+
 def _sparse(xp: Namespace, logits: Array, labels: Array, *, op: Operation) -> tuple[Array, Array]:
     classes = logits.shape[1]
+    if xp is np and 0 < classes <= _FEW_CLASSES and logits.itemsize > 2:
+        try:
+            return _sparse_by_columns(logits, labels)
+        except ValueError:  # A label is out of range.
+            pass
     outside = (labels < 0) | (labels >= classes)
     if xp.any(outside) or not classes:
         label = int(labels[outside][0]) if labels.size else 0

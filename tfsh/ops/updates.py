@@ -33,13 +33,8 @@ _WORTH_TWO_CORES = 1 << 17  # elements
 _WHILE_HELPER_WAKES = 28_000  # elements
 
 
-def _changeable(xp: Namespace, cell: Cell) -> Array:
-    """The value, for `+=` and the like. They leave a NumPy scalar as it is, and give a new one."""
-    return cell.value if isinstance(cell.value, np.generic) else cell.writable(xp)
-
-
 def _subtract(xp: Namespace, var: Cell, step: Array) -> Cell:
-    value = _changeable(xp, var)
+    value = var.writable(xp)
     value -= step
     var.value = value
     return var
@@ -54,7 +49,7 @@ def _moved(average: Array, gap: Array, decay: Array) -> Array:
 
 def _move_average(xp: Namespace, average: Cell, sample: Array, decay: Array) -> Array:
     gap = sample - average.value
-    average.value = _moved(_changeable(xp, average), gap, decay)
+    average.value = _moved(average.writable(xp), gap, decay)
     return average.value
 
 
@@ -63,7 +58,7 @@ def _clear_negligible(xp: Namespace, state: State, *averages: tuple[Cell, float]
     if state["steps"] % _STEPS_BETWEEN_CLEARING == 0:
         for cell, bound in averages:
             if cell.value.dtype == np.float32:
-                average = _changeable(xp, cell)
+                average = cell.writable(xp)
                 average *= xp.abs(average) > bound
                 cell.value = average
 
@@ -79,7 +74,7 @@ def _momentum(
     xp: Namespace, var: Cell, accum: Cell, lr: Array, grad: Array, momentum: Array, *, use_nesterov: bool, state: State
 ) -> Cell:
     _clear_negligible(xp, state, (accum, _NEGLIGIBLE))
-    velocity = _changeable(xp, accum)
+    velocity = accum.writable(xp)
     velocity *= momentum
     velocity += grad
     accum.value = velocity
@@ -134,7 +129,7 @@ def _adam(xp: Namespace, var: Cell, m: Cell, v: Cell, *values: Array, use_nester
         weights -= step
         return weights
 
-    weights, mean, square = _changeable(xp, var), _changeable(xp, m), _changeable(xp, v)
+    weights, mean, square = var.writable(xp), m.writable(xp), v.writable(xp)
 
     def update(rows: slice) -> None:
         descend(weights[rows], *average(mean[rows], square[rows], grad[rows]), grad[rows])
