@@ -82,7 +82,8 @@ def _logits_gradient(g: Graph, op: Operation, dloss: Tensor | None, dbackprop: T
         terms.append(arithmetic.multiply(g, shapes.expand_dims(g, dloss, -1), op.outputs[1]))
     if dbackprop is not None:  # Only a second gradient comes this way.
         terms.append(softmax.through_softmax(g, softmax.softmax(g, op.inputs[0]), dbackprop))
-    return _total(g, terms)
+    logits, total = op.inputs[0], _total(g, terms)
+    return total if logits.shape.fits(total.shape) else unbroadcast.unbroadcast(g, total, logits)
 
 
 def _labels_gradient(g: Graph, op: Operation, dloss: Tensor | None, dbackprop: Tensor | None) -> Tensor:
