@@ -58,6 +58,13 @@ def test_a_repeated_update_keeps_the_variable_where_it_is(workspace, run_tfs):
     assert compiled_of(workspace).versions == 1
 
 
+def test_weights_that_backpropagation_reads_again_are_not_donated(workspace, run_tfs):
+    run_tfs("x = placeholder f32[?, 200]; A = var ones([200, 200]); B = var ones([200, 200])")
+    run_tfs("train = sgd(0.1).minimize(reduce_sum(x @ A @ B)); init; run train feed x=np.ones([1, 200])")
+    (layout,) = compiled_of(workspace).layouts.values()
+    assert [cell.op for cell in layout.donated] == [workspace.names["A"].op]
+
+
 @pytest.mark.parametrize(
     "optimizer",
     [
@@ -107,8 +114,8 @@ def test_whoever_holds_the_old_value_keeps_it(hold, workspace, run_tfs):
 
 
 def test_a_variable_may_still_change_its_shape(workspace, run_tfs):
-    run_tfs("v = var zeros([200, 100]); i = placeholder i32[]; init; amount = gather([1.0], i)")
-    run_tfs("with control_dependencies([assign_add(v, v + amount)]) { cut = assign(v, [7.0], validate_shape=false) }")
+    run_tfs("v = var zeros([200, 100]); i = placeholder i32[]; init; more = fill([200, 100], gather([1.0], i))")
+    run_tfs("with control_dependencies([assign_add(v, more)]) { cut = assign(v, [7.0], validate_shape=false) }")
     assert run_tfs("run cut feed i=0") == "[7.]\n"
 
 

@@ -10,6 +10,7 @@ JAX calls that donating the old value. It is gone once the call has begun, so:
 from __future__ import annotations
 
 import functools
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,14 +20,21 @@ from tfsh.errors import ResourceExhaustedError, TfshError
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
+from tfsh.ops.folding import MEASURING
 from tfsh.runtime.steps import Step
 
 WORTH_DONATING = 1 << 14  # elements
 
 
 def worthwhile_slots(steps: Sequence[Step]) -> set[int]:
-    """The slots of the large variables that these steps compute from their own old values."""
-    changing = [step for step in steps if step.kind == "op" and step.action and step.op.op_def.takes_ref]
+    """The slots of the large variables that these steps compute from their own old values.
+
+    Left out are those with more than one other reader, such as the weights that backpropagation reads again.
+    Nothing orders that read before the update, so XLA would copy the variable first.
+    """
+    busy = [step for step in steps if step.action and step.op.type not in MEASURING]
+    uses = Counter(slot for step in busy for slot in {place.slot for place in step.inputs})
+    changing = [step for step in busy if step.kind == "op" and step.op.op_def.takes_ref]
     if not all(step.op.attrs.get("validate_shape", True) for step in changing):
         return set()
     return {
@@ -34,7 +42,7 @@ def worthwhile_slots(steps: Sequence[Step]) -> set[int]:
         for step in changing
         if step.op.type not in ("Assign", "IsVariableInitialized")
         for argument, tensor, place in zip(step.op.op_def.inputs, step.op.inputs, step.inputs, strict=True)
-        if argument.is_ref and (tensor.shape.num_elements() or 0) >= WORTH_DONATING
+        if argument.is_ref and (tensor.shape.num_elements() or 0) >= WORTH_DONATING and uses[place.slot] <= 2
     }
 
 
