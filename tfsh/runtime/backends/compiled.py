@@ -72,8 +72,7 @@ class Compiled:
         self.donated_slots = donation.worthwhile_slots(steps).intersection(self.cell_slots)
         self.layouts: dict[tuple[Cell, ...], _Layout] = {}
         self.versions = 0
-        here = jax.sharding.SingleDeviceSharding(device.target)
-        self.function = jax.jit(self._trace, static_argnums=(0, 1), donate_argnums=2, out_shardings=here)
+        self.function = jax.jit(self._trace, static_argnums=(0, 1), donate_argnums=2, out_shardings=device.sharding)
 
     def run(self, slots: Slots) -> None:
         if self.versions > _MOST_VERSIONS or not self._run_compiled(slots):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -51,6 +52,11 @@ class XlaDevice(Accelerator):
         super().__init__(device_type, index, f"XLA through JAX {jax.__version__}")
         self.xp = _Numpy()
         self.target = target
+
+    @functools.cached_property
+    def sharding(self) -> Any:
+        """JAX's way to say "on this device". Its releases differ in how to make one, so it is taken from an array."""
+        return self.put(np.zeros(0)).sharding
 
     def put(self, value: Array) -> Array:
         if self.xp.doubts is not None:
