@@ -104,6 +104,15 @@ def test_a_copy_of_the_variable_keeps_its_value(command, same, workspace, run_tf
     assert levels(workspace, "v") == [5]
 
 
+def test_variables_that_start_from_one_tensor_stay_apart(workspace, run_tfs):
+    run_tfs("t = ones([200, 100]); a = var t; b = var t; init; up = assign_add(a, t); both = group(up, assign(b, up))")
+    run_tfs("for _ in range(3) { run do up }")
+    assert [levels(workspace, name) for name in "ab"] == [[4], [1]]
+    run_tfs("for _ in range(2) { run both; run do up }")
+    assert [levels(workspace, name) for name in "ab"] == [[8], [7]]
+    assert run_tfs("run reduce_max(t)") == "1.0\n"
+
+
 @pytest.mark.parametrize("hold", [lambda value: value, np.asarray], ids=["array", "view"])
 def test_whoever_holds_the_old_value_keeps_it(hold, workspace, run_tfs):
     run_tfs(COUNTER)
