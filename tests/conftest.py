@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -58,6 +59,19 @@ def workspace(stdout, stderr, tmp_path, monkeypatch):
     """A new workspace in the empty folder `tmp_path`. It writes plain text, 100 wide, to `stdout` and `stderr`."""
     monkeypatch.chdir(tmp_path)
     return open_workspace(PlainOutput(stdout, stderr, width=100))
+
+
+@pytest.fixture
+def xla(workspace):
+    pytest.importorskip("jax")
+    workspace.context.hardware.prefer("XLA_CPU:0")
+
+
+@pytest.fixture
+def ctrl_c_works():
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
 
 
 @pytest.fixture

@@ -50,13 +50,6 @@ def execute_with_ctrl_c(workspace, text, instants):
     return count
 
 
-@pytest.fixture
-def ctrl_c_works():
-    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, earlier)
-
-
 @pytest.mark.parametrize("text", [BUILD, BUILD.replace(") }", "); nothing }"), "undo"], ids=["build", "fail", "undo"])
 def test_a_statement_is_done_whole_or_not_at_all(ctrl_c_works, text):
     def start():

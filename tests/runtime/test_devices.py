@@ -21,12 +21,6 @@ def gpu():
         yield cupy
 
 
-@pytest.fixture
-def xla(workspace):
-    pytest.importorskip("jax")
-    workspace.context.hardware.prefer("XLA_CPU:0")
-
-
 def placed(workspace, name):
     return workspace.context.session.device_of(workspace.names[name].op).short_name
 

@@ -6,12 +6,12 @@ import signal
 import numpy as np
 import pytest
 
-from tests.test_interrupts import ctrl_c_works, execute_with_ctrl_c  # noqa: F401
+from tests.test_interrupts import execute_with_ctrl_c
 from tfsh.api import open_workspace
 from tfsh.display.plain import PlainOutput
 from tfsh.runtime.alignment import aligned_empty
 
-pytest.importorskip("jax")
+pytestmark = pytest.mark.usefixtures("xla")
 
 COUNTER = """
 v = var zeros([200, 100]); n = var 0; i = placeholder i32[?]
@@ -29,11 +29,6 @@ init
 data = np.sin(np.arange(800)).reshape([4, 200])
 for _ in range(4) { run train feed x=data, y=[0, 1, 2, 1] }
 """
-
-
-@pytest.fixture(autouse=True)
-def xla(workspace):
-    workspace.context.hardware.prefer("XLA_CPU:0")
 
 
 def held(workspace, name):
@@ -158,7 +153,7 @@ def test_a_failure_in_place_says_what_is_lost(workspace, run_tfs, error_of):
     assert run_tfs("init; run v[0, 0]") == "0.0\n"
 
 
-def test_ctrl_c_at_any_instant_leaves_whole_steps(ctrl_c_works, workspace, run_tfs):  # noqa: F811
+def test_ctrl_c_at_any_instant_leaves_whole_steps(ctrl_c_works, workspace, run_tfs):
     run_tfs(COUNTER + "def step() { run bump feed i=[0] }")
     total = execute_with_ctrl_c(workspace, "step()", ())
     for instant in range(1, total):
@@ -167,7 +162,7 @@ def test_ctrl_c_at_any_instant_leaves_whole_steps(ctrl_c_works, workspace, run_t
     assert 4 < levels(workspace, "n")[0] < total
 
 
-def test_ctrl_c_during_a_step_stops_the_loop_at_its_end(ctrl_c_works, workspace, run_tfs):  # noqa: F811
+def test_ctrl_c_during_a_step_stops_the_loop_at_its_end(ctrl_c_works, workspace, run_tfs):
     run_tfs(COUNTER)
     compiled = compiled_of(workspace)
     function = compiled.function

@@ -20,8 +20,10 @@ class Cell:
     __slots__ = ("op", "value")
     value: Array
 
-    def __init__(self, op: Operation) -> None:
+    def __init__(self, op: Operation, value: Array | None = None) -> None:
         self.op = op
+        if value is not None:
+            self.value = value
 
     @property
     def initialized(self) -> bool:
@@ -38,6 +40,7 @@ class Cell:
 
     def writable(self, xp: Namespace) -> Array:
         """The value, or a copy of a shared one, for `+=` and the like. Store their result in `value` again."""
+        # `self.is_shared` is spelled out, because every update of every step comes this way.
         is_shared = sys.getrefcount(self.value) > _HELD_ONCE or getattr(self.value, "base", None) is not None
         if is_shared and not isinstance(self.value, np.generic):  # Nothing changes a NumPy scalar.
             self.value = xp.array(self.value)

@@ -104,9 +104,7 @@ def _for_rows(dense: OpDef, attrs: dict[str, Attr]) -> OpDef:
         # A row that is listed twice is updated twice, the second time from the result of the first.
         repeats = len(xp.unique(indices)) < len(indices)
         for part in [slice(n, n + 1) for n in range(len(indices))] if repeats else [slice(None)]:
-            rows = [Cell(cell.op) for cell in cells]
-            for row, cell in zip(rows, cells, strict=True):
-                row.value = cell.value[indices[part]]
+            rows = [Cell(cell.op, cell.value[indices[part]]) for cell in cells]
             update(*rows, *inputs[tables:at], grad[part], *inputs[at + 2 :])
             for row, cell in zip(rows, cells, strict=True):
                 cell.writable(xp)[indices[part]] = row.value

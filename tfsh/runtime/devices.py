@@ -104,9 +104,7 @@ class Accelerator(Device):
         def fetched(value: Any) -> Any:
             if not isinstance(value, Cell):
                 return self.fetch(value)
-            twin = Cell(value.op)
-            twin.value = np.array(self.fetch(value.value))
-            return twin
+            return Cell(value.op, np.array(self.fetch(value.value)))
 
         def helped(*inputs: Any) -> Any:
             twins = [fetched(value) for value in inputs]

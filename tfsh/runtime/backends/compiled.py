@@ -15,7 +15,6 @@ import numpy as np
 
 from tfsh.errors import FailedPreconditionError
 from tfsh.graph.cell import Cell
-from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
 from tfsh.interrupts import done_whole
 from tfsh.ops.folding import MEASURING
@@ -93,6 +92,7 @@ class Compiled:
         sizes = (settings, *[slots[slot].shape for slot in self.value_slots])
         if sizes in layout.proven and not is_shared:
             return self._call_in_place(layout, settings, slots)
+        # The copies are made inside the call, where a lack of memory is caught.
         worked = self._call(layout, settings, slots, (self.device.copy(cell.value) for cell in layout.donated))
         if worked:
             layout.proven.add(sizes)
@@ -134,7 +134,7 @@ class Compiled:
         with self.device.tracing() as doubts:
             starts = zip(layout.donated, donated, strict=True)
             guarded = [donation.GuardedCell(cell.op, value, doubts) for cell, value in starts]
-            plain = [_holding(cell.op, value) for cell, value in zip(layout.others, others, strict=True)]
+            plain = [Cell(cell.op, value) for cell, value in zip(layout.others, others, strict=True)]
             twins = {twin.op: twin for twin in (*guarded, *plain)}
             slots: Any = {**self.fixed, **dict(zip(self.value_slots, values, strict=True))}
             slots.update(jax.lax.optimization_barrier(self.numbers))  # Or XLA would turn x / 10 into x * 0.1.
@@ -152,13 +152,6 @@ class Compiled:
             ],
             donation.any_of(doubts) if doubts else None,
         )
-
-
-def _holding(op: Operation, value: Array | None) -> Cell:
-    cell = Cell(op)
-    if value is not None:
-        cell.value = value
-    return cell
 
 
 def _values_of(cells: list[Cell]) -> list[Array | None]:

@@ -59,9 +59,8 @@ class GuardedCell(Cell):
     __slots__ = ("doubts", "heeded", "start")
 
     def __init__(self, op: Operation, start: Array, doubts: list[Array]) -> None:
-        super().__init__(op)
         self.start, self.doubts, self.heeded = start, doubts, 0
-        self.value = start
+        super().__init__(op, start)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name == "value" and self.doubts:
