@@ -3,6 +3,7 @@
 python benchmarks/scaling.py
 """
 
+import importlib.util
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,11 @@ TASKS = {
     "add a node and run it": ("x = placeholder f32[]", "for i in range(n // 10) { value = run -x feed x=i }"),
 }
 LARGE_VALUES = "h = ones([25000000]); for _ in range(200) { h = h + 1 }"
+FED_ON_XLA = """
+x = placeholder f32[?]; h = x
+with device("/device:XLA_CPU:0") { for _ in range(100) { h = tanh(h) + 1 }; total = reduce_sum(h) }
+data = np.ones([25000000], f32)
+"""
 MEASURE = """
 import resource, sys
 from tfsh.__main__ import main
@@ -43,6 +49,8 @@ def main():
             cells = [measured(f"n = {n}; {setup}", task, folder) for n, folder in ((10**4, small), (10**5, large))]
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
         print("\n200 ops on a 100 MB tensor:", measured(LARGE_VALUES, "value = run h[0]", small))
+        if importlib.util.find_spec("jax"):
+            print("and on a fed one, under XLA:", measured(FED_ON_XLA, "value = run total feed x=data", small))
 
 
 if __name__ == "__main__":
