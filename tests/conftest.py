@@ -22,6 +22,11 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """A file's bytes never name a test: they may hold the time, and parallel workers must agree on every name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session", autouse=True)
 def cache_folder():
     """One cache for the whole run, so that the parser's tables are built once."""

@@ -41,7 +41,11 @@ def test_pickles_are_refused(save):
         parse_arrays(saved(save, np.array([{}])), "a")
 
 
-@pytest.mark.parametrize("data", [IDX, saved(np.save, MATRIX), saved(np.savez, MATRIX), gzip.compress(IDX)])
+@pytest.mark.parametrize(
+    "data",
+    [IDX, saved(np.save, MATRIX), saved(np.savez, MATRIX), gzip.compress(IDX, mtime=0)],
+    ids=["idx", "npy", "npz", "gzip"],
+)
 def test_a_file_cut_anywhere_is_refused(tmp_path, data):
     for length in range(len(data)):
         (tmp_path / "a").write_bytes(data[:length])
@@ -50,7 +54,9 @@ def test_a_file_cut_anywhere_is_refused(tmp_path, data):
         assert caught.value.name == "bad-file"
 
 
-@pytest.mark.parametrize("data", [gzip.compress(bytes(20_000)), saved(np.savez_compressed, np.zeros(20_000))])
+@pytest.mark.parametrize(
+    "data", [gzip.compress(bytes(20_000), mtime=0), saved(np.savez_compressed, np.zeros(20_000))], ids=["gzip", "npz"]
+)
 def test_the_unpacked_size_is_limited(tmp_path, monkeypatch, data):
     monkeypatch.setattr(limits, "UNPACKED_FILE_BYTES", 10_000)
     (tmp_path / "a").write_bytes(data)
