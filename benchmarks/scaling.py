@@ -24,8 +24,8 @@ LARGE_VALUES = "h = ones([25000000]); for _ in range(200) { h = h + 1 }"
 FED_ON_XLA = """
 x = placeholder f32[?]; h = x
 with device("/device:XLA_CPU:0") { for _ in range(100) { h = tanh(h) + 1 }; total = reduce_sum(h) }
-data = np.ones([25000000], f32)
 """
+FEEDS = {"reads in place": "np.ones([25000000], f32)", "must copy": "np.ones([25000000], f32) / 2"}
 MEASURE = """
 import resource, sys
 from tfsh.__main__ import main
@@ -50,7 +50,9 @@ def main():
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
         print("\n200 ops on a 100 MB tensor:", measured(LARGE_VALUES, "value = run h[0]", small))
         if importlib.util.find_spec("jax"):
-            print("and on a fed one, under XLA:", measured(FED_ON_XLA, "value = run total feed x=data", small))
+            for name, feed in FEEDS.items():
+                setup = f"{FED_ON_XLA}data = {feed}"
+                print(f"and on a feed that XLA {name}:", measured(setup, "value = run total feed x=data", small))
 
 
 if __name__ == "__main__":

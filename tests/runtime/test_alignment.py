@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from tfsh.runtime.alignment import LINE_BYTES
+from tfsh.runtime.alignment import LINE_BYTES, aligned_copy
+from tfsh.runtime.feeds import feeder
 
 
 def test_the_batches_of_a_dataset_are_aligned(workspace, run_tfs):
@@ -19,3 +20,38 @@ def test_a_shuffled_batch_holds_the_rows_that_it_should(data, workspace, run_tfs
     assert [len(rows) for _, rows in workspace.names["made"]] == [256, 44]
     for batch, rows in workspace.names["made"]:
         np.testing.assert_array_equal(batch, whole[rows], strict=True)
+
+
+@pytest.mark.parametrize(
+    "text", ["np.zeros([n, 9])", "np.ones([n, 9])", "np.full([n, 9], 7)", "np.array(a[:n])", "a[:n].astype(np.float32)"]
+)
+def test_a_filled_or_converted_array_is_aligned(text, workspace, run_tfs):
+    whole = workspace.names["a"] = np.arange(27_000.0).reshape(3000, 9)
+    run_tfs(f"made = [{text} for n in range(2000, 2008)]")
+    assert [array.ctypes.data % LINE_BYTES for array in workspace.names["made"]] == [0] * 8
+    np.testing.assert_array_equal(
+        workspace.names["made"][0], eval(text, {"np": np, "a": whole, "n": 2000}), strict=True
+    )
+
+
+def test_a_converted_feed_is_aligned(workspace, run_tfs):
+    run_tfs("x = placeholder f32[?]")
+    fed = [feeder(workspace.names["x"])(np.arange(20_000.0 + n)) for n in range(8)]
+    assert [array.ctypes.data % LINE_BYTES for array in fed] == [0] * 8
+    np.testing.assert_array_equal(fed[0], np.arange(20_000, dtype=np.float32), strict=True)
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8", "i4", "u1", "?", "U", "O"])
+@pytest.mark.parametrize("data", ["a", "a.T", "a[::-1, ::2]", "a > 5", "a.astype(int).astype('U2')", "a[0, 0, ...]"])
+def test_an_aligned_copy_is_what_numpy_would_make(data, dtype):
+    array = eval(data, {"a": np.linspace(0, 99, 90_000).reshape(300, 300)})
+    copy, wanted = aligned_copy(array, np.dtype(dtype)), array.astype(dtype)
+    np.testing.assert_array_equal(copy, wanted, strict=True)
+    assert copy.strides == wanted.strides
+    assert not np.shares_memory(copy, array)
+
+
+@pytest.mark.parametrize("fetch", ["identity(x)", "reshape(x, [-1])", "x[:50]", "cast(x, f32) * 1", "assign(v, x)"])
+def test_a_result_from_xla_does_not_change_with_the_array_that_was_fed(fetch, xla, run_tfs):
+    run_tfs("x = placeholder f32[200, 100]; v = var zeros([200, 100]); data = np.ones([200, 100], f32)")
+    assert run_tfs(f"result = run {fetch} feed x=data; data[:] = 9; result.max()") == "1.0\n"

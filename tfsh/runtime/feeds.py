@@ -18,6 +18,7 @@ from tfsh.graph.wording import shown
 from tfsh.ops.conversion import first_tensor, spelling
 from tfsh.ops.flow import loop_of
 from tfsh.ops.literals import to_strings
+from tfsh.runtime.alignment import aligned_copy
 
 
 def feed_key(graph: Graph, key: object) -> Tensor:
@@ -86,6 +87,8 @@ def _converted(tensor: Tensor, value: Any) -> np.ndarray[Any, Any]:
 
 
 def _cast(value: Any, dtype: np.dtype[Any]) -> np.ndarray[Any, Any]:
+    if type(value) is np.ndarray and value.dtype != dtype:
+        return aligned_copy(value, dtype)
     try:
         return np.asarray(value, dtype)
     except OverflowError:

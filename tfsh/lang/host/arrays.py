@@ -18,6 +18,7 @@ from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.dtypes import DType
 from tfsh.lang.host.kinds import SYMBOLIC, Type, builtin_name, describe, needs_a_value
 from tfsh.lang.host.sequences import length_of
+from tfsh.runtime.alignment import aligned_copy
 
 Array = NDArray[Any]
 
@@ -160,7 +161,7 @@ def cast(array: Array, dtype: Any) -> Array:
     wanted = array.dtype if dtype is None else as_numpy_dtype(dtype)
     limits.check_array(array.shape, wanted.itemsize)
     if wanted.kind != "O" or array.dtype == object:
-        return quietly(array.astype, wanted)
+        return quietly(aligned_copy, array, wanted)
     # A string tensor's value is an object array of bytes.
     texts = [item if isinstance(item, bytes) else str(item).encode() for item in array.ravel().tolist()]
     return np.array(texts, dtype=object).reshape(array.shape)

@@ -24,6 +24,7 @@ from tfsh.lang.host.arrays import (
 )
 from tfsh.lang.host.numpy_math import offer
 from tfsh.lang.host.sequences import collect
+from tfsh.runtime.alignment import aligned_empty
 
 if TYPE_CHECKING:
     from tfsh.runtime.context import Context
@@ -102,7 +103,9 @@ def ones(shape: Any, dtype: Any = None) -> Array:
 def _filled(user: str, shape: Any, value: Array) -> Array:
     sizes = as_sizes(shape, user)
     limits.check_array(sizes, value.itemsize)
-    return np.full(sizes, value, value.dtype)
+    filled = aligned_empty(sizes, value.dtype)
+    np.copyto(filled, value)
+    return filled
 
 
 @function("np.eye", example="np.eye(3)[[2, 0]]")
