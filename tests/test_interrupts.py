@@ -62,8 +62,10 @@ def test_a_statement_is_done_whole_or_not_at_all(ctrl_c_works, text):
         return state_of(workspace)
 
     start().execute(BUILD)  # The first time loads modules.
-    total = execute_with_ctrl_c(whole := start(), text, ())
-    sound, stopped = [sequel(start()), sequel(whole)], 0
+    # The least of three counts, since a look at the memory may fall into one and add calls of its own.
+    finished = [start() for _ in range(3)]
+    total = min(execute_with_ctrl_c(workspace, text, ()) for workspace in finished)
+    sound, stopped = [sequel(start()), sequel(finished[0])], 0
     for instant in range(total, 0, -(total // 150 + 1)):
         stopped += execute_with_ctrl_c(workspace := start(), text, [instant]) is None
         assert sequel(workspace) in sound, instant
