@@ -12,7 +12,7 @@ from tfsh.catalog import function
 from tfsh.errors import TfshValueError
 from tfsh.formats.data import read_arrays
 from tfsh.graph.wording import shown
-from tfsh.runtime.alignment import aligned_empty
+from tfsh.runtime.alignment import aligned_copy
 
 Array = NDArray[Any]
 
@@ -30,9 +30,7 @@ def dataset(name: str, split: str = "all", one_hot: bool = False) -> tuple[Array
     read = _choose("dataset", name, {"iris": _iris, "diabetes": _diabetes, "mnist": _mnist})
     examples, labels, is_test = read()
     rows = _choose("split", split, {"all": slice(None), "train": ~is_test, "test": is_test})
-    stored, labels = examples[rows], labels[rows]
-    examples = aligned_empty(stored.shape, np.float32)
-    examples[...] = stored
+    examples, labels = aligned_copy(examples[rows], np.dtype(np.float32)), labels[rows]
     if name == "mnist":
         examples /= 255
     if not one_hot:
