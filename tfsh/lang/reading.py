@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import codecs
 from pathlib import Path
 from typing import BinaryIO
 
 from tfsh import limits
+from tfsh.decoding import decode
 from tfsh.errors import Source, Span, TfshSyntaxError
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.syntax.parser import too_long
 
 _MOST_BYTES = 4 * limits.SOURCE_CHARACTERS
-# UTF-32's mark begins with UTF-16's, so it comes first.
-_MARKS = {"utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)}
 
 
 def read_file(path: Path, name: str) -> str:
@@ -31,11 +29,13 @@ def read_stream(stream: BinaryIO, name: str) -> str:
     data = stream.read(_MOST_BYTES + 1)
     if len(data) > _MOST_BYTES:
         raise too_long(name)
-    encoding = next((encoding for encoding, marks in _MARKS.items() if data.startswith(marks)), "utf-8-sig")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise _not_text(name, error.object.decode(error.encoding, "replace"), "\ufffd") from None
+    return as_program(data, name)
+
+
+def as_program(data: bytes, name: str) -> str:
+    text, encoding = decode(data)
+    if encoding is None:
+        raise _not_text(name, data.decode(errors="replace"), "\ufffd")
     if "\0" in text:
         raise _not_text(name, text, "\0")
     return text

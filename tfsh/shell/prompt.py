@@ -5,9 +5,11 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable
 
+from tfsh.decoding import decode
 from tfsh.display.terminal import is_dumb
 from tfsh.display.view import QUIET, Line, View, wrap
 from tfsh.errors import TfshError
+from tfsh.lang.reading import as_program
 from tfsh.lang.syntax.parser import is_unfinished
 from tfsh.output import flush_stdout
 from tfsh.version import __version__
@@ -47,19 +49,19 @@ def interact(workspace: Workspace) -> int:
 
 def take_piped_input(workspace: Workspace) -> None:
     """Treat a pipe's lines as typed, going on after an error as the prompt does."""
-    text = ""
+    data = b""
     for line in sys.stdin.buffer:
-        text += line.decode("utf-8-sig", "replace")
-        if not is_unfinished(text.rstrip("\r\n"), workspace.commands):
-            _execute(workspace, text)
+        data += line
+        if not is_unfinished(decode(data).text.rstrip("\r\n"), workspace.commands):
+            _execute(workspace, data)
             flush_stdout()
-            text = ""
-    _execute(workspace, text)
+            data = b""
+    _execute(workspace, data)
 
 
-def _execute(workspace: Workspace, text: str) -> None:
+def _execute(workspace: Workspace, typed: str | bytes) -> None:
     try:
-        workspace.execute(text)
+        workspace.execute(typed if isinstance(typed, str) else as_program(typed, "<stdin>"))
     except TfshError as error:
         workspace.report(error)
     except KeyboardInterrupt:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from tfsh.decoding import decode
 from tfsh.errors import TfshValueError
 from tfsh.formats.tables.cells import is_number, is_text, readings
 
@@ -24,11 +25,7 @@ class Row(NamedTuple):
 
 
 def split_lines(data: bytes, name: str) -> list[str]:
-    try:
-        text = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
-    text = text.rstrip("\x1a")
+    text = decode(data, (json.detect_encoding(data), "windows-1252")).text.rstrip("\x1a")
     if re.search(r"[\x00-\x08\x0e-\x1f]", text):
         raise TfshValueError(
             "bad-file",
