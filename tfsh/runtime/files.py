@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from tfsh import limits
-from tfsh.errors import TfshError, TfshFileNotFoundError, TfshOSError, TfshPermissionError, TfshTypeError
+from tfsh.errors import TfshFileNotFoundError, TfshPermissionError, TfshTypeError
 from tfsh.graph.wording import nearest, shown
+from tfsh.runtime.writing import ANY_FILE, Kind, cannot_write, replacing
 
 
 class Files:
@@ -20,6 +22,7 @@ class Files:
         self.folder = Path()  # that of the running file, to which its paths are relative
         self.data_folder: Path | None = None  # that of the lesson under way, where reading looks first
         self.on_write: Callable[[Path], None] | None = None  # hears of each write, for a lesson's checks
+        self._replayed: dict[str, bytes] | None = None  # what the replay under way has written
 
     def locate(self, path: object) -> Path:
         if not isinstance(path, str | Path) or "\0" in str(path) or path == "":
@@ -31,6 +34,8 @@ class Files:
     def readable(self, path: object) -> Path:
         """The path of a file or folder that exists and may be read."""
         found = self.locate(path)
+        if (data := self._held(found)) is not None:
+            return path_holding(found, data)
         if self.data_folder and os.path.isfile(shared := self.data_folder / str(path)):
             found = shared
         if not os.path.exists(found):
@@ -41,6 +46,8 @@ class Files:
 
     def exists(self, path: object) -> bool:
         found = self.locate(path)
+        if any(Path(held).is_relative_to(os.path.realpath(found)) for held in self._replayed or ()):
+            return True
         return os.path.exists(found) or bool(self.data_folder and os.path.isfile(self.data_folder / str(path)))
 
     def writable(self, path: object) -> Path:
@@ -48,19 +55,39 @@ class Files:
         return self.locate(path)
 
     @contextlib.contextmanager
-    def replacing(self, path: object) -> Iterator[BinaryIO]:
-        with replacing(self.writable(path)) as file:
-            yield file
+    def replaying(self) -> Iterator[None]:
+        """Inside this block nothing reaches the disk. What is written can be read back, until the block ends."""
+        outer = self._replayed
+        self._replayed = {} if outer is None else outer
+        try:
+            yield
+        finally:
+            self._replayed = outer
+
+    @contextlib.contextmanager
+    def replacing(self, path: object, kind: Kind = ANY_FILE) -> Iterator[BinaryIO]:
+        """Write a whole file, by the rule of `tfsh.runtime.writing`."""
+        target = self.writable(path)
+        if self._replayed is None:
+            with replacing(target, kind) as file:
+                yield file
+        else:
+            yield (held := io.BytesIO())
+            self._replayed[os.path.realpath(target)] = held.getvalue()
         self._wrote(path)
 
     def append(self, path: object, data: bytes) -> None:
         target = self.writable(path)
-        try:
-            with open(target, "ab") as file:
-                file.write(data)
-        except OSError as fault:
-            raise cannot_write(target, fault) from None
+        if self._replayed is None:
+            try:
+                with open(target, "ab") as file:
+                    file.write(data)
+            except OSError as fault:
+                raise cannot_write(target, fault) from None
         self._wrote(path)
+
+    def _held(self, path: Path) -> bytes | None:
+        return self._replayed.get(os.path.realpath(path)) if self._replayed else None
 
     def _wrote(self, path: object) -> None:
         if self.on_write:
@@ -68,33 +95,17 @@ class Files:
             self.on_write(found.relative_to(folder) if found.is_relative_to(folder) else found)
 
 
-@contextlib.contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a new file beside the old one and then swap them, so that a kill or a full disk leaves the old one."""
-    target = Path(os.path.realpath(path))
-    draft = target.parent / f".{target.name[:100]}.{os.urandom(4).hex()}.tmp"
-    try:
-        if target.exists() and not target.is_file():
-            raise OSError(0, "it is a folder" if target.is_dir() else "it is not an ordinary file")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with open(draft, "xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            os.chmod(draft, target.stat().st_mode)
-        os.replace(draft, target)
-    except OSError as fault:
-        raise cannot_write(path, fault) from None
-    finally:
-        with contextlib.suppress(OSError):
-            draft.unlink()
+def path_holding(path: Path, data: bytes) -> Path:
+    """A path that opens as these bytes, for the readers of every format."""
 
+    class Held(type(path)):  # type: ignore[misc]
+        def open(self, *modes: Any, **options: Any) -> BinaryIO:
+            return io.BufferedReader(io.BytesIO(data))
 
-def cannot_write(path: Path, fault: OSError) -> TfshError:
-    kind = TfshPermissionError if isinstance(fault, PermissionError) else TfshOSError
-    message = f'cannot write "{path}": {(fault.strerror or str(fault)).lower()}'
-    return kind("cannot-write", message, help="any older file is as it was; free some space, or choose another place")
+        def is_file(self, **options: Any) -> bool:
+            return True
+
+    return Held(path)
 
 
 def _where_to_look(path: Path) -> str:

@@ -16,7 +16,7 @@ import platformdirs
 from prompt_toolkit.history import History
 
 from tfsh.errors import TfshError
-from tfsh.runtime.files import replacing
+from tfsh.runtime.writing import OWN_STATE, replacing
 
 VERSION = 1
 _KEPT_BYTES = 1 << 20
@@ -46,7 +46,7 @@ class LastingHistory(History):
                     file.seek(max(0, size - _KEPT_BYTES))
                     newest = file.read()
                 if size > 2 * _KEPT_BYTES:
-                    with replacing(self._path) as shorter:
+                    with replacing(self._path, OWN_STATE) as shorter:
                         shorter.write(newest.partition(b"\n")[2])
         return newest
 

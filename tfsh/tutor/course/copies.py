@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tfsh.errors import TfshOSError
 from tfsh.lang.host.errors import from_python
-from tfsh.runtime.files import replacing
+from tfsh.runtime.writing import replacing
 from tfsh.tutor.course.folder import Course
 from tfsh.tutor.course.lesson import Lesson
 from tfsh.tutor.course.reader import STUDENTS_FIRST_LINE, lesson_text

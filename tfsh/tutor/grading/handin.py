@@ -21,7 +21,7 @@ from tfsh.errors import TfshOSError, TfshValueError
 from tfsh.graph.wording import counted
 from tfsh.lang.reading import unix_lines
 from tfsh.output import Output
-from tfsh.runtime.files import replacing
+from tfsh.runtime.writing import replacing
 from tfsh.tutor.course.folder import Course
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.guide.progress import Progress

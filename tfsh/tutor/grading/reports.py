@@ -13,7 +13,7 @@ from tfsh.display.table import Column, Table
 from tfsh.display.view import NAME, clip, escape
 from tfsh.graph.wording import counted
 from tfsh.output import Output
-from tfsh.runtime.files import replacing
+from tfsh.runtime.writing import replacing
 from tfsh.tutor.grading.gradebook import Grade, Gradebook
 
 FORMAT = 1

@@ -17,7 +17,7 @@ from typing import Any
 import platformdirs
 
 from tfsh.errors import Diagnostic, TfshError, warning
-from tfsh.runtime.files import cannot_write, replacing
+from tfsh.runtime.writing import OWN_STATE, cannot_write, replacing
 from tfsh.tutor.course.folder import Course, built_in_folder
 from tfsh.tutor.course.lesson import Lesson, Task
 
@@ -101,7 +101,7 @@ class Progress:
             self._unsaved[path].update(facts)
             return
         try:
-            with replacing(path) as file:
+            with replacing(path, OWN_STATE) as file:
                 file.write(json.dumps({"format": FORMAT, **facts}, indent=1).encode())
             self._unsaved.pop(path, None)
         except TfshError as error:

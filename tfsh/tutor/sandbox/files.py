@@ -7,11 +7,12 @@ import io
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 from tfsh.errors import TfshFileNotFoundError, TfshPermissionError
 from tfsh.graph.wording import nearest
-from tfsh.runtime.files import Files
+from tfsh.runtime.files import Files, path_holding
+from tfsh.runtime.writing import ANY_FILE, Kind
 
 
 class ReadOnlyFiles(Files):
@@ -72,7 +73,7 @@ class MemoryFiles(ReadOnlyFiles):
     def readable(self, path: object) -> Path:
         real = self._real(path)
         if real in self._held and not super().exists(path):
-            return _path_holding(real, bytes(self._held[real]))
+            return path_holding(real, bytes(self._held[real]))
         return super().readable(path)
 
     def exists(self, path: object) -> bool:
@@ -84,7 +85,7 @@ class MemoryFiles(ReadOnlyFiles):
         return real if real.is_relative_to(self._root) else super().writable(path)
 
     @contextlib.contextmanager
-    def replacing(self, path: object) -> Iterator[BinaryIO]:
+    def replacing(self, path: object, kind: Kind = ANY_FILE) -> Iterator[BinaryIO]:
         real, file = self.writable(path), io.BytesIO()
         yield file
         self._held[real] = bytearray(file.getbuffer())
@@ -98,16 +99,3 @@ class MemoryFiles(ReadOnlyFiles):
 def _is_ordinary(path: Path) -> bool:
     """Reading a pipe or a device might never end."""
     return os.path.isfile(path) or os.path.isdir(path)
-
-
-def _path_holding(path: Path, data: bytes) -> Path:
-    """A path that opens as these bytes, for the readers of every format."""
-
-    class Held(type(path)):  # type: ignore[misc]
-        def open(self, *modes: Any, **options: Any) -> BinaryIO:
-            return io.BufferedReader(io.BytesIO(data))
-
-        def is_file(self, **options: Any) -> bool:
-            return True
-
-    return Held(path)
