@@ -11,7 +11,7 @@ from tfsh.library.gradients import gradients
 from tfsh.ops.folding import static_value
 from tfsh.ops.gathers import gather
 from tfsh.ops.indexing import subscript
-from tfsh.ops.scatter import scatter_add, zeros_with
+from tfsh.ops.scatter import scatter_add, written_into
 from tfsh.ops.sources import constant
 
 
@@ -57,7 +57,7 @@ def test_each_library_adds_repeated_rows_up(library, dtype):
     rows = xp.asarray([[1, 2], [3, 4], [5, 6]], dtype)
     sums = scatter_add(xp, 3, xp.asarray([2, 0, 2]), rows)
     assert (sums.tolist(), sums.dtype) == ([[3, 4], [0, 0], [6, 8]], dtype)
-    assert zeros_with(xp, [2, 3], (1, slice(1, None)), rows[0]).tolist() == [[0, 0, 0], [0, 1, 2]]
+    assert written_into(xp.zeros([2, 3], rows.dtype), (1, slice(1, None)), rows[0]).tolist() == [[0, 0, 0], [0, 1, 2]]
 
 
 @pytest.mark.parametrize(

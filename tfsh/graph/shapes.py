@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tfsh import limits
 from tfsh.errors import TfshIndexError, TfshTypeError, TfshValueError
 from tfsh.graph.wording import shown
 
@@ -87,9 +88,13 @@ class Shape:
 
     def __init__(self, dims: Iterable[Size] | None) -> None:
         self.dims = None if dims is None else tuple(dims)
+        if self.dims and len(self.dims) > limits.TENSOR_AXES:
+            raise _too_many_axes(len(self.dims))
 
     @staticmethod
     def of_rank(rank: int | None) -> Shape:
+        if rank and rank > limits.TENSOR_AXES:
+            raise _too_many_axes(rank)
         return UNKNOWN if rank is None else Shape((None,) * rank)
 
     @property
@@ -171,6 +176,14 @@ class Shape:
 
     def __repr__(self) -> str:
         return f"TensorShape({None if self.dims is None else list(self)})"
+
+
+def _too_many_axes(rank: int) -> TfshValueError:
+    return TfshValueError(
+        "wrong-rank",
+        f"a tensor has at most {limits.TENSOR_AXES} axes, and this would have {rank:,}",
+        help="a shape holds one size for each axis, as in [2, 3]; check that no data was given in its place",
+    )
 
 
 UNKNOWN = Shape(None)

@@ -118,4 +118,5 @@ SVD = OpDef(
     kernel=_svd,
     gradient=(_svd_gradient,),
     example="run norm([[1.0, 2.0], [3.0, 4.0]], 2, axis=[0, 1])",
+    host_only=True,
 )

@@ -103,6 +103,7 @@ MATRIX_DETERMINANT = OpDef(
     kernel=lambda xp, x: xp.linalg.det(x),
     gradient=(_determinant_gradient,),
     example=f"run matrix_determinant({_EXAMPLE_MATRIX})",
+    host_only=True,
 )
 
 

@@ -16,7 +16,7 @@ from tfsh.graph.shapes import Shape
 from tfsh.ops import fills, indexing, shapes
 from tfsh.ops.building import build
 from tfsh.ops.folding import static_list
-from tfsh.ops.scatter import scatter_add
+from tfsh.ops.scatter import scatter_add, written_into
 from tfsh.ops.shape_rules import with_rank
 from tfsh.ops.sizes import INDEX_TYPE, rank_with_one_each, total
 
@@ -45,10 +45,13 @@ def _pad_kernel(xp: Namespace, x: Array, paddings: Array, value: Array = None) -
         message = f"constant_values is one value, and this has the shape {list(value.shape)}"
         raise InvalidArgumentError("wrong-rank", message, help="leave out the square brackets")
     pairs = paddings.tolist()
-    limits.check_array([size + sum(pair) for size, pair in zip(x.shape, pairs, strict=True)], x.dtype.itemsize)
+    sizes = [size + sum(pair) for size, pair in zip(x.shape, pairs, strict=True)]
+    limits.check_array(sizes, x.dtype.itemsize)
     if not pairs:
         return x
-    return xp.pad(x, pairs, constant_values=xp.asarray(fills.nothing(x) if value is None else value, x.dtype))
+    # CuPy's own `pad` cannot take the border's value from the device.
+    middle = tuple(slice(before, before + size) for size, (before, _) in zip(x.shape, pairs, strict=True))
+    return written_into(xp.full(sizes, fills.nothing(x) if value is None else value, x.dtype), middle, x)
 
 
 def _pad_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:

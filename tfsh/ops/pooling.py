@@ -77,7 +77,7 @@ def _winners(xp: Namespace, windows: Windows, images: Array) -> Array:
     """True for one cell of each window: the first that holds its largest number."""
     cells = _candidates(xp, windows, images)
     count = cells.shape[1]
-    earliness = xp.arange(count, 0, -1, dtype=np.min_scalar_type(count))[:, None, None]
+    earliness = xp.arange(1, count + 1, dtype=np.min_scalar_type(count))[::-1, None, None]
     claims = (cells == cells.max(axis=1, keepdims=True)) * earliness
     return claims == claims.max(axis=1, keepdims=True)
 

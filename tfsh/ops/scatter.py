@@ -34,10 +34,9 @@ def scatter_add(xp: Namespace, rows: int, indices: Array, updates: Array) -> Arr
     return sums.astype(updates.dtype, copy=False)
 
 
-def zeros_with(xp: Namespace, shape: list[int], index: tuple[Any, ...], part: Array) -> Array:
-    """An array of zeros, except that it holds `part` at an index of numbers and slices."""
-    zeros = xp.zeros(shape, part.dtype)
-    if hasattr(zeros, "at"):
-        return zeros.at[index].set(part)
-    zeros[index] = part
-    return zeros
+def written_into(blank: Array, index: tuple[Any, ...], part: Array) -> Array:
+    """A new array that nothing else holds, with `part` put at an index of numbers and slices."""
+    if hasattr(blank, "at"):
+        return blank.at[index].set(part)
+    blank[index] = part
+    return blank

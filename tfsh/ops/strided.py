@@ -14,7 +14,7 @@ from tfsh.graph.shapes import UNKNOWN, Shape, Size
 from tfsh.ops import fills, shapes
 from tfsh.ops.building import build
 from tfsh.ops.folding import static_list, static_sizes
-from tfsh.ops.scatter import zeros_with
+from tfsh.ops.scatter import written_into
 from tfsh.ops.shape_rules import same_shape, with_rank
 
 # Bit i of a mask tells about part i of the index.
@@ -151,8 +151,8 @@ def _unsliced(op: Operation) -> Shape:
 
 def _bind_unslice(xp: Namespace, op: Operation) -> Callable[..., Array]:
     read = _index_reader(op)
-    return lambda shape, begin, end, strides, dy: zeros_with(
-        xp, fills.checked_sizes(shape, dy), read(begin, end, strides), dy
+    return lambda shape, begin, end, strides, dy: written_into(
+        xp.zeros(fills.checked_sizes(shape, dy), dy.dtype), read(begin, end, strides), dy
     )
 
 

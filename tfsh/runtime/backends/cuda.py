@@ -13,6 +13,8 @@ from tfsh.runtime.devices import Accelerator, Device, Kernel
 
 
 class Gpu(Accelerator):
+    """CuPy works on the current card, wherever its arrays lie. So each method makes its own card the current one."""
+
     xp = cupy
 
     def __init__(self, index: int) -> None:
@@ -25,7 +27,12 @@ class Gpu(Accelerator):
             return cupy.asarray(value)
 
     def fetch(self, value: Array) -> Array:
-        return cupy.asnumpy(value)
+        with self.card:
+            return cupy.asnumpy(value)
+
+    def is_finite(self, value: Array) -> bool:
+        with self.card:
+            return super().is_finite(value)
 
     def wait(self) -> None:
         self.card.synchronize()
@@ -33,8 +40,6 @@ class Gpu(Accelerator):
     def kernel(self, op: Operation, state: dict[str, Any]) -> Kernel:
         with self.card:
             compute = super().kernel(op, state)
-        if self.spec.device_index == 0:
-            return compute  # CuPy works on the first card unless it is told otherwise.
 
         def on_this_card(*inputs: Array) -> Any:
             with self.card:
@@ -44,9 +49,15 @@ class Gpu(Accelerator):
 
 
 def find_devices() -> list[Device]:
-    """Raises if there is no driver, or if CuPy cannot compile and run a kernel."""
+    """Raises if there is no driver, or if CuPy cannot compile a kernel or multiply matrices."""
     gpus = [Gpu(index) for index in range(cupy.cuda.runtime.getDeviceCount())]
     if not gpus:
         raise RuntimeError("CUDA sees no GPU")
-    gpus[0].fetch(gpus[0].put(np.ones(1, np.float32)) + 1)
+    try:
+        with gpus[0].card:
+            matrix = cupy.asarray(np.ones((2, 2), np.float32)) + 1
+            cupy.asnumpy(matrix @ matrix)  # CuPy loads cuBLAS only at its first product.
+    except ImportError as fault:
+        advice = 'pip install ".[cuda12]" or ".[cuda13]" brings it'
+        raise RuntimeError(f"a CUDA library is missing, and {advice}: {fault}") from fault
     return list(gpus)
