@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from tfsh.errors import TfshFileNotFoundError, TfshValueError
+from tfsh.tutor.course.label import read_label
 from tfsh.tutor.course.lesson import Lesson
 from tfsh.tutor.course.reader import read_lesson
 
@@ -38,6 +39,7 @@ class Course:
     def __init__(self, path: Path | None = None) -> None:
         files = lesson_files(path or built_in_folder())
         self.folder = files[0].parent.resolve()
+        self.id = "built-in" if self.folder == built_in_folder() else read_label(self.folder).id
         self.lessons = [read_lesson(file) for file in files]
         first: dict[str, Lesson] = {}
         for lesson in self.lessons:

@@ -160,7 +160,7 @@ class Guide:
             self.workspace.context.output.show(Remark(f"Ready for you: {names}. `history` shows how they were made."))
         self.progress.save_place(lesson, task)
         try:
-            attempt.replay([] if afresh else self.progress.work(lesson, task))
+            attempt.replay([] if afresh else self.progress.resume(lesson, task))
         finally:
             attempt.changed = self._save_draft
         if afresh:
