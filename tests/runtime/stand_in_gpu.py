@@ -1,10 +1,13 @@
 """A stand-in for CuPy, for machines with no GPU.
 
-It computes with NumPy, but its arrays refuse to mix with NumPy's, as CuPy's do, and it counts every
-copy in and out. So it shows whether placement and copies are right. It says nothing about CUDA.
+It computes with NumPy, counts every copy in and out, and refuses what CuPy 14 refuses: NumPy's arrays among its
+own, its own arrays as settings, an array that lies on another card than the current one, and a product with no cuBLAS.
+It has only the functions that were checked against CuPy, so a kernel's new one fails here until it is listed.
+It says nothing about CUDA.
 """
 
 import contextlib
+import functools
 import operator
 import sys
 import types
@@ -14,6 +17,36 @@ import pytest
 
 _METHODS = "all any argmax argmin astype copy cumsum max mean min prod ravel reshape squeeze sum swapaxes transpose"
 _OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor"
+_FUNCTIONS = """abs all any argmax argsort broadcast_arrays broadcast_to ceil concatenate cos cumprod cumsum diagonal
+exp eye flip floor fmod full full_like isfinite isinf isnan log log1p maximum minimum moveaxis ones repeat reshape round
+sin sqrt square stack sum take take_along_axis tan tanh tile where zeros"""
+# For each of these, the places of the arguments that say how to compute. CuPy reads them on the host.
+_SETTINGS = {
+    "arange": slice(None),
+    "eye": slice(None),
+    **dict.fromkeys(("zeros", "ones", "full"), slice(1)),
+    **dict.fromkeys(("broadcast_to", "flip", "moveaxis", "pad", "repeat", "reshape", "tile"), slice(1, None)),
+}
+CARDS = 2
+
+
+class Card:
+    """`with card:` makes it the current one."""
+
+    current = 0
+
+    def __init__(self, index):
+        self.index, self.earlier = index, []
+
+    def __enter__(self):
+        self.earlier.append(Card.current)
+        Card.current = self.index
+
+    def __exit__(self, *error):
+        Card.current = self.earlier.pop()
+
+    def synchronize(self):
+        pass
 
 
 class DeviceArray:
@@ -21,7 +54,7 @@ class DeviceArray:
     __hash__ = None
 
     def __init__(self, held):
-        self.held = np.asarray(held)
+        self.held, self.card = np.asarray(held), Card.current
         if self.held.dtype.kind in "OSU":
             raise TypeError("a GPU has no strings")
 
@@ -32,12 +65,12 @@ class DeviceArray:
         return _on_device(getattr(ufunc, method))(*inputs, **options)
 
     def __getattr__(self, name):
-        if name in ("shape", "dtype", "ndim", "size", "itemsize", "base"):
+        if name in ("shape", "dtype", "ndim", "size", "itemsize", "nbytes", "base"):
             return getattr(self.held, name)
         if name in ("T", "mT"):
-            return DeviceArray(getattr(self.held, name))
+            return DeviceArray(getattr(_unwrapped(self), name))
         if name in _METHODS.split():
-            return _on_device(getattr(self.held, name))
+            return functools.partial(_on_device(getattr(np.ndarray, name)), self)
         raise AttributeError(name)
 
     def __len__(self):
@@ -55,7 +88,18 @@ def _unwrapped(value):
         raise TypeError("a NumPy array was mixed with device arrays")
     if isinstance(value, list | tuple):
         return type(value)(map(_unwrapped, value))
-    return value.held if isinstance(value, DeviceArray) else value
+    if not isinstance(value, DeviceArray):
+        return value
+    if value.card != Card.current:
+        raise RuntimeError(f"this array lies on card {value.card}, and the current card is {Card.current}")
+    return value.held
+
+
+def _refuse_as_setting(value):
+    if isinstance(value, DeviceArray):
+        raise TypeError("a device array cannot say how to compute")
+    for item in value if isinstance(value, list | tuple) else ():
+        _refuse_as_setting(item)
 
 
 def _wrapped(value):
@@ -68,9 +112,24 @@ def _on_device(function):
     def call(*args, **options):
         if "initial" in options or "where" in options:
             raise TypeError("CuPy's reductions take no initial= or where=")
-        return _wrapped(function(*_unwrapped(args), **{key: _unwrapped(each) for key, each in options.items()}))
+        _refuse_as_setting([*args[_SETTINGS.get(function.__name__, slice(0))], *options.values()])
+        if "matmul" in function.__name__ and not sys.modules["cupy"].has_cublas:
+            raise ImportError("libcublas.so: cannot open shared object file")
+        return _wrapped(function(*_unwrapped(args), **options))
 
     return call
+
+
+def arange(start, stop=None, step=1, dtype=None):
+    if dtype is not None:
+        np.dtype(dtype).type(step)  # CuPy makes the step one of the dtype, which fails for -1 and uint8.
+    return np.arange(start, stop, step, dtype)
+
+
+def _add_at(sums, indices, updates):
+    if sums.dtype.kind != "f" and sums.dtype.itemsize < 4:
+        raise TypeError("CUDA has no atomic addition for this dtype")
+    np.add.at(sums, indices, updates)
 
 
 for _name in _OPERATORS.split():
@@ -84,29 +143,26 @@ class StandIn(types.ModuleType):
     def __init__(self):
         super().__init__("cupy")
         self.sent, self.fetched = [], []  # the shape of each array that was copied
-        card = contextlib.nullcontext()
-        card.synchronize = lambda: None
-        runtime = types.SimpleNamespace(getDeviceCount=lambda: 1, getDeviceProperties=lambda n: {"name": b"stand-in"})
-        self.cuda = types.SimpleNamespace(Device=lambda index: card, runtime=runtime)
-        self.linalg = types.SimpleNamespace(det=_on_device(np.linalg.det), svd=_on_device(np.linalg.svd))
-        self.add = _on_device(np.add)
-        self.add.at = _on_device(np.add.at)
+        self.has_cublas = True
+        runtime = types.SimpleNamespace(
+            getDeviceCount=lambda: CARDS, getDeviceProperties=lambda n: {"name": b"stand-in"}
+        )
+        self.cuda = types.SimpleNamespace(Device=Card, runtime=runtime)
+        self.add = types.SimpleNamespace(at=_on_device(_add_at))
+        for function in (arange, np.array, np.pad):
+            setattr(self, function.__name__, _on_device(function))
+        for name in _FUNCTIONS.split():
+            setattr(self, name, _on_device(getattr(np, name)))
 
     def asarray(self, value, dtype=None):
         if isinstance(value, DeviceArray):
-            return DeviceArray(np.asarray(value.held, dtype))
+            return DeviceArray(np.asarray(_unwrapped(value), dtype))
         self.sent.append(np.shape(value))
         return DeviceArray(np.array(value, dtype))
 
     def asnumpy(self, value):
         self.fetched.append(np.shape(value))
         return np.array(value.held if isinstance(value, DeviceArray) else value)
-
-    def __getattr__(self, name):
-        if name.startswith("_"):
-            raise AttributeError(name)
-        found = getattr(np, name)
-        return _on_device(found) if callable(found) and not isinstance(found, type) else found
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ import pytest
 
 from tests.ops.probing import sightings_of
 from tests.ops.test_table import OPS, assert_as_inferred, name_of
-from tests.runtime import stand_in_gpu
+from tests.runtime import stand_in_gpu, variations
 from tests.test_conformance import FOLDER
 from tests.test_conformance import test_prints_what_tensorflow_printed as check_case
 from tfsh.runtime.hardware import Hardware
@@ -24,12 +24,12 @@ def present():
     return [device.short_name for device in Hardware(print).devices({})]
 
 
-@pytest.fixture(params=[STAND_IN, "GPU:0", "XLA_CPU:0", "XLA_GPU:0"])
+@pytest.fixture(params=[STAND_IN, "GPU:0", "GPU:1", "XLA_CPU:0", "XLA_GPU:0"])
 def device(request):
     if request.param not in (STAND_IN, *present()):
         pytest.skip(f"this machine has no {request.param}")
     with stand_in_gpu.installed() if request.param == STAND_IN else contextlib.nullcontext():
-        yield request.param.replace(STAND_IN, "GPU:0")
+        yield request.param.replace(STAND_IN, "GPU:1")  # where work outside its own card shows
 
 
 @pytest.mark.parametrize("op_def", OPS, ids=name_of)
@@ -44,6 +44,12 @@ def test_an_op_gives_what_it_gives_on_the_cpu(op_def, device):
                 np.testing.assert_allclose(got, want, rtol=1e-4, atol=1e-6)
             elif is_repeatable:
                 np.testing.assert_array_equal(got, want)
+
+
+@pytest.mark.parametrize("op_def", OPS, ids=name_of)
+def test_an_op_and_its_gradients_agree_in_other_dtypes_ranks_sizes_and_modes(op_def):
+    with stand_in_gpu.installed():
+        assert not any(faults := list(variations.faults(op_def, "GPU:1"))), list(filter(None, faults))
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")

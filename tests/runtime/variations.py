@@ -11,7 +11,7 @@ from tfsh.graph import dtypes
 from tfsh.library.gradients import gradients
 from tfsh.library.variables import variable
 from tfsh.ops.sources import placeholder
-from tfsh.runtime.observer import Listener
+from tfsh.runtime.observer import UNSET, Listener
 
 RESHAPES = {
     "no rows": lambda x: x[:0] if x.ndim else x,
@@ -26,7 +26,9 @@ STEPS = {"strides": [(1, 1, 1, 1), (1, 2, 1, 1)], "ksize": [(1, 1, 1, 1), (1, 2,
 
 def variations(sighting):
     """Each is (what differs, attrs, inputs). Many make no sense for the op, and the CPU refuses those."""
-    op_def, inputs = sighting.op.op_def, [np.asarray(value) for value in sighting.inputs]
+    op_def = sighting.op.op_def
+    pairs = zip(sighting.op.inputs, sighting.inputs, strict=True)
+    inputs = [np.zeros(tensor.shape.sizes) if value is UNSET else np.asarray(value) for tensor, value in pairs]
     attrs = {key: value for key, value in sighting.op.attrs.items() if key in op_def.attrs}
     yield "as in its example", attrs, inputs
     for key, attr in op_def.attrs.items():

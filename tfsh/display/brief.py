@@ -40,7 +40,7 @@ def _bracketed(array: Any, index: int) -> str:
     """An element, with the brackets that open just before it and close just after."""
     blocks = list(accumulate(reversed(array.shape), operator.mul))
     opening, closing = (sum(place % block == 0 for block in blocks) for place in (index, index + 1))
-    return "[" * opening + _element(array.flat[index]) + "]" * closing
+    return "[" * opening + _element(array.squeeze().flat[index]) + "]" * closing
 
 
 def _element(value: Any) -> str:

@@ -10,8 +10,6 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array
 from tfsh.graph.wording import counted
@@ -178,7 +176,7 @@ class Recording(Observer):
             return Value(device.fetch(value), value.shape)
         if id(value) not in self._large:
             if value.nbytes > self._room:
-                return Value(np.array(device.fetch(value.flat[:16])), value.shape, whole=False)
+                return Value(device.fetch_first(value, 16), value.shape, whole=False)
             self._room -= value.nbytes
             self._large[id(value)] = value, Value(device.fetch(value), value.shape)
         return self._large[id(value)][1]

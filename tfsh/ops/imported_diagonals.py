@@ -36,6 +36,9 @@ def _with_diagonal(xp: Namespace, matrices: Array, diagonal: Array, k: Array) ->
 
 
 def _from_diagonal(xp: Namespace, diagonal: Array, k: Array, rows: Array, columns: Array, padding: Array) -> Array:
+    if np.ndim(rows) or np.ndim(columns):
+        message = "num_rows and num_cols are one number each"
+        raise InvalidArgumentError("wrong-rank", message, help="leave out the square brackets")
     *batch, length = np.shape(diagonal) or (0,)
     shape = (*batch, max(int(rows), length), max(int(columns), length))
     limits.check_array(shape, diagonal.dtype.itemsize)

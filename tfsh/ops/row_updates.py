@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tfsh.errors import TfshValueError
+from tfsh.errors import InvalidArgumentError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation, Tensor
@@ -35,6 +35,9 @@ def _rows_shape(op: Operation, indices: Tensor, rows: Tensor) -> Shape:
 
 
 def _check_indices(xp: Namespace, table: Cell, indices: Array) -> int:
+    if not table.value.ndim:
+        message = f"{table.op.label} is one number, so it has no rows to update"
+        raise InvalidArgumentError("wrong-rank", message, help="use assign_add or assign_sub")
     count = len(table.value)
     gathers.check_indices(xp, indices, count, f"{table.op.label} has {count} rows")
     return count

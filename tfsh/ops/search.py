@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,8 +52,9 @@ def _top_shape(op: Operation) -> list[Shape]:
 
 def _top_kernel(xp: Namespace, x: Array, k: Array) -> tuple[Array, Array]:
     # A stable sort keeps the first of equal entries first. `~` turns the order of integers around without overflow.
-    order = xp.argsort(-x if x.dtype.kind == "f" else ~x, axis=-1, **_stable(xp))[..., : int(k)]
-    return xp.take_along_axis(x, order, axis=-1), order.astype(np.int32)
+    rows, shape = x.reshape(math.prod(x.shape[:-1]), x.shape[-1]), (*x.shape[:-1], int(k))
+    order = xp.argsort(-rows if x.dtype.kind == "f" else ~rows, axis=-1, **_stable(xp))[:, : int(k)]
+    return xp.take_along_axis(rows, order, axis=-1).reshape(shape), order.astype(np.int32).reshape(shape)
 
 
 def _stable(xp: Namespace) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -29,11 +30,13 @@ def _joined_shape(op: Operation) -> Shape:
 
 def join_elements(xp: Namespace, *inputs: Array, separator: str = "") -> Array:
     """The kernel of StringJoin, and of Add on strings."""
-    parts = np.broadcast_arrays(*[np.asarray(each, object) for each in inputs])
+    # NumPy's `broadcast_arrays` stops at 32 axes, and its ufuncs do not.
+    shape = functools.reduce(np.logical_or, [np.zeros(np.shape(each), bool) for each in inputs]).shape
+    parts = [np.broadcast_to(np.asarray(each, object), shape).ravel() for each in inputs]
     glue = separator.encode("utf-8", "surrogateescape")
-    size = sum(len(text) + len(glue) for part in parts for text in part.flat)
+    size = sum(len(text) + len(glue) for part in parts for text in part)
     limits.check_allocation(size, "the joined text")
-    return _strings([glue.join(row) for row in zip(*[part.flat for part in parts], strict=True)], parts[0].shape)
+    return _strings([glue.join(row) for row in zip(*parts, strict=True)], shape)
 
 
 STRING_JOIN = OpDef(

@@ -42,7 +42,7 @@ def decoded(summary: bytes) -> Any:
 
 
 def _tags(tags: Array) -> list[str]:
-    return [tag.decode("utf-8", "replace") for tag in np.asarray(tags, object).flat]
+    return [tag.decode("utf-8", "replace") for tag in np.asarray(tags, object).ravel()]
 
 
 def _one_tag(tag: Array) -> str:
@@ -156,7 +156,7 @@ def image(
 
 
 def _merged(xp: Namespace, *summaries: Array) -> Array:
-    messages = [decoded(each) for summary in summaries for each in np.asarray(summary, object).flat]
+    messages = [decoded(each) for summary in summaries for each in np.asarray(summary, object).ravel()]
     if any(message is None for message in messages):
         advice = "merge what summary.scalar, summary.histogram and summary.image give"
         raise InvalidArgumentError("bad-argument", "one of the merged strings is not a summary", help=advice)

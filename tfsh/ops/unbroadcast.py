@@ -113,12 +113,18 @@ def _broadcast_sizes(xp: Namespace, first: Array, second: Array) -> Array:
         raise InvalidArgumentError("broadcast-mismatch", message, help=BROADCAST_HELP) from None
 
 
+def _sizes_shape(op: Operation) -> Shape:
+    for sizes in op.inputs:
+        with_rank(op, sizes, 1)
+    return Shape([None])
+
+
 BROADCAST_ARGS = OpDef(
     "BroadcastArgs",
     "s0: T, s1: T -> r0: T",
     {"T": INDEX_TYPE},
     summary="Gives the shape that two shapes broadcast to.",
-    shape=lambda op: Shape([None]),
+    shape=_sizes_shape,
     kernel=_broadcast_sizes,
     gradient=NO_GRADIENT,
     host_only=True,

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from tfsh.graph import dtypes
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef
@@ -157,6 +158,7 @@ def update_op(
     name: str, inputs: str, summary: str, kernel: Callable[..., Cell], attrs: dict[str, Attr], **options: Any
 ) -> OpDef:
     options.setdefault("shape", _dense_shape)
+    options.setdefault("kernel_dtypes", dtypes.FLOATS)
     signature = f"var: ref T, {inputs} -> out: ref T"
     return OpDef(name, signature, UPDATE_ATTRS | attrs, summary=summary, kernel=kernel, stateful=True, **options)
 

@@ -49,6 +49,10 @@ class Device:
         """A value of this device as a NumPy value."""
         return value
 
+    def fetch_first(self, value: Array, count: int) -> Array:
+        """A copy of the first elements of a large value, as a NumPy vector."""
+        return np.array(value.squeeze().flat[:count])
+
     def wait(self) -> None:
         """Return once the work handed to this device is done."""
 
@@ -75,6 +79,9 @@ class Accelerator(Device):
     """A device with an array library and a memory of its own."""
 
     is_host = False
+
+    def fetch_first(self, value: Array, count: int) -> Array:
+        return np.array(self.fetch(value.ravel()[:count]))
 
     def can_run(self, op: Operation) -> bool:
         """Only NumPy has arrays of strings."""

@@ -30,6 +30,10 @@ class Gpu(Accelerator):
         with self.card:
             return cupy.asnumpy(value)
 
+    def fetch_first(self, value: Array, count: int) -> Array:
+        with self.card:
+            return super().fetch_first(value, count)
+
     def is_finite(self, value: Array) -> bool:
         with self.card:
             return super().is_finite(value)
