@@ -31,6 +31,7 @@ class UserFunction:
         self._body = body
         self._outer = outer
         self._folder = machine.context.files.folder
+        self._by_lesson = machine.context.files.by_lesson  # It has a lesson's rights, whoever calls it.
         is_plain = all(each.kind is Parameter.POSITIONAL_OR_KEYWORD for each in signature.parameters.values())
         self._plain_names = list(signature.parameters) if is_plain else None
 
@@ -39,16 +40,17 @@ class UserFunction:
         if machine.call_depth >= limits.CALL_DEPTH:
             raise too_many_calls(f"`{self.name}`", limits.CALL_DEPTH)
         context = machine.context
-        site, folder = context.site, context.files.folder
+        site, files = context.site, context.files
+        folder, by_lesson = files.folder, files.by_lesson
         try:
             machine.call_depth += 1
-            context.files.folder = self._folder
+            files.folder, files.by_lesson = self._folder, by_lesson or self._by_lesson
             return self._body(frame)
         finally:
             machine.call_depth -= 1
             # A `cond` that called this function goes on building, at its own place in the program.
             context.site = context.graph.site = site
-            context.files.folder = folder
+            files.folder, files.by_lesson = folder, by_lesson
 
     def _frame(self, values: tuple[Any, ...], options: dict[str, Any]) -> Frame:
         if self._plain_names is not None and len(values) == len(self._plain_names) and not options:

@@ -20,7 +20,7 @@ class Files:
 
     def __init__(self) -> None:
         self.folder = Path()  # that of the running file, to which its paths are relative
-        self.data_folder: Path | None = None  # that of the lesson under way, where reading looks first
+        self.by_lesson = False  # whether a lesson's own code is running, which `tfsh.tutor` gives fewer rights
         self.on_write: Callable[[Path], None] | None = None  # hears of each write, for a lesson's checks
         self._replayed: dict[str, bytes] | None = None  # what the replay under way has written
 
@@ -36,8 +36,6 @@ class Files:
         found = self.locate(path)
         if (data := self._held(found)) is not None:
             return path_holding(found, data)
-        if self.data_folder and os.path.isfile(shared := self.data_folder / str(path)):
-            found = shared
         if not os.path.exists(found):
             raise TfshFileNotFoundError("no-such-file", f'there is no file "{path}"', help=_where_to_look(found))
         if not os.access(found, os.R_OK):
@@ -48,7 +46,7 @@ class Files:
         found = self.locate(path)
         if any(Path(held).is_relative_to(os.path.realpath(found)) for held in self._replayed or ()):
             return True
-        return os.path.exists(found) or bool(self.data_folder and os.path.isfile(self.data_folder / str(path)))
+        return os.path.exists(found)
 
     def writable(self, path: object) -> Path:
         """The path of a file or folder that the program may write."""

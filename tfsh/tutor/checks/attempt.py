@@ -22,6 +22,7 @@ from tfsh.tutor.checks.names import Names, Work, shielded
 from tfsh.tutor.checks.record import OutputRecorder, Record, RunRecorder
 from tfsh.tutor.checks.scratch import Copier, muted, scratch
 from tfsh.tutor.course.lesson import Code, Lesson, Mistake, Task
+from tfsh.tutor.course.task_files import TaskFiles
 from tfsh.workspace import Workspace
 
 # What a set-up or a replay must not do: leave tfsh, or move to another task.
@@ -44,6 +45,7 @@ class Attempt:
         self.task = task
         self.statements: list[str] = []
         self.changed: Callable[[], None] = lambda: None  # called after each statement of the student's
+        self._files = TaskFiles(workspace.context.files, lesson.path.parent)
         self._record = Record()
         self._given: dict[str, Any] = {}
         self._given_nodes: set[Operation] = set()
@@ -56,20 +58,20 @@ class Attempt:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def start(self) -> None:
+    def start(self, again: bool = False) -> None:
         """Run the set-up in silence, and then the starter aloud. Only an error in the set-up is raised."""
         workspace, context = self.workspace, self.workspace.context
         workspace.clear()
         context.repeat_randomness(zlib.crc32(f"{self.lesson.id}/{self.task.id}".encode()))
-        context.files.data_folder = self.lesson.path.parent.resolve()
+        context.files = self._files
         context.output = self._output
-        with self._unattended(Silence()):
+        with self._unattended(Silence()), self._files.starting(again):
             for code in self.task.setup:
                 self._set_up(code)
         workspace.forget_undo()
         for code in self.task.starter:
             try:
-                with self._unattended(self._output.inner):
+                with self._unattended(self._output.inner), self._files.starting(again):
                     workspace.execute(code.text, "<starter>")
             except TfshError as error:
                 workspace.report(error)
@@ -93,12 +95,12 @@ class Attempt:
         context = self.workspace.context
         context.output, context.listener = self._output.inner, self._listener.inner
         context.repeat_randomness(None)
-        context.files.data_folder = context.files.on_write = self.workspace.on_statement = None
+        context.files, self.workspace.on_statement = self._files.outer, None
 
     def replay(self, statements: Iterable[str]) -> list[TfshError]:
         """Run each text in silence, going on after an error as the prompt does. Gives the errors."""
         errors = []
-        with self._unattended(Silence()):
+        with self._unattended(Silence()), self._files.replaying():
             for text in statements:
                 try:
                     self.workspace.execute(text, "<earlier>")
@@ -139,7 +141,7 @@ class Attempt:
         """Run a check under names of its own, which nothing that the student binds can hide."""
         workspace, context, where = self.workspace, self.workspace.context, None
         try:
-            with scratch(workspace) as copies:
+            with scratch(workspace) as copies, self._files.checking():
                 added = [op for op in context.graph.operations if op not in self._given_nodes]
                 expect = Expect(copies, self._record, workspace.names)
                 machine = _CheckMachine(context, workspace.machine.commands, workspace)

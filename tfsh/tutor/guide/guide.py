@@ -152,7 +152,7 @@ class Guide:
         try:
             aside = Remark("Your own graph and names are put aside until `lesson stop`.") if had_own_work else ""
             self._show(aside, *screens.task_parts(lesson, index, with_lead=not afresh))
-            attempt.start()
+            attempt.start(again=not afresh and self.progress.has_begun(lesson, task))
         except BaseException:
             self._leave()
             raise

@@ -34,6 +34,9 @@ class Progress:
     def passed(self, lesson: Lesson, task: Task) -> bool:
         return self._passed(lesson, task) is not None
 
+    def has_begun(self, lesson: Lesson, task: Task) -> bool:
+        return self.place(lesson) == task.id or bool(self.work(lesson, task))
+
     def work(self, lesson: Lesson, task: Task) -> list[str]:
         """The statements typed in a task: those with which it last passed, or else those so far."""
         return self._work(lesson, task, self._drafts(lesson, task))

@@ -68,17 +68,17 @@ class MemoryFiles(ReadOnlyFiles):
 
     def __init__(self, root: Path, is_secret: Callable[[Path], bool]) -> None:
         super().__init__(root, is_secret)
-        self._held: dict[Path, bytearray] = {}
+        self._kept: dict[Path, bytearray] = {}
 
     def readable(self, path: object) -> Path:
         real = self._real(path)
-        if real in self._held and not super().exists(path):
-            return path_holding(real, bytes(self._held[real]))
+        if real in self._kept and not super().exists(path):
+            return path_holding(real, bytes(self._kept[real]))
         return super().readable(path)
 
     def exists(self, path: object) -> bool:
         real = self._real(path)
-        return super().exists(path) or any(held.is_relative_to(real) for held in self._held)
+        return super().exists(path) or any(held.is_relative_to(real) for held in self._kept)
 
     def writable(self, path: object) -> Path:
         real = self._real(path)
@@ -88,11 +88,11 @@ class MemoryFiles(ReadOnlyFiles):
     def replacing(self, path: object, kind: Kind = ANY_FILE) -> Iterator[BinaryIO]:
         real, file = self.writable(path), io.BytesIO()
         yield file
-        self._held[real] = bytearray(file.getbuffer())
+        self._kept[real] = bytearray(file.getbuffer())
         self._wrote(path)
 
     def append(self, path: object, data: bytes) -> None:
-        self._held.setdefault(self.writable(path), bytearray()).extend(data)
+        self._kept.setdefault(self.writable(path), bytearray()).extend(data)
         self._wrote(path)
 
 
