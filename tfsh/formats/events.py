@@ -43,6 +43,8 @@ class FileWriter:
     def add_summary(self, summary: Any, global_step: Any = None) -> None:
         """Write what a run of a summary node gave. The step is its place along the chart's x axis."""
         self._append(_record(summary=_as_summary(summary), step=_as_step(global_step)))
+        if not self._closed:
+            self._context.listener.summary_written(_as_step(global_step), summary)
 
     def add_graph(self, graph: Any, global_step: Any = None, graph_def: Any = None) -> None:
         """Write the graph as it is now, for TensorBoard's Graphs tab."""

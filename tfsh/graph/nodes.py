@@ -31,7 +31,7 @@ class Operation:
 
     __slots__ = (
         "alias", "attrs", "control_inputs", "device", "fetchable", "flow", "graph", "id",
-        "inputs", "name", "op_def", "outputs", "removed", "site", "superseded",
+        "inputs", "is_gradient", "name", "op_def", "outputs", "removed", "site", "superseded",
     )  # fmt: skip
 
     def __init__(self, graph: Graph, op_def: OpDef, name: str, inputs: Sequence[Tensor], attrs: dict[str, Any]) -> None:
@@ -45,6 +45,7 @@ class Operation:
         self.id = len(graph.operations)  # its place in the order of making
         self.device = graph.scopes.device
         self.flow = graph.scopes.flow
+        self.is_gradient = graph.scopes.is_gradient  # whether `gradients` built it
         self.site: Span | None = graph.site  # the expression that made it
         self.alias = ""  # the shell name that it was given
         self.superseded = False  # that name has been bound to something else since

@@ -21,7 +21,7 @@ class Dependencies(NamedTuple):
 class Scopes:
     """The current scopes of one graph."""
 
-    __slots__ = ("colocation", "dependencies", "device", "flow", "name")
+    __slots__ = ("colocation", "dependencies", "device", "flow", "is_gradient", "name")
 
     def __init__(self) -> None:
         self.name = ""  # the prefix of node names, with its final slash
@@ -29,6 +29,7 @@ class Scopes:
         self.colocation: tuple[Operation, ...] = ()
         self.dependencies: tuple[Dependencies, ...] = ()
         self.flow: Flow | None = None
+        self.is_gradient = False  # whether `gradients` is at work
 
     def control_inputs_for(self, inputs: Sequence[Tensor]) -> tuple[Operation, ...]:
         """The control edges that a new node needs. One that a data edge already implies is left out."""
@@ -49,14 +50,14 @@ class Within(Generic[T]):
 
     def __enter__(self) -> T:
         scopes = self.scopes
-        self.saved = scopes.name, scopes.device, scopes.colocation, scopes.dependencies, scopes.flow
+        self.saved = scopes.name, scopes.device, scopes.colocation, scopes.dependencies, scopes.flow, scopes.is_gradient
         for name, value in self.changes.items():
             setattr(scopes, name, value)
         return self.result
 
     def __exit__(self, *error: object) -> None:
         scopes = self.scopes
-        scopes.name, scopes.device, scopes.colocation, scopes.dependencies, scopes.flow = self.saved
+        scopes.name, scopes.device, scopes.colocation, scopes.dependencies, scopes.flow, scopes.is_gradient = self.saved
 
     def __repr__(self) -> str:
         return "<scope; it applies inside a `with` block>"

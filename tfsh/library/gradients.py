@@ -42,7 +42,7 @@ def gradients(
     """
     if unconnected_gradients not in ("none", "zero"):
         raise TfshValueError("bad-argument", "unconnected_gradients has two choices", help='use "none" or "zero"')
-    with g.name_scope(name, "gradients"):
+    with g.name_scope(name, "gradients"), Within(g.scopes, None, is_gradient=True):
         results = [convert(g, y, "y") for y in _as_list(ys)]
         inputs, stops = _sources(g, xs), _sources(g, [] if stop_gradients is None else stop_gradients)
         weights = [None] * len(results) if grad_ys is None else _as_list(grad_ys)

@@ -59,5 +59,8 @@ class Listener:
     def after_run(self, session: Session, plan: Plan, values: Sequence[Any]) -> None:
         """`values` has the result for each of `plan.fetches`."""
 
+    def summary_written(self, step: int, summary: bytes) -> None:
+        """A FileWriter has added a point to its log."""
+
     def before_reset(self) -> None:
         """`reset` is about to retire the default graph."""

@@ -17,10 +17,11 @@ from tfsh.lang.machine import Machine
 from tfsh.lang.reading import unix_lines
 from tfsh.lang.syntax.parser import parse
 from tfsh.output import Output, Silence
+from tfsh.runtime.session import Session
 from tfsh.tutor.checks.expect import Expect
 from tfsh.tutor.checks.names import Names, Work, shielded
 from tfsh.tutor.checks.record import OutputRecorder, Record, RunRecorder
-from tfsh.tutor.checks.scratch import Copier, muted, scratch
+from tfsh.tutor.checks.scratch import Copier, muted, scratch, sessions_to_judge
 from tfsh.tutor.course.lesson import Code, Lesson, Mistake, Task
 from tfsh.tutor.course.task_files import TaskFiles
 from tfsh.workspace import Workspace
@@ -138,12 +139,17 @@ class Attempt:
         self.changed()
 
     def _failure(self, check: Code) -> TfshError | None:
+        first, *others = sessions_to_judge(self.workspace, self._record.training, self._given)
+        error = self._failure_in(first, check)
+        return error if error and all(self._failure_in(each, check) for each in others) else None
+
+    def _failure_in(self, session: Session, check: Code) -> TfshError | None:
         """Run a check under names of its own, which nothing that the student binds can hide."""
         workspace, context, where = self.workspace, self.workspace.context, None
         try:
-            with scratch(workspace) as copies, self._files.checking():
+            with scratch(workspace, session, self._record.training) as copies, self._files.checking():
                 added = [op for op in context.graph.operations if op not in self._given_nodes]
-                expect = Expect(copies, self._record, workspace.names)
+                expect = Expect(copies, self._record, workspace.names, self._given, check in self.task.checks)
                 machine = _CheckMachine(context, workspace.machine.commands, workspace)
                 machine.names.update(
                     student=Names(workspace.names, "nothing is called `{}` yet"),

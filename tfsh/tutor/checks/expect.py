@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,25 +17,22 @@ from tfsh.lang.host.kinds import describe
 from tfsh.lang.machine import NODES
 from tfsh.runtime.fetches import flatten
 from tfsh.tutor.checks.comparing import in_brief, same, unmet
-from tfsh.tutor.checks.record import Record
-from tfsh.tutor.checks.scratch import Scratch
+from tfsh.tutor.checks.learning import LearningClaims
+from tfsh.tutor.checks.stand_ins import ignores
 
 _TOLERANCE = 1e-4
 _UNKNOWN_SIZES = (3, 2, 5)  # what `?` stands for, in one trial after another
+_ANYTHING: Any = object()  # `none` cannot mean this, since a student may give `none` as a result
 
 
-class Expect:
+class Expect(LearningClaims):
     """Every claim takes `say`, the teacher's own words for its failure."""
 
     MEMBERS = (
         "tensor", "variable", "operation", "equal", "value", "computes",
-        "depends", "independent", "uses", "avoids", "count", "ran",
+        "depends", "independent", "uses", "avoids", "count", "ran", "looped",
+        "differentiated", "descends", "trained", "unseen",
     )  # fmt: skip
-
-    def __init__(self, scratch: Scratch, record: Record, names: Mapping[str, Any]) -> None:
-        self._scratch = scratch
-        self._record = record
-        self._names = names
 
     # What a thing is
 
@@ -47,6 +44,8 @@ class Expect:
         if shape is not None and thing.shape.dims != (stated := as_shape(shape)).dims:
             found = "no known shape" if thing.shape.dims is None else f"the shape `{thing.shape.text}`"
             raise unmet(say or f"{name} has {found}, and should have `{stated.text}`")
+        if dtype is not None or shape is not None:
+            self._vouched.add(thing)
 
     def variable(self, thing: Any, dtype: Any = None, shape: Any = None, *, say: str = "") -> None:
         self._kind(thing, (Variable,), "a variable", say)
@@ -73,12 +72,20 @@ class Expect:
         self._kind(tensor, (Tensor, Variable), "a tensor", say)
         got = self.evaluate(tensor, feed)
         if same(got, want, tol):
+            self._check_result(tensor)
+            self._check_feed(tensor, [key for key in feed or () if isinstance(key, NODES)])
             return
         fed = " and ".join(f"{self._name(key)} = {in_brief(value)}" for key, value in (feed or {}).items())
         gives = f"{f'with {fed}, ' if fed else ''}{self._name(tensor)} gives"
         if np.shape(got) != np.shape(want):
             raise unmet(say or f"{gives} a value of shape `{[*np.shape(got)]}`, and should give `{[*np.shape(want)]}`")
         raise unmet(say or f"{gives} {in_brief(got)}, and should give {in_brief(want)}")
+
+    def _check_feed(self, tensor: Tensor | Variable, fed: list[Node]) -> None:
+        for each in fed:
+            self._check_input(each)
+        if self._wary and fed and ignores(tensor, fed):
+            raise unmet(f"{self._name(tensor)} does not depend on {self._name(fed[0])}{self._rebound(fed[0])}")
 
     def computes(
         self,
@@ -103,7 +110,10 @@ class Expect:
 
     def _sample(self, tensor: Tensor | Variable, size: int, low: float, high: float) -> Any:
         random, dtype = self._scratch.context.random, np.dtype(tensor.dtype.base_dtype.numpy)
-        shape = [size if each is None else each for each in tensor.shape.dims or ()]
+        dims = tensor.shape.dims
+        if dims is None and isinstance(was := self._replaced(tensor), Tensor | Variable):
+            dims = was.shape.dims  # Built again with no shape, it must still take what the task's own did.
+        shape = [size if each is None else each for each in dims or ()]
         if dtype.kind == "f":
             # Short numbers, so that a student can work the example in the message by hand.
             digits = 2 - int(np.log10(high - low))
@@ -116,10 +126,6 @@ class Expect:
             values = random.choice([b"ash", b"elm", b"fir", b"oak", b"yew"], shape)
         return np.asarray(values).astype(dtype)[()] if dtype.kind != "O" else np.asarray(values).astype(dtype)
 
-    def evaluate(self, fetches: Any, feed: Any = None) -> Any:
-        nodes = self._nodes(fetches, "")
-        return self._scratch.session_for(nodes[0].graph).run(fetches, feed) if nodes else fetches
-
     # Edges and ops
 
     def depends(self, node: Any, on: Any, by: str = "any", *, say: str = "") -> None:
@@ -127,6 +133,7 @@ class Expect:
             if not self._reaches(node, other, by, say):
                 verb = {"any": "depend on", "data": "take any value from", "control": "wait by a control edge for"}[by]
                 raise unmet(say or f"{self._name(node)} does not {verb} {self._name(other)}{self._rebound(other)}")
+            self._check_input(other)
 
     def independent(self, node: Any, of: Any, by: str = "any", *, say: str = "") -> None:
         for other in self._nodes(of, say):
@@ -136,7 +143,7 @@ class Expect:
     def _reaches(self, node: Any, other: Node, by: str, say: str) -> bool:
         if by not in ("any", "data", "control"):
             raise TfshValueError("bad-argument", f"no edge is called {by!r}", help='by is "any", "data" or "control"')
-        roots, target = [operation_of(each) for each in self._nodes(node, say)], operation_of(other)
+        roots, target = [operation_of(each) for each in self._subject(node, say)], operation_of(other)
         if by == "control":
             roots = [earlier for op in ancestors(roots) for earlier in op.control_inputs]
         if by != "data":
@@ -148,16 +155,12 @@ class Expect:
             roots += found
         return target in seen
 
-    def needed(self, nodes: Any, *types: str) -> list[Operation]:
-        found = ancestors(map(operation_of, self._nodes(nodes, "")))
-        return [op for op in found if not types or op.type in types]
-
     def uses(self, node: Any, *types: str, say: str = "") -> None:
         if not self.needed(node, *types):
             raise unmet(say or f"no {' or '.join(types)} node leads to {self._name(node)}")
 
     def avoids(self, node: Any, *types: str, say: str = "") -> None:
-        if found := self.needed(node, *types):
+        if found := self.needed(self._subject(node, say), *types):
             raise unmet(say or f"{self._name(node)} needs a node of type {found[0].type}; do this task without one")
 
     def count(
@@ -175,11 +178,18 @@ class Expect:
     # What the student did
 
     def ran(
-        self, node: Any, times: int | None = None, *, least: int = 1, feed: Any = None, gave: Any = None, say: str = ""
+        self,
+        node: Any,
+        times: int | None = None,
+        *,
+        least: int = 1,
+        feed: Any = None,
+        gave: Any = _ANYTHING,
+        say: str = "",
     ) -> None:
         self._kind(node, NODES, "a tensor or an operation", say)
         name, op = self._name(node), operation_of(node)
-        count = self._record.times[op]
+        count = self._record.times.total(op)
         if wanted := _missed(count, times, least if times is None else 0, None):
             found = f"has run {counted(count, 'time')}, and should run {wanted}" if count else "has not been run yet"
             raise unmet(say or f"{name} {found}")
@@ -188,31 +198,18 @@ class Expect:
             runs = [run for run in runs if same(run.fed.get(_element(key)), value, _TOLERANCE)]
             if not runs:
                 raise unmet(say or f"{name} has not been run with {self._name(key)} = {in_brief(value)}")
-        if gave is not None and not any(same(run.fetched.get(_element(node)), gave, _TOLERANCE) for run in runs):
+        fetched = (run.fetched[_element(node)] for run in runs if _element(node) in run.fetched)
+        if gave is not _ANYTHING and not any(same(each, gave, _TOLERANCE) for each in fetched):
             raise unmet(say or f"no run has fetched {in_brief(gave)} from {name}")
+        if count:
+            self._check_result(node)
+            self._note_step(node)
 
-    # The student's words for things
-
-    def _kind(self, thing: Any, kinds: tuple[type, ...], wanted: str, say: str) -> None:
-        if isinstance(thing, kinds):
-            return
-        if isinstance(thing, NODES):
-            raise unmet(say or f"{self._name(thing)} is {describe(thing)}, and should be {wanted}")
-        found = f"{self._name(thing)} is {describe(thing)}, outside the graph, and should be {wanted}"
-        is_fetched = any(
-            self._scratch.copy(value) is thing for run in self._record.runs for value in run.fetched.values()
-        )
-        raise unmet(say or found + (": build it without `run`" if thing is not None and is_fetched else ""))
-
-    def _nodes(self, things: Any, say: str) -> list[Node]:
-        nodes = list(flatten(things))
-        for each in nodes:
-            self._kind(each, NODES, "a tensor or an operation", say)
-        return nodes
-
-    def _name(self, thing: Any) -> str:
-        names = [name for name, value in self._names.items() if value is thing]
-        return f"`{names[-1]}`" if names else in_brief(thing)
+    def looped(self, node: Any, least: int, *, say: str = "") -> None:
+        """Unlike a count of `work.nodes`, it forgives what was built before the loop, in earlier tries too."""
+        self.ran(node, least=least, say=say)
+        if self._record.times.in_a_row(operation_of(node)) < least:
+            raise unmet(say or f"the graph grew between the runs of {self._name(node)}: build above the loop")
 
     def _rebound(self, node: Node) -> str:
         if node.alias and self._names.get(node.alias) is not node:

@@ -55,13 +55,15 @@ def shielded(given: Mapping[str, Any], shell_names: dict[str, Any]) -> dict[str,
 class Work:
     """What the student has done since the task was set up."""
 
-    MEMBERS = ("names", "nodes", "runs", "printed", "written", "errors", "warnings", "commands")
+    MEMBERS = ("names", "nodes", "runs", "printed", "written", "summaries", "trained", "errors", "warnings", "commands")
 
     def __init__(self, record: Record, scratch: Scratch, names: list[str], nodes: list[Operation]) -> None:
         self.names = names
         self.nodes = nodes
         self.printed = "\n".join(record.printed)
         self.written = list(record.written)
+        self.summaries = list(record.summaries)
+        self.trained = [each for each in record.training.stepped if each.trainable]
         self.errors = [word for error in record.errors for word in (error.name, error.kind)]
         self.warnings = list(record.warnings)
         self.commands = list(record.commands)

@@ -14,6 +14,7 @@ from tfsh.output import Output
 from tfsh.runtime.observer import Listener, Observer
 from tfsh.runtime.session import Session
 from tfsh.runtime.steps import Plan, Step
+from tfsh.tutor.checks.training import Training
 
 T = TypeVar("T")
 
@@ -31,10 +32,35 @@ class Run(NamedTuple):
     session: Session
 
 
+class Tally:
+    """How many runs needed each node: in all, and at most in one stretch during which the graph did not grow."""
+
+    def __init__(self) -> None:
+        self._earlier: Counter[Operation] = Counter()
+        self._longest: dict[Operation, int] = {}
+        self._stretch: Counter[Operation] = Counter()
+        self._size = 0
+
+    def add(self, nodes: list[Operation], graph_size: int) -> None:
+        if graph_size != self._size:
+            self._longest.update({op: self.in_a_row(op) for op in self._stretch})
+            self._earlier.update(self._stretch)
+            self._stretch, self._size = Counter(), graph_size
+        self._stretch.update(nodes)
+
+    def total(self, op: Operation) -> int:
+        return self._earlier[op] + self._stretch[op]
+
+    def in_a_row(self, op: Operation) -> int:
+        return max(self._longest.get(op, 0), self._stretch[op])
+
+
 class Record:
     def __init__(self) -> None:
         self.runs: deque[Run] = deque(maxlen=_RUNS_KEPT)
-        self.times: Counter[Operation] = Counter()  # how many runs needed each node
+        self.times = Tally()
+        self.training = Training()
+        self.summaries: deque[tuple[int, bytes]] = deque(maxlen=_LINES_KEPT)
         self.printed: deque[str] = deque(maxlen=_LINES_KEPT)
         self.written: deque[str] = deque(maxlen=_LINES_KEPT)
         self.errors: list[Diagnostic] = []
@@ -54,10 +80,15 @@ class RunRecorder(Listener):
 
     def before_run(self, session: Session, plan: Plan, given: Sequence[Any]) -> Observer | None:
         self._given = given
+        self.record.training.before_run(session, plan, given)
         return self.inner.before_run(session, plan, given)
 
     def before_reset(self) -> None:
         self.inner.before_reset()
+
+    def summary_written(self, step: int, summary: bytes) -> None:
+        self.record.summaries.append((step, summary))
+        self.inner.summary_written(step, summary)
 
     def float_fault(self, step: Step, inputs: Sequence[Array]) -> None:
         self.inner.float_fault(step, inputs)
@@ -67,7 +98,8 @@ class RunRecorder(Listener):
             self._plan, self._nodes = plan, list(dict.fromkeys(plan.operations))
         fetched = {element: value for (element, _), value in zip(plan.fetches, values, strict=True)}
         self.record.runs.append(Run(fetched, dict(zip(plan.feeds, self._given, strict=False)), self._nodes, session))
-        self.record.times.update(self._nodes)
+        self.record.times.add(self._nodes, len(session.graph.operations))
+        self.record.training.settle()
         self.inner.after_run(session, plan, values)
 
 

@@ -18,6 +18,7 @@ from tfsh.lang.machine import StatementListener
 from tfsh.output import Silence
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import Session
+from tfsh.tutor.checks.training import Training
 from tfsh.workspace import Workspace
 
 # Every other command does nothing during a check, so a function with `quit` in it stops nothing.
@@ -48,7 +49,7 @@ class Copier:
         if isinstance(value, np.ndarray):
             return self._keep(value, value.copy())
         if isinstance(value, Session) and self._copies_sessions:
-            return self._keep(value, _twin(value))
+            return self._keep(value, twin(value))
         return value
 
     def _keep(self, value: object, copy: Any) -> Any:
@@ -57,24 +58,47 @@ class Copier:
         return copy
 
 
-def _twin(session: Session) -> Session:
+def twin(session: Session) -> Session:
     """A session with the same values. They can be shared, since an update copies a value that another holds."""
-    twin = Session(session.context, session.graph, session.config, places_all=False)
-    twin.closed = session.closed
+    made = Session(session.context, session.graph, session.config, places_all=False)
+    made.closed = session.closed
     for op, cell in session.cells.items():
         if cell.initialized:
-            twin.cell(op).value = cell.value
-    return twin
+            made.cell(op).value = cell.value
+    return made
+
+
+def sessions_to_judge(workspace: Workspace, training: Training, given: Mapping[str, Any]) -> list[Session]:
+    """Work counts in the default session, or in one that the student opened, if variables last changed there."""
+    default, latest = workspace.context.session, training.session
+    is_own = latest is not default and not any(latest is each for each in given.values())
+    return [latest, default] if latest and is_own else [default]
 
 
 class Scratch:
-    """The copies that one check works on."""
+    """The copies that one check works on. `original` is the student's session whose values it judges."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, original: Session, training: Training) -> None:
         self.context = workspace.context
         self.copy = Copier(sessions=True).copy
+        self.original = original
+        self._trails = training.trails(original)
         self.session: Session = self.copy(self.context.session)
         self._others: dict[Graph, Session] = {}
+        if original is not self.context.session or original.closed:
+            judged = self._others[original.graph] = self.as_left() if original.closed else self.copy(original)
+            if original.graph is self.session.graph:
+                self.session = judged
+
+    def as_left(self) -> Session:
+        """A new session with the student's values: for a closed one, those that it had at the end."""
+        made = twin(self.original)
+        if made.closed:
+            made.closed = False
+            for variable, trail in self._trails.items():
+                if trail.last is not None:
+                    made.cell(variable.op).value = trail.last
+        return made
 
     def session_for(self, graph: Graph) -> Session:
         default = self.context.session
@@ -86,9 +110,9 @@ class Scratch:
 
 
 @contextlib.contextmanager
-def scratch(workspace: Workspace) -> Iterator[Scratch]:
+def scratch(workspace: Workspace, session: Session, training: Training) -> Iterator[Scratch]:
     context, machine, names = workspace.context, workspace.machine, workspace.names
-    made = Scratch(workspace)
+    made = Scratch(workspace, session, training)
     graph, real_names = context.graph, dict(names)
     with contextlib.ExitStack() as undo:
         for owner in (workspace, context, context.files, machine, graph):
