@@ -170,7 +170,7 @@ def _example(chance, workspace):
 CELLS = ["1", "-2.5", "3,5", "1e400", "", "NA", "?", "a", "é", "1 000", "9" * 30, "5%", "true"]
 CELLS += ['"', "\0", "#", "١", "\n"]
 READINGS = ["", "", "header=true", "header=false", "dtype=i32", "dtype=string", "dtype=bool", "dtype=u8", "columns=0"]
-READINGS += ['columns=["a", -1]', 'decimal=","', "columns=[1, 1], dtype=f16"]
+READINGS += ['columns=["a", -1]', 'decimal=","', "columns=[1, 1], dtype=f16", 'sep=";"', 'encoding="gbk"']
 
 
 def tables(chance, _):

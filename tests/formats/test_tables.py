@@ -39,7 +39,7 @@ def read(text, **options):
         'a,b\n"1,5","2"\n"-3,25","4000"\n',
         'a,b\n1.5,2\n-3.25,"4,000"\n',
         '"a, in\ncm", "b"\n1.5 , 2\n-3.25, +4000\n',
-        "My results\n\na,b\n\n1.5,2\n,\n-3.25,4000\n\n\n",
+        "My results\n\na,b\n\n1.5,2\n\n-3.25,4000\n,\n\n",
         "My results,\n,\na,b\n1.5,2\n-3.25,4000\n",
         "My results\n1.5,2\n-3.25,4000\n",
         "Results, March, final\nMade 2024\n\na;b\n1,5;2\n-3,25;4000\n",
@@ -105,7 +105,7 @@ def test_options(text, options, want):
         ("price\n1,5\n2,5\n", {}, "ambiguous-number", "line 2, column 0"),
         ("a,b\n1,2.5\n", {"dtype": "i4"}, "dtype-mismatch", "line 2, column 1"),
         ("a,b\n1,300\n", {"dtype": "u1"}, "dtype-mismatch", "line 2, column 1"),
-        ("a,b\n1,1e60\n", {}, "dtype-mismatch", "line 2, column 1"),
+        ("a,b\n1,1e60\n", {"dtype": "f4"}, "dtype-mismatch", "line 2, column 1"),
         ("a,b\n1,\n2,3\n", {"dtype": "i4"}, "empty-cell", "line 2, column 1"),
         ('a,b\n1,"2\n3,4\n', {}, "bad-file", "line 2"),
         ("a,b\n1,2\n", {"columns": ["c"]}, "no-such-column", "'c'"),
@@ -131,7 +131,6 @@ def test_doubt_is_an_error_that_names_the_place(text, options, name, place):
         ('a\n1\n""\n2\n', [[1], [np.nan], [2]], "empty-cell"),
         ("a,b\ncm,kg\n1,2\n3,4\n", [[1, 2], [3, 4]], "unsure-row"),
         ("0,1\n1.5,2\n", [[0, 1], [1.5, 2]], "unsure-row"),
-        ("id\n16777217\n", [[16777216]], "rounded-integer"),
     ],
 )
 def test_lesser_doubt_is_a_warning(text, want, warning):
@@ -149,7 +148,7 @@ def test_a_long_table_is_read_and_checked_to_its_end():
     assert read(text, columns=["b"])[0].tolist() == [[n / 4] for n in range(1000)]
     assert read(text + "1,\n")[1] == ["empty-cell"]
     with pytest.raises(TfshError, match="line 1003, column 1"):
-        read(text + "1,1e60\n")
+        read(text + "1,1e600\n")
 
 
 @quick

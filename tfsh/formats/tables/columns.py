@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tfsh.errors import TfshValueError, warning
-from tfsh.formats.tables.cells import is_missing, readings
+from tfsh.formats.tables.cells import Readings, is_missing, readings
 from tfsh.formats.tables.layout import Warn
 
 _TRUTHS = {"true": "1", "false": "0"}
@@ -22,9 +23,19 @@ class Column:
 
     def __init__(self, file: str, index: int, name: str, cells: Sequence[str], lines: Sequence[int]) -> None:
         self.file, self.index, self.name, self.cells, self.lines = file, index, name, cells, lines
-        self.readings = {cell: readings(cell) for cell in dict.fromkeys(cells) if not is_missing(cell)}
-        self.texts = [cell for cell, read in self.readings.items() if not any(read)]
-        self.marks = {read.shows for read in self.readings.values()} - {""}
+
+    @cached_property
+    def readings(self) -> dict[str, Readings]:
+        return {cell: readings(cell) for cell in dict.fromkeys(self.cells) if not is_missing(cell)}
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return [cell for cell, read in self.readings.items() if not any(read)]
+
+    @cached_property
+    def marks(self) -> list[str]:
+        """The decimal marks that its numbers prove, in the order in which they appear."""
+        return [] if self.texts else [*dict.fromkeys(mark for read in self.readings.values() if (mark := read.shows))]
 
     @property
     def is_text(self) -> bool:
@@ -41,18 +52,39 @@ class Column:
         return TfshValueError(name, f"{self.place(cell)}: {cell[:40]!r} {what}", help=help)
 
 
+def decimal_mark(column: Column, picked: list[Column], every: list[Column], separator: str) -> str:
+    """The mark that the column's own numbers prove, or else those picked with it; "" if that leaves it in doubt.
+
+    A column that was not picked may hold no numbers at all, but lists such as 1,2 or versions such as 1.2. It can
+    confirm the likelier reading, and never overturns it.
+    """
+    if column.marks or all(read.point == read.comma for read in column.readings.values()):
+        return column.marks[0] if column.marks else "."
+    has_commas = any("," in cell for cell in column.readings)
+    if proved := {mark for other in picked for mark in other.marks}:
+        # Between commas, a point is too seldom a thousands mark to take another column's word for it.
+        is_doubtful = len(proved) > 1 or (proved == {separator} and not has_commas)
+        return "" if is_doubtful else proved.pop()
+    if separator == "," and not has_commas:
+        return "."
+    # Semicolons go with the countries where 1,234 is a fraction and 1.234 is not.
+    likelier = "," if has_commas and separator == ";" else "."
+    elsewhere = {mark for other in every for mark in other.marks}
+    return likelier if elsewhere == {likelier} or not (elsewhere or has_commas or separator == ";") else ""
+
+
 def read_numbers(
-    columns: list[Column], dtype: np.dtype[Any], decimal: Callable[[Column], str], warn: Warn
+    columns: list[Column], dtype: np.dtype[Any] | None, decimal: Callable[[Column], str], warn: Warn
 ) -> NDArray[Any]:
-    """The columns side by side. `decimal` gives a column's decimal mark, or "" if that is not known."""
-    table = np.empty((len(columns[0].cells), len(columns)), dtype)
+    """The columns side by side, as float64 if no dtype is given. `decimal` gives a column's decimal mark."""
+    table = np.empty((len(columns[0].cells), len(columns)), dtype or np.float64)
     for position, column in enumerate(columns):
         mark = decimal(column)
-        values = {cell: _value(column, cell, mark, dtype) for cell in dict.fromkeys(column.cells)}
+        values = {cell: _value(column, cell, mark, table.dtype) for cell in dict.fromkeys(column.cells)}
         table[:, position] = [values[cell] for cell in column.cells]
+        if table.dtype.kind == "f":
+            _check_digits(column, mark, values, dtype, warn)
     _warn_of_empty_cells(columns, warn)
-    if dtype.kind == "f":
-        _warn_of_rounding(columns, dtype, warn)
     return table
 
 
@@ -65,7 +97,7 @@ def _value(column: Column, cell: str, decimal: str, dtype: np.dtype[Any]) -> flo
     value = float(text)
     if dtype.kind == "f":
         if abs(value) > float(np.finfo(dtype).max) and "inf" not in text.lower():
-            raise column.fault("dtype-mismatch", cell, f"is too large for {dtype}", "correct it, or add `dtype=f64`")
+            raise column.fault("dtype-mismatch", cell, f"is too large for {dtype}", "correct it, or take a wider dtype")
         return value
     low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
     if value.is_integer():
@@ -124,11 +156,20 @@ def _warn_of_empty_cells(columns: list[Column], warn: Warn) -> None:
         warn(warning("empty-cell", f"{column.place(cell)}: {count} read as nan", help=advice))
 
 
-def _warn_of_rounding(columns: list[Column], dtype: np.dtype[Any], warn: Warn) -> None:
-    """Long integers are often identifiers or times, in which every digit counts."""
-    for column in columns:
-        for cell in column.readings:
-            if len(cell) > 3 and cell.lstrip("-").isdecimal() and Decimal(float(dtype.type(cell))) != Decimal(cell):
-                message = f"{column.place(cell)}: {dtype} rounds {cell} to {float(dtype.type(cell)):.0f}"
-                warn(warning("rounded-integer", message, help="to keep every digit, load it with `dtype=i64`"))
-                return
+def _check_digits(
+    column: Column, decimal: str, values: dict[str, float], dtype: np.dtype[Any] | None, warn: Warn
+) -> None:
+    """Long numbers are often identifiers or times, in which every digit of the whole part counts."""
+    kept = dtype or np.dtype(np.float64)
+    exact_below = 2 ** (np.finfo(kept).nmant + 1)
+    for cell, value in values.items():
+        if exact_below <= abs(value) < math.inf:
+            text, held = _number_text(column, cell, decimal), Decimal(float(kept.type(value)))
+            # 6.02e23 never claimed its last digits, and nor did 1 with 30 zeros.
+            if "e" in text.lower() or int(Decimal(text)) in (held, Decimal(str(kept.type(value)))):
+                continue
+            keep = "to keep every digit, load that column with `dtype=i64` or `dtype=string`"
+            if dtype is None:
+                raise column.fault("dtype-mismatch", cell, "is too long for float64", f"{keep}; `dtype=f64` rounds it")
+            warn(warning("rounded-integer", f"{column.place(cell)}: {dtype} rounds {cell[:40]} to {held}", help=keep))
+            return

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from tfsh.errors import Diagnostic, TfshValueError, warning
 from tfsh.formats.tables.cells import is_number, is_text
+from tfsh.formats.tables.headers import Verdict, is_name, judge
 from tfsh.formats.tables.rows import Row
+from tfsh.formats.tables.text import Note
 
 Warn = Callable[[Diagnostic], None]
+
+_SAY_WHICH = "say which it is, with `header=true` or `header=false`"
 
 
 class Layout(NamedTuple):
@@ -19,33 +25,58 @@ class Layout(NamedTuple):
     first_line: int
 
 
-def find_layout(rows: list[Row], name: str, header: bool | None, asked: list[str], warn: Warn) -> Layout:
-    """Read the top of a table. `asked` holds the column names that the program asked for."""
+def find_layout(rows: list[Row], name: str, header: bool | None, asked: list[str], warn: Warn, note: Note) -> Layout:
+    """Read the top of a table from its rows that hold something. `asked` holds the column names that were asked for."""
     # The lower rows are surely data, so they show how wide the table is and where it has numbers.
     lower = rows[len(rows) // 2 :]
     below, overall = Counter(len(row.cells) for row in lower), Counter(len(row.cells) for row in rows)
     width = max(below, key=lambda count: (below[count] + overall[count], count > 1))
     numeric = [column for column in range(width) if _mostly_numbers(lower, column)]
-    top = _rows_above_data(rows, width, numeric)
-    heads = [row for row in top if _could_head(row, width)]
-    if heads and header is not False:
-        head = max(heads, key=lambda row: (set(asked) <= set(row.cells), _filled(row), row.line))
-        _warn_of_skipped(top, head, name, warn)
-        return Layout(_names(head), width, top[-1].line + 1)
-    if heads:
-        return Layout([], width, heads[0].line)
-    if top and not _is_title(top[-1]) and _filled(top[-1]) > 1:
-        raise ragged(name, top[-1], width)
+    is_headed = bool(header or asked)
+    top = _rows_above_data(rows, width, numeric) if numeric else _titles_above_text(rows, width, is_headed)
     body = rows[len(top) :]
+
+    def verdict(row: Row) -> Verdict:
+        if asked and set(asked) <= set(_names(row)):
+            return Verdict.HEADER
+        if not numeric:
+            return Verdict.LIKELY_DATA if body[1:] else Verdict.HEADER
+        return judge(row.cells[:width], [other.cells for other in rows if other.line > row.line], numeric)
+
+    heads = [row for row in top if _could_head(row, width)]
+    # Notes such as "Source,World Bank" may stand above a header of years.
+    is_named = bool(body) and header is not False and verdict(body[0]) in (Verdict.HEADER, Verdict.LIKELY_HEADER)
+    if heads and not (is_named and not any(_names_all(row, numeric) for row in heads)):
+        if header is False:
+            return Layout([], width, heads[0].line)
+        texts = [at for at in range(width) if at not in numeric and any(any(row.cells[at : at + 1]) for row in lower)]
+        head = _header_among(heads, asked, numeric, texts)
+        if not is_headed and verdict(head) is Verdict.UNSURE:
+            raise _unsure(name, head)
+        skipped = [*takewhile(lambda row: row.line <= head.line or not _could_be_data(row, numeric, texts), top)]
+        _warn_of_skipped(skipped, head, name, warn)
+        return Layout(_names(head), width, skipped[-1].line + 1)
+    if top and not is_named and not _is_title(top[-1]) and _filled(top[-1]) > 1:
+        raise ragged(name, top[-1], width)
     if not body:
         return Layout([], width, rows[-1].line + 1)
-    looks_like_names = set(asked) <= set(body[0].cells) if asked else len(body) == 1 and not numeric
-    if header or (header is None and looks_like_names):
-        return Layout(_names(body[0]), width, body[0].line + 1)
-    if header is None and not asked and (not numeric or _counts_up(body, numeric)):
-        message = f"{name}, line {body[0].line}, could be a header, and was read as data"
-        warn(warning("unsure-row", message, help="say which it is, with `header=true` or `header=false`"))
+    first = body[0]
+    found = verdict(first) if header is None else Verdict.HEADER if header else Verdict.DATA
+    if found is Verdict.UNSURE and any(map(is_number, first.cells)):
+        raise _unsure(name, first)
+    if found is Verdict.LIKELY_HEADER:
+        note(f"{name}: the numbers on line {first.line} were read as the header. If they are data, add `header=false`.")
+    if found in (Verdict.HEADER, Verdict.LIKELY_HEADER):
+        return Layout(_names(first), width, first.line + 1)
+    if found is Verdict.LIKELY_DATA and not asked:
+        message = f"{name}, line {first.line}, could be a header, and was read as data"
+        warn(warning("unsure-row", message, help=_SAY_WHICH))
     return Layout([], width, top[-1].line + 1 if top else 1)
+
+
+def _unsure(name: str, row: Row) -> TfshValueError:
+    cells = ", ".join(repr(cell[:20]) for cell in row.cells[:5]) + (", ..." if row.cells[5:] else "")
+    return TfshValueError("unsure-row", f"{name}, line {row.line}, could be a header or data: {cells}", help=_SAY_WHICH)
 
 
 def warn_of_totals(last: Row, name: str, warn: Warn) -> None:
@@ -59,6 +90,7 @@ def ragged(name: str, row: Row, width: int) -> TfshValueError:
     advice = "fill in or delete that line; an empty cell still needs its separator"
     if count > width:
         advice = "delete the extra cells, and put quotes round any cell that holds the separator"
+    advice += "; if the cells were cut in the wrong places, name the separator with `sep=`"
     return TfshValueError(
         "ragged-table",
         f"{name}, line {row.line}, column {min(count, width)}: this row has {count} "
@@ -77,10 +109,7 @@ def _rows_above_data(rows: list[Row], width: int, numeric: list[int]) -> list[Ro
     count = 0
     for index, row in enumerate(rows):
         cells = [row.cells[column] for column in numeric if column < len(row.cells)]
-        if not numeric:
-            if width == 1 or not _is_title(row):
-                break
-        elif any(map(is_number, cells)) and not row.cells[0].startswith("# "):
+        if any(map(is_number, cells)) and not row.cells[0].startswith("# "):
             # Only a note such as "Year,2024" is passed over, and only if a header follows it.
             if _filled(row) >= width or not is_text(row.cells[0]):
                 break
@@ -89,6 +118,43 @@ def _rows_above_data(rows: list[Row], width: int, numeric: list[int]) -> list[Ro
             continue  # A title with its row's separators, if a header follows; else a row of empty cells.
         count = index + 1
     return rows[:count]
+
+
+def _titles_above_text(rows: list[Row], width: int, is_headed: bool) -> list[Row]:
+    """Among text, a full row with one cell filled may be data. It is a title if a gap or a header follows."""
+    for index, (row, following) in enumerate(pairwise(rows)):
+        stands_apart = len(row.cells) < width or following.line > row.line + 1 or row.cells[0].startswith("# ")
+        if width == 1 or not _is_title(row) or not (stands_apart or is_headed):
+            return rows[:index]
+    return rows[:-1]
+
+
+def _header_among(heads: list[Row], asked: list[str], numeric: list[int], texts: list[int]) -> Row:
+    """The row with the names asked for, or else the fullest and lowest, unless that could be data under another."""
+    heads = [row for row in heads if set(asked) <= set(_names(row))] or heads
+    head = max(heads, key=lambda row: (_filled(row), row.line))
+    for row in reversed(heads):
+        is_above = row.line == head.line - 1 and _names_all(row, numeric) and not _is_remark(row)
+        if is_above and _could_be_data(head, numeric, texts):
+            head = row
+    return head
+
+
+def _could_be_data(row: Row, numeric: list[int], texts: list[int]) -> bool:
+    """Whether a row of words could be an example with slips in it, and not just units or a ruled line."""
+    has_text = any(re.search(r"\w", cell) for at, cell in enumerate(row.cells) if at in texts)
+    in_place_of_numbers = [cell for at, cell in enumerate(row.cells) if at in numeric]
+    has_name = any(is_name(cell) for cell in in_place_of_numbers)
+    return not _is_remark(row) and bool(in_place_of_numbers) and (has_text or not has_name)
+
+
+def _names_all(row: Row, numeric: list[int]) -> bool:
+    """The first column often has no name."""
+    return all(any(row.cells[at : at + 1]) for at in numeric if at)
+
+
+def _is_remark(row: Row) -> bool:
+    return row.cells[0].startswith(("#", "sep="))
 
 
 def _filled(row: Row) -> int:
@@ -112,22 +178,7 @@ def _names(row: Row) -> list[str]:
 def _warn_of_skipped(top: list[Row], head: Row, name: str, warn: Warn) -> None:
     for row in top:
         as_full = _filled(row) >= _filled(head) and row.line == head.line - 1
-        if row.line > head.line or (as_full and not row.cells[0].startswith(("#", "sep="))):
+        if row.line > head.line or (as_full and not _is_remark(row)):
             message = f"{name}: line {head.line} was read as the header, and line {row.line} was skipped"
             warn(warning("unsure-row", message, help=f"if line {row.line} is data, correct it; else delete it"))
             return
-
-
-def _counts_up(rows: list[Row], numeric: list[int]) -> bool:
-    """Whether the first row, unlike the second, reads 0, 1, 2 or 2019, 2020: numbers that often name columns."""
-
-    def counts(row: Row) -> bool:
-        cells = [row.cells[column] for column in numeric if column < len(row.cells) and row.cells[column]]
-        if len(cells) < 2 or not all(cell.isdecimal() and len(cell) < 5 for cell in cells):
-            return False
-        first = int(cells[0])
-        return (first == 0 or first >= 1900) and [*map(int, cells)] == [*range(first, first + len(cells))]
-
-    # Small tables of small integers start with 0, 1, 2 all the time.
-    unlike_the_rest = len(rows) > 1 and not all(cell.isdecimal() for cell in rows[1].cells)
-    return unlike_the_rest and counts(rows[0]) and not counts(rows[1])

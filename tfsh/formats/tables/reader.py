@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import warnings
+import io
 from itertools import islice
 from typing import Any
 
@@ -11,14 +11,20 @@ from numpy.typing import NDArray
 
 from tfsh import limits
 from tfsh.errors import TfshIndexError, TfshKeyError, TfshValueError
-from tfsh.formats.tables.columns import Column, read_numbers, refuse_text
+from tfsh.formats.tables.columns import Column, decimal_mark, read_numbers, refuse_text
 from tfsh.formats.tables.layout import Layout, Warn, find_layout, ragged, warn_of_totals
-from tfsh.formats.tables.rows import SAMPLE_ROWS, Row, find_separator, read_rows, split_lines
+from tfsh.formats.tables.plain import plain_numbers
+from tfsh.formats.tables.rows import NO_SEPARATOR, SAMPLE_ROWS, Row, cells_of_any_length, read_rows, rows_of_data
+from tfsh.formats.tables.separators import find_separator
+from tfsh.formats.tables.text import Note, read_text
 from tfsh.graph.wording import nearest
 
 _CELL_BYTES = 100
+# Rounding 0.99999999 to 1 changes no whole part that anyone meant.
+_NOISE = 1e-3
 
 
+@cells_of_any_length()
 def read_table(
     data: bytes,
     name: str,
@@ -27,23 +33,32 @@ def read_table(
     header: bool | None = None,
     dtype: np.dtype[Any] | None = None,
     decimal: str | None = None,
+    sep: str | None = None,
+    encoding: str | None = None,
+    note: Note = lambda text: None,
 ) -> NDArray[Any]:
     """A matrix with a row for each row of data, and a column for each of `columns`."""
     limits.check_allocation(4 * len(data) + _CELL_BYTES * data.count(b"\n"), f"reading {name}")
-    lines = split_lines(data, name)
-    separator = find_separator(lines, name, decimal)
-    sample = list(islice(read_rows(lines, separator, name), SAMPLE_ROWS))
+    text = read_text(data, name, encoding, note)
+    asked = [pick for pick in columns or () if isinstance(pick, str)]
+    separator = sep.replace("\n", NO_SEPARATOR) if sep else find_separator(text, name, decimal, asked)
+    lines = io.StringIO(text).readlines()
+    sample = list(islice((row for row in read_rows(lines, separator, name) if any(row.cells)), SAMPLE_ROWS))
     if not sample:
         raise _no_data(name)
-    layout = find_layout(sample, name, header, [pick for pick in columns or () if isinstance(pick, str)], warn)
+    layout = find_layout(sample, name, header, asked, warn, note)
 
-    if len(sample) == SAMPLE_ROWS and separator in ",\t " and decimal != "," and (dtype is None or dtype.kind == "f"):
-        table = _plain_numbers(lines, separator, layout, dtype or np.dtype(np.float32))
+    if len(sample) == SAMPLE_ROWS and _has_no_margin(sample[-1], layout):
+        picks = _positions(columns or [*range(layout.width)], layout.names, layout.width, name)
+        table = plain_numbers(lines[layout.first_line - 1 :], separator, decimal, layout.width, picks, dtype)
         if table is not None:
-            return table if columns is None else table[:, _positions(columns, layout.names, layout.width, name)]
+            last = next(at for at in reversed(range(len(lines))) if not lines[at].isspace())
+            warn_of_totals(Row(last + 1, [lines[last].split(separator)[0].strip('" ')]), name, warn)
+            return table if dtype else _narrowed(table, name, note)
 
-    limits.check_allocation(_CELL_BYTES * sum(line.count(separator) + 1 for line in lines), f"reading {name}")
+    limits.check_allocation(_CELL_BYTES * (text.count(separator) + len(lines)), f"reading {name}")
     rows = [row for row in read_rows(lines, separator, name) if row.line >= layout.first_line]
+    rows = rows_of_data(rows, layout.width, bool(layout.names), name, note)
     every = _columns(rows, layout, name)
     warn_of_totals(rows[-1], name, warn)
     names = [column.name for column in every] if layout.names else []
@@ -53,30 +68,39 @@ def read_table(
         limits.check_array([len(rows), len(picked)], 4 * longest)
         return np.array([column.cells for column in picked], dtype=str).T
     refuse_text(picked, dtype)
-    marks = set().union(*(column.marks for column in every if not column.texts))
-    return read_numbers(
-        picked, dtype or np.dtype(np.float32), lambda column: decimal or _decimal_mark(column, marks, separator), warn
+    table = read_numbers(picked, dtype, lambda one: decimal or decimal_mark(one, picked, every, separator), warn)
+    return table if dtype else _narrowed(table, name, note)
+
+
+def _has_no_margin(row: Row, layout: Layout) -> bool:
+    """Whether this row shows that the table has no empty columns at its sides, and a name for each if it has any."""
+    return bool(row.cells[0] and row.cells[-1]) and len(row.cells) == layout.width == (
+        len(layout.names) or layout.width
     )
 
 
-def _plain_numbers(lines: list[str], separator: str, layout: Layout, dtype: np.dtype[Any]) -> NDArray[Any] | None:
-    """A long table of nothing but plain numbers, which NumPy reads many times faster; None for any other."""
-    limits.check_array([len(lines), layout.width], dtype.itemsize)
-    try:
-        with warnings.catch_warnings(action="error"):
-            table = np.loadtxt(lines[layout.first_line - 1 :], dtype, None, separator.strip(" ") or None, ndmin=2)
-    except (ValueError, Warning):
-        return None
-    # Beyond this, integers are rounded or overflow, and the careful path says so.
-    exact = 2 ** (np.finfo(dtype).nmant + 1)
-    return table if table.shape[1] == layout.width and -exact < table.min() <= table.max() < exact else None
+def _narrowed(table: NDArray[Any], name: str, note: Note) -> NDArray[Any]:
+    """The float64 table as float32, unless that would change the whole part of a number."""
+    with np.errstate(all="ignore"):
+        narrow = table.astype(np.float32)
+        moved = np.nonzero(np.abs(narrow - table) > _NOISE)
+    changed = np.trunc(narrow[moved]) != np.trunc(table[moved])
+    if not changed.any():
+        return narrow
+    before, after = (float(array[moved][changed][0]) for array in (table, narrow))
+    note(
+        f"{name} was loaded as float64, because float32 would change {before:.16g} to {after:.16g}. "
+        "For float32 all the same, add `dtype=f32`."
+    )
+    return table
 
 
 def _columns(rows: list[Row], layout: Layout, name: str) -> list[Column]:
     if not rows:
         raise _no_data(name)
     # Spreadsheets write separators for the empty columns on either side of a table.
-    used = {at for row in [*rows, Row(0, layout.names)] for at, cell in enumerate(row.cells[: layout.width]) if cell}
+    named = [Row(0, layout.names), *rows]
+    used = [at for at in range(layout.width) if any(any(row.cells[at : at + 1]) for row in named)]
     start, end = min(used, default=0), max(used, default=0) + 1
     for row in rows:
         if len(row.cells) < end or any(row.cells[layout.width :]):
@@ -93,17 +117,6 @@ def _columns(rows: list[Row], layout: Layout, name: str) -> list[Column]:
         Column(name, at - start, layout.names[at] if layout.names else "", [row.cells[at] for row in rows], lines)
         for at in range(start, end)
     ]
-
-
-def _decimal_mark(column: Column, marks_in_file: set[str], separator: str) -> str:
-    """The mark that the column's own numbers prove, or else those of the rest of the table."""
-    if column.marks:
-        return next(read.shows for read in column.readings.values() if read.shows)
-    has_commas = any("," in cell for cell in column.readings)
-    if len(marks_in_file) == 1:
-        return next(iter(marks_in_file))
-    # 1.234 is taken at its word, except beside the semicolons of countries where it means 1234.
-    return "" if marks_in_file or has_commas or separator == ";" else "."
 
 
 def _positions(picks: list[int | str], names: list[str], width: int, file: str) -> list[int]:
@@ -124,7 +137,7 @@ def _no_column(pick: str, names: list[str], file: str) -> TfshKeyError:
             "no-such-column", f"{file} has several columns called {pick!r}", help=f"pick by number: {positions}"
         )
     if not names:
-        advice = "it has no header line, so pick columns by number, from 0"
+        advice = "no line has that name: pick columns by number, from 0, or name the separator with `sep=`"
     elif meant := nearest(pick, names, loosely=True):
         advice = f"did you mean {meant!r}?"
     else:

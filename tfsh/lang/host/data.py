@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import itertools
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ import numpy as np
 
 from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
+from tfsh.formats.conversion import check_conversion
 from tfsh.formats.data import holds_arrays, parse_arrays, read_bytes
 from tfsh.graph.wording import shown
 from tfsh.lang.host.arrays import Array, as_array, as_numpy_dtype, cast
@@ -22,34 +24,66 @@ if TYPE_CHECKING:
 
 @function("builtins.load", example='np.save("a.npy", [1, 2, 3]); load("a.npy", dtype=f32)')
 def load(
-    context: Context, path: str, columns: Any = None, header: Any = None, dtype: Any = None, decimal: Any = None
+    context: Context,
+    path: str,
+    columns: Any = None,
+    header: Any = None,
+    dtype: Any = None,
+    decimal: Any = None,
+    sep: Any = None,
+    encoding: Any = None,
 ) -> Any:
     """Read a table (CSV or TSV), a `.npy` or IDX array, or a `.npz` dict of arrays, gzipped or not.
 
-    A table gives a float32 matrix. `columns` picks by name or by number: a list gives a matrix,
-    and one column a vector. Text columns picked alone give strings. `header` (true or false) and
-    `decimal` ("." or ",") are needed only where the file leaves them in doubt.
+    A table gives a float32 matrix, or float64 if its numbers are too long for that. `columns` picks
+    by name or by number: a list gives a matrix, and one column a vector. Text columns picked alone
+    give strings. `header` (true or false), `decimal` ("." or ","), `sep` (such as ";") and
+    `encoding` (such as "gbk") are needed only where the file leaves them in doubt.
     """
     _require(header is None or isinstance(header, bool), "header", header, "true or false")
     _require(decimal is None or (isinstance(decimal, str) and decimal in (".", ",")), "decimal", decimal, '"." or ","')
+    is_separator = isinstance(sep, str) and len(sep) == 1 and not sep.isalnum() and sep not in '"\r'
+    _require(sep is None or is_separator, "sep", sep, 'one character, such as ";", "\\t" or " " for any spaces')
+    encoding = None if encoding is None else _codec(encoding)
     wanted = None if dtype is None else as_numpy_dtype(dtype)
     file = context.files.readable(path)
     _require(not file.is_dir(), "path", path, "a file, and that is a folder")
     data, path = read_bytes(file), str(path)
     if holds_arrays(data, path):
         arrays = parse_arrays(data, path)
-        for option, value in (("columns", columns), ("header", header), ("decimal", decimal)):
+        options = {"columns": columns, "header": header, "decimal": decimal, "sep": sep, "encoding": encoding}
+        for option, value in options.items():
             _require(value is None, option, value, f"left out, since {path} is no table; index the result instead")
         if wanted is None:
             return arrays
-        return {key: cast(a, wanted) for key, a in arrays.items()} if isinstance(arrays, dict) else cast(arrays, wanted)
+        if isinstance(arrays, dict):
+            return {key: _converted(context, array, wanted, f"{key!r} in {path}") for key, array in arrays.items()}
+        return _converted(context, arrays, wanted, path)
 
     from tfsh.formats.tables.reader import read_table
 
     several = isinstance(columns, list | tuple | range | np.ndarray)
     picks = None if columns is None else _picks(collect(columns, "columns") if several else [columns])
-    table = read_table(data, path, context.warn, picks, header, wanted, decimal)
+
+    def note(text: str) -> None:
+        context.output.log(f"note: {text}")
+
+    table = read_table(data, path, context.warn, picks, header, wanted, decimal, sep, encoding, note)
     return table if several or columns is None else table[:, 0]
+
+
+def _codec(encoding: Any) -> str:
+    try:
+        "a".encode(encoding)  # Python has codecs, such as "hex", that are not for text.
+    except (LookupError, TypeError, ValueError):
+        _require(False, "encoding", encoding, 'the name of an encoding, such as "utf-8", "cp1251" or "gbk"')
+    return codecs.lookup(encoding).name
+
+
+def _converted(context: Context, array: Array, dtype: np.dtype[Any], name: str) -> Array:
+    result = cast(array, dtype)
+    check_conversion(array, result, name, context.warn)
+    return result
 
 
 def _picks(columns: list[Any]) -> list[int | str]:

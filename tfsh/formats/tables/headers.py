@@ -1,0 +1,86 @@
+"""Whether a table's first full row names its columns, judged by how it differs from the rows below it."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+from itertools import pairwise
+
+from tfsh.formats.tables.cells import is_number, is_text
+
+# What people write in place of a plain number: a dash, a word for nothing, a bound, a price or a share.
+_STAND_IN = re.compile(r"[-–—.]{1,2}|n\.[ad]\.?|none|missing|#[\w/]+[!?]|[<>~$€£]\s?[\d.,]+|[\d.,]+\s?[%*€]", re.I)
+_YEARS = range(1800, 2101)
+
+
+class Verdict(Enum):
+    DATA = auto()
+    LIKELY_DATA = auto()
+    UNSURE = auto()
+    LIKELY_HEADER = auto()
+    HEADER = auto()
+
+
+def is_name(cell: str) -> bool:
+    return is_text(cell) and not _STAND_IN.fullmatch(cell)
+
+
+def judge(first: list[str], below: list[list[str]], numeric: list[int]) -> Verdict:
+    """`numeric` lists the columns that hold numbers lower down."""
+    below = [row for row in below if len(row) >= len(first) and row != first]
+    columns = [at for at in numeric if at < len(first)]
+    numbers = [at for at in columns if is_number(first[at])]
+    words = [at for at in columns if is_name(first[at])]
+    if not numbers:
+        # A name does not recur in its own column, as a class does.
+        recurs = any(3 * sum(row[at] == cell for row in below) > max(3, len(below)) for at, cell in _texts(first))
+        return Verdict.HEADER if words and not recurs else Verdict.UNSURE
+    is_labelled = any(not any(is_text(row[at]) for row in below) for at in words)
+    series = _series([first[at] for at in numbers])
+    is_usual = len(numbers) > 1 and 2 * sum(bool(_series([row[at] for at in numbers])) for row in below) > len(below)
+    if not below or not series or is_usual:
+        return Verdict.UNSURE if is_labelled and below else Verdict.DATA
+    # pandas leaves the corner above its index empty.
+    has_corner = not first[0] and all(row[0] for row in below)
+    return _judge_series(series, [row[at] for row in below for at in numbers], is_labelled, has_corner)
+
+
+def _judge_series(series: list[int], cells: list[str], is_labelled: bool, has_corner: bool) -> Verdict:
+    """The row's numbers could be names, as 0, 1, 2 or 2019, 2020 could. `cells` stand below them."""
+    count = len(series)
+    are_years, from_zero = all(number in _YEARS for number in series), series == [*range(count)]
+    alike = sum(cell.lstrip("-").isdecimal() and (len(cell) == 4 or not are_years) for cell in cells)
+    stands_out = 2 * alike < sum(map(is_number, cells))
+    if is_labelled:
+        is_sure = are_years or (count > 1 and (from_zero or stands_out)) or count > 3
+        return Verdict.HEADER if is_sure else Verdict.UNSURE
+    if count == 1:
+        if has_corner and (are_years or from_zero):
+            return Verdict.UNSURE
+        return Verdict.LIKELY_DATA if stands_out and (are_years or (from_zero and not alike)) else Verdict.DATA
+    if are_years or from_zero:
+        if has_corner or count > 4 or (stands_out and (are_years or count > 2)):
+            return Verdict.LIKELY_HEADER
+        if are_years or not alike:
+            return Verdict.UNSURE
+        # Small tables of small integers start with 0, 1 all the time.
+        return Verdict.LIKELY_DATA if count > 2 or alike < len(cells) else Verdict.DATA
+    is_long = count > 4 or (count > 2 and len(cells) > 9 * count)
+    return Verdict.UNSURE if has_corner or (stands_out and is_long) else Verdict.DATA
+
+
+def _texts(cells: list[str]) -> list[tuple[int, str]]:
+    return [(at, cell) for at, cell in enumerate(cells) if is_text(cell)]
+
+
+def _series(cells: list[str]) -> list[int]:
+    """The numbers, if they go in even steps or are years in order; else none."""
+    if not all(cell.isascii() and cell.isdecimal() and len(cell) < 9 for cell in cells):
+        return []
+    numbers = [*map(int, cells)]
+    steps = {after - before for before, after in pairwise(numbers)}
+    if all(number in _YEARS for number in numbers):
+        in_order = all(0 < step <= 25 for step in steps) or all(-25 <= step < 0 for step in steps)
+        return numbers if in_order else []
+    is_even = len(steps) < 2 and all(step == 1 or (step > 0 and len(numbers) > 2) for step in steps)
+    return numbers if is_even else []
