@@ -117,13 +117,13 @@ def _new(workspace: Workspace, options: argparse.Namespace) -> bool:
 def _build(workspace: Workspace, options: argparse.Namespace) -> bool:
     from tfsh.tutor.course.copies import build_students_copy
 
-    _list_written(workspace, build_students_copy(options.source, options.out), options.out)
+    _list_written(workspace, build_students_copy(options.source, options.out, workspace.commands), options.out)
     return True
 
 
-def _list_written(workspace: Workspace, files: list[Path], folder: Path) -> None:
-    for file in files:
-        workspace.context.output.print(f"wrote {file}")
+def _list_written(workspace: Workspace, lines: list[str], folder: Path) -> None:
+    for line in lines:
+        workspace.context.output.print(line)
     workspace.context.output.print(f"to take it: tfsh learn {shlex.quote(str(folder))}")
 
 

@@ -1,27 +1,14 @@
 """`tfsh course` and `tfsh learn`, from the command line."""
 
-import io
 import re
 from pathlib import Path
 
 import pytest
 
-from tfsh.cli import main
 from tfsh.tutor.course.folder import built_in_folder, lesson_files
 from tfsh.tutor.course.reader import read_lesson
 
 TEXT = (Path(__file__).parent / "samples" / "format_v1.md").read_text()
-
-
-@pytest.fixture
-def tfsh(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments, typed=""):
-        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
-        return main(arguments), "".join(capsys.readouterr())
-
-    return run
 
 
 @pytest.mark.parametrize("file", lesson_files(built_in_folder()), ids=lambda file: file.stem)
@@ -50,7 +37,7 @@ def test_from_an_empty_folder_to_a_student(tfsh):
     assert tfsh("course", "build", "mine", "mine/out")[0] == 0
     Path("mine/02-dropped.md").unlink()
     assert tfsh("course", "build", "mine", "mine/out")[0] == 0
-    assert sorted(file.name for file in Path("mine/out").iterdir()) == ["01-first-steps.md", "README.md", "rain.csv"]
+    assert sorted(file.name for file in Path("mine/out").glob("[!.]*")) == ["01-first-steps.md", "rain.csv"]
     typed = "oops\nif true {\n millimetres = inches * 25.4\n}\ncheck\nlesson\nrun totals\n"
     status, shown = tfsh("learn", "mine/out", typed=typed)
     assert status == 0

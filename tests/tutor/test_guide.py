@@ -141,11 +141,12 @@ def test_a_lesson_goes_on_where_nothing_can_be_written(shell, home):
 
 
 def test_the_students_copy_runs_with_no_secrets(shell, tmp_path):
-    (copy,) = [each for each in build_students_copy(SAMPLES / "format_v1.md", tmp_path / "out") if each.suffix == ".md"]
+    build_students_copy(SAMPLES / "format_v1.md", tmp_path / "out", shell.workspace.commands)
+    copy = tmp_path / "out" / "format_v1.md"
     assert "SECRET" not in copy.read_text()
     student = Shell(copy)
     assert "no solutions" in student("lesson", "solution")
-    assert "A constant will not do" in student("y = const [2.0]", "check")
+    assert "Not yet" in student("y = const [2.0]", "check")
     assert "typed nothing" in student("skip", "skip", "check")
     assert "Kept" in student("guess = 7", "check")
 

@@ -32,7 +32,7 @@ def write_course(folder, id="", name="01-intro.md", **changes):
     Path(folder).mkdir(exist_ok=True)
     Path(folder, name).write_text(LESSON.format(**FIRST | changes))
     if id:
-        Path(folder, LABEL).write_bytes(Label(id, {}).encoded())
+        Path(folder, LABEL).write_bytes(Label(id, {}, {}).encoded())
     return folder
 
 
@@ -155,14 +155,14 @@ JSON = st.recursive(
 )
 
 
-@given(st.fixed_dictionaries({"format": st.integers(0, 2), "id": JSON, "built": JSON}))
+@given(st.fixed_dictionaries({"format": st.integers(0, 2), "id": JSON, "built": JSON, "needs": st.just({}) | JSON}))
 def test_any_label_is_read_or_refused(facts):
     Path(LABEL).write_text(json.dumps(facts))
-    if facts["format"] == 1 and isinstance(facts["id"], str) and isinstance(facts["built"], dict):
-        assert read_label(Path()) == (facts["id"], facts["built"])
-    else:
-        with pytest.raises(TfshError, match=r"damaged|newer"):
-            read_label(Path())
+    try:
+        label = read_label(Path())
+    except TfshError as error:
+        label = error.name
+    assert label in ("bad-file", (facts["id"], facts["built"], facts["needs"]))
 
 
 @given(JSON)

@@ -2,58 +2,69 @@
 
 from __future__ import annotations
 
+import itertools
 import os
-from collections.abc import Iterator
+import uuid
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from tfsh.catalog import Command
 from tfsh.errors import TfshOSError
-from tfsh.lang.host.errors import from_python
-from tfsh.runtime.writing import replacing
-from tfsh.tutor.course.folder import Course
+from tfsh.runtime.writing import Kind, replacing
+from tfsh.tutor.course.folder import Course, is_lesson, read_data, visible_files
+from tfsh.tutor.course.handout import Handout
+from tfsh.tutor.course.label import LABEL, Label, read_label
 from tfsh.tutor.course.lesson import Lesson
-from tfsh.tutor.course.reader import STUDENTS_FIRST_LINE, lesson_text
+from tfsh.tutor.course.needs import needed_files
+from tfsh.tutor.course.reader import STUDENTS_FIRST_LINE, lesson_source, lesson_text
 
 _EXAMPLE = Path(__file__).parent / "example"
-_NOT_DATA = ("solutions", "__pycache__")
+_MOST_LISTED = 20
 
 
-def write_example(folder: Path) -> list[Path]:
-    files = {folder / file.name: file for file in sorted(_EXAMPLE.iterdir())}
+def write_example(folder: Path) -> list[str]:
+    """Gives the lines to show."""
+    files = {folder / file.name: file.read_bytes() for file in sorted(_EXAMPLE.iterdir())}
+    files[folder / LABEL] = Label(uuid.uuid4().hex, {}, {}).encoded()
     for target in files:
         if os.path.lexists(target):
             raise TfshOSError("cannot-write", f'"{target}" is there already', help="give a new or empty folder")
-    for target, file in files.items():
-        _write(target, file.read_bytes())
-    return list(files)
+    for target, data in files.items():
+        with replacing(target, Kind("the example", in_ledger=False)) as file:
+            file.write(data)
+    return [f"wrote {target}" for target in files]
 
 
-def build_students_copy(source: Path, out: Path) -> list[Path]:
-    """Nothing is written unless every lesson can be read and no teacher's file would be replaced."""
+def build_students_copy(source: Path, out: Path, commands: Mapping[str, Command]) -> list[str]:
+    """Gives the lines to show. Nothing is written unless every lesson can be read and no file is in the way."""
     course = Course(source)
-    if out.resolve() == course.folder:
-        raise TfshOSError("cannot-write", "the copy would replace the course itself", help="give another folder")
-    for file in sorted(out.glob("*.md")):
-        if file.is_file() and _is_lesson(file) and not _is_students_copy(file):
-            message = f'"{file}" is a teacher\'s lesson, with its solutions'
-            raise TfshOSError("cannot-write", message, help="give a new folder, or one that an earlier build made")
-    written = []
+    handout = Handout(out, course)
+    # An editor's backup of a lesson, or a draft in a folder below, has solutions in it too.
+    others = [name for name in visible_files(course.folder, out) if not is_lesson(course.folder / name)]
+    offered = [name for name in others if is_data(course.folder, (course.folder / name).resolve())]
+    files, needs = {}, {}
     for lesson in course.lessons:
-        written.append(out / lesson.path.name)
-        _write(written[-1], students_text(lesson).encode())
-    for file in _data_files(course.folder, out.resolve()):
-        written.append(out / file.relative_to(course.folder))
-        _write(written[-1], _read(file))
-    if source.is_dir():
-        for file in set(out.glob("*.md")) - set(written):
-            if file.is_file() and _is_students_copy(file):  # of a lesson since renamed or dropped
-                file.unlink()
-    return written
+        text = students_text(lesson)
+        files[lesson.path.name] = text.encode()
+        needs[lesson.path.name] = sorted(needed_files(lesson, text, offered, commands))
+    files |= {name: read_data(course.folder / name) for data in needs.values() for name in data}
+    taken = handout.update(files, needs, is_whole=source.is_dir())
+    known = {*files, *read_label(out).built}
+    strangers = (name for name in visible_files(out, course.folder) if name not in known)
+    return [
+        *(f"wrote {out / name}" for name in files),
+        *(f"took back {out / name}" for name in taken),
+        *_listed("left out, as no lesson needs it", (name for name in others if name not in files)),
+        *_listed(f"also in {out}, and no part of the course", strangers),
+    ]
 
 
 def students_text(lesson: Lesson) -> str:
     kept = [STUDENTS_FIRST_LINE]
-    for number, line in enumerate(lesson_text(lesson.path).split("\n")[1:], 1):
-        if number not in lesson.secret_lines:
+    original = lesson_text(lesson.path)
+    lines = zip(original.split("\n"), lesson_source(original, lesson.path).text.split("\n"), strict=True)
+    for number, (whole, line) in itertools.islice(enumerate(lines), 1, None):
+        if number not in lesson.secret_lines and (line.strip() or line == whole):
             kept.append(line)
         elif kept[-1]:
             kept.append("")  # What stood on either side must not run together.
@@ -61,44 +72,16 @@ def students_text(lesson: Lesson) -> str:
 
 
 def is_data(folder: Path, path: Path) -> bool:
-    """Whether a path under a course's folder is one that students are given as data."""
-    return all(map(_is_shown, path.relative_to(folder).parts)) and not (path.is_file() and _is_lesson(path))
+    """Whether a path may be data: it lies under the course's folder, and is not hidden, a lesson or a solution's."""
+    if not path.is_relative_to(folder):
+        return False
+    is_shown = not any(
+        part.startswith(".") or part.casefold() == "solutions" for part in path.relative_to(folder).parts
+    )
+    return is_shown and not (path.is_file() and is_lesson(path))
 
 
-def _data_files(folder: Path, out: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if _is_shown(name) and Path(parent, name) != out)
-        for file in (Path(parent, name) for name in sorted(names) if _is_shown(name)):
-            # An editor's backup of a lesson, or a draft in a folder below, has solutions in it too.
-            if file.is_file() and not _is_lesson(file):
-                yield file
-
-
-def _is_shown(name: str) -> bool:
-    return not name.startswith(".") and name not in _NOT_DATA
-
-
-def _is_lesson(file: Path) -> bool:
-    return b"tfsh lesson, format" in _first_line(file)
-
-
-def _is_students_copy(file: Path) -> bool:
-    return STUDENTS_FIRST_LINE.encode() in _first_line(file)
-
-
-def _first_line(file: Path) -> bytes:
-    # Without its zeros, ASCII text in UTF-16 reads the same as in UTF-8.
-    return _read(file, 200).replace(b"\0", b"").partition(b"\n")[0]
-
-
-def _read(file: Path, size: int = -1) -> bytes:
-    try:
-        with file.open("rb") as stream:
-            return stream.read(size)
-    except OSError as fault:
-        raise from_python(fault) from None
-
-
-def _write(path: Path, data: bytes) -> None:
-    with replacing(path) as file:
-        file.write(data)
+def _listed(heading: str, names: Iterable[str]) -> list[str]:
+    some = list(itertools.islice(names, _MOST_LISTED + 1))
+    some[_MOST_LISTED:] = ["and more"] * (len(some) > _MOST_LISTED)
+    return [f"{heading}: {', '.join(some)}"] if some else []

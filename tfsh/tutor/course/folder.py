@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from tfsh.errors import TfshFileNotFoundError, TfshValueError
-from tfsh.tutor.course.label import read_label
+from tfsh.lang.host.errors import from_python
+from tfsh.tutor.course.label import LABEL, read_label
 from tfsh.tutor.course.lesson import Lesson
-from tfsh.tutor.course.reader import read_lesson
+from tfsh.tutor.course.reader import STUDENTS_FIRST_LINE, read_lesson
 
 
 def built_in_folder() -> Path:
@@ -31,6 +34,38 @@ def lesson_files(path: Path) -> list[Path]:
     if not files:
         raise TfshFileNotFoundError("no-such-file", f'there is no lesson in "{path}"', help=advice)
     return sorted(files, key=lambda file: re.sub("[0-9]+", lambda digits: digits[0].zfill(9), file.name))
+
+
+def visible_files(folder: Path, apart_from: Path) -> Iterator[str]:
+    """The paths, from a folder, of the files under it that are not hidden and belong to no other course."""
+    avoided = apart_from.resolve()
+    for parent, folders, names in os.walk(folder):
+        inner = (Path(parent, name) for name in sorted(folders) if not name.startswith((".", "__pycache__")))
+        folders[:] = [each.name for each in inner if each.resolve() != avoided and not os.path.exists(each / LABEL)]
+        for file in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+            if os.path.isfile(file):
+                yield file.relative_to(folder).as_posix()
+
+
+def is_lesson(file: Path) -> bool:
+    return b"tfsh lesson, format" in _first_line(file)
+
+
+def is_students_copy(file: Path) -> bool:
+    return STUDENTS_FIRST_LINE.encode() in _first_line(file)
+
+
+def _first_line(file: Path) -> bytes:
+    # Without its zeros, ASCII text in UTF-16 reads the same as in UTF-8.
+    return read_data(file, 200).replace(b"\0", b"").partition(b"\n")[0]
+
+
+def read_data(file: Path, size: int = -1) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            return stream.read(size)
+    except OSError as fault:
+        raise from_python(fault) from None
 
 
 class Course:

@@ -18,23 +18,30 @@ _MOST_BYTES = 2**24
 class Label(NamedTuple):
     id: str  # empty for a course that `tfsh course new` did not begin
     built: Mapping[str, str]  # the SHA-256 of each file that a build wrote, by its path in the folder
+    needs: Mapping[str, list[str]]  # the data of each lesson built, by the lesson's file
 
     def encoded(self) -> bytes:
-        return json.dumps({"format": FORMAT, "id": self.id, "built": self.built}, indent=1).encode() + b"\n"
+        return json.dumps({"format": FORMAT, **self._asdict()}, indent=1).encode() + b"\n"
 
 
 def read_label(folder: Path) -> Label:
     path = folder / LABEL
     try:
         if not path.is_file():
-            return Label("", {})
+            return Label("", {}, {})
         with path.open("rb") as file:
             facts = json.loads(file.read(_MOST_BYTES))
     except (OSError, ValueError, RecursionError):
         facts = None
     match facts:
-        case {"format": 1, "id": str(id), "built": dict(built)}:
-            return Label(id, built)
+        case {"format": 1, "id": str(id), "built": dict(built), "needs": dict(needs)} if all(
+            map(_is_names, needs.values())
+        ):
+            return Label(id, built, needs)
         case {"format": int(version)} if version > FORMAT:
             raise TfshValueError("bad-file", f'a newer tfsh wrote "{path}"', help="install the newer tfsh")
     raise TfshValueError("bad-file", f'"{path}" is damaged', help="get the course again, or delete that file")
+
+
+def _is_names(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)

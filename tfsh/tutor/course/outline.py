@@ -31,7 +31,6 @@ class Section:
         self.heading = heading
         self.body = range(heading.stop, heading.stop)
         self.blocks: list[Block] = []
-        self.notes: set[int] = set()  # the lines of the teacher's comments
 
     @property
     def lines(self) -> range:
@@ -54,7 +53,7 @@ class Section:
 
     def _shown(self, without: tuple[Code | None, ...]) -> dict[int, str]:
         lines = self.source.text.split("\n")
-        shown = {number: lines[number] for number in self.body if number not in self.notes}
+        shown = {number: lines[number] for number in self.body}
         for block in self.blocks:
             first = block.lines.start
             if block.code in without or block.role in ("setup hidden", "when"):
@@ -83,10 +82,8 @@ def outline(source: Source) -> list[Section]:
             sections.append(Section(source, int(token.tag[1]), tokens[index + 1].content.strip(), lines))
         elif token.type == "fence" and (block := _block(source, token, lines)) and sections:
             sections[-1].blocks.append(block)
-        elif sections and token.type == "html_block" and token.level == 0 and token.content.lstrip().startswith("<!--"):
-            if "-->" not in token.content:
-                raise bad_lesson(source, lines.start + 1, "this comment is never closed", "end it with -->")
-            sections[-1].notes.update(lines)
+        elif sections and token.type == "html_block" and token.content.lstrip().startswith("<!--"):
+            raise bad_lesson(source, lines.start + 1, "this comment is never closed", "end it with -->")
         elif not sections and token.type != "html_block":
             raise bad_lesson(source, lines.start + 1, "this stands before the lesson's title", "begin with `# A title`")
     ends = [*(section.heading.start for section in sections[1:]), source.text.count("\n") + 1]

@@ -10,6 +10,7 @@ from tfsh.catalog import Command
 from tfsh.errors import Source
 from tfsh.lang.reading import read_file, unix_lines
 from tfsh.lang.syntax.parser import parse
+from tfsh.tutor.course.comments import uncommented
 from tfsh.tutor.course.lesson import FORMAT, Code, Lesson, Mistake, Task, bad_lesson
 from tfsh.tutor.course.outline import Section, outline
 
@@ -32,14 +33,24 @@ def lesson_text(path: Path) -> str:
     return unix_lines(read_file(path, str(path)))
 
 
+def lesson_id(path: Path) -> str:
+    """The number in front of a file's name only orders the course, so progress survives a renumbering."""
+    return re.sub(r"^[0-9]+[-_. ]+(?=.)", "", path.stem)
+
+
+def lesson_source(text: str, path: Path) -> Source:
+    """The text without the teacher's comments."""
+    return Source(uncommented(_MARKUP_LINE.sub(lambda line: line[0].replace("\xa0", " "), text)), str(path))
+
+
 def parse_lesson(text: str, path: Path) -> Lesson:
-    source = Source(_MARKUP_LINE.sub(lambda line: line[0].replace("\xa0", " "), text), str(path))
+    source = lesson_source(text, path)
     for_students = _is_for_students(source)
     opening, *sections = _titled(source, outline(source))
     opening.allow("setup", "setup hidden")
     shared = opening.code("setup", "setup hidden")
     tasks: list[Task] = []
-    secrets = {*range(1, opening.heading.start), *(line for each in (opening, *sections) for line in each.notes)}
+    secrets = set(range(1, opening.heading.start))
     prose = [opening.prose()]
     for section, parts in _grouped(sections):
         if not parts and "{#" not in section.title:
@@ -52,12 +63,12 @@ def parse_lesson(text: str, path: Path) -> Lesson:
         if not for_students:
             _check_complete(section, task)
         tasks.append(task)
-        secrets.update(line for part in parts for line in _secret_lines(part))
+        is_hidden = any(part.title == "Hidden check" for part in parts)
+        secrets.update(line for part in parts for line in _secret_lines(part, is_hidden))
         prose = []
     if not tasks:
         raise opening.error("this lesson has no task", "start one with a heading such as `## Add them {#add}`")
-    # The number in front of a file's name only orders the course, so progress survives a renumbering.
-    name = re.sub(r"^[0-9]+[-_. ]+(?=.)", "", path.stem)
+    name = lesson_id(path)
     closing = "\n\n".join(prose)
     return Lesson(
         name, opening.title, path, tuple(tasks), closing, bool(opening.code("setup")), for_students, frozenset(secrets)
@@ -174,7 +185,8 @@ def _check_complete(section: Section, task: Task) -> None:
             )
 
 
-def _secret_lines(part: Section) -> list[int]:
-    if part.title in _SECRET_PARTS or (part.title == "Wrong" and not part.code("when")):
+def _secret_lines(part: Section, has_hidden_check: bool) -> list[int]:
+    """Replies and their `when` blocks would tell what a hidden check rejects, and often what it wants."""
+    if part.title in _SECRET_PARTS or (part.title == "Wrong" and (has_hidden_check or not part.code("when"))):
         return list(part.lines)
     return [line for block in part.blocks if part.title == "Wrong" and not block.role for line in block.lines]
