@@ -52,6 +52,13 @@ def test_only_what_the_lessons_need_is_handed_out(tfsh):
     assert all(name in shown.partition("left out")[2] for name in stray)
 
 
+def test_a_named_folder_goes_whole_but_for_its_secrets(tfsh):
+    write({f"c/data/{name}": "1" for name in ("a.csv", "more/b.csv", "test.csv", "solution.csv")})
+    write({"c/1.md": lesson("Pick from `data/`.", more='### Hidden check\n```tfsh\nload("data/test.csv")\n```\n')})
+    tfsh("course", "build", "c", "out")
+    assert files_in("out") == {"1.md", "data/a.csv", "data/more/b.csv"}
+
+
 def test_a_link_hands_out_nothing_that_its_target_would_not(tfsh):
     write({"c/1.md": lesson("a.csv, b.csv, c.csv"), "secret.csv": "1", "c/solutions/b.csv": "1", "c/d/c.csv": "1"})
     for name, target in {"a.csv": "../secret.csv", "b.csv": "solutions/b.csv", "c.csv": "d/c.csv"}.items():

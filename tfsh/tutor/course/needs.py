@@ -18,7 +18,7 @@ from tfsh.output import Silence
 from tfsh.runtime.files import Files
 from tfsh.tutor.checks.attempt import Attempt, statements_of
 from tfsh.tutor.course.lesson import Lesson, Task
-from tfsh.tutor.course.reader import parse_lesson
+from tfsh.tutor.course.reader import lesson_text, parse_lesson
 from tfsh.workspace import Workspace
 
 SOLUTION = re.compile(r"(?i)(?<![a-z])solutions?(?![a-z])")
@@ -42,6 +42,8 @@ def needed_files(lesson: Lesson, text: str, offered: Collection[str], commands: 
     plain = set(offered) - answers
     needed |= {name for name in solved_with & plain if _is_one_of_a_series(name, text)}
     needed = (needed & set(offered)) | _named(plain, text, "")
+    unnamed = plain - _named(plain, lesson_text(lesson.path), "")  # A hidden check's file may lie among the others.
+    needed |= {name for name in unnamed if any(f"`{each.as_posix()}/`" in text for each in Path(name).parents[:-1])}
     scripts = [name for name in needed if name.endswith(".tfs")]
     while scripts:
         script = scripts.pop()
