@@ -48,5 +48,5 @@ def _end_of_comment(text: str, opening: re.Match[str]) -> int | None:
     if opening["block"]:  # In Markdown it takes the rest of its last line with it.
         close = text.find("-->", opening.end() - 2)
         return None if close < 0 else len(text) if (end := text.find("\n", close)) < 0 else end
-    close = _CLOSE.search(text, opening.end() - 2)
-    return close.end() if close and close[0] == "-->" else None
+    mark = _CLOSE.search(text, opening.end() - 2)
+    return mark.end() if mark and mark[0] == "-->" else None
