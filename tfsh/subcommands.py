@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import argparse
 import contextlib
-import shlex
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tfsh.errors import TfshError
+from tfsh.graph.wording import shell_word
 from tfsh.tutor.sandbox.allowance import add_allowance_options, allowance_of
 from tfsh.workspace import Workspace
 
@@ -36,7 +36,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     test = _add(actions.add_parser, "test", _test, "prove that each solution passes and each wrong answer fails")
     test.add_argument("path", nargs="?", type=Path, metavar="PATH", help=_PATH_HELP)
 
-    handin = _add(words.add_parser, "handin", _handin, "write your work in a course as one file, for your teacher")
+    handin = _add(words.add_parser, "handin", _handin, "write your work as one file, and say what would fail")
     handin.add_argument("path", nargs="?", type=Path, metavar="PATH", help=_PATH_HELP)
     handin.add_argument("--name", help="your name or student number, as your teacher wants it; else your login name")
     handin.add_argument("--lesson", action="append", default=[], metavar="NAME", help=_LESSON_HELP)
@@ -49,7 +49,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     for form in ("csv", "json"):
         purpose = f"write the grades as {form.upper()}; with no FILE, in place of the table"
         grade.add_argument(f"--{form}", nargs="?", const="-", type=_file_of(form), metavar=f"FILE.{form}", help=purpose)
-    add_allowance_options(grade, "one task")
+    add_allowance_options(grade, "one statement of a hand-in, or one task of a script,")
 
     options = parser.parse_args(arguments)
     if options.act is _grade and options.csv == options.json == "-":
@@ -124,7 +124,7 @@ def _build(workspace: Workspace, options: argparse.Namespace) -> bool:
 def _list_written(workspace: Workspace, lines: list[str], folder: Path) -> None:
     for line in lines:
         workspace.context.output.print(line)
-    workspace.context.output.print(f"to take it: tfsh learn {shlex.quote(str(folder))}")
+    workspace.context.output.print(f"to take it: tfsh learn {shell_word(str(folder))}")
 
 
 def _test(workspace: Workspace, options: argparse.Namespace) -> bool:
@@ -135,18 +135,23 @@ def _test(workspace: Workspace, options: argparse.Namespace) -> bool:
 
 def _handin(workspace: Workspace, options: argparse.Namespace) -> bool:
     from tfsh.tutor.course.folder import Course
-    from tfsh.tutor.grading.handin import hand_in
+    from tfsh.tutor.grading.handing_in import hand_in
+    from tfsh.tutor.guide.progress import Progress
 
-    hand_in(Course(options.path), options.lesson, options.name, options.output, workspace.context.output)
+    course, output = Course(options.path), workspace.context.output
+    progress, names = Progress(course, output.report), options.lesson
+    hand_in(course, progress, workspace.commands, output, lesson_names=names, name=options.name, file=options.output)
     return True
 
 
 def _grade(workspace: Workspace, options: argparse.Namespace) -> bool:
-    from tfsh.tutor.grading.assignment import Assignment
+    from tfsh.tutor.grading.assignment import Assignment, teachers_course
     from tfsh.tutor.grading.grader import grade_class
-    from tfsh.tutor.grading.reports import publish
+    from tfsh.tutor.grading.reports import publish, refuse_to_replace_work
 
     output = workspace.context.output
-    assignment = Assignment(options.path, options.lesson, options.submissions, workspace.commands)
+    refuse_to_replace_work(options.csv, options.json)
+    course = teachers_course(options.path, options.lesson)
+    assignment = Assignment(course, options.lesson, options.submissions, workspace.commands)
     publish(grade_class(assignment, allowance_of(options), output), options.csv, options.json, output)
     return True

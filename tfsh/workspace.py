@@ -49,14 +49,13 @@ class Workspace:
         self.last_plot: Any = None  # for `plot ... add=true`
         self.debug = False  # whether a report shows the Python exception behind an error
         self.guide: Any = None  # the student's place in a course, which `tfsh.tutor` keeps here
-        # Hears of each statement that ended, with its error. For `source`, it hears of those in the file instead.
-        self.on_statement: Callable[[Span, TfshError | None], None] | None = None
+        # Each statement runs inside this, and so does each one of a sourced file. A lesson records the work by it.
+        self.around_statement: Callable[[Span], contextlib.AbstractContextManager[object]] = contextlib.nullcontext
         self._interrupts = Interrupts()
-        self._latest: Span | None = None
         self._undo = UndoLog(self.machine)
         self._next_line = 1
         self._running: list[Span] = []  # more than one while `source` runs a file
-        self._left_out: Span | None = None
+        self.left_out: Span | None = None
 
     def execute(self, text: str, name: str = PROMPT) -> None:
         """Run a program. If a statement fails, it is taken back, those before it stand, and its error is raised."""
@@ -69,7 +68,8 @@ class Workspace:
             from tfsh.lang.interpreter import compile_program
 
             for statement in compile_program(self.machine, source):
-                self._perform(statement)
+                with self.around_statement(statement.span):
+                    self._perform(statement)
             if not self._running:
                 self.adviser.program_ends()
 
@@ -115,6 +115,11 @@ class Workspace:
         self._interrupts.release()
         return span
 
+    @property
+    def undoable(self) -> list[Span]:
+        """The statements that `undo` can take back, the oldest first."""
+        return [step.span for step in self._undo.steps]
+
     def forget_undo(self) -> None:
         self._undo.steps.clear()
 
@@ -140,7 +145,7 @@ class Workspace:
         """For a command that should not run again when the history is replayed. False if it is inside a block."""
         is_whole = bool(self._running) and self._running[-1] == self.context.site
         if is_whole:
-            self._left_out = self._running[-1]
+            self.left_out = self._running[-1]
         return is_whole
 
     @contextlib.contextmanager
@@ -171,7 +176,7 @@ class Workspace:
             self.adviser.statement_ends()
             self._undo.keep(self._running[-1])
         lines_before, steps_before = len(self.history), self._undo.count
-        self._latest, depth, interrupts = span, len(self._running), self._interrupts
+        depth, interrupts = len(self._running), self._interrupts
         try:
             self._running.append(span)
             self.adviser.statement_begins(span)
@@ -185,23 +190,17 @@ class Workspace:
             interrupts.release()
             if isinstance(exception, Exception):
                 error = blame(_as_error(exception), span)
-                self._announce(span, error)
                 raise error from error.__cause__
             raise
         self._running.pop()
         self._undo.keep(span)
         if self._running:
             self.adviser.statement_begins(self._running[-1])
-        if span is not self._left_out:
+        if span is not self.left_out:
             if len(self.history) > lines_before:
                 self._undo.merge_after(steps_before, span)
             self.history[lines_before:] = [span.text]
         interrupts.release()
-        self._announce(span, None)
-
-    def _announce(self, span: Span, error: TfshError | None) -> None:
-        if self.on_statement and span is self._latest and span is not self._left_out:
-            self.on_statement(span, error)
 
 
 def _as_error(exception: Exception) -> TfshError:

@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tfsh.tutor.checks.attempt import Attempt, statements_of
+from tfsh.tutor.checks.attempt import Attempt
 from tfsh.tutor.course.reader import parse_lesson
+from tfsh.tutor.work.steps import statements_of
 
 SETUP = "x = placeholder f32[?]; k = const 3.0; w = var 1.0; data = np.arange(3); def total() { return sum(data) }"
 

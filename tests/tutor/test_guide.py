@@ -126,9 +126,9 @@ def test_a_damaged_file_costs_only_itself(shell, damage):
 def test_the_file_of_a_newer_tfsh_is_left_alone(shell):
     shutil.copytree(SAMPLES / "progress_v1", shell.folder)
     file = shell.folder / "lesson-format_v1" / "twice.passed.json"
-    file.write_text('{"format": 2}')
+    file.write_text('{"format": 99}')
     assert "newer tfsh" in shell("lesson", "back", "y = x * 2", "check")
-    assert json.loads(file.read_text()) == {"format": 2}
+    assert json.loads(file.read_text()) == {"format": 99}
 
 
 def test_a_lesson_goes_on_where_nothing_can_be_written(shell, home):

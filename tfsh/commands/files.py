@@ -14,7 +14,7 @@ from tfsh.formats import checkpoints, events, protos
 from tfsh.formats.attr_values import Message
 from tfsh.graph.graph import GLOBAL_VARIABLES
 from tfsh.graph.nodes import Operation, Variable, operation_of
-from tfsh.graph.wording import shown
+from tfsh.graph.wording import shell_word, shown
 from tfsh.runtime.context import Context
 from tfsh.runtime.session import Session
 from tfsh.workspace import Workspace
@@ -23,8 +23,6 @@ from tfsh.workspace import Workspace
 @command("tensorboard", example='x = placeholder f32[?, 3]\ny = relu(x @ ones([3, 2]))\ntensorboard "logs"')
 def tensorboard(workspace: Workspace, folder: str) -> str:
     """Write the graph into a folder as a TensorBoard event file, and say how to view it."""
-    import shlex
-
     context = workspace.context
     events.file_writer(context, folder, context.graph)
     place = context.files.locate(folder).absolute()
@@ -32,7 +30,7 @@ def tensorboard(workspace: Workspace, folder: str) -> str:
     return (
         f"The graph is in {folder_text}. "
         "To see it, run this in another terminal, and open the address that it prints:\n"
-        f"  tensorboard --logdir {shlex.quote(folder_text)}\n"
+        f"  tensorboard --logdir {shell_word(folder_text)}\n"
         "If that command is missing: pip install tensorboard"
     )
 

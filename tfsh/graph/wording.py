@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+import shlex
+import sys
 from collections.abc import Iterable
 
 import numpy as np
@@ -59,6 +61,18 @@ def _written(value: object, depth: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shell_word(text: str) -> str:
+    """The text as one argument of a command, for the user to paste into the shell of this system."""
+    text = f"./{text}" if text.startswith("-") else text
+    if sys.platform != "win32":
+        return shlex.quote(text)
+    if re.fullmatch(r"[\w./:\\+-]+", text):
+        return text
+    if re.search(r'[$`%"\u201c-\u201e]', text):  # Double quotes do not keep these as they are. These are PowerShell's.
+        return "'" + re.sub(r"(['\u2018-\u201b])", r"\1\1", text) + "'"
+    return '"' + re.sub(r"(\\+)$", r"\1\1", text) + '"'  # cmd and PowerShell both take these.
 
 
 def nearest(word: str, known: Iterable[str], *, loosely: bool = False) -> str | None:

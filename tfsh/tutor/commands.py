@@ -63,6 +63,27 @@ def back(workspace: Workspace) -> None:
     _guide(workspace).back()
 
 
+@command("handin", example='lesson 1\nc = a + b\ncheck\nhandin name="s1234"')
+def handin(workspace: Workspace, file: str | None = None, *, name: object = None, lesson: object = None) -> None:
+    """Write your work in the course as one file for your teacher, and say what it holds and what would fail.
+
+    `name=` is your name in the gradebook; without it, your login name. `lesson=` picks a lesson, or a list of them.
+    """
+    from tfsh.tutor.grading.handing_in import hand_in
+
+    guide, context = _guide(workspace), workspace.context
+    lessons = lesson if isinstance(lesson, list | tuple) else [] if lesson is None else [lesson]
+    hand_in(
+        guide.course,
+        guide.progress,
+        workspace.commands,
+        getattr(context.output, "inner", context.output),  # What it prints is no part of a task's work.
+        lesson_names=[str(each) for each in lessons],
+        name=None if name is None else str(name),
+        file=None if file is None else context.files.locate(file),
+    )
+
+
 def _guide(workspace: Workspace) -> Guide:
     if not workspace.leave_out_of_history():
         message = "a lesson's commands cannot stand inside a block or a function"

@@ -70,7 +70,7 @@ def test_from_saved_work_to_a_grade(grade, capsys):
     progress.save(lesson, lesson.tasks[1], ["guess = 4"], passed=False)
     assert main(["handin", "handout", "--name", "Zoë\n1234"]) == 0
     assert "not passed: predict-shape, repair-mean" in capsys.readouterr().out
-    assert Path("handin-Zoë-1234.tfs").read_bytes() == SAMPLE.read_bytes()
+    assert Path("handin-Zoë-1234.tfs").read_bytes() == SAMPLE.read_bytes().replace(f"{work[0]}\n".encode(), b"")
 
     row = grade({"sample": SAMPLE.read_bytes()})["sample"]
     assert (row["student"], row["points"], points(row), row["note"]) == ("Zoë 1234", 2, [2, 0, 0], "")
@@ -157,9 +157,9 @@ def test_every_file_gets_a_row(grade, course):
     Path("in/.DS_Store").write_text("litter")
     windows = SAMPLE.read_text(encoding="utf-8").replace("\n", "\r\n").encode("utf-16")
     files = {"empty": " \n", "binary": b"PK\x03\x04\0", "latin": b"# \xe9\nguess = 3", "huge": "#" * 2_100_000}
-    rows = grade(files | {"newer": "# tfsh hand-in, format 2\n", "first": SAMPLE.read_bytes(), "windows": windows})
+    rows = grade(files | {"newer": "# tfsh hand-in, format 99\n", "first": SAMPLE.read_bytes(), "windows": windows})
     notes = {"empty": "empty", "binary": "not text", "latin": "UTF-8", "huge": "limit", "link": "link"}
-    notes |= {"newer": "format 2", "first": "duplicate", "windows": "duplicate"}
+    notes |= {"newer": "format 99", "first": "duplicate", "windows": "duplicate"}
     assert {stem: told for stem, told in notes.items() if told in rows[stem]["note"]} == notes
     assert {stem: row["points"] for stem, row in rows.items()} == dict.fromkeys(notes, 0) | {"first": 2, "windows": 2}
 

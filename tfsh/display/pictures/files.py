@@ -13,6 +13,7 @@ from tfsh.display.pictures.numbers import wrong
 from tfsh.display.pictures.sheet import Sheet
 from tfsh.display.view import escape
 from tfsh.errors import TfshRuntimeError
+from tfsh.graph.wording import shell_word
 from tfsh.runtime.files import Files
 
 MOST_PICTURES = 400
@@ -86,7 +87,7 @@ def _figure(files: Files, path: str, width: float, height: float) -> Any:
         raise TfshRuntimeError(
             "not-supported",
             "writing a picture file needs matplotlib, which is not installed",
-            help="install it with: pip install 'tfsh[plot]'; without file=, the picture is drawn in the terminal",
+            help=f"install it with: pip install {shell_word('tfsh[plot]')}; without file=, it is drawn in the terminal",
         ) from None
     return Figure(figsize=(width, height), dpi=150, layout="constrained")
 

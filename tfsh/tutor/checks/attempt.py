@@ -4,30 +4,27 @@ from __future__ import annotations
 
 import contextlib
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
-from tfsh.catalog import Command
-from tfsh.errors import FailedAssert, Source, Span, TfshError
+from tfsh.errors import FailedAssert, Source, TfshError
 from tfsh.graph.nodes import Operation
 from tfsh.lang.blame import blame
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.interpreter import compile_program
 from tfsh.lang.machine import Machine
-from tfsh.lang.reading import unix_lines
-from tfsh.lang.syntax.parser import parse
 from tfsh.output import Output, Silence
 from tfsh.runtime.session import Session
 from tfsh.tutor.checks.expect import Expect
 from tfsh.tutor.checks.names import Names, Work, shielded
-from tfsh.tutor.checks.record import OutputRecorder, Record, RunRecorder
+from tfsh.tutor.checks.record import Record
 from tfsh.tutor.checks.scratch import Copier, muted, scratch, sessions_to_judge
 from tfsh.tutor.course.lesson import Code, Lesson, Mistake, Task
-from tfsh.tutor.course.task_files import TaskFiles
+from tfsh.tutor.work.own_files import OwnFiles
+from tfsh.tutor.work.pace import Pace, PacedOutput, PacedRuns, Stopped
+from tfsh.tutor.work.recorder import STEERING, Recorder
+from tfsh.tutor.work.steps import Step
 from tfsh.workspace import Workspace
-
-# What a set-up or a replay must not do: leave tfsh, or move to another task.
-_STEERING = ("quit", "exit", "lesson", "hint", "check", "solution", "skip", "back")
 
 
 class Verdict(NamedTuple):
@@ -38,20 +35,26 @@ class Verdict(NamedTuple):
 
 
 class Attempt:
-    """Watches a workspace until it is closed. A task starts from nothing, so `statements` are all of the work."""
+    """Watches a workspace until it is closed. A task starts from nothing, so `steps` are all of the work."""
 
     def __init__(self, workspace: Workspace, lesson: Lesson, task: Task) -> None:
         self.workspace = workspace
         self.lesson = lesson
         self.task = task
-        self.statements: list[str] = []
+        self.pace = Pace()
         self.changed: Callable[[], None] = lambda: None  # called after each statement of the student's
-        self._files = TaskFiles(workspace.context.files, lesson.path.parent)
+        self._files = OwnFiles(workspace.context.files, lesson.path.parent)
         self._record = Record()
         self._given: dict[str, Any] = {}
         self._given_nodes: set[Operation] = set()
-        self._output = OutputRecorder(workspace.context.output, self._record)
-        self._listener = RunRecorder(workspace.context.listener, self._record)
+        self._output = PacedOutput(workspace.context.output, self._record, self.pace)
+        self._listener = PacedRuns(workspace.context.listener, self._record, self.pace)
+        self._recorder = Recorder(workspace, self.pace, self._files, self._note)
+        self.steps = self._recorder.steps
+
+    @property
+    def record(self) -> Record:
+        return self._record
 
     def __enter__(self) -> Self:
         return self
@@ -81,7 +84,7 @@ class Attempt:
         self._output.record = self._listener.record = self._record = Record()
         context.listener = self._listener
         context.files.on_write = lambda path: self._record.written.append(path.as_posix())
-        workspace.on_statement = self._note
+        workspace.around_statement = self._recorder.around
 
     def _set_up(self, code: Code) -> None:
         """A student's errors may point into the set-up, but its own are the teacher's, and name the lesson's line."""
@@ -96,17 +99,21 @@ class Attempt:
         context = self.workspace.context
         context.output, context.listener = self._output.inner, self._listener.inner
         context.repeat_randomness(None)
-        context.files, self.workspace.on_statement = self._files.outer, None
+        context.files, self.workspace.around_statement = self._files.outer, contextlib.nullcontext
 
-    def replay(self, statements: Iterable[str]) -> list[TfshError]:
-        """Run each text in silence, going on after an error as the prompt does. Gives the errors."""
+    def replay(self, steps: Iterable[Step | str]) -> list[TfshError]:
+        """Run each in silence, going on after an error as the prompt does. Gives the errors."""
         errors = []
         with self._unattended(Silence()), self._files.replaying():
-            for text in statements:
+            for step in steps:
+                self._recorder.replayed = Step(step) if isinstance(step, str) else step
                 try:
-                    self.workspace.execute(text, "<earlier>")
+                    with contextlib.suppress(Stopped):
+                        self.workspace.execute(self._recorder.replayed.text, "<earlier>")
                 except TfshError as error:
                     errors.append(error)
+                finally:
+                    self._recorder.replayed = Step("")
         return errors
 
     def judge(self) -> Verdict:
@@ -120,22 +127,18 @@ class Attempt:
     def _unattended(self, output: Output) -> Iterator[None]:
         machine = self.workspace.machine
         earlier = self._output.inner, machine.commands
-        self._output.inner, machine.commands = output, muted(machine.commands, _STEERING)
+        self._output.inner, machine.commands = output, muted(machine.commands, STEERING)
         try:
             yield
             self.workspace.adviser.program_ends()  # Or a warning about this code would come later, and aloud.
         finally:
             self._output.inner, machine.commands = earlier
 
-    def _note(self, span: Span, error: TfshError | None) -> None:
-        word = span.text.split(maxsplit=1)[0]
+    def _note(self, command: str, error: TfshError | None) -> None:
         if error:
             self._record.errors.append(error.diagnostic)
-        elif word in self.workspace.commands and word not in self.workspace.names:
-            self._record.commands.append(word)
-        if word in _STEERING and word not in self.workspace.names:
-            return
-        self.statements.append(span.text)
+        elif command:
+            self._record.commands.append(command)
         self.changed()
 
     def _failure(self, check: Code) -> TfshError | None:
@@ -166,15 +169,6 @@ class Attempt:
             error = from_python(exception)
             return blame(error, where) if where else error
         return None
-
-
-def statements_of(text: str, commands: Mapping[str, Command]) -> list[str]:
-    """A program cut into its statements, to be replayed one by one. One with a syntax error stays whole."""
-    try:
-        source = Source(unix_lines(text))
-        return [source.text[node.start : node.end] for node in parse(source, commands).children]
-    except TfshError:
-        return [text]
 
 
 class _CheckMachine(Machine):

@@ -11,6 +11,7 @@ from pathlib import Path
 from tfsh.catalog import Command
 from tfsh.errors import TfshOSError
 from tfsh.runtime.writing import Kind, replacing
+from tfsh.tutor.course import hidden
 from tfsh.tutor.course.folder import Course, is_lesson, read_data, visible_files
 from tfsh.tutor.course.handout import Handout
 from tfsh.tutor.course.label import LABEL, Label, read_label
@@ -68,7 +69,7 @@ def students_text(lesson: Lesson) -> str:
             kept.append(line)
         elif kept[-1]:
             kept.append("")  # What stood on either side must not run together.
-    return "\n".join(kept).rstrip() + "\n"
+    return "\n".join(kept).rstrip() + "\n" + hidden.marks(lesson)
 
 
 def is_data(folder: Path, path: Path) -> bool:

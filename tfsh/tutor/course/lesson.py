@@ -42,6 +42,8 @@ class Task(NamedTuple):
     explanation: str
     also_right: tuple[Code, ...]
     mistakes: tuple[Mistake, ...]
+    has_hidden_check: bool = False  # which a students' copy lacks
+    looks_at: frozenset[str] = frozenset()  # those of `hidden.WORDS` that are in its checks
 
 
 class Lesson(NamedTuple):

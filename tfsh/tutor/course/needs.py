@@ -16,9 +16,10 @@ from tfsh.errors import TfshError
 from tfsh.lang.reading import read_file
 from tfsh.output import Silence
 from tfsh.runtime.files import Files
-from tfsh.tutor.checks.attempt import Attempt, statements_of
+from tfsh.tutor.checks.attempt import Attempt
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.course.reader import lesson_text, parse_lesson
+from tfsh.tutor.work.steps import statements_of
 from tfsh.workspace import Workspace
 
 SOLUTION = re.compile(r"(?i)(?<![a-z])solutions?(?![a-z])")

@@ -11,10 +11,11 @@ from tfsh.catalog import Command
 from tfsh.errors import Source, TfshError, TfshSyntaxError
 from tfsh.graph.wording import counted
 from tfsh.output import Output, Silence
-from tfsh.tutor.checks.attempt import Attempt, Verdict, statements_of
+from tfsh.tutor.checks.attempt import Attempt, Verdict
 from tfsh.tutor.course.folder import Course, built_in_folder, lesson_files
 from tfsh.tutor.course.lesson import Code, Lesson, Task, bad_lesson
 from tfsh.tutor.course.reader import check_syntax, lesson_text, read_lesson
+from tfsh.tutor.work.steps import statements_of
 from tfsh.workspace import Workspace
 
 

@@ -10,6 +10,7 @@ from tfsh.catalog import Command
 from tfsh.errors import Source
 from tfsh.lang.reading import read_file, unix_lines
 from tfsh.lang.syntax.parser import parse
+from tfsh.tutor.course import hidden
 from tfsh.tutor.course.comments import uncommented
 from tfsh.tutor.course.lesson import FORMAT, Code, Lesson, Mistake, Task, bad_lesson
 from tfsh.tutor.course.outline import Section, outline
@@ -62,9 +63,8 @@ def parse_lesson(text: str, path: Path) -> Lesson:
             raise section.error(f"two tasks have the id `{task.id}`", "give this one an id of its own")
         if not for_students:
             _check_complete(section, task)
-        tasks.append(task)
-        is_hidden = any(part.title == "Hidden check" for part in parts)
-        secrets.update(line for part in parts for line in _secret_lines(part, is_hidden))
+        tasks.append(hidden.marked(task, text))
+        secrets.update(line for part in parts for line in _secret_lines(part, task.has_hidden_check))
         prose = []
     if not tasks:
         raise opening.error("this lesson has no task", "start one with a heading such as `## Add them {#add}`")
@@ -153,6 +153,8 @@ def _task(section: Section, parts: list[Section], lead: str, shared_setup: tuple
         explanation=of["Solution"][0].prose(without=(solution,)) if solution else "",
         also_right=tuple(code for part in of["Also right"] for code in _code_of(part)),
         mistakes=tuple(mistake for part in of["Wrong"] for mistake in _mistakes(part)),
+        has_hidden_check=bool(of["Hidden check"]),
+        looks_at=hidden.words_in(code for part in of["Check"] + of["Hidden check"] for code in _code_of(part)),
     )
 
 

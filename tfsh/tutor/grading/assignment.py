@@ -16,6 +16,7 @@ from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.course.reader import check_syntax, lesson_text
 from tfsh.tutor.grading.handin import chosen_lessons, task_key
 from tfsh.tutor.grading.submissions import Submission, find_submissions, read_submission
+from tfsh.tutor.work.steps import Step
 
 _BUILT_IN = Path("built-in")
 
@@ -36,16 +37,21 @@ class Shelf(NamedTuple):
         return "solutions" in folded.parts[len(self.folder.parts) :] or not is_data(self.folder, path)
 
 
+def teachers_course(path: Path, lesson_names: Sequence[str]) -> Course:
+    course = Course(None if path == _BUILT_IN and not path.exists() else path)
+    for lesson in chosen_lessons(course, lesson_names):
+        if lesson.for_students:
+            message = f'"{lesson.path}" is a students\' copy, which lacks the hidden checks'
+            raise TfshValueError("bad-lesson", message, help="grade against the course that it was built from")
+    return course
+
+
 class Assignment:
     def __init__(
-        self, path: Path, lesson_names: Sequence[str], submitted: Sequence[Path], commands: Mapping[str, Command]
+        self, course: Course, lesson_names: Sequence[str], submitted: Sequence[Path], commands: Mapping[str, Command]
     ) -> None:
-        course = Course(None if path == _BUILT_IN and not path.exists() else path)
         lessons = chosen_lessons(course, lesson_names)
         for lesson in lessons:
-            if lesson.for_students:
-                message = f'"{lesson.path}" is a students\' copy, which lacks the hidden checks'
-                raise TfshValueError("bad-lesson", message, help="grade against the course that it was built from")
             check_syntax(lesson, commands)
         self.commands = commands
         self.tasks: dict[str, tuple[Lesson, Task]] = {
@@ -58,7 +64,7 @@ class Assignment:
         self.shelf = _shelf(course.folder, lessons, [*files, *filter(os.path.isdir, submitted)])
 
     def model_answers(self) -> Submission:
-        work = {key: (task.solution.text,) for key, (_, task) in self.tasks.items() if task.solution}
+        work = {key: (Step(task.solution.text),) for key, (_, task) in self.tasks.items() if task.solution}
         return Submission("", "", dict(work))
 
 

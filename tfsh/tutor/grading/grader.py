@@ -36,7 +36,7 @@ class _Marking:
         assignment, submission = self._assignment, self.submission
         work = [(*assignment.tasks[key], submission.work[key]) for key in self.left]
         is_shared = submission.is_one_script and len(submission.work) > 1
-        job = Replay(work, is_shared, assignment.shelf, assignment.commands)
+        job = Replay(work, is_shared, submission.is_typed, assignment.shelf, assignment.commands)
         return Confined(job.run, self._allowance, one_of_many=True)
 
     def listen(self, process: Confined) -> bool:
@@ -44,11 +44,11 @@ class _Marking:
         try:
             kind, *content = process.receive()
         except TfshError as error:
-            kind, content = "stopped", [error.message]
+            kind, content = "stopped", [False, error.message]
         if kind == "judged":
             self.marks[self.left.pop(0)] = Mark(*content)
         elif kind == "stopped":
-            self._stopped(*content)
+            self._stopped(content[-1])
         self._is_checking = kind == "checking"
         return kind != "stopped" and bool(self.left)
 
@@ -78,6 +78,13 @@ def grade_class(assignment: Assignment, allowance: Allowance, output: Output) ->
             output.report(warning("bad-lesson", f"the solution of `{key}` fails too: {mark.reason}", help=advice))
     tasks = {key: task for key, (_, task) in assignment.tasks.items()}
     return Gradebook(tasks, list(_grades(markings, list(tasks))))
+
+
+def grade_alone(assignment: Assignment) -> Grade:
+    """The first submission's grade, within the usual limits."""
+    marking = _Marking(assignment.submissions[0], assignment, Allowance())
+    _mark_all([marking], 1)
+    return next(_grades([marking], list(assignment.tasks)))
 
 
 def _mark_all(markings: Iterable[_Marking], at_once: int) -> None:
@@ -114,7 +121,7 @@ def _grades(markings: Sequence[_Marking], keys: Sequence[str]) -> Iterator[Grade
     for marking in markings:
         files_of[marking.submission.student.casefold()].append(marking.submission.file)
     for marking in markings:
-        student, file, work, _, note = marking.submission
+        student, file, work, _, note, _ = marking.submission
         missing = Mark(False, "no work was handed in" if work else note)
         if others := [each for each in files_of[student.casefold()] if each != file]:
             twin = f"duplicate: the same name is on {others[0]}{f' and {len(others) - 1} more' if others[1:] else ''}"

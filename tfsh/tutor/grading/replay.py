@@ -2,85 +2,70 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
-import itertools
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tfsh.catalog import Command
-from tfsh.errors import LimitError, TfshError, TfshNameError, TfshPermissionError, TfshSyntaxError
-from tfsh.output import Silence
-from tfsh.tutor.checks.attempt import Attempt, Verdict, statements_of
+from tfsh.errors import LimitError, TfshError
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.grading.assignment import Shelf
 from tfsh.tutor.sandbox.files import MemoryFiles
 from tfsh.tutor.sandbox.guard import Guard
-from tfsh.tutor.sandbox.workspace import sandboxed_workspace
+from tfsh.tutor.work.rehearsal import fresh_attempt, play, reason, told
+from tfsh.tutor.work.steps import Step, one_by_one
 
 PASSED = "passed"
-
-_QUOTED_CHARACTERS = 60
-_MESSAGE_CHARACTERS = 300
 
 
 class Replay(NamedTuple):
     """For each task it sends "checking" once the work has run, and then "judged". After "stopped" it sends no more."""
 
-    work: list[tuple[Lesson, Task, tuple[str, ...]]]
+    work: list[tuple[Lesson, Task, tuple[Step, ...]]]
     is_shared: bool  # whether the text answers other tasks too
+    is_typed: bool  # whether it is all that was tried at the prompt, so that each statement has its own time limit
     shelf: Shelf
     commands: Mapping[str, Command]
 
     def run(self, guard: Guard) -> None:
-        for lesson, task, pieces in self.work:
+        for lesson, task, steps in self.work:
             try:
-                with guard.timing():
-                    passed, reason = self._judge(guard, lesson, task, pieces)
+                with contextlib.nullcontext() if self.is_typed else guard.timing():
+                    message = self._judge(guard, lesson, task, steps)
             except TfshError as error:
-                passed, reason = False, f"the task's set-up failed: {_told(error)}"
+                message = "judged", False, f"the task's set-up failed: {told(error)}"
             if guard.breach:
-                guard.send("stopped", _told(guard.breach, lesson))
+                message = "stopped", False, told(guard.breach, lesson)
+            guard.send(*message)
+            if message[0] == "stopped":
                 return
-            guard.send("judged", passed, reason)
             gc.collect()  # The next task should have all of the memory.
 
-    def _judge(self, guard: Guard, lesson: Lesson, task: Task, pieces: Sequence[str]) -> tuple[bool, str]:
+    def _judge(self, guard: Guard, lesson: Lesson, task: Task, steps: Sequence[Step]) -> tuple[str, bool, str]:
+        timing = guard.timing if self.is_typed else contextlib.nullcontext
         files = MemoryFiles(self.shelf.folder, self.shelf.is_secret)
-        workspace = sandboxed_workspace(Silence(), self.commands, files)
-        with Attempt(workspace, lesson, task) as attempt:
-            attempt.start()
-            statements = (each for piece in pieces for each in statements_of(piece, workspace.commands))
-            errors = attempt.replay(itertools.takewhile(lambda _: not guard.breach, statements))
+        errors: list[TfshError] = []
+        was_stopped = False
+        with fresh_attempt(lesson, task, steps, self.commands, files) as attempt:
+            with timing():
+                attempt.start()
+                steps = list(one_by_one(steps, self.commands))
+            try:
+                for _, raised in play(attempt, () if guard.breach else steps, guard.allowance, timing):
+                    errors += raised
+                    if self.is_typed:
+                        was_stopped, guard.breach = was_stopped or bool(guard.breach), None
+                        guard.send("working")
+                    elif guard.breach:
+                        break
+            except LimitError as breach:
+                guard.breach = breach
             if guard.breach:
-                return False, ""
+                return "stopped", False, ""
             guard.send("checking")
-            verdict = attempt.judge()
-        return verdict.passed, PASSED if verdict.passed else self._reason(verdict, errors)
-
-    def _reason(self, verdict: Verdict, errors: list[TfshError]) -> str:
-        """What the check found, and then the teacher's reply to this mistake, or the error most likely behind it."""
-        if unparsed := [error for error in errors if isinstance(error, TfshSyntaxError)]:
-            return f"SyntaxError: {_told(unparsed[0])}"
-        found = _short(verdict.reason, _MESSAGE_CHARACTERS)
-        if verdict.mistake:
-            return f"{found}. {' '.join(verdict.mistake.reply.split())}"
-        if self.is_shared:  # Lines meant for other tasks miss their set-up.
-            errors = [error for error in errors if not isinstance(error, TfshNameError)]
-        grave = [error for error in errors if isinstance(error, LimitError | TfshPermissionError)]
-        if causes := grave or errors:
-            return f"{found}; {causes[0].kind}: {_told(causes[0])}"
-        return found
-
-
-def _told(error: TfshError, lesson: Lesson | None = None) -> str:
-    message = _short(error.message, _MESSAGE_CHARACTERS)
-    if error.span is None:
-        return message
-    if lesson and error.span.source.name == str(lesson.path):
-        return f"{message}, on line {error.span.line} of the lesson"
-    return f"{message}, in `{_short(error.span.line_text, _QUOTED_CHARACTERS)}`"
-
-
-def _short(text: str, length: int) -> str:
-    text = " ".join(text[: 10 * length].split())
-    return text if len(text) <= length else f"{text[: length - 3]}..."
+            with timing():
+                verdict = attempt.judge()
+        if verdict.passed:
+            return "judged", True, PASSED
+        return "stopped" if was_stopped else "judged", False, reason(verdict, errors, self.is_shared)

@@ -13,15 +13,25 @@ from tfsh.display.table import Column, Table
 from tfsh.display.view import NAME, clip, escape
 from tfsh.graph.wording import counted
 from tfsh.output import Output
-from tfsh.runtime.writing import replacing
+from tfsh.runtime.writing import Kind, refuse_to_replace, replacing
 from tfsh.tutor.grading.gradebook import Grade, Gradebook
 
 FORMAT = 1
+
+# Nothing in a gradebook tells whether a teacher has changed a mark in it, so only the ledger can.
+_GRADEBOOK = Kind("a gradebook")
 
 _HARDEST_SHOWN = 5
 _TASKS_NAMED = 3
 _NAME_COLUMNS = 40
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")  # and their full-width forms
+
+
+def refuse_to_replace_work(*files: str | None) -> None:
+    """Asked before grading, which may take minutes."""
+    for file in files:
+        if file and file != "-":
+            refuse_to_replace(Path(file), _GRADEBOOK)
 
 
 def publish(book: Gradebook, csv_file: str | None, json_file: str | None, output: Output) -> None:
@@ -33,7 +43,7 @@ def publish(book: Gradebook, csv_file: str | None, json_file: str | None, output
             output.print(render(book).removesuffix("\n"))
         elif file:
             text = render(book)
-            with replacing(Path(file)) as written:
+            with replacing(Path(file), _GRADEBOOK) as written:
                 # Without the mark in front, Excel reads UTF-8 as another encoding.
                 written.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))
             output.log(f"wrote {file}")

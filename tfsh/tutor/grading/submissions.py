@@ -10,18 +10,21 @@ from typing import NamedTuple
 from tfsh.errors import TfshError, TfshFileNotFoundError
 from tfsh.lang.reading import read_file
 from tfsh.limits import in_units
-from tfsh.tutor.grading.handin import Handin, parse_handin
+from tfsh.tutor.grading.handin import Handin, is_handin, parse_handin
+from tfsh.tutor.work.steps import Step
 
 _LARGEST_BYTES = 2_000_000
+_LARGEST_WITH_FILES = 20_000_000  # for a hand-in that brings the student's own files
 _LITTER = ("__MACOSX", "Thumbs.db", "desktop.ini")  # what archives and file managers leave in a folder
 
 
 class Submission(NamedTuple):
     student: str
     file: str
-    work: dict[str, tuple[str, ...]]  # by task, the pieces of text to replay
+    work: dict[str, tuple[Step, ...]]  # by task, what to replay
     is_one_script: bool = False  # whether all tasks share one text
     note: str = ""  # with no work, the reason
+    is_typed: bool = False  # whether `handin` wrote it, from what was typed at the prompt
 
 
 class Found(NamedTuple):
@@ -70,19 +73,19 @@ def read_submission(found: Found, graded: Sequence[str], known: Sequence[str]) -
             return unread._replace(note=fault)
         text = read_file(found.path, "the file")
         handin = parse_handin(text)
+        work = {key: (Step(handin.opening), *steps) for key in graded if (steps := _steps(handin, key))}
     except OSError as fault:
         return unread._replace(note=f"cannot read the file: {fault.strerror}")
     except TfshError as error:
         return unread._replace(note=error.message)
-    named = unread._replace(student=handin.student or found.student)
+    named = unread._replace(student=handin.student or found.student, is_typed=bool(handin.format))
     if not text.strip():
         return named._replace(note="the file is empty")
     headings = {heading for key in known for heading in _headings(key)}
     strays = [heading for heading in handin.sections if heading not in headings]
     # In a plain script, "# task: 1" may be a mere comment.
-    if handin.is_plain and len(strays) == len(handin.sections):
-        return named._replace(work=dict.fromkeys(graded, (text,)), is_one_script=True)
-    work = {key: (handin.opening, *pieces) for key in graded if (pieces := _pieces(handin, key))}
+    if not handin.format and len(strays) == len(handin.sections):
+        return named._replace(work=dict.fromkeys(graded, (Step(text),)), is_one_script=True)
     notes = [] if work else ["it has no work for these tasks"]
     if strays:
         notes.append(f"the course has no task {', '.join(strays[:3])}{', ...' if strays[3:] else ''}")
@@ -94,8 +97,9 @@ def _fault_of(path: Path) -> str:
         return "the file is a link, and links are not followed"  # It might lead to a solution.
     if not path.is_file():
         return "this is no ordinary file, or is a folder that cannot be read"
-    if (size := path.stat().st_size) > _LARGEST_BYTES:
-        return f"the file has {in_units(size)}, and the limit is {in_units(_LARGEST_BYTES)}"
+    largest = _LARGEST_WITH_FILES if is_handin(path) else _LARGEST_BYTES
+    if (size := path.stat().st_size) > largest:
+        return f"the file has {in_units(size)}, and the limit is {in_units(largest)}"
     return ""
 
 
@@ -103,5 +107,6 @@ def _headings(key: str) -> tuple[str, str]:
     return key.casefold(), key.rpartition("/")[2]
 
 
-def _pieces(handin: Handin, key: str) -> list[str]:
-    return [handin.sections[heading] for heading in _headings(key) if handin.sections.get(heading, "").strip()]
+def _steps(handin: Handin, key: str) -> list[Step]:
+    texts = [handin.sections.get(heading, "") for heading in _headings(key)]
+    return [step for text in texts if text.strip() for step in handin.steps(text)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable
 
 from tfsh.display.markdown import fenced
@@ -15,6 +16,8 @@ from tfsh.tutor.course.reader import check_syntax
 from tfsh.tutor.guide import screens
 from tfsh.tutor.guide.progress import Progress
 from tfsh.tutor.guide.screens import Remark
+from tfsh.tutor.work.rehearsal import rehearse
+from tfsh.tutor.work.steps import as_texts, from_texts
 from tfsh.workspace import Workspace
 
 _STATEMENTS_RECALLED = 8
@@ -85,18 +88,28 @@ class Guide:
 
     def check(self) -> None:
         attempt = self._current()
-        if not attempt.task.checks and not attempt.statements:
+        if not attempt.task.checks and not attempt.steps:
             self._show(Remark("You have typed nothing for this task yet."))
             return
         verdict = attempt.judge()
         if verdict.passed:
-            self._has_passed = True
-            self.progress.save(attempt.lesson, attempt.task, attempt.statements, passed=True)
-            self._set_status()
-        self._failures += not verdict.passed
-        is_stuck = not verdict.passed and self._failures % _FAILURES_BEFORE_REMINDER == 0
-        parts = screens.verdict_parts(attempt.task, verdict, attempt.task is attempt.lesson.tasks[-1])
-        self._show(*parts, screens.ways_out(attempt.task) if is_stuck else "")
+            self._tick(attempt)
+            return
+        self._failures += 1
+        is_stuck = self._failures % _FAILURES_BEFORE_REMINDER == 0
+        self._show(*screens.failure_parts(verdict), screens.ways_out(attempt.task) if is_stuck else "")
+
+    def _tick(self, attempt: Attempt) -> None:
+        """A tick is a promise of points, so the work must also pass when it is replayed as the grader does it."""
+        lesson, task = attempt.lesson, attempt.task
+        fault, doubt = rehearse(lesson, task, attempt.steps, self.workspace.commands)
+        if fault:
+            self._show(*screens.fails_in_replay(fault))
+            return
+        self._has_passed = True
+        self.progress.save(lesson, task, as_texts(attempt.steps), passed=True)
+        self._set_status()
+        self._show(*screens.tick_parts(lesson, task, doubt))
 
     def solution(self) -> None:
         task = self._current().task
@@ -160,7 +173,9 @@ class Guide:
             self.workspace.context.output.show(Remark(f"Ready for you: {names}. `history` shows how they were made."))
         self.progress.save_place(lesson, task)
         try:
-            attempt.replay([] if afresh else self.progress.resume(lesson, task))
+            for step in from_texts([] if afresh else self.progress.resume(lesson, task)):
+                with contextlib.suppress(KeyboardInterrupt):  # It stops one long statement, and loses no other.
+                    attempt.replay([step])
         finally:
             attempt.changed = self._save_draft
         if afresh:
@@ -170,7 +185,7 @@ class Guide:
         self._show_after_task(attempt)
 
     def _show_after_task(self, attempt: Attempt) -> None:
-        output, typed = self.workspace.context.output, attempt.statements
+        output, typed = self.workspace.context.output, [step.text for step in attempt.steps]
         recalled = "\n".join(["# ..."] * (len(typed) > _STATEMENTS_RECALLED) + typed[-_STATEMENTS_RECALLED:])
         earlier = f"Your earlier work is back (`lesson restart` clears it):\n\n{fenced(recalled)}" if typed else ""
         if earlier or attempt.task.after_starter:
@@ -189,7 +204,7 @@ class Guide:
 
     def _save_draft(self) -> None:
         attempt = self._current()
-        self.progress.save(attempt.lesson, attempt.task, attempt.statements, passed=False)
+        self.progress.save(attempt.lesson, attempt.task, as_texts(attempt.steps), passed=False)
 
     def _current(self) -> Attempt:
         if self._attempt is None:

@@ -32,7 +32,7 @@ class Progress:
         self._taken_over: dict[tuple[str, str], list[Path]] = {}  # the drafts that this shell's next one replaces
 
     def passed(self, lesson: Lesson, task: Task) -> bool:
-        return self._passed(lesson, task) is not None
+        return self.ticked(lesson, task) is not None
 
     def has_begun(self, lesson: Lesson, task: Task) -> bool:
         return self.place(lesson) == task.id or bool(self.work(lesson, task))
@@ -44,7 +44,12 @@ class Progress:
     def resume(self, lesson: Lesson, task: Task) -> list[str]:
         """The work, for a shell that goes on with it, and whose drafts therefore replace those read here."""
         drafts = self._taken_over[lesson.id, task.id] = self._drafts(lesson, task)
-        return self._work(lesson, task, drafts)
+        # In a students' copy, what was typed after the tick is handed in too.
+        return (lesson.for_students and self._joined(drafts)) or self._work(lesson, task, drafts)
+
+    def draft(self, lesson: Lesson, task: Task) -> list[str]:
+        """All that has been typed, before a tick and after it."""
+        return self._joined(self._drafts(lesson, task))
 
     def save(self, lesson: Lesson, task: Task, statements: list[str], *, passed: bool) -> None:
         # No draft's name is used twice, so removing one can never hit what another shell has written since.
@@ -77,14 +82,17 @@ class Progress:
         folder = self._folder_of(lesson)
         return self._store.read(folder / file).get(key) if folder else None
 
-    def _passed(self, lesson: Lesson, task: Task) -> list[str] | None:
+    def ticked(self, lesson: Lesson, task: Task) -> list[str] | None:
+        """The statements with which the task last passed."""
         statements = self._fact(lesson, f"{task.id}.passed.json", "statements")
         return statements if isinstance(statements, list) else None
 
     def _work(self, lesson: Lesson, task: Task, drafts: list[Path]) -> list[str]:
-        drafted = joined(self._store.read(file).get("statements", []) for file in drafts)
-        passed = self._passed(lesson, task)
-        return drafted if passed is None else passed
+        passed = self.ticked(lesson, task)
+        return self._joined(drafts) if passed is None else passed
+
+    def _joined(self, drafts: list[Path]) -> list[str]:
+        return joined(self._store.read(file).get("statements", []) for file in drafts)
 
     def _drafts(self, lesson: Lesson, task: Task) -> list[Path]:
         """The oldest first."""

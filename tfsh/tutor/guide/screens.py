@@ -8,13 +8,17 @@ from tfsh.catalog import Command
 from tfsh.display.markdown import Markdown, fenced
 from tfsh.display.table import Column, Table
 from tfsh.display.view import HEADING, OP, QUIET, WIDEST_PROSE, Line, View, columns, escape, wrap
+from tfsh.limits import in_units
 from tfsh.tutor.checks.attempt import Verdict
 from tfsh.tutor.course.folder import Course
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.guide.progress import Progress
+from tfsh.tutor.sandbox.allowance import Allowance
+from tfsh.tutor.work.own_files import LARGEST_BYTES
 
 _PASSED = "bold green"
 _NOT_YET = "bold yellow"
+_LIMITS = f"Grading gives a statement {Allowance().seconds:g} s, and a file of yours {in_units(LARGEST_BYTES)}."
 
 
 class Remark(View):
@@ -75,14 +79,26 @@ def ways_out(task: Task) -> Remark:
     return Remark(f"Stuck? {', '.join(offers)}, and `skip` moves on.")
 
 
-def verdict_parts(task: Task, verdict: Verdict, is_last: bool) -> list[View | str]:
+def failure_parts(verdict: Verdict) -> list[View | str]:
     if verdict.mistake:
         return [Remark("", "✗ Not yet.", _NOT_YET), verdict.mistake.reply]
-    if not verdict.passed:
-        reason = Remark(verdict.reason.rstrip(".") + "." * (verdict.reason[-1:] not in "?!"), "✗ Not yet: ", _NOT_YET)
-        error = verdict.error
-        return [reason, Remark(error.help, "help: ") if error and error.catchable and error.help else ""]
-    onward = Remark(f"Explore if you like. Type `lesson` {'to finish' if is_last else 'for the next task'}.")
-    if not task.checks:
-        return [Remark("Your teacher's copy will judge this task.", "✓ Kept. ", _PASSED), onward]
-    return [Remark("", "✓ Right.", _PASSED), *model_answer(task), onward]
+    reason = Remark(verdict.reason.rstrip(".") + "." * (verdict.reason[-1:] not in "?!"), "✗ Not yet: ", _NOT_YET)
+    error = verdict.error
+    return [reason, Remark(error.help, "help: ") if error and error.catchable and error.help else ""]
+
+
+def fails_in_replay(fault: str) -> list[View | str]:
+    found = f"it holds here, but not when your statements are run again, as grading does: {fault}."
+    return [Remark(found, "✗ Not yet: ", _NOT_YET), Remark(f"{_LIMITS} `lesson restart` clears the earlier tries.")]
+
+
+def tick_parts(lesson: Lesson, task: Task, doubt: str) -> list[View | str]:
+    onward = f"Type `lesson` {'to finish' if task is lesson.tasks[-1] else 'for the next task'}."
+    if not (lesson.for_students and (task.has_hidden_check or not task.checks)):
+        return [Remark("", "✓ Right.", _PASSED), *model_answer(task), Remark(f"Explore if you like. {onward}")]
+    to_come = "A hidden check is still to come: your teacher's copy will judge this task."
+    return [
+        Remark(to_come, "✓ Right so far. " if task.checks else "✓ Kept. ", _PASSED),
+        Remark(f"your answer must not need this: {doubt}. {_LIMITS}", "Take care: ", _NOT_YET) if doubt else "",
+        Remark(f"What you type in this task after the tick counts too. {onward}"),
+    ]

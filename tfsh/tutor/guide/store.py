@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import re
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -13,8 +14,9 @@ import platformdirs
 
 from tfsh.errors import Diagnostic, TfshError, warning
 from tfsh.runtime.writing import OWN_STATE, cannot_write, replacing
+from tfsh.tutor.work.steps import from_texts
 
-FORMAT = 1
+FORMAT = 2  # It adds the notes of `tfsh.tutor.work.steps`. A file that has none is written in format 1.
 
 _OF_OTHERS = 0o077  # the permissions of the group and of everyone else
 
@@ -64,7 +66,7 @@ class Store:
         try:
             _make_private_folder(path.parent)
             with replacing(path, OWN_STATE) as file:
-                file.write(json.dumps({"format": FORMAT, **facts}, indent=1).encode())
+                file.write(json.dumps({"format": _format_of(facts), **facts}, indent=1).encode())
             self._unsaved.pop(path, None)
         except TfshError as error:
             self._unsaved[path] = facts
@@ -93,11 +95,20 @@ class Store:
             self._warn(diagnostic)
 
 
+def _format_of(facts: dict[str, Any]) -> int:
+    return FORMAT if any(re.search(r"(?m)^\\*#[:|]", text) for text in facts.get("statements", ())) else 1
+
+
 def _is_sound(facts: object) -> bool:
-    if not isinstance(facts, dict) or facts.get("format") != FORMAT:
+    if not isinstance(facts, dict) or facts.get("format") not in (1, FORMAT):
         return False
     statements = facts.get("statements", [])
-    return isinstance(statements, list) and all(isinstance(each, str) for each in statements)
+    if not isinstance(statements, list) or not all(isinstance(each, str) for each in statements):
+        return False
+    with contextlib.suppress(TfshError):
+        from_texts(statements)
+        return True
+    return False
 
 
 def _is_newer(facts: object) -> bool:

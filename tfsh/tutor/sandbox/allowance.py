@@ -25,6 +25,10 @@ class Allowance(NamedTuple):
         message = f"stopped at the time limit of {self.seconds:g} s"
         return LimitError("too-slow", message, help="look for a loop that never ends, or allow more with --time")
 
+    def all_out_of_time(self, allowances: int) -> LimitError:
+        message = f"stopped at the time limit of {allowances * self.seconds:g} s for all of a task's statements"
+        return LimitError("too-slow", message, help="`lesson restart` clears the earlier tries")
+
     def out_of_memory(self) -> LimitError:
         message = f"stopped at the memory limit of {in_units(self.bytes)}"
         return LimitError("too-large", message, help="check the sizes, or allow more with --memory")

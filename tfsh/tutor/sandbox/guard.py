@@ -45,7 +45,7 @@ class Guard:
     def __init__(self, parent: Sender, allowance: Allowance) -> None:
         self.breach: LimitError | None = None  # the limit that the current program has passed
         self._parent = parent
-        self._allowance = allowance
+        self.allowance = allowance
         self._deadline = math.inf
         self._is_sending = False
         self._is_interrupted = False
@@ -77,7 +77,7 @@ class Guard:
     def timing(self) -> Iterator[None]:
         """Gives the block one allowance. Past it, `breach` is set and raised, and the block must end soon."""
         self.breach = None
-        self._deadline = time.process_time() + self._allowance.seconds
+        self._deadline = time.process_time() + self.allowance.seconds
         _set_limit("RLIMIT_CPU", math.ceil(self._deadline) + 2 * _GRACE_SECONDS)
         try:
             yield
@@ -100,9 +100,9 @@ class Guard:
             if self._deadline == math.inf:
                 continue
             if time.process_time() > self._deadline:
-                self._stop(self._allowance.out_of_time(), OUT_OF_TIME)
-            elif tracemalloc.get_traced_memory()[0] > self._allowance.bytes:
-                self._stop(self._allowance.out_of_memory(), OUT_OF_MEMORY)
+                self._stop(self.allowance.out_of_time(), OUT_OF_TIME)
+            elif tracemalloc.get_traced_memory()[0] > self.allowance.bytes:
+                self._stop(self.allowance.out_of_memory(), OUT_OF_MEMORY)
 
     def _stop(self, breach: LimitError, status: int) -> None:
         """An interruption names the line that was running. One long call into NumPy does not hear it."""

@@ -33,7 +33,8 @@ class Confined:
             context.set_forkserver_preload([f"{__package__}.preload", job.__module__])
         self.connection, sender = context.Pipe(duplex=False)
         self._process = context.Process(target=_begin, args=(job, sender, allowance), daemon=True)
-        with sender, _environment():
+        # A process that dies before it has taken its job breaks the pipe. `receive` then tells of a crash.
+        with sender, _environment(), contextlib.suppress(BrokenPipeError):
             self._process.start()
         self._heard_at = time.monotonic()
 
@@ -44,9 +45,10 @@ class Confined:
 
     def receive(self) -> list[Any]:
         """The next message. If none can come, this raises the reason."""
-        if not self.connection.poll(max(0, self.patience)):
-            raise self._allowance.out_of_time()
         try:
+            # On Windows, even asking a pipe whose other end has gone is an error.
+            if not self.connection.poll(max(0, self.patience)):
+                raise self._allowance.out_of_time()
             message: list[Any] = json.loads(self.connection.recv_bytes(_LONGEST_MESSAGE))
         except (EOFError, OSError, ValueError):
             raise self._cause_of_death() from None
@@ -56,12 +58,16 @@ class Confined:
     def close(self) -> None:
         if self._process.is_alive():
             self._process.kill()
-        self._process.join()
+        self._wait_for_end(None)
         self._process.close()
         self.connection.close()
 
+    def _wait_for_end(self, seconds: float | None) -> None:
+        if self._process.pid is not None:
+            self._process.join(seconds)
+
     def _cause_of_death(self) -> TfshError:
-        self._process.join(5)
+        self._wait_for_end(5)
         status = self._process.exitcode
         if status in (OUT_OF_TIME, -getattr(signal, "SIGXCPU", OUT_OF_TIME)):
             return self._allowance.out_of_time()
