@@ -5,6 +5,7 @@ import io
 import json
 import runpy
 import shutil
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,9 @@ import pytest
 from tfsh.cli import main
 from tfsh.tutor.course.copies import write_example
 from tfsh.tutor.course.folder import Course
+from tfsh.tutor.grading.assignment import Assignment
 from tfsh.tutor.grading.handin import handin_text, parse_handin
+from tfsh.tutor.grading.submissions import Submission
 from tfsh.tutor.guide.progress import Progress
 from tfsh.tutor.sandbox.process import Confined
 
@@ -124,6 +127,8 @@ def test_work_reads_the_data_and_nothing_else(grade, course):
         (course / name).write_text("3")
     shutil.copy(course / "01-first-steps.md", course / "backup.txt")
     closed = ["01-first-steps.md", "backup.txt", "solutions/key.csv", "late.tfs", "../outside.csv", "in/open.tfs"]
+    (course / "old.csv").write_text("student,file,points,out of,note\n")
+    closed.append("old.csv")
     files = {f"closed{n}": answers(predict=f'source "{name}"') for n, name in enumerate(closed)}
     rows = grade(files | {"open": answers(predict='guess = load("in.csv").sum()')}, folder="course/in")
     assert all("does not let a program read" in reason(rows[stem], "predict-shape") for stem in files)
@@ -149,6 +154,40 @@ def test_a_crash_costs_one_task(grade, monkeypatch):
     row = grade({"crash": answers(convert="1", predict="while true { }")})["crash"]
     assert points(row) == [0, 0, 1]
     assert "crashed" in reason(row, "predict-shape")
+
+
+def test_a_pipe_that_breaks_as_on_windows_costs_one_task(grade, monkeypatch):
+    poll, broken = Connection.poll, []
+
+    def break_once(connection, seconds):
+        if not broken:
+            broken.append(connection)
+            raise BrokenPipeError(109, "The pipe has been ended")
+        return poll(connection, seconds)
+
+    monkeypatch.setattr(Assignment, "model_answers", lambda self: Submission("", "", {}))
+    monkeypatch.setattr(Connection, "poll", break_once)
+    assert points(grade({"right": answers()})["right"]) == [0, 1, 1]
+
+
+def test_a_hand_in_gives_each_statement_the_time_limit_and_all_together_ten(grade):
+    hang, right = "while true { }", RIGHT["convert"]
+    work = {"once": [hang, right], "wrong": [hang], "often": [hang] * 11 + [right]}
+    rows = grade({name: handin_text(name, {"convert": lines}) for name, lines in work.items()}, "--time", "0.2")
+    assert [rows[name]["points"] for name in work] == [2, 0, 0]
+    assert "time limit of 0.2 s, in `while true { }`" in reason(rows["wrong"])
+    assert "time limit of 2 s for all" in reason(rows["often"])
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_a_gradebook_that_the_teacher_has_edited_is_not_replaced(form, capsys):
+    Path("s.tfs").write_text(answers())
+    book, words = Path(f"grades.{form}"), ["grade", "course", "s.tfs", f"--{form}", f"grades.{form}"]
+    assert main(words) == 0
+    book.write_text(edited := book.read_text().replace("4", "3"))
+    assert main(words) == 1
+    assert "file-in-the-way" in capsys.readouterr().err
+    assert book.read_text() == edited
 
 
 def test_every_file_gets_a_row(grade, course):

@@ -149,8 +149,7 @@ def test_the_ticks_equal_the_grade(classroom, name):
 def test_a_hand_in_holds_only_the_work_and_says_so(classroom):
     seen, texts, _ = classroom
     for name in ("slips", "undoes", "undoes-a-source", "undoes-two-sources"):
-        assert texts[name].endswith("# task: honest/twice\ny = x * 2\n") or "print 1" in texts[name]
-        assert "x * 3" not in texts[name]
+        assert texts[name].replace("print 1\n", "").endswith("# task: honest/twice\ny = x * 2\n")
     assert [name for name, text in texts.items() if "hunter2" in text or "31337" in text] == []
     assert "It holds your name and 1 statement. Left out: 5 statements" in seen["slips"]
     assert 'each file of yours that they read: "two.csv"' in seen["own-file"]
@@ -181,13 +180,19 @@ def test_no_tick_for_training_that_needs_more_than_the_time_limit(tmp_path, monk
     assert "time limit of 0.02 s" in shown
 
 
-def test_an_own_file_cannot_replace_the_data_of_a_check(tmp_path):
+def test_the_work_can_neither_replace_nor_read_the_data_of_a_hidden_check(tmp_path):
     lesson = (SAMPLES / "honest.md").read_text().replace("guess, 6)", 'guess, load("key.csv").sum())')
     (tmp_path / "honest.md").write_text(lesson)
     (tmp_path / "key.csv").write_text("6\n")
     work = '#: file "key.csv" text\n#|7\nguess = load("key.csv").sum()\n'
     (tmp_path / "s.tfs").write_text(f"# tfsh hand-in, format 2\n# task: guess\n{work}")
-    assert "`7.0` is not the answer" in grades(tmp_path, tmp_path / "s.tfs")["s"]["tasks"]["honest/guess"]["reason"]
+    (tmp_path / "peeks.tfs").write_text('# task: guess\nguess = load("key.csv").sum()')
+    (tmp_path / "knows.tfs").write_text("# task: guess\nguess = 6")
+    rows = grades(tmp_path, *tmp_path.glob("*.tfs"))
+    reasons = {name: row["tasks"]["honest/guess"]["reason"] for name, row in rows.items()}
+    assert "`7.0` is not the answer" in reasons["s"]
+    assert "does not let a program read" in reasons["peeks"]
+    assert reasons["knows"] == "passed"
 
 
 @pytest.mark.parametrize(("sample", "points"), [("handin_v1_honest.tfs", 5), ("handin_v2.tfs", 3)])

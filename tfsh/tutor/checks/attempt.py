@@ -53,6 +53,10 @@ class Attempt:
         self.steps = self._recorder.steps
 
     @property
+    def seconds(self) -> float:
+        return self._recorder.seconds
+
+    @property
     def record(self) -> Record:
         return self._record
 

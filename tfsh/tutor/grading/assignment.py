@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from tfsh.catalog import Command
 from tfsh.errors import TfshValueError
-from tfsh.tutor.course.copies import is_data
+from tfsh.tutor.course.copies import is_data, students_text
 from tfsh.tutor.course.folder import Course
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.course.reader import check_syntax, lesson_text
 from tfsh.tutor.grading.handin import chosen_lessons, task_key
+from tfsh.tutor.grading.reports import is_gradebook
 from tfsh.tutor.grading.submissions import Submission, find_submissions, read_submission
 from tfsh.tutor.work.steps import Step
 
@@ -27,6 +28,7 @@ class Shelf(NamedTuple):
     folder: Path
     submitted: tuple[str, ...]  # files and folders inside it, in small letters since some systems ignore case
     scripts: frozenset[str]  # the names of the .tfs files that a lesson has in quotes
+    keys: frozenset[str]  # the names of the files that only hidden checks use, and that the work may not read
 
     def is_secret(self, path: Path) -> bool:
         folded = Path(str(path).casefold())
@@ -34,7 +36,7 @@ class Shelf(NamedTuple):
             return True
         if folded.suffix == ".tfs" and path.name not in self.scripts:
             return True
-        return "solutions" in folded.parts[len(self.folder.parts) :] or not is_data(self.folder, path)
+        return not is_data(self.folder, path) or is_gradebook(path)
 
 
 def teachers_course(path: Path, lesson_names: Sequence[str]) -> Course:
@@ -61,15 +63,25 @@ class Assignment:
         known = [task_key(lesson, task) for lesson in course.lessons for task in lesson.tasks]
         self.submissions = [read_submission(each, list(self.tasks), known) for each in found]
         files = [each.path for each in found if not each.path.is_symlink()]
-        self.shelf = _shelf(course.folder, lessons, [*files, *filter(os.path.isdir, submitted)])
+        self.shelf = _shelf(course, lessons, [*files, *filter(os.path.isdir, submitted)])
 
     def model_answers(self) -> Submission:
         work = {key: (Step(task.solution.text),) for key, (_, task) in self.tasks.items() if task.solution}
         return Submission("", "", dict(work))
 
 
-def _shelf(folder: Path, lessons: Sequence[Lesson], submitted: Sequence[Path]) -> Shelf:
+def _shelf(course: Course, lessons: Sequence[Lesson], submitted: Sequence[Path]) -> Shelf:
+    folder = course.folder
     inside = [str(real).casefold() for path in submitted if folder in (real := Path(os.path.realpath(path))).parents]
     texts = "\n".join(lesson_text(lesson.path) for lesson in lessons)
     scripts = re.findall(r'([^"\'`/\n]+\.tfs)["\']', texts)
-    return Shelf(folder, tuple(inside), frozenset(scripts))
+    return Shelf(folder, tuple(inside), frozenset(scripts), _keys(course))
+
+
+def _keys(course: Course) -> frozenset[str]:
+    tasks = [task for lesson in course.lessons for task in lesson.tasks]
+    checks = "\n".join(code.text for task in tasks if task.has_hidden_check for code in task.checks)
+    if not (named := {Path(path).name for path in re.findall(r"[\w.-]+\.\w+(?=[\"'])", checks)}):
+        return frozenset()
+    shown = [*map(students_text, course.lessons), *(task.solution.text for task in tasks if task.solution)]
+    return frozenset(name for name in named if not any(name in text for text in shown))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import gc
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from tfsh.catalog import Command
@@ -44,7 +45,12 @@ class Replay(NamedTuple):
 
     def _judge(self, guard: Guard, lesson: Lesson, task: Task, steps: Sequence[Step]) -> tuple[str, bool, str]:
         timing = guard.timing if self.is_typed else contextlib.nullcontext
-        files = MemoryFiles(self.shelf.folder, self.shelf.is_secret)
+
+        def is_secret(path: Path) -> bool:
+            is_key = path.name in self.shelf.keys and not attempt.workspace.context.files.by_lesson
+            return is_key or self.shelf.is_secret(path)
+
+        files = MemoryFiles(self.shelf.folder, is_secret)
         errors: list[TfshError] = []
         was_stopped = False
         with fresh_attempt(lesson, task, steps, self.commands, files) as attempt:

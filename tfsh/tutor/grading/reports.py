@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
 import io
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,6 +27,15 @@ _HARDEST_SHOWN = 5
 _TASKS_NAMED = 3
 _NAME_COLUMNS = 40
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")  # and their full-width forms
+
+
+def is_gradebook(path: Path) -> bool:
+    """Whether `publish` began this file. Its reasons quote hidden checks."""
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return bool(re.search(rb'student\W+file\W+points\W+out of|"format": \d+,\s*"out_of"', file.read(100)))
+    return False
 
 
 def refuse_to_replace_work(*files: str | None) -> None:

@@ -22,6 +22,7 @@ from tfsh.workspace import Workspace
 
 _STATEMENTS_RECALLED = 8
 _FAILURES_BEFORE_REMINDER = 3
+_NOTICEABLE_SECONDS = 2
 
 
 class Guide:
@@ -102,6 +103,8 @@ class Guide:
     def _tick(self, attempt: Attempt) -> None:
         """A tick is a promise of points, so the work must also pass when it is replayed as the grader does it."""
         lesson, task = attempt.lesson, attempt.task
+        if attempt.seconds > _NOTICEABLE_SECONDS:
+            self.workspace.context.output.show(Remark("Running your statements again, as grading will ..."))
         fault, doubt = rehearse(lesson, task, attempt.steps, self.workspace.commands)
         if fault:
             self._show(*screens.fails_in_replay(fault))

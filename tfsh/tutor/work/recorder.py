@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import time
 from collections.abc import Callable, Iterator
 
 from tfsh.errors import Source, Span, TfshError
@@ -24,6 +25,7 @@ class Recorder:
         self, workspace: Workspace, pace: Pace, files: OwnFiles, ended: Callable[[str, TfshError | None], None]
     ) -> None:
         self.steps: list[Step] = []
+        self.seconds = 0.0  # that they took
         self.replayed = Step("")  # the step that a replay is repeating
         self._workspace = workspace
         self._pace = pace
@@ -52,11 +54,12 @@ class Recorder:
     def _step(self, span: Span, word: str) -> Iterator[None]:
         workspace, pace, files = self._workspace, self._pace, self._files
         times = self._undos.get(workspace.undoable[-1], 1) if word == "undo" and workspace.undoable else 1
-        nodes_before = len(workspace.context.graph.operations)
+        nodes_before, start = len(workspace.context.graph.operations), time.monotonic()
 
         def keep(error: TfshError | None = None, stopped: int = 0) -> None:
             step = Step(span.text, stopped, dict(files.read), self._devices(nodes_before), files.wrote_elsewhere)
             self.steps += [step] * (1 if error else times)
+            self.seconds += time.monotonic() - start
             self._undoable = workspace.undoable
             self._ended(word, error)
 
