@@ -72,8 +72,9 @@ def xla(workspace):
     workspace.context.hardware.prefer("XLA_CPU:0")
 
 
-@pytest.fixture
+@pytest.fixture(scope="session", autouse=True)
 def ctrl_c_works():
+    """A background job starts with SIGINT ignored, and would hand that on to each process that a test starts."""
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, earlier)

@@ -2,6 +2,7 @@
 
 import io
 import signal
+import subprocess
 import sys
 import threading
 
@@ -51,7 +52,7 @@ def execute_with_ctrl_c(workspace, text, instants):
 
 
 @pytest.mark.parametrize("text", [BUILD, BUILD.replace(") }", "); nothing }"), "undo"], ids=["build", "fail", "undo"])
-def test_a_statement_is_done_whole_or_not_at_all(ctrl_c_works, text):
+def test_a_statement_is_done_whole_or_not_at_all(text):
     def start():
         workspace = open_workspace(PlainOutput(io.StringIO(), io.StringIO()))
         workspace.execute(START)
@@ -72,7 +73,7 @@ def test_a_statement_is_done_whole_or_not_at_all(ctrl_c_works, text):
     assert stopped > 50
 
 
-def test_a_module_is_imported_whole(ctrl_c_works, workspace, tmp_path, monkeypatch):
+def test_a_module_is_imported_whole(workspace, tmp_path, monkeypatch):
     (tmp_path / "slow_module.py").write_text("import signal\nsignal.raise_signal(signal.SIGINT)\nwhole = True")
     monkeypatch.syspath_prepend(tmp_path)
     workspace.names["load_it"] = lambda: __import__("slow_module") and None
@@ -83,7 +84,7 @@ def test_a_module_is_imported_whole(ctrl_c_works, workspace, tmp_path, monkeypat
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="uses signals")
 class TestWithSignals:
-    def test_ctrl_c_ends_the_wait_for_one_long_call(self, ctrl_c_works):
+    def test_ctrl_c_ends_the_wait_for_one_long_call(self):
         finish, large = threading.Event(), np.broadcast_to(0, [3000, 3000])
 
         def endless(array):
@@ -141,3 +142,24 @@ def test_a_fault_says_so_and_shows_its_traceback_only_with_debug(monkeypatch, ca
     assert "tfsh itself has failed" in err and "planted" in err and "Traceback" not in err
     assert cli.main([*arguments, "--debug"]) == 1
     assert "Traceback" in capsys.readouterr().err
+
+
+# Runs `tfsh -c`, and presses Ctrl-C where Python would print it and go on: in a finalizer, while one module loads.
+PRESS_WHILE_LOADING = """
+import runpy, signal, sys
+
+class Press:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+
+sys.addaudithook(lambda event, details: event == "import" and details[0] == module and Press() and None)
+module, sys.argv = sys.argv[1], ["tfsh", "-c", "while true { }"]
+runpy.run_module("tfsh", run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize("module", ["tfsh.errors", "argparse", "numpy", "lark"])
+def test_ctrl_c_during_the_start_ends_quietly(module):
+    done = subprocess.run([sys.executable, "-c", PRESS_WHILE_LOADING, module], capture_output=True, timeout=90)
+    assert done.returncode == 130
+    assert done.stderr in (b"", b"interrupted\n")

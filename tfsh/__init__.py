@@ -3,39 +3,38 @@
 Only the names listed here are public: `Workspace`, and the classes of the errors that it raises.
 """
 
-from typing import TYPE_CHECKING
-
-from tfsh.errors import (
-    FailedAssert,
-    FailedPreconditionError,
-    InternalError,
-    InvalidArgumentError,
-    LimitError,
-    NotFoundError,
-    OpError,
-    ResourceExhaustedError,
-    TfshAssertionError,
-    TfshAttributeError,
-    TfshError,
-    TfshFileNotFoundError,
-    TfshIndexError,
-    TfshKeyError,
-    TfshLookupError,
-    TfshNameError,
-    TfshNotImplementedError,
-    TfshOSError,
-    TfshOverflowError,
-    TfshPermissionError,
-    TfshRuntimeError,
-    TfshSyntaxError,
-    TfshTypeError,
-    TfshValueError,
-    TfshZeroDivisionError,
-    UnimplementedError,
-)
-
+# Nothing is imported here, not even `typing`: until `tfsh.__main__` begins, Ctrl-C would print a traceback.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tfsh.api import Workspace
+    from tfsh.errors import (
+        FailedAssert,
+        FailedPreconditionError,
+        InternalError,
+        InvalidArgumentError,
+        LimitError,
+        NotFoundError,
+        OpError,
+        ResourceExhaustedError,
+        TfshAssertionError,
+        TfshAttributeError,
+        TfshError,
+        TfshFileNotFoundError,
+        TfshIndexError,
+        TfshKeyError,
+        TfshLookupError,
+        TfshNameError,
+        TfshNotImplementedError,
+        TfshOSError,
+        TfshOverflowError,
+        TfshPermissionError,
+        TfshRuntimeError,
+        TfshSyntaxError,
+        TfshTypeError,
+        TfshValueError,
+        TfshZeroDivisionError,
+        UnimplementedError,
+    )
 
 __all__ = [
     "FailedAssert", "FailedPreconditionError", "InternalError", "InvalidArgumentError", "LimitError", "NotFoundError",
@@ -47,9 +46,12 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    # `Workspace` brings NumPy and Lark with it, which `tfsh --version` has no use for.
-    if name != "Workspace":
+    if name not in __all__:
         raise AttributeError(f"module 'tfsh' has no attribute {name!r}")
-    from tfsh.api import Workspace
+    import importlib
 
-    return Workspace
+    return getattr(importlib.import_module("tfsh.api" if name == "Workspace" else "tfsh.errors"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

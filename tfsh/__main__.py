@@ -3,23 +3,50 @@
 import gc
 import os
 
+TYPE_CHECKING = False  # `typing` is slow to import, and Ctrl-C has no answer yet.
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import FrameType
+
+_INTERRUPTED = 130
+
 
 def main() -> int:
+    try:
+        return _run()
+    except KeyboardInterrupt:  # Before the command line can answer it, or a second one while it does.
+        return _INTERRUPTED
+
+
+def _run() -> int:
+    _on_ctrl_c(_leave_at_once)
     # Python's collector would otherwise spend a fifth of the start looking through modules that are all in use.
     gc.set_threshold(200_000, 20, 20)
     if not {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"} & os.environ.keys():
         os.environ.setdefault("OPENBLAS_DEFAULT_NUM_THREADS", "1")  # tfsh/ops/cores.py says why.
-    try:
-        from tfsh import cli, interrupts
+    from tfsh import cli, interrupts
 
+    try:
+        _on_ctrl_c(interrupts.after_imports)
         status = cli.main()
-    except KeyboardInterrupt:  # Before the command line can answer it, or a second one while it does.
-        return 130
     finally:
+        _on_ctrl_c(_leave_at_once)
         gc.freeze()  # The process is ending, so a last collection would free nothing that matters.
     if interrupts.has_abandoned_work():
         os._exit(status)  # OpenBLAS would wait for it to finish.
     return status
+
+
+def _on_ctrl_c(handler: "Callable[[int, FrameType | None], None]") -> None:
+    import signal
+
+    if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # A background job stays deaf to the keyboard.
+        signal.signal(signal.SIGINT, handler)
+
+
+def _leave_at_once(*signalled: object) -> None:
+    """For the first and last moments, when there is nothing to put in order."""
+    os._exit(_INTERRUPTED)
 
 
 if __name__ == "__main__":

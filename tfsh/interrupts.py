@@ -5,11 +5,13 @@ Both come as signals, at any instant. One that comes in the middle of a step tha
 
 from __future__ import annotations
 
+import _thread
 import contextvars
 import functools
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from types import CodeType, FrameType
 from typing import Any, ParamSpec, TypeVar
@@ -86,6 +88,26 @@ def has_abandoned_work() -> bool:
     return any(thread.name == _WORKER for thread in threading.enumerate())
 
 
+def after_imports(number: int, frame: FrameType | None) -> None:
+    """The `tfsh` process's answer to Ctrl-C while no program runs: KeyboardInterrupt, but never inside an import.
+
+    There Python and NumPy turn it into other errors, or print it and go on.
+    """
+    while frame and frame.f_code.co_name != "_find_and_load":
+        frame = frame.f_back
+    if frame is None:
+        raise KeyboardInterrupt
+    _thread.start_new_thread(_press_again, ())  # `threading` takes locks, which the interrupted code may hold.
+
+
+def _press_again() -> None:
+    time.sleep(_SOON_SECONDS)
+    if hasattr(signal, "pthread_kill"):  # A real signal also ends a wait for input.
+        signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGINT)
+    else:
+        _thread.interrupt_main()
+
+
 class Interrupts:
     """Watches over a program inside a `with` block. Outside the main thread, or without timers, it does less."""
 
@@ -107,8 +129,8 @@ class Interrupts:
         self._depth += 1
         if self._depth == 1:
             self._growth = None
-            self._take(signal.SIGINT, signal.default_int_handler, self._on_ctrl_c)
-            if hasattr(signal, "setitimer") and self._take(signal.SIGPROF, signal.SIG_DFL, self._on_timer):
+            self._take(signal.SIGINT, (signal.default_int_handler, after_imports), self._on_ctrl_c)
+            if hasattr(signal, "setitimer") and self._take(signal.SIGPROF, (signal.SIG_DFL,), self._on_timer):
                 signal.siginterrupt(signal.SIGPROF, False)
                 self._wake_in(_SOON_SECONDS)
 
@@ -120,10 +142,10 @@ class Interrupts:
                 signal.signal(*self._earlier.popitem())
             self.release()
 
-    def _take(self, number: int, usual: Any, handler: Any) -> bool:
+    def _take(self, number: int, usual: tuple[Any, ...], handler: Any) -> bool:
         """Handle a signal, unless the program around tfsh has its own use for it."""
         try:
-            if signal.getsignal(number) == usual:
+            if signal.getsignal(number) in usual:
                 self._earlier[number] = signal.signal(number, handler)
         except ValueError:  # This is not the main thread.
             pass

@@ -1,5 +1,6 @@
 """Finding devices, placing nodes on them, and what crosses between them."""
 
+import numpy as np
 import pytest
 
 from tests.runtime import stand_in_gpu
@@ -79,6 +80,39 @@ def test_a_missing_driver_leaves_the_cpu_and_one_note(gpu, run_tfs, stderr):
     assert run_tfs("run const 1; reset; run const 2; is_gpu_available()") == "1\n2\nFalse\n"
     assert stderr.getvalue().count("\n") == 1
     assert "driver version" in stderr.getvalue()
+
+
+def test_a_gpu_with_no_cublas_is_not_offered(gpu, run_tfs, stderr):
+    gpu.has_cublas = False
+    assert run_tfs("run [[2.0]] @ const [[3.0]]; is_gpu_available()") == "[[6.]]\nFalse\n"
+    assert "a CUDA library is missing" in stderr.getvalue()
+
+
+def test_the_second_card_is_looked_at_on_that_card(gpu, workspace, run_tfs, stderr):
+    workspace.context.hardware.prefer("GPU:1")
+    run_tfs("v = var [1.0]; init; run do assign(v, log(v - 2))")
+    assert "nan" in stderr.getvalue()
+    device = workspace.context.hardware.preferred
+    assert device.fetch_first(device.put(np.eye(3)), 2).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("dtype", "expected"),  # from TensorFlow 1.13.1
+    [
+        ("u8", [0, 0, 0, 255, 44]),
+        ("i16", [0, 0, 0, -1, 300]),
+        ("i32", [-(2**31)] * 3 + [-1, 300]),
+        ("i64", [-(2**63)] * 2 + [3_000_000_000, -1, 300]),
+    ],
+)
+def test_a_cast_out_of_range_on_xla_is_tensorflows(dtype, expected, xla, workspace, run_tfs):
+    run_tfs(f"x = placeholder f32[5]; found = run cast(x, {dtype}) feed x=[np.nan, np.inf, 3e9, -1.7, 300.5]")
+    assert workspace.names["found"].tolist() == expected
+
+
+@pytest.mark.parametrize("overflow", ["log(exp(x))", "sqrt(square(x * 1e30))", "log(x ** x)"])
+def test_a_cluster_does_not_cancel_an_overflow(overflow, xla, run_tfs):
+    assert run_tfs(f"x = placeholder f32[1]; run {overflow} feed x=[100]") == "[inf]\n"
 
 
 @pytest.mark.parametrize("name", ["TPU:0", "GPU:99", "CPU:1", "CPU:x", ""])

@@ -153,7 +153,7 @@ def test_a_failure_in_place_says_what_is_lost(workspace, run_tfs, error_of):
     assert run_tfs("init; run v[0, 0]") == "0.0\n"
 
 
-def test_ctrl_c_at_any_instant_leaves_whole_steps(ctrl_c_works, workspace, run_tfs):
+def test_ctrl_c_at_any_instant_leaves_whole_steps(workspace, run_tfs):
     run_tfs(COUNTER + "def step() { run bump feed i=[0] }")
     total = execute_with_ctrl_c(workspace, "step()", ())
     for instant in range(1, total):
@@ -162,7 +162,7 @@ def test_ctrl_c_at_any_instant_leaves_whole_steps(ctrl_c_works, workspace, run_t
     assert 4 < levels(workspace, "n")[0] < total
 
 
-def test_ctrl_c_during_a_step_stops_the_loop_at_its_end(ctrl_c_works, workspace, run_tfs):
+def test_ctrl_c_during_a_step_stops_the_loop_at_its_end(workspace, run_tfs):
     run_tfs(COUNTER)
     compiled = compiled_of(workspace)
     function = compiled.function

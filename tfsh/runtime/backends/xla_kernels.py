@@ -20,6 +20,9 @@ _NARROW = 16
 def kernel(op: Operation, general: Kernel) -> Kernel:
     """XLA's version of this node, in the usual cases. The op's `general` kernel does, or refuses, the rest."""
     attrs = op.attrs
+    if op.op_def.elementwise and op.outputs[0].dtype.is_floating:
+        # XLA's algebra would cancel one node against the next, and make 100 of log(exp(100.0)), which is inf.
+        return lambda *inputs: lax.optimization_barrier(general(*inputs))
     if op.type == "MatMul" and attrs["transpose_a"] and not attrs["transpose_b"]:
         return functools.partial(_product_of_columns, general)
     if attrs.get("data_format") != "NHWC" or not op.outputs[0].dtype.is_floating:
