@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tfsh.tutor.checks.attempt import Attempt, statements_of
+from tfsh.tutor.checks.attempt import Attempt
 from tfsh.tutor.course.reader import parse_lesson
+from tfsh.tutor.work.steps import statements_of
 
 SETUP = """
 x = placeholder f32[?, 2]; k = const [1.0, 2.0]; sum = k + k; w = var 0.0; init
