@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ from tfsh import limits
 from tfsh.advice.adviser import Adviser
 from tfsh.catalog import Command
 from tfsh.errors import Diagnostic, InternalError, Source, Span, TfshError, TfshRuntimeError, internal_error
+from tfsh.formats.replays import replayed_parts
 from tfsh.graph.graph import Graph
 from tfsh.interrupts import Interrupts
 from tfsh.lang.blame import blame
@@ -44,6 +46,8 @@ class Workspace:
         self.context.warn = self.adviser.warn
         self.names = self.machine.names
         self.history: list[str] = []  # the statements that worked
+        self.is_typed = False  # whether some came from the prompt or a pipe, and so have no other copy
+        self.sourced: set[str] = set()  # the real paths of the files that `source` has run
         self.last_diagnostic: Diagnostic | None = None  # the last error or warning, for `explain`
         self.status = ""  # what the toolbar adds, such as the lesson under way
         self.last_plot: Any = None  # for `plot ... add=true`
@@ -55,11 +59,13 @@ class Workspace:
         self._undo = UndoLog(self.machine)
         self._next_line = 1
         self._running: list[Span] = []  # more than one while `source` runs a file
+        self._steps_before: list[int] = []  # for each of those, how many steps `undo` had at its start
         self.left_out: Span | None = None
 
     def execute(self, text: str, name: str = PROMPT) -> None:
         """Run a program. If a statement fails, it is taken back, those before it stand, and its error is raised."""
         source = Source(unix_lines(text), name)
+        self.is_typed |= name == "<stdin>"
         if name == PROMPT:
             source.first_line = self._next_line
             self._next_line += source.text.removesuffix("\n").count("\n") + 1
@@ -67,20 +73,35 @@ class Workspace:
             # Loaded here, so that the first prompt does not wait for the parser and the ops.
             from tfsh.lang.interpreter import compile_program
 
-            for statement in compile_program(self.machine, source):
-                with self.around_statement(statement.span):
-                    self._perform(statement)
+            statements, replayed = compile_program(self.machine, source), replayed_parts(source.text)
+            for is_replay, part in groupby(statements, lambda each: any(each.span.start in at for at in replayed)):
+                with self._replaying() if is_replay else contextlib.nullcontext():
+                    for statement in part:
+                        with self.around_statement(statement.span):
+                            self._perform(statement)
             if not self._running:
                 self.adviser.program_ends()
+
+    @contextlib.contextmanager
+    def _replaying(self) -> Iterator[None]:
+        with self.context.files.replaying() as unwritten:
+            yield
+            if unwritten:
+                names = ", ".join(f'"{Path(each).name}"' for each in islice(unwritten, 3))
+                more = " and others" * (len(unwritten) > 3)
+                self.context.output.log(f"a replay writes no files, so it did not write {names}{more} again")
 
     def execute_file(self, path: Path, name: str) -> None:
         """Run a file, whose paths are relative to its own folder."""
         text, files = read_file(path, name), self.context.files
         outer, files.folder = files.folder, path.absolute().parent
+        graph = self.context.base_graph
         try:
             self.execute(text, name)
             if not self._running:
                 self.adviser.file_ends()
+            elif graph is not self.context.base_graph:  # In a loop, `undo` would keep the graph of every turn.
+                self._undo.merge_after(self._steps_before[-1], self._running[-1])
         finally:
             files.folder = outer
 
@@ -179,6 +200,7 @@ class Workspace:
         depth, interrupts = len(self._running), self._interrupts
         try:
             self._running.append(span)
+            self._steps_before.append(steps_before)
             self.adviser.statement_begins(span)
             statement.code({})
             self.adviser.statement_ends()
@@ -186,13 +208,13 @@ class Workspace:
         except BaseException as exception:
             interrupts.held = True
             self._undo.take_back_failed()
-            del self._running[depth:]
+            del self._running[depth:], self._steps_before[depth:]
             interrupts.release()
             if isinstance(exception, Exception):
                 error = blame(_as_error(exception), span)
                 raise error from error.__cause__
             raise
-        self._running.pop()
+        del self._running[depth:], self._steps_before[depth:]
         self._undo.keep(span)
         if self._running:
             self.adviser.statement_begins(self._running[-1])

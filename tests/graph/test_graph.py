@@ -14,11 +14,11 @@ from tfsh.ops.sources import constant
 def test_the_journal_takes_back_nodes_names_edges_and_collections():
     g = Graph()
     a = constant(g, 1)
-    g.journal.take()
+    g.journal.shared.take()
     b = identity(g, a, name="b")
     g.add_to_collection("k", b)
     g.finalize()
-    g.journal.revert(g.journal.take())
+    g.journal.shared.revert(g.journal.shared.take())
     assert (g.operations, a.consumers(), g.get_collection("k")) == ([a.op], [], [])
     assert identity(g, a, name="b").name == "b:0"
     with pytest.raises(TfshError, match="no longer in the graph"):

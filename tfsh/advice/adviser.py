@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 from tfsh.advice import nodes, statements, training, updates
 from tfsh.advice.broadcasts import Tables
@@ -25,12 +25,13 @@ from tfsh.runtime.steps import Plan, Step
 
 
 class _GraphNotes:
-    """What the rules remember about one graph."""
+    """What the rules remember about one graph. The graph holds it, so that it does not keep the graph alive."""
 
     def __init__(self) -> None:
         self.tables = Tables()
         self.differentiated: set[Operation] = set()
         self.size_at_reset = 0
+        self.progress: WeakKeyDictionary[Session, Progress] = WeakKeyDictionary()
 
 
 class Adviser(Listener, StatementListener):
@@ -41,14 +42,13 @@ class Adviser(Listener, StatementListener):
         self._journal = machine.context.journal
         self._statement: Span | None = None
         self._seen = 0  # how many of the journal's changes have been looked at
-        self._built: dict[tuple[Graph, Span | None], Operation] = {}  # since the last run, the newest from each place
-        self._turns: Counter[tuple[Graph, Span | None]] = Counter()  # how often each has built between runs
+        self._built: dict[Span | None, Operation] = {}  # since the last run, the newest from each place
+        self._turns: Counter[tuple[ref[Graph], Span | None]] = Counter()  # how often each has built between runs
         self._has_grown = False
         self._augmented: list[statements.Augmented] = []
         self._named_updates = updates.NamedUpdates()
         self._zero_layers: list[training.ZeroLayers] = []
         self._device_blocks: set[Span] = set()  # those that have placed a node
-        self._progress: WeakKeyDictionary[Session, Progress] = WeakKeyDictionary()
         self._wiped: list[Progress] = []
         self._last_run: Span | None = None
         self._changes_at_run = 0  # the journal's length at the last run of this statement
@@ -81,7 +81,8 @@ class Adviser(Listener, StatementListener):
         if self.policy.mode == "off":
             return
         self._statement = None
-        self._settle_zero_layers(list(self._progress), lambda each: each.op in _notes(each.op).differentiated)
+        sessions = [session for each in self._zero_layers for session in _notes(each.op).progress]
+        self._settle_zero_layers(sessions, lambda each: each.op in _notes(each.op).differentiated)
         wiped, self._wiped = self._wiped, []
         self._warn_of([progress.settle_wipe() for progress in wiped])
         self._wiped = [progress for progress in wiped if progress.wipe]
@@ -122,7 +123,14 @@ class Adviser(Listener, StatementListener):
     def before_reset(self) -> None:
         self._look_at_new_nodes()
         graph = self._context.graph
-        graph.store(_GraphNotes).size_at_reset = len(graph.operations)
+        notes = graph.store(_GraphNotes)
+        notes.size_at_reset = len(graph.operations)
+        # Nothing later makes up for this graph's mistakes.
+        self._settle_zero_layers(list(notes.progress), lambda each: each.op in notes.differentiated)
+        self._zero_layers = [each for each in self._zero_layers if each.op.graph is not graph]
+        ended = list(notes.progress.values())
+        self._wiped = [progress for progress in self._wiped if progress not in ended]
+        self._warn_of([progress.settle_wipe() for progress in ended])
 
     def _look_at_new_nodes(self) -> None:
         start, self._seen = self._seen, len(self._journal.changes)
@@ -134,11 +142,12 @@ class Adviser(Listener, StatementListener):
                 continue
             if op.graph is not graph:
                 graph, notes = op.graph, _notes(op)
-            self._built[graph, op.site] = op
+            self._built[op.site] = op
             if graph.retired and graph is not self._context.graph:
                 self.warn(nodes.old_graph(op, notes.size_at_reset))
             if is_gradient(op):
                 notes.differentiated.add(forward_node(op) or op)
+                self.warn(training.guessed_trainable(graph, op.site))
                 continue
             if found := notes.tables.accidental_broadcast(op):
                 self.warn(found)
@@ -161,8 +170,9 @@ class Adviser(Listener, StatementListener):
 
     def _count_turn(self) -> None:
         built, self._built = self._built, {}
-        self._turns.update(built.keys())
-        repeated = [op for place, op in built.items() if self._turns[place] == statements.GROWING_TURNS]
+        places = {(ref(op.graph), site): op for site, op in built.items()}
+        self._turns.update(places.keys())
+        repeated = [op for place, op in places.items() if self._turns[place] == statements.GROWING_TURNS]
         if repeated and not self._has_grown:
             self._has_grown = True
             self.warn(statements.growing_graph(sorted(repeated, key=lambda op: op.id), self._context.site))
@@ -210,19 +220,20 @@ class Adviser(Listener, StatementListener):
     def _look_at_results(
         self, session: Session, plan: Plan, values: Sequence[Any], faults: dict[Operation, Sequence[Array]]
     ) -> None:
-        watch, progress = plan.memo, self._progress.get(session) or self._progress.setdefault(session, Progress())
+        watch, notes = plan.memo, session.graph.store(_GraphNotes)
+        progress = notes.progress.get(session) or notes.progress.setdefault(session, Progress())
         self.warn(progress.after_run(session, watch, self._machine.in_loop))
         if progress.wipe and progress not in self._wiped:
             self._wiped.append(progress)
         pairs = zip(plan.fetches, values, strict=True)
         results = {each: value for (each, _), value in pairs if isinstance(each, Tensor) and each.dtype.is_floating}
         given = dict(zip(plan.feeds, self._given, strict=False))
-        self.warn(progress.divergence(watch, given, results, session.graph.store(_GraphNotes).differentiated))
+        self.warn(progress.divergence(watch, given, results, notes.differentiated))
         self.warn(progress.spoiled(session, watch, given, results, faults))
 
     def saved(self, session: Session) -> None:
-        if session in self._progress:
-            self._progress[session].saved()
+        if progress := session.graph.store(_GraphNotes).progress.get(session):
+            progress.saved()
 
 
 def _notes(op: Operation) -> _GraphNotes:

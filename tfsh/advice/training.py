@@ -9,7 +9,9 @@ import numpy as np
 
 from tfsh.advice.clues import WEIGHTED, code_for, is_optimizer, listing, mark
 from tfsh.errors import Diagnostic, Span, warning
+from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.trainable import TrainableGuesses
 from tfsh.ops.folding import static_value
 
 _BETWEEN_LAYERS = frozenset(
@@ -19,6 +21,7 @@ _BETWEEN_LAYERS = frozenset(
     )
 )
 _MOST_BETWEEN_LAYERS = 12
+_MOST_NAMED = 100
 
 
 class ZeroLayers(NamedTuple):
@@ -127,6 +130,21 @@ def _learning_rate(update: Operation) -> float | None:
     return None if rate is None or rate.size != 1 else float(rate.item())
 
 
+def guessed_trainable(graph: Graph, site: Span | None) -> Diagnostic | None:
+    guesses = graph.store(TrainableGuesses)
+    taken, guesses.taken = guesses.taken, []
+    if not taken:
+        return None
+    names = ", ".join(f"`{each.op.name}`" for each in taken[:_MOST_NAMED])
+    more = f" and {len(taken) - _MOST_NAMED} more" * (len(taken) > _MOST_NAMED)
+    return warning(
+        "guessed-trainable",
+        f"the imported graph does not say which variables are trainable, so this trains {names}{more}",
+        site,
+        help=f'choose them with var_list=, as in var_list=global_variables("{taken[0].name}")',
+    )
+
+
 def init_wipes_training(
     variables: list[Variable], init: Span | None, train: Span | None, read: Span | None
 ) -> Diagnostic:
@@ -139,7 +157,7 @@ def init_wipes_training(
             *mark(train, "trained here"),
             *mark(read, "this uses the untrained values"),
         ],
-        help="initialize once, before training; for a variable made later, `run variables_initializer([new_variable])`",
+        help="initialize once, before training; `init new=true` starts only the variables that were made later",
     )
 
 

@@ -24,7 +24,7 @@ def assign_never_run(value: object, made: Collection[Operation], span: Span) -> 
     if steps := [variable for op in updates if is_optimizer(op) and (variable := updated_variable(op))]:
         what, fix, variables = "a training step", f"keep it, `train = {call}`, then `run train` for each step", steps
     elif all(variable.initializer in updates for variable in variables):
-        what, fix = "an initializer", f"run it: `run {call}`; or just type `init`"
+        what, fix = "an initializer", f"run it: `run {call}`; or just type `init new=true`"
     return warning(
         "assign-never-run",
         f"this only builds {what}; nothing runs it, so {listing(variables)} will not change",
@@ -50,30 +50,40 @@ def _updates_behind(roots: Sequence[Operation], made: Collection[Operation]) -> 
     return sorted(filter(is_update, seen), key=lambda op: op.id)
 
 
+class _Updates:
+    """The named updates of one graph, and the variables that its runs have changed."""
+
+    def __init__(self) -> None:
+        self.waiting: dict[Variable, Operation] = {}
+        self.changed: set[Variable] = set()
+
+
 class NamedUpdates:
     """An update that has a name may be run at any time, so only the end of a file shows that it never was."""
 
     def __init__(self) -> None:
-        self._waiting: dict[Variable, Operation] = {}
         self._fetched: dict[Variable, Span | None] = {}
-        self._changed: set[Variable] = set()
 
     def built(self, update: Operation) -> None:
-        variable = update.inputs[0].variable
-        if variable and update.outputs[0].alias and variable not in self._changed:
-            self._waiting.setdefault(variable, update)
+        variable, known = update.inputs[0].variable, update.graph.store(_Updates)
+        if variable and update.outputs[0].alias and variable not in known.changed:
+            known.waiting.setdefault(variable, update)
 
     def ran(self, changed: Iterable[Variable], fetches: Iterable[Tensor | Operation], run: Span | None) -> None:
-        self._changed.update(changed)
+        for variable in changed:
+            known = variable.graph.store(_Updates)
+            known.changed.add(variable)
+            known.waiting.pop(variable, None)
+            self._fetched.pop(variable, None)
         for fetch in fetches:
-            if isinstance(fetch, Tensor) and fetch.variable and fetch.variable in self._waiting:
+            if isinstance(fetch, Tensor) and fetch.variable and fetch.variable in fetch.graph.store(_Updates).waiting:
                 self._fetched.setdefault(fetch.variable, run)
 
     def never_run(self) -> Iterator[Diagnostic]:
         fetched, self._fetched = self._fetched, {}
         for variable, run in fetched.items():
-            update = self._waiting[variable]
-            if variable not in self._changed and not update.removed:
+            update = variable.graph.store(_Updates).waiting[variable]
+            if not update.removed:
                 yield warning(
                     "assign-never-run",
                     f"{update.label} was built and never run, so {variable.label} has not changed",

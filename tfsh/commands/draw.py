@@ -14,6 +14,7 @@ from tfsh.graph.wording import shown
 from tfsh.runtime.fetches import flatten
 from tfsh.runtime.placement import Placer
 from tfsh.runtime.session import Session
+from tfsh.runtime.writing import PICTURE
 from tfsh.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def draw(workspace: Workspace, *nodes: object, open: object = (), file: str | No
     from tfsh.display.diagram.svg import to_svg
 
     picture = to_svg(drawing.layout(_PICTURE_COLUMNS))
-    with context.files.replacing(file) as saved:
+    with context.files.replacing(file, PICTURE) as saved:
         saved.write(picture.encode())
     return f"wrote {file}"
 

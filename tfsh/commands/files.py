@@ -9,13 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfsh.catalog import command
-from tfsh.errors import TfshRuntimeError, TfshTypeError, TfshValueError, warning
+from tfsh.errors import FailedPreconditionError, TfshRuntimeError, TfshTypeError, TfshValueError, warning
 from tfsh.formats import checkpoints, events, protos
 from tfsh.formats.attr_values import Message
+from tfsh.formats.variable_identity import Identity, identities
 from tfsh.graph.graph import GLOBAL_VARIABLES
 from tfsh.graph.nodes import Operation, Variable, operation_of
 from tfsh.graph.wording import shell_word, shown
 from tfsh.runtime.context import Context
+from tfsh.runtime.run_advice import explain_uninitialized
 from tfsh.runtime.session import Session
 from tfsh.workspace import Workspace
 
@@ -52,12 +54,16 @@ def export(workspace: Workspace, file: str, *, freeze: Any = None) -> None:
     frozen = None if freeze is None else _frozen(context, freeze)
     if suffix == ".py":
         from tfsh.formats.python.program import python_program
+        from tfsh.formats.python.recognition import PROGRAM, sealed_program
 
-        data = python_program(context.session.graph if frozen else context.graph, workspace.names, frozen).encode()
+        text = python_program(context.session.graph if frozen else context.graph, workspace.names, frozen)
+        kind, data = PROGRAM, sealed_program(text)
     else:
+        from tfsh.formats.graphdef.reader import GRAPH_DEF
+
         message = frozen or protos.graph_def(context.graph)
-        data = protos.serialized(message) if suffix == ".pb" else protos.proto_text(message).encode()
-    with context.files.replacing(file) as written:
+        kind, data = GRAPH_DEF, protos.serialized(message) if suffix == ".pb" else protos.proto_text(message).encode()
+    with context.files.replacing(file, kind) as written:
         written.write(data)
 
 
@@ -105,20 +111,21 @@ def save(workspace: Workspace, file: str, *, vars: Any = None) -> None:
         )
     session = context.session
     values = {name: _value(session, variable.op) for name, variable in _chosen(session, vars).items()}
-    with context.files.replacing(file) as written:
-        checkpoints.write_checkpoint(written, values)
+    with context.files.replacing(file, checkpoints.CHECKPOINT) as written:
+        checkpoints.write_checkpoint(written, values, _identities(workspace, vars))
     workspace.adviser.saved(session)
 
 
 @command("restore", example='w = var 1.0\ninit\nsave "w.npz"\nrun w.assign(5.0)\nrestore "w.npz"\nrun w')
 def restore(workspace: Workspace, file: str, *, vars: Any = None) -> None:
-    """Give every variable the value that a .npz file holds under its node's name. It needs no `init`.
+    """Give every variable its own value from a .npz file, by its node's name and its shell name. It needs no `init`.
 
     `vars=` picks some, as for `save`. If any value is missing or does not fit, no variable changes.
     """
     context = workspace.context
     session = context.session
-    values = checkpoints.read_checkpoint(context.files.readable(file), _chosen(session, vars))
+    path, chosen = context.files.readable(file), _chosen(session, vars)
+    values = checkpoints.read_checkpoint(path, chosen, _identities(workspace, vars), are_all=vars is None)
     placed = {
         variable.op: session.device_of(variable.op).put(value if value.ndim or value.dtype == "O" else value[()])
         for variable, value in values.items()
@@ -127,8 +134,17 @@ def restore(workspace: Workspace, file: str, *, vars: Any = None) -> None:
         session.cell(op).value = value
 
 
+def _identities(workspace: Workspace, given: Any) -> dict[str, Identity]:
+    """A dict pairs the variables with the file's names by itself."""
+    return {} if isinstance(given, dict) else identities(workspace.context.session.graph, workspace.names)
+
+
 def _value(session: Session, op: Operation) -> NDArray[Any]:
-    return np.array(session.device_of(op).fetch(session.cell(op).value), op.outputs[0].dtype.numpy)
+    try:
+        return np.array(session.device_of(op).fetch(session.cell(op).value), op.outputs[0].dtype.numpy)
+    except FailedPreconditionError as error:
+        explain_uninitialized(error, session)
+        raise
 
 
 def _chosen(session: Session, given: Any) -> dict[str, Variable]:

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import os
 from typing import NoReturn
 
 from tfsh.catalog import command
+from tfsh.formats.replays import replay_file, replay_kind
 from tfsh.version import __version__
 from tfsh.workspace import Workspace
 
 
-@command("init", example="w = var [1.0, 2.0]\ninit\nrun w")
-def init(workspace: Workspace) -> None:
-    """Give every variable its initial value, in the default session. It adds no node."""
-    workspace.context.initialize()
+@command("init", example="w = var [1.0, 2.0]\ninit\nrun w.assign([5, 6])\nb = var 3.0\ninit new=true\nrun w, b")
+def init(workspace: Workspace, *, new: bool = False) -> None:
+    """Give every variable its initial value, in the default session. It adds no node.
+
+    `new=true` starts only the variables that have no value yet, so those that are trained keep theirs.
+    """
+    workspace.context.initialize(only_new=bool(new))
 
 
 @command("reset", example="const 1\nreset\nconst 2")
@@ -31,18 +36,25 @@ def undo(workspace: Workspace) -> None:
 @command("source", example='a = const 3\nhistory "three.tfs"\nreset\nsource "three.tfs"\nrun a')
 def source(workspace: Workspace, file: str) -> None:
     """Run a file here, as if its statements were typed. Paths in it are relative to its own folder."""
-    workspace.execute_file(workspace.context.files.readable(file), file)
+    path = workspace.context.files.readable(file)
+    workspace.sourced.add(os.path.realpath(path))
+    workspace.execute_file(path, file)
 
 
 @command("history", example="a = const 3\nb = a * 2\nhistory")
 def history(workspace: Workspace, file: str | None = None) -> str | None:
-    """Show the statements that worked, or save them as a file that builds the same graph again."""
-    text = "\n".join(workspace.history)
+    """Show the statements that worked, or save them as a file that builds the same graph again.
+
+    Running that file repeats no `save`, `export` or other write.
+    """
     workspace.leave_out_of_history()
     if file is None:
-        return text or None
-    with workspace.context.files.replacing(file) as saved:
-        saved.write(f"{text}\n".encode(errors="backslashreplace"))
+        return "\n".join(workspace.history) or None
+    files, kind = workspace.context.files, replay_kind(workspace.history, is_typed=workspace.is_typed)
+    if os.path.realpath(files.locate(file)) in workspace.sourced:  # The history holds only its name.
+        kind = kind._replace(recognizes=lambda path: False, advice="this session builds on it, so choose another name")
+    with files.replacing(file, kind) as saved:
+        saved.write(replay_file(workspace.history, is_typed=workspace.is_typed))
     return None
 
 

@@ -110,7 +110,7 @@ def _of_variable(variable: Variable, value: Any, session: Session) -> Iterator[R
     if value is not None:
         yield "current value", brief_value(value, 200) if value.ndim <= 1 else ""
     elif session.graph is variable.graph:
-        yield "current value", "none yet: it is not initialized, so type `init`"
+        yield "current value", "none yet: it is not initialized, so type `init new=true`"
     else:
         yield "current value", "none: the default session runs another graph"
 

@@ -19,9 +19,11 @@ from tfsh.ops import summaries
 from tfsh.ops.conversion import spelling
 from tfsh.runtime.context import Context
 from tfsh.runtime.session import Session
+from tfsh.runtime.writing import Kind
 
 _FORMAT = "brain.Event:2"
 _CHECKSUM_MASK = 0xA282EAD8
+_EVENTS = Kind("an event file", in_ledger=False)  # Each has a new name.
 
 
 class FileWriter:
@@ -37,7 +39,10 @@ class FileWriter:
         seconds, rest = divmod(time.time_ns(), 10**9)
         name = f"events.out.tfevents.{seconds}.{rest:09}.{os.getpid()}.tfsh{suffix}"
         self._path = context.files.writable(context.files.writable(logdir).absolute() / name)
-        with context.files.replacing(self._path) as file:
+        self._start()
+
+    def _start(self) -> None:
+        with self._context.files.replacing(self._path, _EVENTS) as file:
             file.write(_record(file_version=_FORMAT))
 
     def add_summary(self, summary: Any, global_step: Any = None) -> None:
@@ -64,6 +69,8 @@ class FileWriter:
             advice = "close it after the loop, or make a new one"
             self._context.warn(warning("closed-writer", message, self._context.site, help=advice))
             return
+        if not self._context.files.exists(self._path):  # A replay made this writer, or the logs have been cleared.
+            self._start()
         self._context.files.append(self._path, record)
 
     def __enter__(self) -> FileWriter:

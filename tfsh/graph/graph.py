@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from tfsh import limits
 from tfsh.errors import LimitError, Span, TfshKeyError, TfshRuntimeError, TfshTypeError, TfshValueError
 from tfsh.graph.device_spec import DeviceSpec
-from tfsh.graph.journal import Journal
+from tfsh.graph.journal import GraphJournal, Journal
 from tfsh.graph.naming import Names, check_is_text, check_name
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
 from tfsh.graph.opdef import OpDef
@@ -27,7 +27,7 @@ class Graph:
     """Nodes are only ever added, except that the journal can take the newest ones back."""
 
     def __init__(self, journal: Journal | None = None) -> None:
-        self.journal = journal or Journal()
+        self.journal = GraphJournal(journal or Journal())
         self.operations: list[Operation] = []
         self.by_name: dict[str, Operation] = {}
         self.names = Names(self.journal)
@@ -101,7 +101,7 @@ class Graph:
         return name[:-1]
 
     def _add(self, op: Operation) -> None:
-        self.journal.changes.append((self._remove, op))
+        self.journal.note(self._remove, op)
         self.operations.append(op)
         self.by_name[op.name] = op
         for tensor in op.inputs:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, MutableMapping
+import weakref
+from collections.abc import Callable, Iterable, MutableMapping
 from typing import Any
 
 from tfsh.graph.nodes import Operation
@@ -10,17 +11,12 @@ from tfsh.graph.nodes import Operation
 Changes = list[tuple[Any, ...]]
 
 
-class Journal:
-    """The changes since the last `take`. All the graphs of one workspace write in the same journal."""
-
-    __slots__ = ("changes",)
-
-    def __init__(self) -> None:
-        self.changes: Changes = []
+class _Recorder:
+    __slots__ = ()
 
     def note(self, undo: Callable[..., object], *arguments: object) -> None:
         """Record that `undo(*arguments)` takes back a change. Note it first, in case Ctrl-C comes between."""
-        self.changes.append((undo, *arguments))
+        raise NotImplementedError
 
     def set_attribute(self, owner: object, name: str, value: object) -> None:
         self.note(setattr, owner, name, getattr(owner, name))
@@ -28,18 +24,56 @@ class Journal:
 
     def set_item(self, table: MutableMapping[Any, Any], key: object, value: object) -> None:
         if key in table:
-            self.changes.append((table.__setitem__, key, table[key]))
+            self.note(table.__setitem__, key, table[key])
         else:
-            self.changes.append((table.pop, key, None))
+            self.note(table.pop, key, None)
         table[key] = value
 
     def append(self, items: list[Any], item: object) -> None:
         self.note(items.__delitem__, slice(len(items), None))
         items.append(item)
 
+
+class GraphJournal(_Recorder):
+    """One graph's changes. The shared journal only points at them, so that it keeps no graph alive."""
+
+    __slots__ = ("__weakref__", "_pointer", "changes", "shared")
+
+    def __init__(self, shared: Journal) -> None:
+        self.shared = shared
+        self.changes: Changes = []
+        self._pointer = weakref.ref(self)
+
+    def note(self, undo: Callable[..., object], *arguments: object) -> None:
+        self.changes.append((undo, *arguments))
+        self.shared.changes.append((_take_back, self._pointer, len(self.changes) - 1))
+
+
+def _take_back(pointer: weakref.ref[GraphJournal], index: int) -> None:
+    if (journal := pointer()) and index < len(journal.changes):
+        undo, *arguments = journal.changes[index]
+        del journal.changes[index:]
+        undo(*arguments)
+
+
+class Journal(_Recorder):
+    """The changes to a workspace and to all of its graphs, since the last `take`."""
+
+    __slots__ = ("changes",)
+
+    def __init__(self) -> None:
+        self.changes: Changes = []
+
+    def note(self, undo: Callable[..., object], *arguments: object) -> None:
+        change = (undo, *arguments)
+        if not (subject := _attribute_in(change)) or subject not in map(_attribute_in, self.changes):
+            self.changes.append(change)
+
     def operations(self, start: int = 0) -> list[Operation]:
         """The nodes that have been added to any graph, from the change with this number on."""
-        return [change[1] for change in self.changes[start:] if len(change) == 2 and type(change[1]) is Operation]
+        pointed = (change[1:] for change in self.changes[start:] if change[0] is _take_back)
+        changes = (journal.changes[index] for pointer, index in pointed if (journal := pointer()))
+        return [change[1] for change in changes if len(change) == 2 and type(change[1]) is Operation]
 
     def take(self) -> Changes:
         """Hand over the changes so far, and start afresh."""
@@ -52,3 +86,17 @@ class Journal:
         while changes:
             undo, *arguments = changes.pop()
             undo(*arguments)
+
+
+def joined(parts: Iterable[Changes]) -> Changes:
+    """The changes of several statements, oldest first, as those of one."""
+    journal = Journal()
+    for part in parts:
+        for change in part:
+            journal.note(*change)
+    return journal.changes
+
+
+def _attribute_in(change: tuple[Any, ...]) -> tuple[int, str] | None:
+    """Only an attribute's oldest value is worth keeping. The later ones may be whole graphs, in a loop of resets."""
+    return (id(change[1]), change[2]) if change[0] is setattr else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import string
 
 from tfsh.errors import TfshTypeError, TfshValueError
-from tfsh.graph.journal import Journal
+from tfsh.graph.journal import GraphJournal
 from tfsh.graph.wording import shown
 
 _FIRST = frozenset(string.ascii_letters + string.digits + ".")
@@ -17,7 +17,7 @@ class Names:
 
     __slots__ = ("journal", "uses")
 
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: GraphJournal) -> None:
         self.journal = journal
         self.uses: dict[str, int] = {}
 

@@ -29,6 +29,10 @@ class StatementListener:
         """A `with` block is about to be left. The default graph had `nodes_before` nodes at its start."""
 
 
+class _NamedLocally(set[object]):
+    """The nodes of a graph whose alias is a local name."""
+
+
 class Machine:
     def __init__(self, context: Context, commands: Mapping[str, Command], workspace: object) -> None:
         self.context = context
@@ -42,25 +46,25 @@ class Machine:
         self.lost_tensors: dict[str, tuple[Tensor, Span]] = {}  # names that held a tensor, and where they ceased to
         self.call_depth = 0
         self.in_loop = False
-        self._named_locally: set[object] = set()
 
     def bind(self, name: str, value: Any, span: Span | None = None) -> None:
         before = self.names.get(name, UNBOUND)
         self.earlier.setdefault(name, before)
         self.names[name] = value
         if type(before) in NODES and before.alias == name:
-            self.context.journal.set_attribute(before, "superseded", True)
+            before.graph.journal.set_attribute(before, "superseded", True)
         if type(value) in NODES and value.superseded and value.alias == name:
-            self.context.journal.set_attribute(value, "superseded", False)
+            value.graph.journal.set_attribute(value, "superseded", False)
         if type(before) is Tensor and type(value) is not Tensor and span:
             self.lost_tensors[name] = (before, span)
 
     def give_alias(self, node: Tensor | Variable | Operation, name: str, *, is_global: bool) -> None:
         """Let messages and views call a node by a shell name: its first global one, else its first local one."""
-        if name == "_" or (node.alias and not (is_global and node in self._named_locally)):
+        named_locally = node.graph.store(_NamedLocally)
+        if name == "_" or (node.alias and not (is_global and node in named_locally)):
             return
-        self.context.journal.set_attribute(node, "alias", name)
+        node.graph.journal.set_attribute(node, "alias", name)
         if is_global:
-            self._named_locally.discard(node)
+            named_locally.discard(node)
         else:
-            self._named_locally.add(node)
+            named_locally.add(node)

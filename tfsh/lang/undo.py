@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from tfsh import limits, memory
 from tfsh.errors import Span
-from tfsh.graph.journal import Changes
+from tfsh.graph.journal import Changes, joined
 from tfsh.graph.nodes import operation_of
 from tfsh.lang.machine import NODES, UNBOUND, Machine
 
@@ -47,7 +47,7 @@ class UndoLog:
         while self.steps and self.steps[-1].number > number:
             parts.append(self.steps.pop())
         if parts:
-            changes = [change for part in reversed(parts) for change in part.changes]
+            changes = joined(part.changes for part in reversed(parts))
             earlier = {name: value for part in parts for name, value in part.earlier.items()}
             self.steps.append(_Step(self.count, span, changes, earlier))
 

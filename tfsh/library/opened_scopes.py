@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 
-from tfsh.graph.journal import Journal
+from tfsh.graph.journal import GraphJournal
 
 
 class OpenedScopes:
@@ -17,7 +17,7 @@ class OpenedScopes:
         self._first_free: dict[str, int] = {}  # for each default name, a number below which all are taken
         self._to_restore: list[dict[str, bool]] = []
 
-    def unused(self, journal: Journal, name: str) -> str:
+    def unused(self, journal: GraphJournal, name: str) -> str:
         count = self._first_free.get(name, 0)
         while self._taken.get(candidate := f"{name}_{count}" if count else name):
             count += 1
@@ -25,7 +25,7 @@ class OpenedScopes:
         return candidate
 
     @contextlib.contextmanager
-    def opening(self, journal: Journal, name: str, *, is_again: bool) -> Iterator[None]:
+    def opening(self, journal: GraphJournal, name: str, *, is_again: bool) -> Iterator[None]:
         """Default names inside start afresh afterwards, so that reopening the scope meets the same layers again.
 
         A scope that is entered again through its object puts every name back as it was.
@@ -44,7 +44,7 @@ class OpenedScopes:
             for each, is_taken in marks.items():
                 self._mark(journal, each, is_taken)
 
-    def _mark(self, journal: Journal, name: str, is_taken: bool) -> None:
+    def _mark(self, journal: GraphJournal, name: str, is_taken: bool) -> None:
         for marks in self._to_restore:
             marks.setdefault(name, self._taken.get(name, False))
         journal.set_item(self._taken, name, is_taken)

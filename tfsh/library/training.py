@@ -9,6 +9,7 @@ from tfsh.graph.graph import TRAINABLE_VARIABLES, Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.structures import flatten
+from tfsh.graph.trainable import TrainableGuesses
 from tfsh.graph.wording import shown
 from tfsh.library import gradients
 from tfsh.library.initializers import constant_initializer
@@ -118,7 +119,11 @@ class Optimizer:
         found = gradients.gradients(
             g, loss, [_as_variable(each) for each in chosen], grad_loss, "gradients", colocate_gradients_with_ops
         )
-        return list(zip(found, chosen, strict=True))
+        pairs = list(zip(found, chosen, strict=True))
+        if var_list is None:
+            guesses = g.store(TrainableGuesses)
+            guesses.taken = [var for grad, var in pairs if grad is not None and var in guesses.guessed]
+        return pairs
 
     def apply_gradients(
         self, g: Graph, grads_and_vars: Any, global_step: Any = None, name: str | None = None

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import gc
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
+from tfsh import memory
 from tfsh.errors import Diagnostic, Span, TfshAssertionError
 from tfsh.graph.graph import GLOBAL_VARIABLES, Graph
 from tfsh.graph.journal import Journal
@@ -19,6 +21,8 @@ from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import RunRequest, Session
 
 T = TypeVar("T")
+
+_WORTH_FREEING = 16_000_000  # bytes
 
 
 class _OwnSession:
@@ -38,6 +42,7 @@ class Context:
         self.site: Span | None = None  # the call or run under way
         self.base_graph = Graph(self.journal)
         self.interactive: tuple[Session, ...] = ()
+        self._used_after_freeing = memory.in_use()
         self._next_seed: tuple[int, int] | None = None
         self._graphs: list[Graph] = []  # those of the enclosing `with` blocks
         self._sessions: list[Session] = []
@@ -100,16 +105,26 @@ class Context:
                 help="move it above the `with` block, or use a new Graph()",
             )
         self.listener.before_reset()
-        journal = self.journal
-        journal.set_attribute(self.graph, "retired", True)
-        journal.set_attribute(self.graph, "retired_at", self.site)
-        journal.set_attribute(self, "interactive", ())
-        journal.set_attribute(self, "base_graph", Graph(journal))
+        self.graph.journal.set_attribute(self.graph, "retired", True)
+        self.graph.journal.set_attribute(self.graph, "retired_at", self.site)
+        self.journal.set_attribute(self, "interactive", ())
+        self.journal.set_attribute(self, "base_graph", self.new_graph())
 
-    def initialize(self) -> None:
-        """Run every variable's initializer, with no node added."""
+    def new_graph(self) -> Graph:
+        """Also frees the graphs that nothing reaches. Python looks for those by their count, not by their size."""
+        used = memory.in_use()
+        if not used or used > self._used_after_freeing + _WORTH_FREEING:
+            gc.collect()
+            used = self._used_after_freeing = memory.in_use()
+        self._used_after_freeing = min(used, self._used_after_freeing)
+        return Graph(self.journal)
+
+    def initialize(self, *, only_new: bool = False) -> None:
+        """Run the initializer of every variable, or of each that has no value, with no node added."""
         session = self.session
         variables = [each for each in session.graph.get_collection(GLOBAL_VARIABLES) if isinstance(each, Variable)]
+        if only_new:
+            variables = [each for each in variables if not session.cell(each.op).initialized]
         if initializers := [variable.initializer for variable in variables if variable.initializer]:
             session.execute(RunRequest((), None, initializers))
 

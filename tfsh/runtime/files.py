@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -53,12 +53,15 @@ class Files:
         return self.locate(path)
 
     @contextlib.contextmanager
-    def replaying(self) -> Iterator[None]:
-        """Inside this block nothing reaches the disk. What is written can be read back, until the block ends."""
+    def replaying(self) -> Iterator[Collection[str]]:
+        """Inside this block nothing reaches the disk. What is written can be read back, until the block ends.
+
+        It gives the paths that would have been written.
+        """
         outer = self._replayed
         self._replayed = {} if outer is None else outer
         try:
-            yield
+            yield self._replayed
         finally:
             self._replayed = outer
 

@@ -16,7 +16,7 @@ from tfsh.runtime.session import Session
 @function("Graph", example="g = Graph()\nwith g.as_default() { x = const 1 }\nx.graph is g")
 def new_graph(context: Context) -> Graph:
     """A new, empty graph. Build in it inside `with g.as_default() { }`."""
-    return Graph(context.journal)
+    return context.new_graph()
 
 
 @function("get_default_graph", example="const 1\nget_default_graph().get_operations()")

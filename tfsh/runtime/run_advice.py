@@ -21,7 +21,7 @@ def how_to_feed(missing: Sequence[Tensor], site: Span | None) -> str:
     """The run at `site`, with a feed added for each missing placeholder."""
     text = site.text if site else "run"
     pairs = [(tensor.alias or f'"{tensor.name}"', _sample(tensor)) for tensor in missing]
-    if text == "init":
+    if re.fullmatch(r"init( +new *=.*)?", text):
         return "`init` feeds nothing, so start each variable from a constant or a random op, not from a placeholder"
     is_short = len(text) <= _LONGEST_REWRITTEN and "\n" not in text
     if re.match(r"(run|trace|step|profile)\b(?!\.)", text):
@@ -59,14 +59,16 @@ def explain_uninitialized(error: TfshError, session: Session) -> None:
     name = runner[1] if runner else "session"
     start = "`init`" if is_default else f"{name}.run(global_variables_initializer())"
     others_have_values = any(cell.initialized for cell in session.cells.values())
-    if made and re.search(r"\.(minimize|apply_gradients)\(", made.text):
+    if others_have_values:
+        start = "`init new=true`" if is_default else f"`with {name}.as_default() {{ init new=true }}`"
+    if variable.variable and not variable.variable.initializer:
+        error.help = "it was imported without an initializer, so give it a value with `restore` or assign"
+    elif made and re.search(r"\.(minimize|apply_gradients)\(", made.text):
         error.note("the optimizer made this variable for itself, and an initializer covers only those made before it")
         error.help = f"initialize after the optimizer's line: {start}"
-    elif others_have_values and variable.variable and variable.variable.alias:
+    elif others_have_values:
         error.note("other variables have values, so this one was made or left out when they were initialized")
-        alone = f"{variable.variable.alias}.initializer"
-        alone = f"`run {alone}`" if is_default else f"{name}.run({alone})"
-        error.help = f"{alone} starts this one alone; {start} starts them all afresh"
+        error.help = f"{start} starts only the variables that have no value, and the others keep theirs"
     elif not is_default:
         error.note("each session has values of its own, and `init` acts on the default session")
         error.help = f"run the initializers in this session first: {start}"

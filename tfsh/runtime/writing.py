@@ -38,6 +38,17 @@ ANY_FILE = Kind("a file")
 OWN_STATE = Kind("a record", lambda path: True, in_ledger=False, private=True)
 
 
+def _is_picture(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(4096)
+    # Drawing programs leave their names in an SVG file that someone has worked on.
+    is_svg = b"<svg" in start and not re.search(rb"(?i)inkscape|illustrator|sketch|draw\.?io|<html", start)
+    return is_svg or start.startswith(b"\x89PNG")
+
+
+PICTURE = Kind("a picture", _is_picture, in_ledger=False)
+
+
 def is_own(path: Path, kind: Kind) -> bool:
     """Whether this ordinary file is of that kind, and holds nothing that a person put there."""
     unchanged = ledger.is_unchanged(path, kind.name) if kind.in_ledger else None

@@ -60,6 +60,7 @@ def take_piped_input(workspace: Workspace) -> None:
 
 
 def _execute(workspace: Workspace, typed: str | bytes) -> None:
+    workspace.is_typed = True
     try:
         workspace.execute(typed if isinstance(typed, str) else as_program(typed, "<stdin>"))
     except TfshError as error:

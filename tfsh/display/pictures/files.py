@@ -15,6 +15,7 @@ from tfsh.display.view import escape
 from tfsh.errors import TfshRuntimeError
 from tfsh.graph.wording import shell_word
 from tfsh.runtime.files import Files
+from tfsh.runtime.writing import PICTURE
 
 MOST_PICTURES = 400
 
@@ -93,6 +94,6 @@ def _figure(files: Files, path: str, width: float, height: float) -> Any:
 
 
 def _write(figure: Any, files: Files, path: str) -> None:
-    with files.replacing(path) as file, warnings.catch_warnings():
+    with files.replacing(path, PICTURE) as file, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about glyphs that the font lacks
         figure.savefig(file, format=_format(files, path))

@@ -22,16 +22,17 @@ _COLOCATED = "loc:@"
 
 def import_graph_def(g: Graph, message: Message, file: str, scope: str = "") -> dict[str, str]:
     """Gives the names that were in use already, with what those nodes are called now. `file` is for messages."""
-    earlier = g.journal.take()
+    journal = g.journal.shared
+    earlier = journal.take()
     try:
         with g.control_dependencies(None), g.colocate_with(None, ignore_existing=True):
             return _Import(g, file).add_all(message, scope)
     except BaseException:
-        g.journal.revert(g.journal.take())
+        journal.revert(journal.take())
         raise
     finally:
-        earlier += g.journal.take()
-        g.journal.changes = earlier
+        earlier += journal.take()
+        journal.changes = earlier
 
 
 class _Import:

@@ -9,10 +9,13 @@ from pathlib import Path
 from google.protobuf import text_format
 from google.protobuf.message import DecodeError
 
+from tfsh.decoding import decode
 from tfsh.errors import TfshError, TfshValueError
 from tfsh.formats.attr_values import Message
 from tfsh.formats.data import read_bytes
+from tfsh.formats.graphdef.fields import check_fields, has_comments
 from tfsh.graph.messages import GraphDef
+from tfsh.runtime.writing import Kind
 
 _FREEZE = "in TensorFlow, load it, freeze it with convert_variables_to_constants, and write it with tf.io.write_graph"
 _SAVED_MODEL = ("a SavedModel", _FREEZE)
@@ -56,20 +59,30 @@ def read_graph_def(path: Path) -> Message:
         raise _refusal(path, data, "it is cut off, damaged or of another kind") from None
     if not message.node and not message.HasField("versions"):
         raise _refusal(path, data, "it holds no nodes")
+    if text is not None:
+        check_fields(text, message, path.name)
     if not all(node.name and node.op for node in message.node):
         raise _refusal(path, data, "one of its nodes lacks a name or an op type")
     return message
 
 
+def _is_plain_graph_def(path: Path) -> bool:
+    """Comments show that a person has worked on it."""
+    read_graph_def(path)
+    return not has_comments(_as_text(read_bytes(path)) or "")
+
+
+GRAPH_DEF = Kind("a GraphDef", _is_plain_graph_def, in_ledger=False)
+
+
 def _as_text(data: bytes) -> str | None:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
+    is_marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
     # Each binary node holds the byte 0x12, which marks its op type; an empty graph holds 0x08.
-    return None if re.search(rb"[\x00-\x08\x12]", data) else data.decode("utf-8-sig", "replace")
+    return decode(data).text if is_marked or not re.search(rb"[\x00-\x08\x12]", data) else None
 
 
 def _parse_text(text: str) -> Message:
-    # Newer releases of TensorFlow write fields that do not change what a graph computes.
+    # Newer releases of TensorFlow write further fields. `check_fields` tells those from misspelt ones.
     return text_format.Merge(text, GraphDef(), allow_unknown_field=True)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from tfsh.graph.graph import GLOBAL_VARIABLES, TRAINABLE_VARIABLES, Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.trainable import TrainableGuesses
 
 
 def adopt_variables(g: Graph, operations: Sequence[Operation]) -> None:
@@ -23,6 +24,8 @@ def adopt_variables(g: Graph, operations: Sequence[Operation]) -> None:
         g.add_to_collection(GLOBAL_VARIABLES, variable)
         if trainable:
             g.add_to_collection(TRAINABLE_VARIABLES, variable)
+            if not trained:
+                g.store(TrainableGuesses).guessed.add(variable)
 
 
 def _initializer(ref: Tensor, run_by_init: set[Operation]) -> Operation | None:

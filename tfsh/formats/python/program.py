@@ -14,7 +14,7 @@ from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
 from tfsh.graph.walks import ancestors
 
 _OPENING = '''\
-"""A graph exported by tfsh. It runs on TensorFlow 1.13 and later."""
+"""A graph for TensorFlow 1.13 and later."""
 
 {imports}import tensorflow.compat.v1 as tf
 

@@ -28,6 +28,7 @@ from tfsh.runtime.alignment import aligned_empty
 
 if TYPE_CHECKING:
     from tfsh.runtime.context import Context
+from tfsh.runtime.writing import Kind
 
 PI = Constant("np.pi", np.pi)
 INF = Constant("np.inf", np.inf)
@@ -214,5 +215,5 @@ def save(context: Context, file: str, arr: Any) -> None:
         raise TfshValueError("bad-argument", "np.save takes the file's name first", help='write np.save("a.npy", a)')
     if values.dtype == object:
         values = np.array(values.tolist())  # Strings of fixed width need no pickle.
-    with context.files.replacing(file if file.endswith(".npy") else f"{file}.npy") as stream:
+    with context.files.replacing(file if file.endswith(".npy") else f"{file}.npy", Kind("an array")) as stream:
         np.save(stream, values, allow_pickle=False)
