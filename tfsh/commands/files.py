@@ -12,6 +12,7 @@ from tfsh.catalog import command
 from tfsh.errors import FailedPreconditionError, TfshRuntimeError, TfshTypeError, TfshValueError, warning
 from tfsh.formats import checkpoints, events, protos
 from tfsh.formats.attr_values import Message
+from tfsh.formats.graphdef.library import UnreadFunctions, refuse_calls
 from tfsh.formats.variable_identity import Identity, identities
 from tfsh.graph.graph import GLOBAL_VARIABLES
 from tfsh.graph.nodes import Operation, Variable, operation_of
@@ -52,16 +53,19 @@ def export(workspace: Workspace, file: str, *, freeze: Any = None) -> None:
         advice = "`save` writes variables' values" if suffix == ".npz" else "end the name in .pb, .pbtxt or .py"
         raise TfshValueError("bad-argument", f'the name "{file}" does not say which format to export', help=advice)
     frozen = None if freeze is None else _frozen(context, freeze)
+    graph = context.session.graph if frozen else context.graph
+    if graph.store(UnreadFunctions):
+        refuse_calls(frozen or protos.graph_def(graph), graph)
     if suffix == ".py":
         from tfsh.formats.python.program import python_program
         from tfsh.formats.python.recognition import PROGRAM, sealed_program
 
-        text = python_program(context.session.graph if frozen else context.graph, workspace.names, frozen)
+        text = python_program(graph, workspace.names, frozen)
         kind, data = PROGRAM, sealed_program(text)
     else:
         from tfsh.formats.graphdef.reader import GRAPH_DEF
 
-        message = frozen or protos.graph_def(context.graph)
+        message = frozen or protos.graph_def(graph)
         kind, data = GRAPH_DEF, protos.serialized(message) if suffix == ".pb" else protos.proto_text(message).encode()
     with context.files.replacing(file, kind) as written:
         written.write(data)

@@ -44,6 +44,20 @@ def _complete(types: descriptor_pb2.FileDescriptorProto, tensor: descriptor_pb2.
             fields.add(name=name, number=number, type=kind, label=kinds.LABEL_REPEATED)
 
 
+def _add_library(graph: descriptor_pb2.FileDescriptorProto) -> None:
+    """Add just enough of a GraphDef's library to read the names of its functions."""
+    kinds, holder = descriptor_pb2.FieldDescriptorProto, graph.message_type[0]
+    for name, number, label, type_name in (
+        ("library", 2, kinds.LABEL_OPTIONAL, "FunctionDefLibrary"),
+        ("function", 1, kinds.LABEL_REPEATED, "FunctionDef"),
+        ("signature", 1, kinds.LABEL_OPTIONAL, "FunctionSignature"),
+    ):
+        full_name = f".{_PACKAGE}.{type_name}"
+        holder.field.add(name=name, number=number, type=kinds.TYPE_MESSAGE, label=label, type_name=full_name)
+        holder = graph.message_type.add(name=type_name)
+    holder.field.add(name="name", number=1, type=kinds.TYPE_STRING, label=kinds.LABEL_OPTIONAL)
+
+
 def _load() -> tuple[Any, Any]:
     names = _FILES + _LOG_FILES
     checksums, *modules = _borrow("crc32c", *(f"proto.{name}_pb2" for name in names))
@@ -52,6 +66,7 @@ def _load() -> tuple[Any, Any]:
         for name, module in zip(names, modules, strict=True)
     }
     _complete(files["types"], files["tensor"])
+    _add_library(files["graph"])
     pool = descriptor_pool.DescriptorPool()
     for file in files.values():
         pool.Add(file)

@@ -13,7 +13,7 @@ from tfsh.graph.wording import nearest
 
 # The fields that TensorFlow has and our definitions lack.
 _UNREAD = {
-    "GraphDef": ("library", "debug_info"),
+    "GraphDef": ("debug_info",),
     "NodeDef": ("experimental_debug_info", "experimental_type"),
     "TensorProto": ("variant_val", "float8_val"),
     "ResourceHandleProto": ("dtypes_and_shapes",),
@@ -47,7 +47,7 @@ def has_comments(text: str) -> bool:
 
 
 def _unknown_fields(text: str, root: Any) -> Iterator[tuple[Any, re.Match[str]]]:
-    """Each with the type of the message that holds it. Nothing inside an unknown field is looked at."""
+    """Each with the type of the message that holds it. Nothing inside an unknown field or the library is looked at."""
     holders, inner = [root], None
     for token in _TOKEN.finditer(text):
         if token["opens"]:
@@ -57,6 +57,6 @@ def _unknown_fields(text: str, root: Any) -> Iterator[tuple[Any, re.Match[str]]]
             inner = holders.pop()  # In a list, the next message has the same type.
         elif token["field"] and holders[-1]:
             field = holders[-1].fields_by_name.get(token["field"])
-            inner = field.message_type if field else None
+            inner = field.message_type if field and field.name != "library" else None
             if not field:
                 yield holders[-1], token

@@ -9,6 +9,7 @@ from typing import Any
 from tfsh.errors import LimitError, TfshError, TfshRuntimeError, TfshValueError
 from tfsh.formats.attr_values import Message
 from tfsh.formats.graphdef.foreign import stand_in
+from tfsh.formats.graphdef.library import UnreadFunctions
 from tfsh.formats.graphdef.nodes import FileNode
 from tfsh.formats.graphdef.variables import adopt_variables
 from tfsh.graph.dtypes import DType
@@ -57,6 +58,7 @@ class _Import:
                 with self._blaming(node.name, node.type):
                     self._close_loop(node)
         adopt_variables(self.g, list(self.made.values()))
+        self.g.store(UnreadFunctions).update(filter(None, (each.signature.name for each in message.library.function)))
         return {old: new for old, new in self.names.items() if new != prefix + old}
 
     def _read(self, message: Message) -> None:
