@@ -34,9 +34,15 @@ def restored(run_tfs, workspace):
         ('p = var 9.0 name="p"; p = var 1.0 name="p"; q = var 2.0', 'a = var 0.0 name="p"; q = var 0.0; b = q'),
         ('a = var 2.0 name="q"; b = var 1.0 name="p"', 'a = var 0.0 name="p"; b = var 0.0 name="q"'),
         ('p = var 1.0 name="w"; q = var 2.0 name="w_1"', 'b = var 0.0 name="w_1"; a = var 0.0 name="w"'),
-        ('w = {"a": (var 1.0), "b": (var 2.0)}', 'w = {"b": (var 0.0), "a": (var 0.0)}; a = w["a"] * 1; b = w["b"] * 1'),
+        (
+            'w = {"a": (var 1.0), "b": (var 2.0)}',
+            'w = {"b": (var 0.0), "a": (var 0.0)}; a = w["a"] * 1; b = w["b"] * 1',
+        ),
         (LAYER.format("a", 1) + LAYER.format("b", 2), LAYER.format("b", 0) + LAYER.format("a", 0)),
-        (LAYER.format("a", 9) + LAYER.format("a", 1) + LAYER.format("b", 2), LAYER.format("a", 0) + LAYER.format("b", 0)),
+        (
+            LAYER.format("a", 9) + LAYER.format("a", 1) + LAYER.format("b", 2),
+            LAYER.format("a", 0) + LAYER.format("b", 0),
+        ),
         (LAYER.format("p", 1) + LAYER.format("q", 2), LAYER.format("a", 0) + LAYER.format("b", 0)),
         (
             "def f(n) { w = var n; return w * 1 }; a = f(1.0); b = f(2.0)",
@@ -91,7 +97,7 @@ def test_the_help_for_a_new_variable_spares_the_old_ones(run_tfs, error_of, stat
     run_tfs("old = var 0.0; other = Session(); set = old.assign(7.0); run set; other.run(set); new = var 1.0")
     run_tfs(re.search("`(.*?)`", error_of(statement).help)[1])
     assert run_tfs("print (run old), other.run(old)") == "7.0 7.0\n"
-    run_tfs(statement)
+    run_tfs(statement.rpartition("; ")[2])
 
 
 MODEL = """
