@@ -42,8 +42,8 @@ def identities(graph: Graph, names: Mapping[str, Any]) -> dict[str, Identity]:
     paths = {node: path for path, node in reversed(held)}
     computed = [pair for pair in held if not isinstance(pair[1], Variable)]
     holders = _first_users(sorted(computed, key=lambda pair: _rank(pair[1])), starts)
-    dropped = [node for op in graph.operations for node in (op, *op.outputs) if node.superseded]
-    once_used = _first_users([("", node) for node in dropped], starts)
+    nodes: list[Node] = [*graph.operations, *(tensor for op in graph.operations for tensor in op.outputs)]
+    once_used = _first_users([("", node) for node in nodes if node.superseded], starts)
 
     found: dict[str, Identity] = {}
     for name, variable in variables.items():

@@ -69,6 +69,9 @@ def explain_uninitialized(error: TfshError, session: Session) -> None:
     elif others_have_values:
         error.note("other variables have values, so this one was made or left out when they were initialized")
         error.help = f"{start} starts only the variables that have no value, and the others keep theirs"
+        if variable.variable and variable.variable.alias:
+            alone = f"{variable.variable.alias}.initializer"
+            error.help += f"; for this one alone, {f'`run {alone}`' if is_default else f'{name}.run({alone})'}"
     elif not is_default:
         error.note("each session has values of its own, and `init` acts on the default session")
         error.help = f"run the initializers in this session first: {start}"
