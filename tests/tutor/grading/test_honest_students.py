@@ -36,7 +36,8 @@ TRAIN = "for i in range(100) { run train }"
 # For each student, the task and the lines. `check` comes last unless it is among them, and "again" is a new shell.
 STUDENTS = {
     "plain": ("twice", "y = x * 2"),
-    "slips": ("twice", "hunter2", "31337", '"hunter2"', 'x * "hunter2"', 'load("secret.csv")', "y = x * 2"),
+    "slips": ("twice", "hunter2", "31337", '"hunter2"', 'print "hunter2"', 'x * "hunter2"',
+              'load("secret.csv")', "y = x * 2"),
     "undoes": ("twice", "y = x * 2", "y = x * 31337", "run y feed x=[1]", 'z = load("secret.csv")', "undo", "undo"),
     "undoes-a-run": ("train", "init", TRAIN, "undo"),
     "undoes-a-change": ("guess", "l = [6, 5]", "last = l.pop()", "undo", "guess = l[-1]"),
@@ -149,9 +150,9 @@ def test_the_ticks_equal_the_grade(classroom, name):
 def test_a_hand_in_holds_only_the_work_and_says_so(classroom):
     seen, texts, _ = classroom
     for name in ("slips", "undoes", "undoes-a-source", "undoes-two-sources"):
-        assert texts[name].replace("print 1\n", "").endswith("# task: honest/twice\ny = x * 2\n")
+        assert texts[name].endswith("# task: honest/twice\ny = x * 2\n")
     assert [name for name, text in texts.items() if "hunter2" in text or "31337" in text] == []
-    assert "It holds your name and 1 statement. Left out: 5 statements" in seen["slips"]
+    assert "It holds your name and 1 statement. Left out: 6 that" in seen["slips"]
     assert 'each file of yours that they read: "two.csv"' in seen["own-file"]
     assert texts["own-file-next-day"].count("#|2") == 1
 
@@ -160,6 +161,15 @@ def test_a_tick_says_when_a_hidden_check_is_to_come(classroom):
     seen, _, _ = classroom
     hidden = {name: "A hidden check is still to come" in shown for name, shown in seen.items()}
     assert hidden == {name: lines[0] in ("twice", "guess", "fail") for name, lines in STUDENTS.items()}
+
+
+def test_a_copy_that_says_nothing_of_its_hidden_checks_keeps_the_errors(tmp_path, monkeypatch):
+    settle_in(tmp_path, monkeypatch)
+    Path("handout/.tfsh-course.json").unlink()
+    Path("handout/honest.md").write_text(Path("handout/honest.md").read_text().partition("<!-- a check")[0])
+    take("old", *STUDENTS["meets-errors"], "check", 'handin "s.tfs" name="s"')
+    assert "hunter2" not in Path("s.tfs").read_text()
+    assert grades(SAMPLES / "honest.md", "s.tfs")["s"]["points"] == 1
 
 
 def test_no_tick_for_work_that_a_replay_cannot_repeat(tmp_path, monkeypatch):

@@ -15,6 +15,7 @@ from tfsh.output import Output
 from tfsh.runtime.writing import Kind, refuse_to_replace, replacing
 from tfsh.tutor.course import hidden
 from tfsh.tutor.course.folder import Course
+from tfsh.tutor.course.label import read_label
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.grading.assignment import Assignment
 from tfsh.tutor.grading.gradebook import Grade
@@ -49,7 +50,8 @@ def hand_in(
         raise TfshValueError("no-lesson", f'you have no saved work in "{course.folder}" to hand in', help=advice)
     work, left_out = {}, 0
     for lesson, task in output.track(begun):
-        steps, dropped = _best(lesson, task, _candidates(lesson, task, progress), commands)
+        known = task._replace(looks_at=hidden.WORDS) if _may_lack_marks(lesson) else task
+        steps, dropped = _best(lesson, known, _candidates(lesson, task, progress), commands)
         left_out += dropped
         if steps:
             work[task_key(lesson, task)] = steps
@@ -59,6 +61,12 @@ def hand_in(
     lines = [line for lesson in lessons for line in _results(lesson, work, grade)]
     for line in [*lines, _contents(work, left_out), f"wrote {file}, under the name {student}"]:
         output.print(escape(line))
+
+
+def _may_lack_marks(lesson: Lesson) -> bool:
+    """A students' copy with no label may say nothing of its hidden checks, which may then look at anything."""
+    is_marked = any(task.has_hidden_check for task in lesson.tasks)
+    return lesson.for_students and not is_marked and not read_label(lesson.path.parent).built
 
 
 def _candidates(lesson: Lesson, task: Task, progress: Progress) -> list[list[Step]]:
@@ -112,7 +120,7 @@ def _contents(work: Mapping[str, Sequence[Step]], left_out: int) -> str:
     text = f"It holds your name and {counted(len(steps), 'statement')}"
     if files := dict.fromkeys(f'"{path}"' for step in steps for path, data in step.files.items() if data):
         text += f", and a copy of each file of yours that they read: {', '.join(files)}"
-    dropped = f" Left out: {counted(left_out, 'statement')} that failed, did nothing or had been undone."
+    dropped = f" Left out: {left_out} that had no bearing on the work."
     return f"{text}.{dropped if left_out else ''}"
 
 

@@ -51,7 +51,7 @@ def trimmed(lesson: Lesson, task: Task, steps: Sequence[Step], commands: Mapping
             traces.extend(_traces(attempt, steps))
     except TfshError:
         pass  # Grading will say what is wrong.
-    gone = {index for index, trace in enumerate(traces) if trace.is_idle and _is_slip(trace, task)}
+    gone = {index for index, trace in enumerate(traces) if trace.is_idle and _is_slip(trace, task, commands)}
     if "undo" not in task.looks_at:
         for index in range(len(traces)):
             gone |= _undone(traces, index, gone)
@@ -63,12 +63,14 @@ def trimmed(lesson: Lesson, task: Task, steps: Sequence[Step], commands: Mapping
     return [*kept, *steps[len(traces) :]]
 
 
-def _is_slip(trace: _Trace, task: Task) -> bool:
+def _is_slip(trace: _Trace, task: Task, commands: Mapping[str, Command]) -> bool:
     if trace.error:
         # What the sandbox or the limits stopped may have worked at the prompt. It stays, to explain the grade.
         return "errors" not in task.looks_at and trace.error.name not in ("too-slow", "too-large")
-    names_nothing = not re.search(r"[^\W\d]", re.sub(_STRING, "", trace.step.text))
-    return "printed" not in task.looks_at and (names_nothing or not trace.step.is_plain)
+    # A call or a command may act in ways that are not watched here.
+    code = re.sub(_STRING, "", trace.step.text)
+    only_shows = "(" not in code and commands.keys().isdisjoint(re.findall(r"\w+", code))
+    return "printed" not in task.looks_at and (only_shows or not trace.step.is_plain)
 
 
 def _undone(traces: Sequence[_Trace], index: int, gone: set[int]) -> set[int]:
