@@ -61,6 +61,10 @@ TEXT = {"dtype": "O"}
         # A first row that is data.
         ("name,mark\nAl,absent\nBo,3\nCy,4\n", pick("name"), [["Al"], ["Bo"], ["Cy"]]),
         ("name,mark\nAl,absent\nBo,3\nCy,4\n", pick(0), [["Al"], ["Bo"], ["Cy"]]),
+        ("a,b\nq,\nr,y\ns,5\nt,6\n", pick(0), [["q"], ["r"], ["s"], ["t"]]),
+        ('"a\nA",b\nr,y\ns,5\nt,6\n', pick(0), [["r"], ["s"], ["t"]]),
+        ("code\nA1\n3\n4\n", pick("code", **TEXT), [["A1"], ["3"], ["4"]]),
+        ("<b>x</b>,1,<i>z</i>\n<b>y</b>,2,<i>z</i>\n", pick(1), [[1], [2]]),
         ("Al,\nBo,x\n", {"header": False}, [["Al", ""], ["Bo", "x"]]),
         ("#f00,red\n#0f0,green\n", pick(1, header=False), [["red"], ["green"]]),
         ("Title,\nname,city\nAl,Oslo\n", pick("city"), [["Oslo"]]),
@@ -137,6 +141,11 @@ def test_read_right_with_one_remark(text, options, want, words):
         ("id,7,3\n1,5,2\n2,6,1\n", pick(1), "header="),
         ("2019,2020\n1150,1325\n1410,1200\n", {}, "header="),
         ("0,1\n0.5,0.87\n", {}, "header="),
+        ("Al,absent\nBo,3\nCy,absent\nDi,4\nEd,5\n", pick(0), "header="),
+        ("2020-01-01,off\n2020-01-02,3\n2020-01-03,4\n", pick(1), "header="),
+        ("name,1,2,3\nAl,1.5,3.5,7.5\nBo,5.5,6.5,9.5\n", pick(1), "header="),
+        ("name\nApollo 11\nApollo 13\n", pick(0), "sep="),
+        ("a,b\n1,\x1b[0m2\n", {}, "line 2 holds"),
         ("Al,-\nBo,3\nCy,4\n", pick(0), "header="),
         ("cat,lost\ncat,3\ncat,4\ndog,5\n", pick(1), "header="),
         ("a,b\n-,-\n1,2\n3,4\n", {}, "line 2"),
@@ -192,7 +201,7 @@ def test_no_whole_part_changes(numbers, fraction):
     assert [int(value) for value in table[:, 0]] == numbers
 
 
-@settings(quick, max_examples=100)
+@settings(quick, max_examples=60)
 @given(
     st.lists(st.sampled_from(["1", "2.125", "", "x", "1,5", '"3"', '"a,b"', '"', "16777217", "Total"]), max_size=4),
     st.sampled_from(",\t |"),

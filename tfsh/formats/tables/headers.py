@@ -32,9 +32,8 @@ def judge(first: list[str], below: list[list[str]], numeric: list[int]) -> Verdi
     numbers = [at for at in columns if is_number(first[at])]
     words = [at for at in columns if is_name(first[at])]
     if not numbers:
-        # A name does not recur in its own column, as a class does.
-        recurs = any(3 * sum(row[at] == cell for row in below) > max(3, len(below)) for at, cell in _texts(first))
-        return Verdict.HEADER if words and not recurs else Verdict.UNSURE
+        is_alike = any(_is_like(cell, [row[at] for row in below], at in numeric) for at, cell in enumerate(first))
+        return Verdict.HEADER if words and not is_alike else Verdict.UNSURE
     is_labelled = any(not any(is_text(row[at]) for row in below) for at in words)
     series = _series([first[at] for at in numbers])
     is_usual = len(numbers) > 1 and 2 * sum(bool(_series([row[at] for at in numbers])) for row in below) > len(below)
@@ -42,10 +41,11 @@ def judge(first: list[str], below: list[list[str]], numeric: list[int]) -> Verdi
         return Verdict.UNSURE if is_labelled and below else Verdict.DATA
     # pandas leaves the corner above its index empty.
     has_corner = not first[0] and all(row[0] for row in below)
-    return _judge_series(series, [row[at] for row in below for at in numbers], is_labelled, has_corner)
+    cells = [row[at] for row in below for at in numbers]
+    return _judge_series(series, cells, is_labelled, has_corner, has_text=any(map(is_name, first)))
 
 
-def _judge_series(series: list[int], cells: list[str], is_labelled: bool, has_corner: bool) -> Verdict:
+def _judge_series(series: list[int], cells: list[str], is_labelled: bool, has_corner: bool, has_text: bool) -> Verdict:
     """The row's numbers could be names, as 0, 1, 2 or 2019, 2020 could. `cells` stand below them."""
     count = len(series)
     are_years, from_zero = all(number in _YEARS for number in series), series == [*range(count)]
@@ -65,12 +65,15 @@ def _judge_series(series: list[int], cells: list[str], is_labelled: bool, has_co
             return Verdict.UNSURE
         # Small tables of small integers start with 0, 1 all the time.
         return Verdict.LIKELY_DATA if count > 2 or alike < len(cells) else Verdict.DATA
-    is_long = count > 4 or (count > 2 and len(cells) > 9 * count)
-    return Verdict.UNSURE if has_corner or (stands_out and is_long) else Verdict.DATA
+    is_telling = count > 4 or (count > 2 and (has_text or len(cells) > 9 * count))
+    return Verdict.UNSURE if has_corner or (stands_out and is_telling) else Verdict.DATA
 
 
-def _texts(cells: list[str]) -> list[tuple[int, str]]:
-    return [(at, cell) for at, cell in enumerate(cells) if is_text(cell)]
+def _is_like(cell: str, column: list[str], is_numeric: bool) -> bool:
+    """A name does not recur in its own column, as a class, the form of a date or a word for "no number" does."""
+    form = re.sub("[0-9]", "0", cell)
+    alike = sum(re.sub("[0-9]", "0", other) == form for other in column if len(other) == len(cell))
+    return is_text(cell) and (alike > 0 if is_numeric else 3 * alike > max(3, len(column)))
 
 
 def _series(cells: list[str]) -> list[int]:

@@ -49,8 +49,8 @@ def find_layout(rows: list[Row], name: str, header: bool | None, asked: list[str
     if heads and not (is_named and not any(_names_all(row, numeric) for row in heads)):
         if header is False:
             return Layout([], width, heads[0].line)
-        texts = [at for at in range(width) if at not in numeric and any(any(row.cells[at : at + 1]) for row in lower)]
-        head = _header_among(heads, asked, numeric, texts)
+        texts = [0] if asked and width == 1 else [at for at in range(width) if _holds_text(lower, at)]
+        head = _header_among(top, heads, asked, numeric, texts)
         if not is_headed and verdict(head) is Verdict.UNSURE:
             raise _unsure(name, head)
         skipped = [*takewhile(lambda row: row.line <= head.line or not _could_be_data(row, numeric, texts), top)]
@@ -104,6 +104,10 @@ def _mostly_numbers(rows: list[Row], column: int) -> bool:
     return sum(map(is_number, cells)) >= max(1, sum(map(is_text, cells)))
 
 
+def _holds_text(rows: list[Row], column: int) -> bool:
+    return any(is_text(row.cells[column]) for row in rows if column < len(row.cells))
+
+
 def _rows_above_data(rows: list[Row], width: int, numeric: list[int]) -> list[Row]:
     """The leading rows that cannot be data. A row with a number where numbers belong is never dropped unseen."""
     count = 0
@@ -129,13 +133,15 @@ def _titles_above_text(rows: list[Row], width: int, is_headed: bool) -> list[Row
     return rows[:-1]
 
 
-def _header_among(heads: list[Row], asked: list[str], numeric: list[int], texts: list[int]) -> Row:
+def _header_among(top: list[Row], heads: list[Row], asked: list[str], numeric: list[int], texts: list[int]) -> Row:
     """The row with the names asked for, or else the fullest and lowest, unless that could be data under another."""
     heads = [row for row in heads if set(asked) <= set(_names(row))] or heads
     head = max(heads, key=lambda row: (_filled(row), row.line))
-    for row in reversed(heads):
-        is_above = row.line == head.line - 1 and _names_all(row, numeric) and not _is_remark(row)
-        if is_above and _could_be_data(head, numeric, texts):
+    for below, row in pairwise(reversed(top[: top.index(head) + 1])):
+        is_adjacent = row.line + "".join(row.cells).count("\n") == below.line - 1
+        if not is_adjacent or _is_remark(row) or not _could_be_data(below, numeric, texts):
+            break
+        if row in heads and _names_all(row, numeric) and not any(map(is_number, row.cells)):
             head = row
     return head
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections import Counter
 from itertools import islice
@@ -62,6 +63,9 @@ def find_separator(text: str, name: str, decimal: str | None, asked: list[str]) 
     top = _row_above_numbers(splits, len(sample))
     if not splits or (set(asked) == {text[sample[top].start : sample[top].end].strip().strip('"')}):
         return NO_SEPARATOR
+    # "Apollo 11" under a header of one word, or two columns under a title?
+    if splits == [spaces] and spaces.texts and len(spaces.rows[top]) == 1:
+        raise _ambiguous(name, " ", "\n")
     return _likeliest(splits, sample, top, name) if splits[1:] else splits[0].separator
 
 
@@ -90,8 +94,12 @@ def _likeliest(splits: list[_Split], sample: list[_Line], top: int, name: str) -
     frees_more = best.digits > second.digits and not best.traps_numbers(rivals)
     if merits(best) > merits(second) or frees_more or best.separator == "\t" or best.rows == second.rows:
         return best.separator
-    one, other = (repr(split.separator).replace("'", '"') for split in (best, second))
-    raise TfshValueError(
+    raise _ambiguous(name, best.separator, second.separator)
+
+
+def _ambiguous(name: str, *separators: str) -> TfshValueError:
+    one, other = map(json.dumps, separators)
+    return TfshValueError(
         "ambiguous-separator",
         f"in {name}, either {one} or {other} could separate the cells",
         help=f"say which, with `sep={one}` or `sep={other}`",
