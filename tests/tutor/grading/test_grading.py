@@ -73,9 +73,8 @@ def test_from_saved_work_to_a_grade(grade, capsys):
     progress.save(lesson, lesson.tasks[1], ["guess = 4"], passed=False)
     assert main(["handin", "handout", "--name", "Zoë\n1234"]) == 0
     assert "not passed: predict-shape, repair-mean" in capsys.readouterr().out
-    assert handin_text("Zoë 1234", {"first-steps/convert": work, "first-steps/predict-shape": ["guess = 4"]}) == (
-        text := SAMPLE.read_text(encoding="utf-8")
-    )
+    text = SAMPLE.read_text(encoding="utf-8")
+    assert handin_text("Zoë 1234", {"first-steps/convert": work, "first-steps/predict-shape": ["guess = 4"]}) == text
     without_slips = text.replace(f"{work[0]}\n", "").replace("if true {\n\\# task: only-a-comment\n}\n", "")
     assert Path("handin-Zoë-1234.tfs").read_bytes() == without_slips.encode()
 
