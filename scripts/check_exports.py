@@ -28,7 +28,7 @@ from tfsh.errors import TfshError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, operation_of
 from tfsh.graph.walks import ancestors
-from tfsh.ops.literals import to_strings
+from tfsh.ops.core.literals import to_strings
 from tfsh.runtime.config import Config
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import Session

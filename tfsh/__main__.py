@@ -23,7 +23,7 @@ def _run() -> int:
     # Python's collector would otherwise spend a fifth of the start looking through modules that are all in use.
     gc.set_threshold(200_000, 20, 20)
     if not {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"} & os.environ.keys():
-        os.environ.setdefault("OPENBLAS_DEFAULT_NUM_THREADS", "1")  # tfsh/ops/cores.py says why.
+        os.environ.setdefault("OPENBLAS_DEFAULT_NUM_THREADS", "1")  # tfsh/ops/core/cores.py says why.
     from tfsh import cli, interrupts
 
     try:

@@ -25,7 +25,7 @@ class _Commands(Mapping[str, Command]):
 
     @functools.cached_property
     def _table(self) -> dict[str, Command]:
-        return {word: each for each in gather(Command, "tfsh.commands", "tfsh.tutor") for word in each.words}
+        return {word: each for each in gather(Command, "tfsh.commands", "tfsh.tutor.commands") for word in each.words}
 
     def __getitem__(self, word: str) -> Command:
         return self._table[word]

@@ -81,7 +81,7 @@ def usual_path(value: object) -> str:
 
 
 def gather(kind: type[T], *packages: str) -> list[T]:
-    """Every object of this kind that the packages' modules define or mark, each once."""
+    """Every object of this kind that these modules, or those in these packages, define or mark, each once."""
     found: dict[int, T] = {}
     for package in packages:
         for name in _modules_of(package):
@@ -93,7 +93,11 @@ def gather(kind: type[T], *packages: str) -> list[T]:
 
 
 def _modules_of(package: str) -> Iterator[str]:
-    for folder in importlib.import_module(package).__path__:
+    """Those in its subfolders too."""
+    yield package
+    for folder in getattr(importlib.import_module(package), "__path__", ()):
         for file in sorted(os.listdir(folder)):
             if file.endswith(".py") and not file.startswith("_"):
                 yield f"{package}.{file[:-3]}"
+            elif os.path.isfile(os.path.join(folder, file, "__init__.py")):
+                yield from _modules_of(f"{package}.{file}")

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from tfsh.ops.summaries import decoded
+from tfsh.ops.reporting.summaries import decoded
 
 
 def read(folder):

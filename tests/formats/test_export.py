@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from tfsh.formats.python import spelling
-from tfsh.ops.literals import to_literal
+from tfsh.ops.core.literals import to_literal
 
 
 def test_freezing_keeps_only_what_is_needed_with_todays_values(run_tfs, workspace):

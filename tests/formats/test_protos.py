@@ -6,7 +6,7 @@ import pytest
 from tfsh.formats import op_defs, protos
 from tfsh.formats.attr_values import read_attr
 from tfsh.graph.graph import Graph
-from tfsh.ops.sources import constant
+from tfsh.ops.core.sources import constant
 from tfsh.ops.table import op_table
 
 

@@ -7,8 +7,8 @@ from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.graph import Graph
 from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.graph.walks import in_order
-from tfsh.ops.plumbing import identity
-from tfsh.ops.sources import constant
+from tfsh.ops.core.plumbing import identity
+from tfsh.ops.core.sources import constant
 
 
 def test_the_journal_takes_back_nodes_names_edges_and_collections():

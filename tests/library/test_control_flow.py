@@ -4,7 +4,9 @@ import pytest
 
 from tfsh.graph import dtypes
 from tfsh.library.gradients import gradients
-from tfsh.ops import branches, sources, unary
+from tfsh.ops.control import branches
+from tfsh.ops.core import sources
+from tfsh.ops.math import unary
 
 
 def test_a_shape_invariant_may_be_written_as_a_list(run_tfs):

@@ -14,10 +14,10 @@ from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation
 from tfsh.library.gradients import gradients
 from tfsh.library.variables import variable
-from tfsh.ops import arithmetic, reductions, unary
-from tfsh.ops.building import build_op
-from tfsh.ops.literals import to_literal
-from tfsh.ops.sources import constant, placeholder
+from tfsh.ops.core.building import build_op
+from tfsh.ops.core.literals import to_literal
+from tfsh.ops.core.sources import constant, placeholder
+from tfsh.ops.math import arithmetic, reductions, unary
 from tfsh.runtime.observer import UNSET, Listener, Observer
 from tfsh.runtime.steps import DEAD
 

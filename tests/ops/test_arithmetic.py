@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from tfsh.graph.graph import Graph
-from tfsh.ops.building import build
-from tfsh.ops.folding import static_value
+from tfsh.ops.core.building import build
+from tfsh.ops.core.folding import static_value
 from tfsh.ops.table import op_table
 
 
@@ -71,7 +71,7 @@ import importlib, sys
 for first in ("arithmetic", "logic", "reductions", "slopes", "unary"):
     for name in [name for name in sys.modules if name.startswith("tfsh.ops")]:
         del sys.modules[name]
-    importlib.import_module("tfsh.ops." + first)
+    importlib.import_module("tfsh.ops.math." + first)
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tfsh.ops.building import build_op
+from tfsh.ops.core.building import build_op
 from tfsh.ops.table import op_table
 
 CASES = [

@@ -8,11 +8,11 @@ from hypothesis.extra.numpy import array_shapes, basic_indices
 
 from tfsh.graph.graph import Graph
 from tfsh.library.gradients import gradients
-from tfsh.ops.folding import static_value
-from tfsh.ops.gathers import gather
-from tfsh.ops.indexing import subscript
-from tfsh.ops.scatter import scatter_add, written_into
-from tfsh.ops.sources import constant
+from tfsh.ops.arrays.gathers import gather
+from tfsh.ops.arrays.indexing import subscript
+from tfsh.ops.core.folding import static_value
+from tfsh.ops.core.scatter import scatter_add, written_into
+from tfsh.ops.core.sources import constant
 
 
 def numbered(shape):

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from tfsh.ops import dilation, sets, windows
-from tfsh.ops.building import build
+from tfsh.ops.arrays import sets
+from tfsh.ops.core.building import build
+from tfsh.ops.nn import dilation, windows
 
 NETWORK = """
 x = placeholder f32[?, ?, ?, 2]

@@ -3,8 +3,8 @@
 import pytest
 
 from tfsh.errors import InvalidArgumentError
-from tfsh.ops.building import build
-from tfsh.ops.printing import ASSERT
+from tfsh.ops.core.building import build
+from tfsh.ops.reporting.printing import ASSERT
 
 
 @pytest.mark.parametrize(

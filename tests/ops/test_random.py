@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tfsh.ops.generators import Unseeded
-from tfsh.ops.philox import Philox
+from tfsh.ops.random.generators import Unseeded
+from tfsh.ops.random.philox import Philox
 
 
 def test_philox_gives_its_published_block_for_a_zero_key_and_counter():

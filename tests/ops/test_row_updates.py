@@ -5,7 +5,7 @@ import pytest
 
 from tfsh.errors import InvalidArgumentError
 from tfsh.library.variables import variable
-from tfsh.ops.building import build
+from tfsh.ops.core.building import build
 from tfsh.ops.table import op_table
 
 TABLE, ROWS, INDICES = [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0]], [[0.5, -0.5], [0.25, 0.5], [1.0, 2.0]], [2, 0, 2]

@@ -13,13 +13,22 @@ from tests.ops.probing import gradient_gap, record, sightings_of
 from tfsh.catalog import Function, gather
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import Shape
-from tfsh.ops import arithmetic
+from tfsh.ops.math import arithmetic
 from tfsh.ops.table import op_table
 from tfsh.runtime.observer import UNSET
 from tfsh.runtime.steps import DEAD
 
 OPS = list(op_table().values())
-FUNCTIONS = gather(Function, "tfsh.ops", "tfsh.library", "tfsh.runtime", "tfsh.formats", "tfsh.lang.host")
+FUNCTIONS = gather(
+    Function,
+    "tfsh.ops",
+    "tfsh.library",
+    "tfsh.runtime.functions",
+    "tfsh.runtime.config",
+    "tfsh.formats.events",
+    "tfsh.formats.datasets",
+    "tfsh.lang.host",
+)
 DIFFERENTIABLE = [op for op in OPS if op.gradient and op.role in ("compute", "forward") and op.name != "RefIdentity"]
 TOLERANCE = 1e-5
 

@@ -8,7 +8,7 @@ import threading
 import numpy as np
 import pytest
 
-from tfsh.ops import cores
+from tfsh.ops.core import cores
 
 PROBE = """
 import types
@@ -79,7 +79,7 @@ def test_training_on_two_cores_gives_the_numbers_of_one(two_cores, workspace, ru
     run_tfs(TRAINING)
     shared = workspace.names["found"]
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
-    monkeypatch.setattr("tfsh.ops.updates._WORTH_TWO_CORES", 1 << 60)
+    monkeypatch.setattr("tfsh.ops.state.updates._WORTH_TWO_CORES", 1 << 60)
     cores._helper.cache_clear()
     run_tfs("reset" + TRAINING)
     for ours, alone in zip(shared, workspace.names["found"], strict=True):

@@ -10,7 +10,7 @@ from tfsh.errors import InternalError, TfshError
 from tfsh.graph import dtypes
 from tfsh.library.gradients import gradients
 from tfsh.library.variables import variable
-from tfsh.ops.sources import placeholder
+from tfsh.ops.core.sources import placeholder
 from tfsh.runtime.observer import UNSET, Listener
 
 RESHAPES = {

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from tfsh.advice.clues import code_for, mark
 from tfsh.errors import Diagnostic, Label, warning
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.ops.folding import static_value
+from tfsh.ops.core.folding import static_value
 
 _SOFTMAX_LOSSES = ("SoftmaxCrossEntropyWithLogits", "SparseSoftmaxCrossEntropyWithLogits")
 _SOFTMAXES = ("Softmax", "LogSoftmax", *_SOFTMAX_LOSSES)
@@ -17,7 +17,7 @@ def integer_mean(op: Operation) -> Diagnostic | None:
     values = op.inputs[0]
     if not values.dtype.is_integer:
         return None
-    from tfsh.ops.reductions import static_axes
+    from tfsh.ops.math.reductions import static_axes
 
     dtype, example = values.dtype.base_dtype.name, "its fraction is cut off"
     known, axes = static_value(values), static_axes(op)

@@ -9,7 +9,7 @@ from tfsh.advice.clues import code_for, is_named_as_loss, is_optimizer, is_updat
 from tfsh.errors import Diagnostic, Span, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.walks import ancestors, needs
-from tfsh.ops.folding import MEASURING
+from tfsh.ops.core.folding import MEASURING
 
 # Each update is one bit of a number that every node holds, so their count is bounded to keep the search linear.
 _MOST_UPDATES = 256

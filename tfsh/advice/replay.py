@@ -11,7 +11,7 @@ import numpy as np
 from tfsh.errors import TfshError
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.shapes import Shape
-from tfsh.ops.folding import NOT_CONSTANT, static_value
+from tfsh.ops.core.folding import NOT_CONSTANT, static_value
 
 
 def shapes_when_fed(ops: Iterable[Operation], fed: Mapping[Tensor, Shape]) -> Callable[[Tensor], Shape]:

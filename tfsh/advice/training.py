@@ -12,7 +12,7 @@ from tfsh.errors import Diagnostic, Span, warning
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.trainable import TrainableGuesses
-from tfsh.ops.folding import static_value
+from tfsh.ops.core.folding import static_value
 
 _BETWEEN_LAYERS = frozenset(
     (

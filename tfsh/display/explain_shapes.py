@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tfsh.display.brief import short_name
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.shapes import Shape, Size
-from tfsh.ops.folding import static_sizes, static_value
+from tfsh.ops.core.folding import static_sizes, static_value
 
 _MOST_OPERANDS = 8
 

@@ -22,7 +22,7 @@ from tfsh.formats.variable_identity import Identity, paired, rival_of
 from tfsh.graph import dtypes
 from tfsh.graph.nodes import Variable
 from tfsh.graph.shapes import Shape
-from tfsh.ops.literals import to_strings
+from tfsh.ops.core.literals import to_strings
 from tfsh.runtime.writing import Kind
 
 VERSION = 1

@@ -15,8 +15,8 @@ from tfsh.formats.attr_values import write_attr
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node
 from tfsh.graph.wording import shown
-from tfsh.ops import summaries
-from tfsh.ops.conversion import spelling
+from tfsh.ops.core.conversion import spelling
+from tfsh.ops.reporting import summaries
 from tfsh.runtime.context import Context
 from tfsh.runtime.session import Session
 from tfsh.runtime.writing import Kind

@@ -11,7 +11,7 @@ from tfsh.errors import LimitError
 from tfsh.formats.attr_values import Message, write_attr
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation
-from tfsh.ops.flow import was_rewired
+from tfsh.ops.control.flow import was_rewired
 
 # The version of the GraphDef format that TensorFlow 1.13 writes.
 PRODUCER = 27

@@ -54,7 +54,7 @@ class Graph:
     ) -> Operation:
         """Add one node, whose attrs are complete. A name that ends in a slash is used as it is.
 
-        Most code calls `tfsh.ops.building.build`, which converts the inputs and infers attrs first.
+        Most code calls `tfsh.ops.core.building.build`, which converts the inputs and infers attrs first.
         """
         self._check_open()
         scopes = self.scopes

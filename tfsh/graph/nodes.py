@@ -19,6 +19,10 @@ _LONGEST_QUOTED_SOURCE = 32
 class Flow(Protocol):
     """A branch of a `cond` or the frame of a `while_loop`, while it is being built and afterwards."""
 
+    @property
+    def loop(self) -> Flow | None:
+        """The innermost loop around its nodes."""
+
     def adopt(self, op: Operation) -> None:
         """Take in a node made inside: route its inputs from outside through Switch or Enter."""
 
@@ -95,7 +99,7 @@ class Tensor:
         self.users: list[Operation] = []  # once for each edge
         self.alias = ""
         self.superseded = False
-        self.folded: Any = None  # what `tfsh.ops.folding` has worked out
+        self.folded: Any = None  # what `tfsh.ops.core.folding` has worked out
 
     @property
     def name(self) -> str:

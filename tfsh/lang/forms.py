@@ -13,7 +13,7 @@ from tfsh.lang.calls import options_of
 from tfsh.lang.functions import LibraryFunction
 from tfsh.lang.scope import Code, Frame, Rule, Scope
 from tfsh.lang.syntax.tree import Node
-from tfsh.ops import sources
+from tfsh.ops.core import sources
 from tfsh.runtime.context import Context
 
 # Makes the node from the values before the TYPE, and from the options with the TYPE among them.

@@ -17,7 +17,7 @@ from tfsh.lang.arguments import check_call, signature_of, usage_of
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.host.kinds import describe
 from tfsh.lang.host.sequences import check_length
-from tfsh.ops.conversion import first_tensor
+from tfsh.ops.core.conversion import first_tensor
 from tfsh.runtime.context import Context
 
 _MOST_DESCRIBED = 6

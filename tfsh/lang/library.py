@@ -14,7 +14,15 @@ from tfsh.runtime.context import Context
 MISSING: Any = object()
 OPTIONAL_PREFIXES = ("nn.", "math.", "train.", "test.")
 
-_PACKAGES = ("tfsh.ops", "tfsh.library", "tfsh.runtime", "tfsh.formats", "tfsh.lang.host")
+_PACKAGES = (
+    "tfsh.ops",
+    "tfsh.library",
+    "tfsh.runtime.functions",
+    "tfsh.runtime.config",
+    "tfsh.formats.events",
+    "tfsh.formats.datasets",
+    "tfsh.lang.host",
+)
 
 
 class Namespace:

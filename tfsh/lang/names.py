@@ -16,7 +16,7 @@ from tfsh.lang.machine import NODES, UNBOUND
 from tfsh.lang.operators import set_item
 from tfsh.lang.scope import OUTER, Code, Frame, Scope
 from tfsh.lang.syntax.tree import Node, ungrouped
-from tfsh.ops.conversion import spelling
+from tfsh.ops.core.conversion import spelling
 
 Store = Callable[[Frame, Any], None]
 

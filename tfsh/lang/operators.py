@@ -17,8 +17,8 @@ from tfsh.lang.host import operators as host
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.scope import Code, Frame, Rule, Scope
 from tfsh.lang.syntax.tree import Node
-from tfsh.ops import operators as nodes
-from tfsh.ops.conversion import spelling
+from tfsh.ops.core.conversion import spelling
+from tfsh.ops.math import operators as nodes
 
 Binary = Callable[[Any, Any], Any]
 
@@ -182,7 +182,7 @@ def item_getter(scope: Scope, node: Node) -> Binary:
 
     def get(container: Any, key: Any) -> Any:
         if type(container) in _SYMBOLIC:
-            from tfsh.ops.indexing import subscript
+            from tfsh.ops.arrays.indexing import subscript
 
             container.graph.site = span
             try:

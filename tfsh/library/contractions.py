@@ -14,25 +14,16 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.graph.shapes import Shape, Size
 from tfsh.graph.wording import shown
-from tfsh.ops import (
-    arithmetic,
-    arranging,
-    factorizations,
-    gathers,
-    joins,
-    matrices,
-    ranges,
-    seeds,
-    sets,
-    shapes,
-    unary,
-)
-from tfsh.ops.building import build
-from tfsh.ops.conversion import convert
-from tfsh.ops.folding import static_value
-from tfsh.ops.older_names import either_name
-from tfsh.ops.reductions import reduce_max, reduce_prod, reduce_sum
-from tfsh.ops.shape_rules import checked_axis
+from tfsh.ops.arrays import arranging, gathers, joins, ranges, sets, shapes
+from tfsh.ops.core import seeds
+from tfsh.ops.core.building import build
+from tfsh.ops.core.conversion import convert
+from tfsh.ops.core.folding import static_value
+from tfsh.ops.core.older_names import either_name
+from tfsh.ops.core.shape_rules import checked_axis
+from tfsh.ops.linalg import factorizations
+from tfsh.ops.math import arithmetic, matrices, unary
+from tfsh.ops.math.reductions import reduce_max, reduce_prod, reduce_sum
 
 
 @function("norm", "linalg.norm", example="run norm([3.0, 4.0])\nrun norm([[3.0, 4.0], [1.0, -1.0]], 1, axis=1)")

@@ -11,10 +11,10 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
 from tfsh.graph.structures import check_alike, flatten, pack
 from tfsh.graph.wording import counted, shown
-from tfsh.ops.branches import SWITCH, Branch, merge
-from tfsh.ops.building import build
-from tfsh.ops.conversion import convert, spelling
-from tfsh.ops.plumbing import identity
+from tfsh.ops.control.branches import SWITCH, Branch, merge
+from tfsh.ops.core.building import build
+from tfsh.ops.core.conversion import convert, spelling
+from tfsh.ops.core.plumbing import identity
 
 
 @function("cond", example=SWITCH.example)

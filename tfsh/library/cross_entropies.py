@@ -13,12 +13,15 @@ from tfsh.errors import TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import Shape
-from tfsh.ops import activations, arithmetic, arranging, casts, cross_entropy, indexing, seeds, shapes, unary
-from tfsh.ops.building import build
-from tfsh.ops.conversion import convert, spelling
-from tfsh.ops.older_names import either_name
-from tfsh.ops.plumbing import placeholder_with_default, stop_gradient
-from tfsh.ops.shape_rules import checked_axis
+from tfsh.ops.arrays import arranging, indexing, shapes
+from tfsh.ops.core import casts, seeds
+from tfsh.ops.core.building import build
+from tfsh.ops.core.conversion import convert, spelling
+from tfsh.ops.core.older_names import either_name
+from tfsh.ops.core.plumbing import placeholder_with_default, stop_gradient
+from tfsh.ops.core.shape_rules import checked_axis
+from tfsh.ops.math import arithmetic, unary
+from tfsh.ops.nn import activations, cross_entropy
 
 _ARGUMENTS = "(labels=[[1.0, 0.0], [0.0, 1.0]], logits=[[2.0, -1.0], [0.5, 0.5]])"
 

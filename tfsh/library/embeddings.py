@@ -8,8 +8,10 @@ from tfsh.catalog import function
 from tfsh.errors import TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
-from tfsh.ops import arithmetic, gathers, joins, operators, ranges, reductions, scans, seeds, shapes, unary
-from tfsh.ops.conversion import convert
+from tfsh.ops.arrays import gathers, joins, ranges, shapes
+from tfsh.ops.core import seeds
+from tfsh.ops.core.conversion import convert
+from tfsh.ops.math import arithmetic, operators, reductions, scans, unary
 
 
 @function(

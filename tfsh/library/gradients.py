@@ -13,12 +13,14 @@ from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT
 from tfsh.graph.scopes import Within
 from tfsh.graph.walks import in_order
-from tfsh.ops import arithmetic, fills, sources
-from tfsh.ops.branches import Branch
-from tfsh.ops.conversion import convert, spelling
-from tfsh.ops.flow import region_of
-from tfsh.ops.folding import MEASURING
-from tfsh.ops.frames import no_gradient_through_loop
+from tfsh.ops.arrays import fills
+from tfsh.ops.control.branches import Branch
+from tfsh.ops.control.flow import region_of
+from tfsh.ops.control.frames import no_gradient_through_loop
+from tfsh.ops.core import sources
+from tfsh.ops.core.conversion import convert, spelling
+from tfsh.ops.core.folding import MEASURING
+from tfsh.ops.math import arithmetic
 
 
 @function("gradients", example="x = placeholder f32[]\nslope = gradients(x * x + 3 * x, x)[0]\nrun slope feed x=2")
@@ -132,6 +134,8 @@ class _Backward:
         if op.op_def.role == "switch" and isinstance(op.flow, Branch) and op.flow.contains(self.home):
             # Asked for inside this very branch, the gradient has no other side to merge with.
             rules = (lambda g, op, *dy: dy[op.flow.side],)
+        if op.op_def.is_list(op.op_def.outputs[0]):  # The pieces' gradients are joined, so none may be missing.
+            dys = [fills.zeros_like(self.g, y) if dy is None else dy for y, dy in zip(op.outputs, dys, strict=True)]
         together = rules(self.g, op, *dys) if callable(rules) else None
         for index in served:
             x, dx = op.inputs[index], rules[index](self.g, op, *dys) if together is None else together[index]

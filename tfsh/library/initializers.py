@@ -16,8 +16,9 @@ from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import as_shape
 from tfsh.graph.wording import shown
 from tfsh.library.layer_arguments import check_choice
-from tfsh.ops import fills, random
-from tfsh.ops.sources import constant
+from tfsh.ops.arrays import fills
+from tfsh.ops.core.sources import constant
+from tfsh.ops.random import distributions
 
 # The standard deviation of a unit normal distribution that is cut off at -2 and 2.
 _TRUNCATED_DEVIATION = 0.87962566103423978
@@ -90,7 +91,7 @@ def random_normal_initializer(
     return Initializer(
         "random_normal",
         _floating(dtype),
-        lambda g, shape, dtype: random.random_normal(g, shape, mean, stddev, dtype, seed),
+        lambda g, shape, dtype: distributions.random_normal(g, shape, mean, stddev, dtype, seed),
     )
 
 
@@ -106,7 +107,7 @@ def truncated_normal_initializer(
     return Initializer(
         "truncated_normal",
         _floating(dtype),
-        lambda g, shape, dtype: random.truncated_normal(g, shape, mean, stddev, dtype, seed),
+        lambda g, shape, dtype: distributions.truncated_normal(g, shape, mean, stddev, dtype, seed),
     )
 
 
@@ -120,7 +121,9 @@ def random_uniform_initializer(
 ) -> Initializer:
     """Draws each element evenly from `minval` up to `maxval`, which is 1 by default for floats."""
     return Initializer(
-        "random_uniform", dtype, lambda g, shape, dtype: random.random_uniform(g, shape, minval, maxval, dtype, seed)
+        "random_uniform",
+        dtype,
+        lambda g, shape, dtype: distributions.random_uniform(g, shape, minval, maxval, dtype, seed),
     )
 
 
@@ -151,10 +154,10 @@ def variance_scaling_initializer(
         variance = scale / _fan(shape, mode)
         if distribution == "uniform":
             limit = math.sqrt(3 * variance)
-            return random.random_uniform(g, shape, -limit, limit, dtype, seed)
+            return distributions.random_uniform(g, shape, -limit, limit, dtype, seed)
         if distribution == "untruncated_normal":
-            return random.random_normal(g, shape, 0.0, math.sqrt(variance), dtype, seed)
-        return random.truncated_normal(g, shape, 0.0, math.sqrt(variance) / _TRUNCATED_DEVIATION, dtype, seed)
+            return distributions.random_normal(g, shape, 0.0, math.sqrt(variance), dtype, seed)
+        return distributions.truncated_normal(g, shape, 0.0, math.sqrt(variance) / _TRUNCATED_DEVIATION, dtype, seed)
 
     return Initializer("variance_scaling", _floating(dtype), recipe)
 

@@ -11,7 +11,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import Dimension
 from tfsh.graph.wording import shown
-from tfsh.ops.conversion import convert, spelling
+from tfsh.ops.core.conversion import convert, spelling
 
 
 def checked_batch(g: Graph, layer: str, inputs: Any, least: int, most: int | None, advice: str) -> Tensor:

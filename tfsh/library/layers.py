@@ -26,24 +26,13 @@ from tfsh.library.layer_arguments import (
     window_attrs,
 )
 from tfsh.library.scopes import REGULARIZATION_LOSSES
-from tfsh.ops import (
-    activations,
-    arithmetic,
-    arranging,
-    biases,
-    casts,
-    convolution,
-    indexing,
-    matrices,
-    pooling,
-    seeds,
-    shapes,
-    softmax,
-    unary,
-)
-from tfsh.ops.conversion import convert
-from tfsh.ops.folding import static_value
-from tfsh.ops.plumbing import identity
+from tfsh.ops.arrays import arranging, indexing, shapes
+from tfsh.ops.core import casts, seeds
+from tfsh.ops.core.conversion import convert
+from tfsh.ops.core.folding import static_value
+from tfsh.ops.core.plumbing import identity
+from tfsh.ops.math import arithmetic, matrices, unary
+from tfsh.ops.nn import activations, biases, convolution, pooling, softmax
 
 # The default `bias_initializer`. None there means the default of get_variable, as in TensorFlow.
 _ZEROS = initializers.zeros_initializer()

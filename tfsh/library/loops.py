@@ -14,14 +14,14 @@ from tfsh.graph.shapes import SCALAR, Shape, as_shape
 from tfsh.graph.structures import check_alike, flatten, is_nested, pack
 from tfsh.graph.wording import shown
 from tfsh.library.control_flow import checked_function
-from tfsh.ops import logic, operators
-from tfsh.ops.branches import merge, switch
-from tfsh.ops.building import build
-from tfsh.ops.conversion import convert
-from tfsh.ops.flow import REF_IDENTITY
-from tfsh.ops.frames import ENTER, EXIT, LOOP_COND, NEXT_ITERATION, REF_EXIT, REF_NEXT_ITERATION, Frame
-from tfsh.ops.plumbing import IDENTITY
-from tfsh.ops.sources import constant
+from tfsh.ops.control.branches import merge, switch
+from tfsh.ops.control.flow import REF_IDENTITY
+from tfsh.ops.control.frames import ENTER, EXIT, LOOP_COND, NEXT_ITERATION, REF_EXIT, REF_NEXT_ITERATION, Frame
+from tfsh.ops.core.building import build
+from tfsh.ops.core.conversion import convert
+from tfsh.ops.core.plumbing import IDENTITY
+from tfsh.ops.core.sources import constant
+from tfsh.ops.math import logic, operators
 
 # The condition and the body, as functions of the flat list of loop variables.
 Condition = Callable[[list[Tensor]], Any]

@@ -11,11 +11,13 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.graph.wording import shown
 from tfsh.library import cross_entropies
-from tfsh.ops import arithmetic, casts, fills, indexing, logic, seeds, shapes
-from tfsh.ops.building import build
-from tfsh.ops.conversion import convert, spelling
-from tfsh.ops.imported_arithmetic import DIV_NO_NAN
-from tfsh.ops.reductions import reduce_mean, reduce_sum
+from tfsh.ops.arrays import fills, indexing, shapes
+from tfsh.ops.core import casts, seeds
+from tfsh.ops.core.building import build
+from tfsh.ops.core.conversion import convert, spelling
+from tfsh.ops.math import arithmetic, logic
+from tfsh.ops.math.imported_arithmetic import DIV_NO_NAN
+from tfsh.ops.math.reductions import reduce_mean, reduce_sum
 
 NONE = Constant("losses.Reduction.NONE", "none")
 SUM = Constant("losses.Reduction.SUM", "weighted_sum")

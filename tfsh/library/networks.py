@@ -12,11 +12,14 @@ from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import SCALAR
-from tfsh.ops import arithmetic, casts, random, reductions, seeds, shapes, unary
-from tfsh.ops.building import build
-from tfsh.ops.conversion import convert, spelling
-from tfsh.ops.older_names import either_name
-from tfsh.ops.plumbing import stop_gradient
+from tfsh.ops.arrays import shapes
+from tfsh.ops.core import casts, seeds
+from tfsh.ops.core.building import build
+from tfsh.ops.core.conversion import convert, spelling
+from tfsh.ops.core.older_names import either_name
+from tfsh.ops.core.plumbing import stop_gradient
+from tfsh.ops.math import arithmetic, reductions, unary
+from tfsh.ops.random import distributions
 
 
 @function("nn.dropout", example="run dropout(ones([2, 5]), keep_prob=0.8, seed=1)")
@@ -47,7 +50,7 @@ def dropout(
         if keep is None:
             return x
         sizes = _noise_sizes(g, x, noise_shape)
-        noise = build(g, random.RANDOM_UNIFORM, sizes, dtype=x.dtype, name=None, **seeds.seed_attrs(g, seed))
+        noise = build(g, distributions.RANDOM_UNIFORM, sizes, dtype=x.dtype, name=None, **seeds.seed_attrs(g, seed))
         kept = unary.floor(g, arithmetic.add(g, keep, noise))  # 1 with the chance `keep`, and else 0
         result = arithmetic.multiply(g, arithmetic.realdiv(g, x, keep), kept, "mul")
         seeds.spare(g, 3)

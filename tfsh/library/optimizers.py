@@ -10,9 +10,11 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.library.training import Optimizer, SlotKind
 from tfsh.library.variables import variable
-from tfsh.ops import arithmetic, casts, seeds, unary, updates
-from tfsh.ops.conversion import convert
-from tfsh.ops.state import assign
+from tfsh.ops.core import casts, seeds
+from tfsh.ops.core.conversion import convert
+from tfsh.ops.math import arithmetic, unary
+from tfsh.ops.state import updates
+from tfsh.ops.state.storage import assign
 
 
 @function("train.GradientDescentOptimizer", "sgd", example=updates.APPLY_GRADIENT_DESCENT.example)

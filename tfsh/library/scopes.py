@@ -10,7 +10,7 @@ from tfsh.graph import graph
 from tfsh.graph.graph import Graph
 from tfsh.graph.scopes import Within
 from tfsh.graph.wording import shown
-from tfsh.ops import summaries
+from tfsh.ops.reporting import summaries
 
 GLOBAL_VARIABLES = Constant("GraphKeys.GLOBAL_VARIABLES", graph.GLOBAL_VARIABLES)
 VARIABLES = Constant("GraphKeys.VARIABLES", graph.GLOBAL_VARIABLES)

@@ -16,11 +16,12 @@ from tfsh.library.initializers import constant_initializer
 from tfsh.library.scopes import TRAIN_OP
 from tfsh.library.variable_scopes import get_variable, variable_scope
 from tfsh.library.variables import Constraints, initialized_value
-from tfsh.ops import casts, fills, shapes
-from tfsh.ops.building import build
-from tfsh.ops.conversion import convert, spelling
-from tfsh.ops.plumbing import group
-from tfsh.ops.state import assign, assign_add
+from tfsh.ops.arrays import fills, shapes
+from tfsh.ops.core import casts
+from tfsh.ops.core.building import build
+from tfsh.ops.core.conversion import convert, spelling
+from tfsh.ops.core.plumbing import group
+from tfsh.ops.state.storage import assign, assign_add
 
 # With more gradients than this, one NoOp stands for them all, so that the edges do not grow as their square.
 _MOST_DIRECT_EDGES = 8

@@ -18,7 +18,7 @@ from tfsh.graph.wording import shown
 from tfsh.library import initializers, variables
 from tfsh.library.opened_scopes import OpenedScopes
 from tfsh.library.scopes import REGULARIZATION_LOSSES
-from tfsh.ops.conversion import convert
+from tfsh.ops.core.conversion import convert
 
 
 class _ReuseMode(enum.Enum):

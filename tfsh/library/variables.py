@@ -15,11 +15,11 @@ from tfsh.graph.walks import ancestors
 from tfsh.graph.wording import shown
 from tfsh.library.control_flow import cond
 from tfsh.library.initializers import Initializer
-from tfsh.ops.branches import REF_SWITCH, SWITCH
-from tfsh.ops.building import build
-from tfsh.ops.conversion import convert
-from tfsh.ops.plumbing import group, identity
-from tfsh.ops.state import VARIABLE, assign, is_variable_initialized
+from tfsh.ops.control.branches import REF_SWITCH, SWITCH
+from tfsh.ops.core.building import build
+from tfsh.ops.core.conversion import convert
+from tfsh.ops.core.plumbing import group, identity
+from tfsh.ops.state.storage import VARIABLE, assign, is_variable_initialized
 
 
 class Constraints(dict[Variable, Callable[[Variable], Any]]):

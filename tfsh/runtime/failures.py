@@ -18,7 +18,7 @@ from tfsh.graph.cell import Cell
 from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import path_to
-from tfsh.ops.dtype_errors import how_to_make, listing
+from tfsh.ops.core.dtype_errors import how_to_make, listing
 from tfsh.runtime.run_advice import how_to_feed
 from tfsh.runtime.size_checks import check_sizes
 from tfsh.runtime.steps import Step

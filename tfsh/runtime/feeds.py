@@ -15,9 +15,9 @@ from tfsh.graph.nodes import Node, Tensor
 from tfsh.graph.opdef import Array
 from tfsh.graph.shapes import SCALAR, Shape
 from tfsh.graph.wording import shown
-from tfsh.ops.conversion import first_tensor, spelling
-from tfsh.ops.flow import loop_of
-from tfsh.ops.literals import to_strings
+from tfsh.ops.control.flow import loop_of
+from tfsh.ops.core.conversion import first_tensor, spelling
+from tfsh.ops.core.literals import to_strings
 from tfsh.runtime.alignment import aligned_copy
 
 

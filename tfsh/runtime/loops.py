@@ -12,7 +12,7 @@ import numpy as np
 
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import needs
-from tfsh.ops.frames import check_cycle
+from tfsh.ops.control.frames import check_cycle
 from tfsh.runtime import actions
 from tfsh.runtime.ordering import Frame, malformed
 from tfsh.runtime.steps import ALWAYS, Branches, Loop, Place, Step

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from tfsh.errors import InvalidArgumentError, OpError
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.nodes import Operation
-from tfsh.ops.folding import MEASURING
+from tfsh.ops.core.folding import MEASURING
 from tfsh.runtime.config import Config
 from tfsh.runtime.devices import Device
 from tfsh.runtime.hardware import EXTRAS, Hardware

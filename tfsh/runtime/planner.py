@@ -10,7 +10,7 @@ import numpy as np
 from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import ancestors, is_replaced
-from tfsh.ops.folding import MEASURING
+from tfsh.ops.core.folding import MEASURING
 from tfsh.runtime import actions, failures, size_memos
 from tfsh.runtime.devices import Device, Kernel
 from tfsh.runtime.loops import plan_loop

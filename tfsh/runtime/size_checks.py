@@ -18,9 +18,9 @@ from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array
 from tfsh.graph.shapes import Shape
-from tfsh.ops.conversion import spelling
-from tfsh.ops.flow import as_written
-from tfsh.ops.folding import NOT_CONSTANT
+from tfsh.ops.control.flow import as_written
+from tfsh.ops.core.conversion import spelling
+from tfsh.ops.core.folding import NOT_CONSTANT
 
 _MOST_REMEMBERED = 64
 _FEW_ELEMENTS = 1 << 26

@@ -1,4 +1,4 @@
-"""How many cores a matrix product uses: one, two, or all. `tfsh.ops.cores` says why OpenBLAS does not choose."""
+"""How many cores a matrix product uses: one, two, or all. `tfsh.ops.core.cores` says why OpenBLAS does not choose."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
 from tfsh.interrupts import stoppable
-from tfsh.ops.cores import core_count, in_halves, manages_threads
+from tfsh.ops.core.cores import core_count, in_halves, manages_threads
 
 PRODUCTS = frozenset(("MatMul", "BatchMatMul", "BatchMatMulV2", "SparseMatMul"))
 

@@ -19,7 +19,7 @@ from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, ShapeRule, type_attr
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
-from tfsh.ops.shape_rules import scalar
+from tfsh.ops.core.shape_rules import scalar
 
 
 def _handle(container: object) -> Array:

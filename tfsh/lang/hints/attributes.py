@@ -13,7 +13,7 @@ from tfsh.lang.hints.names import dotted_tail, not_in_tfsh
 from tfsh.lang.host.kinds import SYMBOLIC, describe
 from tfsh.lang.host.members import no_member
 from tfsh.lang.library import Namespace, table
-from tfsh.ops.conversion import spelling
+from tfsh.ops.core.conversion import spelling
 
 # What an array or an eager tensor has, and how a graph does the same.
 _IN_A_GRAPH = {

@@ -14,7 +14,7 @@ from tfsh.lang.host.kinds import SYMBOLIC, Type, needs_a_value
 from tfsh.lang.host.operators import BINARY
 from tfsh.lang.host.sequences import Lazy, collect, iterate, length_of
 from tfsh.lang.host.text import only_element, to_repr, to_str
-from tfsh.ops import operators
+from tfsh.ops.math import operators
 
 
 def _host(value: Any, user: str, instead: str) -> Any:

@@ -12,7 +12,7 @@ from tfsh.errors import TfshError, TfshTypeError
 from tfsh.graph.dtypes import bool_
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.wording import kind_of_object
-from tfsh.ops.conversion import spelling
+from tfsh.ops.core.conversion import spelling
 
 SYMBOLIC = (Tensor, Variable)
 WHERE_NONE_COMES_FROM = "none is what a function without `return` gives, and what running an operation gives"

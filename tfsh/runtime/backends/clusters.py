@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from tfsh.ops.folding import MEASURING
+from tfsh.ops.core.folding import MEASURING
 from tfsh.runtime.backends.compiled import Compiled
 from tfsh.runtime.steps import Cluster, Slots, Step
 

@@ -17,7 +17,7 @@ from tfsh.errors import FailedPreconditionError
 from tfsh.graph.cell import Cell
 from tfsh.graph.opdef import Array
 from tfsh.interrupts import done_whole
-from tfsh.ops.folding import MEASURING
+from tfsh.ops.core.folding import MEASURING
 from tfsh.runtime import actions
 from tfsh.runtime.backends import donation
 from tfsh.runtime.size_checks import host_input_numbers

@@ -20,7 +20,7 @@ from tfsh.errors import ResourceExhaustedError, TfshError
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
-from tfsh.ops.folding import MEASURING
+from tfsh.ops.core.folding import MEASURING
 from tfsh.runtime.steps import Step
 
 WORTH_DONATING = 1 << 14  # elements

@@ -1,0 +1,133 @@
+"""Switch and Merge, the two ops that make a branch.
+
+Switch sends a value to one of its two outputs and marks the other dead. A node with a dead input is
+skipped, and is dead in turn. Merge passes on whichever of its inputs is alive.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.opdef import Attr, type_attr
+from tfsh.graph.scopes import Within
+from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
+from tfsh.ops.arrays import fills
+from tfsh.ops.control import frames
+from tfsh.ops.control.flow import Region, flow_op, ref_twin
+from tfsh.ops.core.building import build
+from tfsh.ops.core.plumbing import identity
+from tfsh.ops.math import logic
+
+
+class Branch(Region):
+    """The nodes that run only when `pred` is `side`."""
+
+    sibling: Branch
+
+    def __init__(self, g: Graph, pred: Tensor, side: bool, pivot: Operation) -> None:
+        super().__init__(g)
+        self.pred = pred
+        self.side = side
+        self.pivot = pivot
+        pivot.flow = self
+
+    def _bring_in(self, tensor: Tensor, waits: bool = False) -> Tensor:
+        with self.doorway(waits=waits):
+            return switch(self.graph, tensor, self.pred)[self.side]
+
+    def result(self, tensor: Tensor) -> Tensor:
+        """A tensor that the branch returns. Even one from outside must be dead when the branch is not taken."""
+        if not self.contains(tensor.op.flow) and tensor not in self.captured:
+            self.captured[tensor] = self._bring_in(self.from_outer(tensor), waits=True)
+        return self.capture(tensor)
+
+    def adopt(self, op: Operation) -> None:
+        super().adopt(op)
+        self.cut_edges_from_outside_loop(op)
+        if self.pivot and not op.inputs and not any(self.contains(other.flow) for other in op.control_inputs):
+            op.control_inputs += (self.pivot,)
+
+
+def _switch_shapes(op: Operation) -> tuple[Shape, Shape]:
+    frames.check_condition(op, op.inputs[1])
+    return op.inputs[0].shape, op.inputs[0].shape
+
+
+def _switch_gradient(g: Graph, op: Operation, *dy: Tensor | None) -> Tensor:
+    """Merge the gradients of the two sides. A side that did not use the value contributes zeros."""
+    if op.inputs[1].op.op_def.role == "loop_cond":
+        raise frames.no_gradient_through_loop(op)
+    branch = op.flow
+    if not (isinstance(branch, Branch) and op.inputs[1] is branch.pred):
+        return merge(g, [each or _zeros_when_alive(g, output) for each, output in zip(dy, op.outputs, strict=True)])
+    with branch.sibling.entered():
+        zeros = fills.zeros_like(g, op.inputs[0])
+    taken = dy[branch.side]
+    assert taken is not None
+    with Within(g.scopes, None, flow=branch.outer):
+        return merge(g, [zeros, taken] if branch.side else [taken, zeros])
+
+
+def _zeros_when_alive(g: Graph, tensor: Tensor) -> Tensor:
+    alive = identity(g, tensor)
+    with g.control_dependencies([alive]):
+        return fills.zeros_like(g, alive)
+
+
+SWITCH = flow_op(
+    "Switch",
+    "data: T, pred: bool -> output_false: T, output_true: T",
+    "Sends its input to output 1 if `pred` is true, and else to output 0. The other output is dead.",
+    "switch",
+    _switch_shapes,
+    (_switch_gradient, None),
+    example="x = placeholder f32[]\ny = cond(x > 0, lambda: x * 2, lambda: -x)\nrun y feed x=3\nrun y feed x=-4",
+)
+REF_SWITCH = ref_twin(SWITCH, "data: ref T, pred: bool -> output_false: ref T, output_true: ref T")
+
+
+def switch(g: Graph, data: Tensor, pred: Tensor) -> list[Tensor]:
+    """The false and the true output of a Switch, placed beside its data."""
+    with g.colocate_with(data, ignore_existing=True):
+        return build(g, REF_SWITCH if data.dtype.is_ref else SWITCH, data, pred, name="Switch")
+
+
+def _merge_shapes(op: Operation) -> tuple[Shape, Shape]:
+    """Only what holds for every input is known of the output."""
+    if len({tensor.shape.ndims for tensor in op.inputs}) > 1 or op.inputs[0].shape.dims is None:
+        return UNKNOWN, SCALAR
+    axes = zip(*(tensor.shape.as_list() for tensor in op.inputs), strict=True)
+    return Shape(sizes[0] if len(set(sizes)) == 1 else None for sizes in axes), SCALAR
+
+
+def _merge_gradient(g: Graph, op: Operation, dy: Tensor, _: Tensor | None) -> list[Tensor]:
+    """Send the gradient back along the input that was alive."""
+    if any(tensor.op.op_def.role == "next" for tensor in op.inputs):
+        raise frames.no_gradient_through_loop(op)
+    branches = [tensor.op.flow for tensor in op.inputs]
+    if all(isinstance(branch, Branch) and branch.outer is op.flow for branch in branches):
+        return [branch.capture(dy) for branch in branches if isinstance(branch, Branch)]
+    # An imported Merge does not know its condition, but its second output says which input it took.
+    return [switch(g, dy, logic.equal(g, op.outputs[1], index))[1] for index in range(len(op.inputs))]
+
+
+MERGE = flow_op(
+    "Merge",
+    "inputs: N * T -> output: T, value_index: int32",
+    "Passes on whichever input is alive, and says which that was.",
+    "merge",
+    _merge_shapes,
+    _merge_gradient,
+    {"T": type_attr(), "N": Attr("int", minimum=1)},
+    example=SWITCH.example,
+)
+REF_MERGE = ref_twin(MERGE, "inputs: N * ref T -> output: ref T, value_index: int32")
+
+
+def merge(g: Graph, inputs: Sequence[Tensor]) -> Tensor:
+    if not all(tensor.dtype.is_ref for tensor in inputs):
+        return build(g, MERGE, inputs)[0]
+    with g.colocate_with(inputs[0]):
+        return build(g, REF_MERGE, inputs, name="Merge")[0]

@@ -1,0 +1,1 @@
+"""What every family of ops builds on: adding a node, conversion, shape rules, and Const, Cast and Pack."""

@@ -1,0 +1,92 @@
+"""Changing a tensor's dtype, which never happens by itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tfsh.catalog import function
+from tfsh.errors import UnimplementedError
+from tfsh.graph import dtypes
+from tfsh.graph.dtypes import as_dtype
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
+from tfsh.ops.core.building import build
+from tfsh.ops.core.conversion import convert, spelling
+from tfsh.ops.core.shape_rules import unchanged
+
+
+def _bind_cast(xp: Namespace, op: Operation) -> Callable[[Array], Array]:
+    source, target = op.attrs["SrcT"], op.attrs["DstT"]
+    if source is not target and dtypes.string in (source, target):
+        return lambda x: _refuse_text(op)
+    if xp is np and target.is_floating:
+        return target.numpy.type  # It takes arrays too, and is much quicker than `astype` on a scalar.
+    if xp is not np and source.is_floating and target.is_integer:
+        return lambda x: _to_whole(xp, x, target.numpy)
+    return lambda x: xp.asarray(x, source.numpy).astype(target.numpy)
+
+
+def _to_whole(xp: Namespace, x: Array, target: Any) -> Array:
+    """As TensorFlow's CPU does it, where CUDA and XLA would give the nearest whole number that fits.
+
+    What 32 or 64 bits cannot hold becomes their lowest number, and a narrower dtype then keeps the last bits.
+    """
+    bits = np.iinfo(np.int32 if np.can_cast(target, np.int32) else np.int64)
+    x = x.astype(np.promote_types(x.dtype, np.float32))
+    fits = xp.abs(x) < -float(bits.min)
+    return xp.where(fits, xp.where(fits, x, 0).astype(bits.dtype), bits.min).astype(target)
+
+
+def _refuse_text(op: Operation) -> None:
+    x, target = op.inputs[0], op.attrs["DstT"]
+    advice = "turn the text into numbers before it enters the graph, as with float(text)"
+    raise UnimplementedError(
+        "not-supported",
+        f"cast cannot turn {x.dtype.base_dtype.name} into {target.name}",
+        help=f"as_string({spelling(x)}) writes numbers as text" if target is dtypes.string else advice,
+    ).about(x, f"is {x.type_text}")
+
+
+def _cast_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor | None:
+    source, target = op.attrs["SrcT"], op.attrs["DstT"]
+    return cast(g, dy, source) if source.is_floating and target.is_floating else None
+
+
+CAST = OpDef(
+    "Cast",
+    "x: SrcT -> y: DstT",
+    {"SrcT": type_attr(), "DstT": type_attr(), "Truncate": Attr("bool", False)},
+    summary="Converts each element to another dtype.",
+    shape=unchanged,
+    bind=_bind_cast,
+    gradient=(_cast_gradient,),
+    elementwise=True,
+    example="run cast([1.8, -1.8], f64), cast([1.8, -1.8], i32), cast([true, false], f32)",
+)
+
+
+@function("cast", "dtypes.cast", example=CAST.example)
+def cast(g: Graph, x: Any, dtype: Any, name: str | None = None) -> Tensor:
+    """The tensor in another dtype. A float loses its fraction on the way to a whole number, and true becomes 1."""
+    target = as_dtype(dtype).base_dtype
+    if isinstance(x, Tensor) and x.dtype is target:
+        return x
+    with g.name_scope(name, "Cast") as scope:
+        x = convert(g, x, "x")
+        return x if x.dtype.base_dtype is target else build(g, CAST, x, DstT=target, name=scope)
+
+
+@function("to_float", example="run to_float([1, 2])")
+def to_float(g: Graph, x: Any, name: str | None = "ToFloat") -> Tensor:
+    """Short for `cast(x, f32)`."""
+    return cast(g, x, dtypes.float32, name)
+
+
+@function("to_int32", example="run to_int32([1.8, -1.8])")
+def to_int32(g: Graph, x: Any, name: str | None = "ToInt32") -> Tensor:
+    """Short for `cast(x, i32)`, which drops the fraction."""
+    return cast(g, x, dtypes.int32, name)

@@ -1,0 +1,129 @@
+"""Make a tensor of whatever a program passes where one is needed."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tfsh import limits
+from tfsh.catalog import function
+from tfsh.errors import TfshError, TfshTypeError, TfshValueError
+from tfsh.graph import dtypes
+from tfsh.graph.dtypes import DType, as_dtype
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Node, Operation, Tensor, Variable
+from tfsh.graph.shapes import Dimension, Shape
+from tfsh.ops.core.sources import constant
+
+
+def convert(
+    g: Graph, value: Any, name: str | None = None, dtype: DType | None = None, preferred: DType | None = None
+) -> Tensor:
+    """A tensor as it is, a variable's ``read``, a Pack of a list that holds tensors, or else a new Const.
+
+    It must have `dtype`, and gets `preferred` if it can.
+    """
+    if isinstance(value, Tensor | Variable):
+        tensor = value.read if isinstance(value, Variable) else value
+        if dtype is not None and tensor.dtype.base_dtype is not dtype.base_dtype:
+            raise TfshValueError(
+                "dtype-mismatch",
+                f"{tensor.label} is {tensor.dtype.base_dtype.name}, and {dtype.base_dtype.name} is needed here",
+                help=f"a tensor never changes dtype by itself; write cast({spelling(tensor)}, {dtype.short})",
+            ).about(tensor, f"is {tensor.type_text}")
+        return tensor
+    if dtype is None and preferred is not None:
+        try:
+            return convert(g, value, name, preferred)
+        except (TfshTypeError, TfshValueError):
+            pass
+    if isinstance(value, list | tuple) and (first := first_tensor(value)) is not None:
+        if dtype is not None and dtype.base_dtype is not first.dtype.base_dtype:
+            value = _cast_tensors(g, value, dtype)
+        return _pack(g, value, (dtype or first.dtype).base_dtype, name or "packed")
+    if isinstance(value, Shape | Dimension):
+        return _from_static_shape(g, value, dtype, name)
+    if isinstance(value, Operation):
+        raise _not_a_tensor(value)
+    return constant(g, value, dtype, name=name)
+
+
+@function("convert_to_tensor", example="run convert_to_tensor([1, const 2])")
+def convert_to_tensor(
+    g: Graph, value: Any, dtype: Any = None, name: str | None = None, preferred_dtype: Any = None
+) -> Tensor:
+    """The value as a tensor, as every graph function makes one of its arguments. A tensor stays as it is."""
+    wanted, preferred = (None if each is None else as_dtype(each) for each in (dtype, preferred_dtype))
+    return convert(g, value, name, wanted, preferred)
+
+
+def first_tensor(value: Any) -> Tensor | Variable | None:
+    """The first tensor or variable in a value or its nested lists."""
+    pending = [iter((value,))]
+    while pending and len(pending) <= limits.TENSOR_AXES:
+        for item in pending[-1]:
+            if isinstance(item, Tensor | Variable):
+                return item
+            if isinstance(item, list | tuple):
+                pending.append(iter(item))
+                break
+        else:
+            pending.pop()
+    return None
+
+
+def spelling(node: Node) -> str:
+    """How a line of help writes the node inside code."""
+    return node.label.strip("`")
+
+
+def _cast_tensors(g: Graph, value: Any, dtype: DType) -> Any:
+    """Only inside a list does TensorFlow cast a tensor to the dtype that is needed."""
+    from tfsh.ops.core import casts  # It converts its own input with this module.
+
+    if isinstance(value, list | tuple):
+        return [_cast_tensors(g, item, dtype) for item in value]
+    return casts.cast(g, value, dtype) if isinstance(value, Tensor | Variable) else value
+
+
+def _pack(g: Graph, items: list[Any] | tuple[Any, ...], dtype: DType, name: str) -> Tensor:
+    from tfsh.ops.core import building, packing  # They convert their own inputs with this module.
+
+    with g.name_scope(name) as scope:
+        parts = [_pack_item(g, item, dtype, str(index)) for index, item in enumerate(items)]
+        tensors = [convert(g, part, str(index), dtype) for index, part in enumerate(parts)]
+        return building.build(g, packing.PACK, tensors, name=scope)
+
+
+def _pack_item(g: Graph, item: Any, dtype: DType, name: str) -> Any:
+    if isinstance(item, Tensor | Variable) and item.dtype.base_dtype is not dtype:
+        raise TfshTypeError(
+            "dtype-mismatch",
+            f"this list makes one {dtype.name} tensor, and {item.label} is {item.dtype.base_dtype.name}",
+            help=f"write cast({spelling(item)}, {dtype.short})",
+        ).about(item, f"is {item.type_text}")
+    if isinstance(item, list | tuple):
+        if first_tensor(item) is not None:
+            return _pack(g, item, dtype, name)
+        g.scope_name(name)  # TensorFlow opens a scope for every inner list, which uses up its name.
+    return item
+
+
+def _from_static_shape(g: Graph, value: Shape | Dimension, dtype: DType | None, name: str | None) -> Tensor:
+    sizes = value.sizes if isinstance(value, Shape) else value.value
+    if sizes is None:
+        raise TfshValueError(
+            "needs-a-value",
+            f"the static shape {value} is not fully known, so it cannot become a tensor",
+            help="use shape(x), a node that gives the real sizes in each run, in place of x.shape",
+        )
+    if dtype is not None and dtype not in dtypes.INDICES:
+        message = f"a size is a whole number, and {dtype.name} is needed here"
+        raise TfshTypeError("dtype-mismatch", message, help="take the number itself: x.shape[0].value")
+    is_large = max(sizes if isinstance(sizes, tuple) else [sizes], default=0) >= 2**31
+    return constant(g, sizes, dtype or (dtypes.int64 if is_large else dtypes.int32), name=name or "shape_as_tensor")
+
+
+def _not_a_tensor(op: Operation) -> TfshError:
+    advice = "use its output: .outputs[0]" if op.outputs else "it gives no value; run it with `run` or `do`"
+    message = f"{op.label} is an operation, and a tensor is needed here"
+    return TfshTypeError("bad-argument", message, help=advice).about(op, "is an operation")

@@ -1,0 +1,124 @@
+"""Matrices as products of simpler ones. Axes in front of the last two form a batch."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tfsh.catalog import function
+from tfsh.errors import InvalidArgumentError, TfshLookupError
+from tfsh.graph import dtypes
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
+from tfsh.graph.shapes import UNKNOWN, Shape
+from tfsh.ops.arrays import fills, shapes
+from tfsh.ops.core.building import build
+from tfsh.ops.core.shape_rules import with_rank_at_least
+from tfsh.ops.linalg import diagonals, linear_algebra
+from tfsh.ops.math import arithmetic, imported_arithmetic, matrices, unary
+
+_T = {"T": type_attr((dtypes.float32, dtypes.float64))}
+
+
+def _cholesky(xp: Namespace, x: Array, *, op: Operation) -> Array:
+    try:
+        return xp.linalg.cholesky(x)
+    except np.linalg.LinAlgError:
+        raise InvalidArgumentError(
+            "singular-matrix",
+            f"cholesky needs a positive definite matrix, such as a covariance, and {op.inputs[0].label} is not one",
+            help="if only rounding spoilt it, add a little to the diagonal: m + 1e-4 * eye(n)",
+        ).about(op.inputs[0], "is not positive definite") from None
+
+
+def _cholesky_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+    """The gradient for a symmetric input: y⁻ᵀ s y⁻¹, where s mirrors the lower triangle of yᵀ dy / 2."""
+    y = op.outputs[0]
+    inverse = linear_algebra.matrix_inverse(g, y)
+    middle = diagonals.triangle(g, matrices.matmul(g, y, dy, transpose_a=True), lower=True)
+    half_diagonal = arithmetic.multiply(g, build(g, diagonals.MATRIX_DIAG_PART, middle), 0.5)
+    half = matrices.matmul(g, build(g, diagonals.MATRIX_SET_DIAG, middle, half_diagonal), inverse)
+    lower, upper = (matrices.matmul(g, a, b, transpose_a=True) for a, b in ((inverse, half), (half, inverse)))
+    return arithmetic.multiply(g, arithmetic.add(g, lower, upper), 0.5)
+
+
+CHOLESKY = OpDef(
+    "Cholesky",
+    "input: T -> output: T",
+    _T,
+    summary="Finds the lower triangular L for which L @ transpose(L) is the input.",
+    shape=lambda op: linear_algebra.square_shape(op),
+    kernel=_cholesky,
+    gradient=(_cholesky_gradient,),
+    example="run cholesky([[4.0, 2.0], [2.0, 3.0]])",
+    host_only=True,
+)
+
+
+@function("cholesky", "linalg.cholesky", example=CHOLESKY.example)
+def cholesky(g: Graph, input: Any, name: str | None = None) -> Tensor:
+    """A square root of a symmetric, positive definite matrix: the lower triangular L with L @ transpose(L) = input."""
+    return build(g, CHOLESKY, input, name=name)
+
+
+def _svd_shape(op: Operation) -> tuple[Shape, Shape, Shape]:
+    dims = with_rank_at_least(op, op.inputs[0], 2, diagonals.MATRIX_HELP)
+    *stack, rows, columns = dims or (None, None)
+    count = None if rows is None or columns is None else min(rows, columns)
+    full = op.attrs["full_matrices"]
+    ends = ([count], [rows, rows if full else count], [columns, columns if full else count])
+    s, u, v = (UNKNOWN if dims is None else Shape(stack + end) for end in ends)
+    return (s, u, v) if op.attrs["compute_uv"] else (s, Shape([0]), Shape([0]))
+
+
+def _svd(xp: Namespace, x: Array, *, compute_uv: bool, full_matrices: bool) -> tuple[Array, Array, Array]:
+    finite = xp.isfinite(x).all(axis=(-2, -1))[..., None]
+    u, s, v = xp.linalg.svd(xp.where(finite[..., None], x, 0), full_matrices=full_matrices)
+    s, nothing = xp.where(finite, s, np.nan), xp.zeros(0, x.dtype)
+    return (s, u, v.swapaxes(-1, -2)) if compute_uv else (s, nothing, nothing)
+
+
+def _svd_gradient(g: Graph, op: Operation, ds: Tensor | None, du: Tensor | None, dv: Tensor | None) -> Tensor:
+    """For x = u diag(s) vᵀ, each output that was used adds a term."""
+    if not op.attrs["compute_uv"]:
+        ds, du, dv = ds or fills.zeros_like(g, op.outputs[0]), None, None
+    if op.attrs["full_matrices"] and (du is not None or dv is not None):
+        message = "no gradient passes through the singular vectors of an Svd with full_matrices"
+        raise TfshLookupError("no-gradient", message, help="build it with full_matrices=false")
+    s, u, v = op.outputs if op.attrs["compute_uv"] and not op.attrs["full_matrices"] else build(g, SVD, op.inputs[0])
+    pairs = []
+    if ds is not None:
+        pairs.append((arithmetic.multiply(g, u, shapes.expand_dims(g, ds, -2)), v))
+    if du is not None:
+        pairs.append((_through_vectors(g, s, u, du), v))
+    if dv is not None:
+        pairs.append((u, _through_vectors(g, s, v, dv)))
+    return arithmetic.add_n(g, [matrices.matmul(g, left, right, transpose_b=True) for left, right in pairs])
+
+
+def _through_vectors(g: Graph, s: Tensor, u: Tensor, du: Tensor) -> Tensor:
+    """The singular vectors can turn among themselves, and can leave the space that they span."""
+    across, down = shapes.expand_dims(g, s, -2), shapes.expand_dims(g, s, -1)
+    within = matrices.matmul(g, u, du, transpose_a=True)
+    turn = arithmetic.subtract(g, within, matrices.matmul(g, du, u, transpose_a=True))
+    gaps = arithmetic.subtract(g, unary.square(g, across), unary.square(g, down))
+    turning = matrices.matmul(
+        g, u, arithmetic.multiply(g, build(g, imported_arithmetic.DIV_NO_NAN, turn, gaps), across)
+    )
+    leaving = arithmetic.realdiv(g, arithmetic.subtract(g, du, matrices.matmul(g, u, within)), across)
+    return arithmetic.add(g, turning, leaving)
+
+
+SVD = OpDef(
+    "Svd",
+    "input: T -> s: T, u: T, v: T",
+    {"compute_uv": Attr("bool", True), "full_matrices": Attr("bool", False), **_T},
+    summary="Splits a matrix into two rotations and the stretches between them, its singular values.",
+    shape=_svd_shape,
+    kernel=_svd,
+    gradient=(_svd_gradient,),
+    example="run norm([[1.0, 2.0], [3.0, 4.0]], 2, axis=[0, 1])",
+    host_only=True,
+)

@@ -1,0 +1,174 @@
+"""Inverses, determinants and linear systems. Axes in front of the last two form a batch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tfsh.catalog import function
+from tfsh.errors import InvalidArgumentError, TfshValueError
+from tfsh.graph import dtypes
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
+from tfsh.graph.shapes import UNKNOWN, Shape
+from tfsh.ops.arrays import shapes
+from tfsh.ops.core.building import build
+from tfsh.ops.core.conversion import spelling
+from tfsh.ops.core.shape_rules import with_rank_at_least
+from tfsh.ops.linalg import diagonals
+from tfsh.ops.math import arithmetic, matrices, unary
+
+_T = {"T": type_attr((dtypes.float32, dtypes.float64))}
+_ADJOINT = {"adjoint": Attr("bool", False)}
+_EXAMPLE_MATRIX = "[[4.0, 2.0], [2.0, 3.0]]"
+
+
+def square_shape(op: Operation) -> Shape:
+    matrix = op.inputs[0]
+    dims = with_rank_at_least(op, matrix, 2, diagonals.MATRIX_HELP)
+    if dims is None:
+        return UNKNOWN
+    rows, columns = dims[-2:]
+    if rows != columns and None not in (rows, columns):
+        name = spelling(matrix)
+        raise TfshValueError(
+            "shape-mismatch",
+            f"{op.type} needs a square matrix, and {matrix.label} has the shape {matrix.shape.text}",
+            help=f"for least squares, work with transpose({name}) @ {name}, which is square",
+        ).about(matrix, f"has {rows} rows and {columns} columns")
+    return Shape(dims[:-2] + (columns if rows is None else rows,) * 2)
+
+
+def _flipped(matrix: Array, adjoint: bool) -> Array:
+    return matrix.swapaxes(-1, -2) if adjoint else matrix
+
+
+def _unless_singular(op: Operation, solve: Callable[..., Array], *inputs: Array) -> Array:
+    try:
+        return solve(*inputs)
+    except np.linalg.LinAlgError:
+        raise InvalidArgumentError(
+            "singular-matrix",
+            f"the matrix {op.inputs[0].label} has no inverse: one of its rows is a combination of the others",
+            help="look for a repeated or all-zero column, or add a little to the diagonal: m + 1e-4 * eye(n)",
+        ).about(op.inputs[0], "is singular") from None
+
+
+def _inverse_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+    """For y = 1 / x, dx = -yᵀ dy yᵀ."""
+    y = op.outputs[0]
+    if op.attrs["adjoint"]:
+        return unary.negative(g, matrices.matmul(g, y, matrices.matmul(g, dy, y, transpose_a=True)))
+    return unary.negative(g, matrices.matmul(g, y, matrices.matmul(g, dy, y, transpose_b=True), transpose_a=True))
+
+
+MATRIX_INVERSE = OpDef(
+    "MatrixInverse",
+    "input: T -> output: T",
+    {**_ADJOINT, **_T},
+    summary="Inverts a square matrix.",
+    shape=square_shape,
+    kernel=lambda xp, x, *, adjoint, op: _unless_singular(op, xp.linalg.inv, _flipped(x, adjoint)),
+    gradient=(_inverse_gradient,),
+    example=f"run matrix_inverse({_EXAMPLE_MATRIX})",
+    host_only=True,  # Other array libraries do not report a singular matrix.
+)
+
+
+@function("matrix_inverse", "linalg.inv", example=MATRIX_INVERSE.example)
+def matrix_inverse(g: Graph, input: Any, adjoint: bool = False, name: str | None = None) -> Tensor:
+    """The matrix whose product with `input` is the identity. To solve equations, matrix_solve is more exact."""
+    return build(g, MATRIX_INVERSE, input, adjoint=adjoint, name=name)
+
+
+def _determinant_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+    scale = arithmetic.multiply(g, dy, op.outputs[0])
+    if scale.shape.ndims != 0:
+        scale = shapes.expand_dims(g, shapes.expand_dims(g, scale, -1), -1)
+    return arithmetic.multiply(g, scale, matrix_inverse(g, op.inputs[0], adjoint=True))
+
+
+def _determinant_shape(op: Operation) -> Shape:
+    dims = square_shape(op).dims
+    return UNKNOWN if dims is None else Shape(dims[:-2])
+
+
+MATRIX_DETERMINANT = OpDef(
+    "MatrixDeterminant",
+    "input: T -> output: T",
+    _T,
+    summary="Gives the determinant of a square matrix.",
+    shape=_determinant_shape,
+    kernel=lambda xp, x: xp.linalg.det(x),
+    gradient=(_determinant_gradient,),
+    example=f"run matrix_determinant({_EXAMPLE_MATRIX})",
+    host_only=True,
+)
+
+
+@function("matrix_determinant", "linalg.det", example=MATRIX_DETERMINANT.example)
+def matrix_determinant(g: Graph, input: Any, name: str | None = None) -> Tensor:
+    """The factor by which a square matrix scales volumes. It is 0 if the matrix has no inverse."""
+    return build(g, MATRIX_DETERMINANT, input, name=name)
+
+
+def _solution_shape(op: Operation) -> Shape:
+    matrix, rhs = op.inputs
+    size = (square_shape(op).dims or (None,))[-1]
+    dims = with_rank_at_least(op, rhs, 2, f"the right side is a matrix too; make a column: {spelling(rhs)}[:, none]")
+    rows, columns = (dims or (None, None))[-2:]
+    if rows != size and None not in (rows, size):
+        message = f"{size} equations cannot have a right side of shape {rhs.shape.text}"
+        error = TfshValueError("shape-mismatch", message, help=f"give {rhs.label} one row for each equation")
+        raise error.about(matrix, f"has {size} rows").about(rhs, f"has {rows}")
+    stack = matrices.stack_sizes(op, matrix, rhs)
+    return UNKNOWN if stack is None else Shape((*stack, rows if size is None else size, columns))
+
+
+def _solve_gradient(g: Graph, op: Operation, dx: Tensor) -> list[Tensor]:
+    """For m x = b, db solves mᵀ db = dx, and dm = -db xᵀ."""
+    attrs = {key: op.attrs[key] for key in op.op_def.attrs} | {"adjoint": not op.attrs["adjoint"]}
+    db, x = build(g, op.op_def, op.inputs[0], dx, name=None, **attrs), op.outputs[0]
+    left, right = (x, db) if op.attrs["adjoint"] else (db, x)
+    dm = unary.negative(g, matrices.matmul(g, left, right, transpose_b=True))
+    return [diagonals.triangle(g, dm, attrs["lower"]) if "lower" in attrs else dm, db]
+
+
+def _solve(xp: Namespace, matrix: Array, rhs: Array, *, adjoint: bool, op: Operation) -> Array:
+    if "lower" in op.attrs:
+        matrix = xp.tril(matrix) if op.attrs["lower"] else xp.triu(matrix)
+    return _unless_singular(op, xp.linalg.solve, _flipped(matrix, adjoint), rhs) if rhs.size else rhs
+
+
+MATRIX_SOLVE = OpDef(
+    "MatrixSolve",
+    "matrix: T, rhs: T -> output: T",
+    {**_ADJOINT, **_T},
+    summary="Finds the x for which matrix @ x = rhs.",
+    shape=_solution_shape,
+    kernel=_solve,
+    gradient=_solve_gradient,
+    example=f"run matrix_solve({_EXAMPLE_MATRIX}, [[8.0], [8.0]])",
+    host_only=True,
+)
+
+MATRIX_TRIANGULAR_SOLVE = OpDef(
+    "MatrixTriangularSolve",
+    MATRIX_SOLVE.signature,
+    {"lower": Attr("bool", True), **_ADJOINT, **_T},
+    summary="Finds the x for which matrix @ x = rhs, reading only one triangle of the matrix.",
+    shape=_solution_shape,
+    kernel=_solve,
+    gradient=_solve_gradient,
+    sample=(([[4.0, 0.0], [2.0, 3.0]], [[8.0], [7.0]]), {}),
+    host_only=True,
+)
+
+
+@function("matrix_solve", "linalg.solve", example=MATRIX_SOLVE.example)
+def matrix_solve(g: Graph, matrix: Any, rhs: Any, adjoint: bool = False, name: str | None = None) -> Tensor:
+    """Solve linear equations: the x for which `matrix @ x` is `rhs`. Each column of `rhs` is one problem."""
+    return build(g, MATRIX_SOLVE, matrix, rhs, adjoint=adjoint, name=name)

@@ -1,0 +1,1 @@
+"""Arithmetic, comparisons, reductions and the matrix product."""

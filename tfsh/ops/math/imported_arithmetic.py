@@ -1,0 +1,100 @@
+"""Older and newer kin of the arithmetic and logic ops, which no function here builds but imported graphs hold."""
+
+from __future__ import annotations
+
+import copy
+import operator
+from typing import Any
+
+import numpy as np
+
+from tfsh.graph import dtypes
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
+from tfsh.graph.shapes import Shape
+from tfsh.ops.arrays import fills
+from tfsh.ops.core.building import build
+from tfsh.ops.core.elementwise import binary_op, by_operator
+from tfsh.ops.core.shape_rules import broadcast
+from tfsh.ops.math import arithmetic, unary
+from tfsh.ops.math.unbroadcast import summed_back, unbroadcast
+
+_SAMPLE: Any = ([np.array([7, -7], np.float32), np.array(2, np.float32)], {})
+
+ADD_V2 = binary_op(
+    "AddV2",
+    dtypes.NUMBERS,
+    "The newer form of Add, for numbers only.",
+    bind=by_operator(operator.add),
+    gradient=summed_back(lambda g, op, dy: dy, lambda g, op, dy: dy),
+    sample=_SAMPLE,
+)
+
+
+def _remainder(xp: Namespace, x: Array, y: Array) -> Array:
+    if x.dtype.kind != "f":
+        arithmetic.refuse_zero(xp, x, y)
+    return xp.fmod(x, y)
+
+
+MOD = binary_op(
+    "Mod", dtypes.WIDE_NUMBERS, "The remainder of Div, which has the sign of x.", kernel=_remainder, sample=_SAMPLE
+)
+
+
+def _divide(xp: Namespace, x: Array, y: Array) -> Array:
+    return x / y if x.dtype.kind == "f" else (x - _remainder(xp, x, y)) // y
+
+
+def _to_dividend(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+    return build(g, op.op_def, dy, op.inputs[1])
+
+
+def _to_divisor(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+    return arithmetic.multiply(g, dy, _to_dividend(g, op, unary.negative(g, op.outputs[0])))
+
+
+DIV = binary_op(
+    "Div",
+    dtypes.NUMBERS,
+    "The oldest division. It rounds whole numbers toward zero.",
+    kernel=_divide,
+    gradient=summed_back(_to_dividend, _to_divisor),
+    sample=_SAMPLE,
+)
+
+DIV_NO_NAN = binary_op(
+    "DivNoNan",
+    dtypes.FLOATS,
+    "x / y, or 0 wherever y is 0.",
+    kernel=lambda xp, x, y: xp.where(y == 0, 0, x) / xp.where(y == 0, 1, y),
+    gradient=summed_back(_to_dividend, _to_divisor),
+    sample=_SAMPLE,
+)
+
+
+def _all_three_broadcast(op: Operation) -> Shape:
+    condition, t, e = op.inputs
+    pair = copy.copy(op)
+    pair.inputs = (t, e)
+    pair.inputs = (condition, Tensor(t.op, t.value_index, t.dtype, broadcast(pair)))
+    return broadcast(pair)
+
+
+def _where_chosen(g: Graph, op: Operation, dy: Tensor, index: int) -> Tensor:
+    zero = fills.zeros(g, [], dy.dtype)
+    chosen = build(g, SELECT_V2, op.inputs[0], *((dy, zero) if index == 1 else (zero, dy)))
+    return unbroadcast(g, chosen, op.inputs[index])
+
+
+SELECT_V2 = OpDef(
+    "SelectV2",
+    "condition: bool, t: T, e: T -> output: T",
+    {"T": type_attr()},
+    summary="The newer form of Select, whose three inputs broadcast.",
+    shape=_all_three_broadcast,
+    kernel=lambda xp, condition, t, e, *, T: xp.where(condition, xp.asarray(t, T.numpy), xp.asarray(e, T.numpy)),
+    gradient=(None, lambda g, op, dy: _where_chosen(g, op, dy, 1), lambda g, op, dy: _where_chosen(g, op, dy, 2)),
+    sample=([[[True], [False]], [1.0, 2.0, 3.0], 0.5], {}),
+)

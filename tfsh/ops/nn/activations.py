@@ -1,0 +1,201 @@
+"""Activation functions: the bends between the layers of a network.
+
+Each has a twin, such as ReluGrad, that multiplies a gradient by the function's slope.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from tfsh.catalog import function
+from tfsh.graph import dtypes
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.opdef import Array, Attr, Gradient, Namespace, OpDef, type_attr
+from tfsh.ops.arrays import fills
+from tfsh.ops.core import casts
+from tfsh.ops.core.building import build
+from tfsh.ops.core.conversion import convert
+from tfsh.ops.core.shape_rules import same_shape, unchanged
+from tfsh.ops.math import arithmetic, logic, unary
+
+_FLOATS = {"T": type_attr(dtypes.FLOATS)}
+_NUMBERS = {"T": type_attr(dtypes.NUMBERS)}
+_SAMPLE = "[-2.0, -0.5, 0.5, 7.0]"
+
+
+def _activation(
+    name: str,
+    attrs: Mapping[str, Attr],
+    *,
+    summary: str,
+    call: str,
+    kernel: Callable[..., Array],
+    backward: Callable[..., Array],
+    bend: Gradient = lambda g, op, ddy: fills.zeros_like(g, op.inputs[1]),
+    slope_from: str = "features",
+    reads_output: bool = False,
+) -> tuple[OpDef, OpDef]:
+    """An activation and its twin.
+
+    `backward` is the twin's kernel. It finds the slope from the activation's input, or from its
+    output if `reads_output`, which lets a run free the input early. `bend` is the twin's gradient
+    for that second input: zero where the function is made of straight lines.
+    """
+
+    def sloped(g: Graph, op: Operation, dy: Tensor, x: Tensor) -> Tensor:
+        return build(g, twin, dy, x, **{key: op.attrs[key] for key in attrs if key != "T"})
+
+    twin = OpDef(
+        f"{name}Grad",
+        f"gradients: T, {slope_from}: T -> backprops: T",
+        attrs,
+        summary=f"Multiplies a gradient by the slope of {name}.",
+        shape=same_shape,
+        kernel=backward,
+        gradient=(lambda g, op, ddy: sloped(g, op, ddy, op.inputs[1]), bend),
+        example=f"x = const {_SAMPLE}\nrun gradients({call}(x), x)",
+    )
+    forward = OpDef(
+        name,
+        "features: T -> activations: T",
+        attrs,
+        summary=summary,
+        shape=unchanged,
+        kernel=kernel,
+        gradient=(lambda g, op, dy: sloped(g, op, dy, op.outputs[0] if reads_output else op.inputs[0]),),
+        example=f"run {call}({_SAMPLE})",
+    )
+    return forward, twin
+
+
+RELU, RELU_GRAD = _activation(
+    "Relu",
+    _NUMBERS,
+    summary="Replaces each negative number with 0.",
+    call="relu",
+    kernel=lambda xp, x: xp.maximum(x, 0),
+    backward=lambda xp, dy, y: dy * (y > 0),
+    reads_output=True,
+)
+
+
+@function("nn.relu", example=RELU.example)
+def relu(g: Graph, features: Any, name: str | None = None) -> Tensor:
+    """max(x, 0) for each element: the usual activation between layers."""
+    return build(g, RELU, features, name=name)
+
+
+RELU6, RELU6_GRAD = _activation(
+    "Relu6",
+    _NUMBERS,
+    summary="Holds each number between 0 and 6.",
+    call="relu6",
+    kernel=lambda xp, x: xp.minimum(xp.maximum(x, 0), 6),
+    backward=lambda xp, dy, y: dy * ((y > 0) & (y < 6)),
+    reads_output=True,
+)
+
+
+@function("nn.relu6", example=RELU6.example)
+def relu6(g: Graph, features: Any, name: str | None = None) -> Tensor:
+    """min(max(x, 0), 6) for each element: relu with a ceiling."""
+    return build(g, RELU6, features, name=name)
+
+
+LEAKY_RELU, LEAKY_RELU_GRAD = _activation(
+    "LeakyRelu",
+    {"alpha": Attr("float", float(dtypes.float32.numpy.type(0.2))), "T": type_attr(dtypes.FLOATS, dtypes.float32)},
+    summary="Multiplies each negative number by alpha.",
+    call="leaky_relu",
+    kernel=lambda xp, x, *, alpha: xp.maximum(x, x * alpha),
+    backward=lambda xp, dy, x, *, alpha: xp.where(x > 0, dy, dy * alpha),
+)
+
+
+@function("nn.leaky_relu", example=LEAKY_RELU.example)
+def leaky_relu(g: Graph, features: Any, alpha: float = 0.2, name: str | None = None) -> Tensor:
+    """max(x, alpha * x) for each element: relu that lets a little through below 0, so no unit stops learning."""
+    with g.name_scope(name, "LeakyRelu") as scope:
+        features = convert(g, features, "features")
+        if features.dtype.is_integer:
+            features = casts.cast(g, features, dtypes.float32, "ToFloat")
+        return build(g, LEAKY_RELU, features, alpha=alpha, name=scope)
+
+
+def _elu_bend(g: Graph, op: Operation, ddy: Tensor) -> Tensor:
+    dy, y = op.inputs
+    return logic.where(g, logic.less(g, y, 0.0), arithmetic.multiply(g, ddy, dy), fills.zeros_like(g, y))
+
+
+ELU, ELU_GRAD = _activation(
+    "Elu",
+    _FLOATS,
+    summary="Replaces each negative x with exp(x) - 1.",
+    call="elu",
+    kernel=lambda xp, x: xp.where(x < 0, xp.exp(xp.minimum(x, 0)) - 1, x),
+    backward=lambda xp, dy, y: dy * (xp.minimum(y, 0) + 1),
+    bend=_elu_bend,
+    slope_from="outputs",
+    reads_output=True,
+)
+
+
+@function("nn.elu", example=ELU.example)
+def elu(g: Graph, features: Any, name: str | None = None) -> Tensor:
+    """x where it is positive, and exp(x) - 1 elsewhere: relu with a smooth floor at -1."""
+    return build(g, ELU, features, name=name)
+
+
+def _softplus_backward(xp: Namespace, dy: Array, x: Array) -> Array:
+    # The slope is sigmoid(x), written so that no exponent is positive and nothing overflows.
+    return dy * xp.exp(xp.minimum(x, 0)) / (1 + xp.exp(-xp.abs(x)))
+
+
+def _softplus_bend(g: Graph, op: Operation, ddy: Tensor) -> Tensor:
+    """The slope sigmoid(x) has the slope sigmoid(x) sigmoid(-x)."""
+    falling = unary.sigmoid(g, unary.negative(g, op.inputs[1]))
+    return arithmetic.multiply(g, arithmetic.multiply(g, ddy, op.outputs[0]), falling)
+
+
+SOFTPLUS, SOFTPLUS_GRAD = _activation(
+    "Softplus",
+    _FLOATS,
+    summary="Gives log(1 + exp(x)) for each element.",
+    call="softplus",
+    kernel=lambda xp, x: xp.maximum(x, 0) + xp.log1p(xp.exp(-xp.abs(x))),
+    backward=_softplus_backward,
+    bend=_softplus_bend,
+)
+
+
+@function("nn.softplus", "math.softplus", example=SOFTPLUS.example)
+def softplus(g: Graph, features: Any, name: str | None = None) -> Tensor:
+    """log(1 + exp(x)) for each element: a smooth relu, which is always positive."""
+    return build(g, SOFTPLUS, features, name=name)
+
+
+def _softsign_bend(g: Graph, op: Operation, ddy: Tensor) -> Tensor:
+    """The slope 1 / (1 + |x|)² has the slope -2 sign(x) / (1 + |x|)³."""
+    x = op.inputs[1]
+    scale = arithmetic.multiply(g, unary.sign(g, x), -2.0)
+    scale = arithmetic.divide(g, scale, arithmetic.add(g, unary.abs_(g, x), 1.0))
+    return arithmetic.multiply(g, arithmetic.multiply(g, ddy, op.outputs[0]), scale)
+
+
+SOFTSIGN, SOFTSIGN_GRAD = _activation(
+    "Softsign",
+    _FLOATS,
+    summary="Gives x / (1 + |x|) for each element.",
+    call="softsign",
+    kernel=lambda xp, x: x / (1 + xp.abs(x)),
+    backward=lambda xp, dy, x: dy / (1 + xp.abs(x)) / (1 + xp.abs(x)),
+    bend=_softsign_bend,
+)
+
+
+@function("nn.softsign", "math.softsign", example=SOFTSIGN.example)
+def softsign(g: Graph, features: Any, name: str | None = None) -> Tensor:
+    """x / (1 + |x|) for each element: between -1 and 1 like tanh, but slower to flatten."""
+    return build(g, SOFTSIGN, features, name=name)

@@ -1,0 +1,1 @@
+"""Random numbers, the same as TensorFlow's for the same seeds."""

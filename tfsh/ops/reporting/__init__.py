@@ -1,0 +1,1 @@
+"""Ops that report on a run: Print, and the summaries for TensorBoard."""

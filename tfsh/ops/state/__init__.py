@@ -1,0 +1,1 @@
+"""A variable's storage, and the ops that change it."""
