@@ -25,13 +25,13 @@ import numpy as np
 from tfsh.api import open_workspace
 from tfsh.display.plain import PlainOutput
 from tfsh.errors import TfshError
+from tfsh.graph.current import activated
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, operation_of
 from tfsh.graph.walks import ancestors
 from tfsh.ops.core.literals import to_strings
 from tfsh.runtime.config import Config
 from tfsh.runtime.observer import Listener
-from tfsh.runtime.session import Session
 from tfsh.workspace import Workspace
 
 HERE = Path(__file__).parent
@@ -175,7 +175,7 @@ def cases_of(program: Path, folder: Path) -> list[Case]:
     cases = []
     for index, (graph, runs) in enumerate(by_graph.items()):
         # A new session, so that seeded nodes start again as they will in TensorFlow.
-        with Session(workspace.context, graph, Config(allow_soft_placement=True), places_all=False):
+        with activated(workspace.context), workspace.context.quiet_session(graph, Config(allow_soft_placement=True)):
             cases.append(Case(workspace, graph, runs[:MOST_RUNS], folder / str(index)))
     return cases
 

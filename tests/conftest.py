@@ -12,7 +12,9 @@ from hypothesis import HealthCheck, settings
 from tfsh.api import open_workspace
 from tfsh.display.plain import PlainOutput
 from tfsh.errors import InternalError, TfshError
+from tfsh.graph.current import activated
 from tfsh.lang.syntax.grammar import grammar
+from tfsh.tf import methods  # noqa: F401 (it gives tensors their operators)
 
 ROOT = Path(__file__).parent.parent
 
@@ -64,6 +66,13 @@ def workspace(stdout, stderr, tmp_path, monkeypatch):
     """A new workspace in the empty folder `tmp_path`. It writes plain text, 100 wide, to `stdout` and `stderr`."""
     monkeypatch.chdir(tmp_path)
     return open_workspace(PlainOutput(stdout, stderr, width=100))
+
+
+@pytest.fixture
+def graph(workspace):
+    """The default graph, for a test that calls the library itself and not through a program."""
+    with activated(workspace.context):
+        yield workspace.context.graph
 
 
 @pytest.fixture

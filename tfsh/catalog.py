@@ -17,11 +17,10 @@ Takes = Literal["values", "run", "word", "topic"]
 
 
 class Function(NamedTuple):
-    """A function of the language. Its docstring is its help.
+    """A function or class that programs may call. Its docstring is its help.
 
     `paths` are its dotted names without ``tf.``, the usual one first: ``nn.relu``, ``np.zeros``.
-    A first parameter called ``g`` receives the graph to build in (that of the tensors among the
-    arguments, else the default graph), and one called ``context`` the `Context`. Programs see neither.
+    Those under ``np.`` and ``builtins.`` are the language's alone, since Python has its own.
     """
 
     paths: tuple[str, ...]
@@ -34,6 +33,10 @@ class Constant(NamedTuple):
 
     path: str
     value: object
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.path,)
 
 
 class Command(NamedTuple):
@@ -54,8 +57,11 @@ class Command(NamedTuple):
     takes: Takes
 
 
-def function(*paths: str, example: str) -> Callable[[F], F]:
-    """Offer a function under these paths. The example is a whole tfsh program, which the tests run."""
+def host_function(*paths: str, example: str) -> Callable[[F], F]:
+    """Offer a function on host values to the language alone. `tfsh.graph.calls.function` offers one of `tf`.
+
+    The example is a whole tfsh program, which the tests run.
+    """
 
     def mark(call: F) -> F:
         call.entry = Function(paths, call, example)  # type: ignore[attr-defined]
@@ -77,7 +83,8 @@ def command(*words: str, example: str, takes: Takes = "values") -> Callable[[F],
 def usual_path(value: object) -> str:
     """The first path of a library function that is held as a value, such as ``np.float32``. Else it is empty."""
     entry = getattr(value, "entry", None)
-    return entry.paths[0] if isinstance(entry, Function) else ""
+    # An object of a marked class sees the class's entry, and is not that function.
+    return entry.paths[0] if isinstance(entry, Function) and entry.call is getattr(value, "call", value) else ""
 
 
 def gather(kind: type[T], *packages: str) -> list[T]:

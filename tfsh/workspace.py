@@ -16,7 +16,7 @@ from tfsh.advice.adviser import Adviser
 from tfsh.catalog import Command
 from tfsh.errors import Diagnostic, InternalError, Source, Span, TfshError, TfshRuntimeError, internal_error
 from tfsh.formats.replays import replayed_parts
-from tfsh.graph.graph import Graph
+from tfsh.graph.current import activated
 from tfsh.interrupts import Interrupts
 from tfsh.lang.blame import blame
 from tfsh.lang.host.errors import from_python
@@ -159,7 +159,7 @@ class Workspace:
         self.machine.failed_inputs.clear()
         self.last_diagnostic = self.last_plot = None
         self.history, self._undo = [], UndoLog(self.machine)
-        context.base_graph, context.interactive = Graph(context.journal), ()
+        context.base_graph, context.interactive = context.new_graph(), ()
         return bring_back
 
     def leave_out_of_history(self) -> bool:
@@ -176,7 +176,7 @@ class Workspace:
         sys.set_int_max_str_digits(_PYTHON_DIGITS)
         sys.setrecursionlimit(max(python_limit, _PYTHON_CALL_DEPTH))
         try:
-            with np.errstate(all="ignore"):  # NumPy's warnings would point into tfsh's source.
+            with activated(self.context), np.errstate(all="ignore"):  # NumPy's warnings would point into tfsh's source.
                 yield
         except Exception as exception:
             error = _as_error(exception)

@@ -7,7 +7,6 @@ import pytest
 
 from tfsh.formats import protos
 from tfsh.formats.graphdef.importer import import_graph_def
-from tfsh.graph.graph import Graph
 from tfsh.graph.messages import GraphDef
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -156,11 +155,10 @@ def test_the_contents_decide_how_a_file_is_read(run_tfs, encode):
     assert run_tfs('import "m.pb"\nrun "two:0"') == "2.0\n"
 
 
-def test_a_long_chain_written_backwards_imports_without_recursion():
+def test_a_long_chain_written_backwards_imports_without_recursion(graph):
     message = GraphDef()
     for index in range(5_000):
         message.node.add(name=f"n{index}", op="NoOp", input=[f"^n{index + 1}"] if index < 4_999 else [])
-    graph = Graph()
     import_graph_def(graph, message, "chain.pb")
     assert [each.name for each in protos.graph_def(graph).node] == [each.name for each in message.node][::-1]
 

@@ -5,7 +5,6 @@ import pytest
 
 from tfsh.formats import op_defs, protos
 from tfsh.formats.attr_values import read_attr
-from tfsh.graph.graph import Graph
 from tfsh.ops.core.sources import constant
 from tfsh.ops.table import op_table
 
@@ -27,8 +26,8 @@ from tfsh.ops.table import op_table
         ([], None, "tensor_shape { dim { } }"),
     ],
 )
-def test_a_constant_is_written_as_tensorflow_writes_it_and_read_back(value, shape, text):
-    op = constant(Graph(), value, shape=shape).op
+def test_a_constant_is_written_as_tensorflow_writes_it_and_read_back(graph, value, shape, text):
+    op = constant(value, shape=shape).op
     message = protos.node_def(op).attr["value"]
     assert " ".join(protos.proto_text(message).split()).endswith(f"{text} }}")
     np.testing.assert_array_equal(read_attr(message).array, op.attrs["value"].array, strict=True)

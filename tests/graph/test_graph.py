@@ -4,33 +4,30 @@ import pytest
 
 from tfsh.errors import TfshError
 from tfsh.graph.device_spec import DeviceSpec
-from tfsh.graph.graph import Graph
 from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.graph.walks import in_order
 from tfsh.ops.core.plumbing import identity
 from tfsh.ops.core.sources import constant
 
 
-def test_the_journal_takes_back_nodes_names_edges_and_collections():
-    g = Graph()
-    a = constant(g, 1)
-    g.journal.shared.take()
-    b = identity(g, a, name="b")
-    g.add_to_collection("k", b)
-    g.finalize()
-    g.journal.shared.revert(g.journal.shared.take())
-    assert (g.operations, a.consumers(), g.get_collection("k")) == ([a.op], [], [])
-    assert identity(g, a, name="b").name == "b:0"
+def test_the_journal_takes_back_nodes_names_edges_and_collections(graph):
+    a = constant(1)
+    graph.journal.shared.take()
+    b = identity(a, name="b")
+    graph.add_to_collection("k", b)
+    graph.finalize()
+    graph.journal.shared.revert(graph.journal.shared.take())
+    assert (graph.operations, a.consumers(), graph.get_collection("k")) == ([a.op], [], [])
+    assert identity(a, name="b").name == "b:0"
     with pytest.raises(TfshError, match="no longer in the graph"):
-        identity(g, b)
+        identity(b)
 
 
-def test_a_control_edge_that_a_data_edge_implies_is_left_out():
-    g = Graph()
-    first = constant(g, 1)
-    with g.control_dependencies([first]):
-        waits = constant(g, 2)
-        follows = identity(g, waits)
+def test_a_control_edge_that_a_data_edge_implies_is_left_out(graph):
+    first = constant(1)
+    with graph.control_dependencies([first]):
+        waits = constant(2)
+        follows = identity(waits)
     assert (waits.op.control_inputs, follows.op.control_inputs) == ((first.op,), ())
 
 

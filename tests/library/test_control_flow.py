@@ -32,13 +32,13 @@ def test_the_gradient_of_a_branch_not_taken_does_not_run(run_tfs):
     assert run_tfs("run gradients(y, x) feed x=-4") == "3.0\n"
 
 
-def test_a_gradient_passes_a_bare_switch_and_merge_as_an_imported_graph_has_them(workspace):
-    g, session = workspace.context.graph, workspace.context.session
-    x, pred = sources.placeholder(g, dtypes.float32, []), sources.placeholder(g, dtypes.bool_, [])
-    if_true = branches.switch(g, x, pred)[1]
-    if_false = branches.switch(g, sources.constant(g, 7.0), pred)[0]
-    [slope] = gradients(g, branches.merge(g, [if_false, unary.square(g, if_true)]), x)
-    [bend] = gradients(g, slope, x)
+def test_a_gradient_passes_a_bare_switch_and_merge_as_an_imported_graph_has_them(graph, workspace):
+    session = workspace.context.session
+    x, pred = sources.placeholder(dtypes.float32, []), sources.placeholder(dtypes.bool_, [])
+    if_true = branches.switch(x, pred)[1]
+    if_false = branches.switch(sources.constant(7.0), pred)[0]
+    [slope] = gradients(branches.merge([if_false, unary.square(if_true)]), x)
+    [bend] = gradients(slope, x)
     assert session.run([slope, bend], {x: 3, pred: True}) == [6, 2]
     assert session.run([slope, bend], {x: 3, pred: False}) == [0, 0]
 

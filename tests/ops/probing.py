@@ -10,10 +10,10 @@ import numpy as np
 from tfsh.api import open_workspace
 from tfsh.display.plain import PlainOutput
 from tfsh.graph import dtypes
+from tfsh.graph.current import activated, default_graph
 from tfsh.graph.dtypes import DType
-from tfsh.graph.nodes import Operation
+from tfsh.graph.nodes import Operation, Variable
 from tfsh.library.gradients import gradients
-from tfsh.library.variables import variable
 from tfsh.ops.core.building import build_op
 from tfsh.ops.core.literals import to_literal
 from tfsh.ops.core.sources import constant, placeholder
@@ -77,37 +77,43 @@ def sightings_of(op_def, device="CPU:0"):
         recorder = context.listener = Recorder()
         inputs, attrs = op_def.sample
         pairs = zip(op_def.inputs, inputs, strict=True)
-        inputs = [variable(context.graph, value) if argument.is_ref else value for argument, value in pairs]
-        context.initialize()
-        context.session.run(build_op(context.graph, op_def, tuple(inputs), None, dict(attrs)))
+        with activated(context):
+            inputs = [Variable(value) if argument.is_ref else value for argument, value in pairs]
+            context.initialize()
+            context.session.run(build_op(op_def, tuple(inputs), None, dict(attrs)))
     return [each for each in recorder.sightings + recorder.fed if each.op.op_def is op_def]
 
 
 def gradient_gap(op_def, sighting, seed, order=1, sizes_known=True):
     """How far the op's gradient is from finite differences, along a random direction near the sighted inputs."""
-    random = np.random.default_rng(seed)
     context = new_workspace().context
-    g, session = context.graph, context.session
-    outputs, point = _rebuilt(g, op_def, sighting, random, sizes_known)
-    loss = _scalar_of(g, outputs, random)
-    slopes = gradients(g, loss, list(point))
+    with activated(context):
+        return _gap(context.session, op_def, sighting, np.random.default_rng(seed), order, sizes_known)
+
+
+def _gap(session, op_def, sighting, random, order, sizes_known):
+    outputs, point = _rebuilt(op_def, sighting, random, sizes_known)
+    loss = _scalar_of(outputs, random)
+    slopes = gradients(loss, list(point))
     if order == 2:
-        loss = _scalar_of(g, [slope for slope in slopes if slope is not None], random)
-        slopes = gradients(g, loss, list(point))
-    direction = {x: _noise(op_def, random, point[x]) for x, slope in zip(point, slopes, strict=True) if slope}
+        loss = _scalar_of([slope for slope in slopes if slope is not None], random)
+        slopes = gradients(loss, list(point))
+    direction = {
+        x: _noise(op_def, random, point[x]) for x, slope in zip(point, slopes, strict=True) if slope is not None
+    }
     step = 1e-6 if loss.dtype is dtypes.float64 else 1e-3
 
     def loss_at(distance):
         return float(session.run(loss, {x: value + distance * direction.get(x, 0) for x, value in point.items()}))
 
-    found = session.run([slope for slope in slopes if slope], point)
+    found = session.run([slope for slope in slopes if slope is not None], point)
     assert [np.shape(each) for each in found] == [point[x].shape for x in direction]
     claimed = sum(np.sum(each * way) for each, way in zip(found, direction.values(), strict=True))
     measured = (loss_at(step) - loss_at(-step)) / (2 * step)
     return abs(claimed - measured) / (1 + abs(measured)) / (1 if step < 1e-3 else 1000)
 
 
-def _rebuilt(g, op_def, sighting, random, sizes_known):
+def _rebuilt(op_def, sighting, random, sizes_known):
     """The same node in float64 where the op allows it, with its float inputs as placeholders."""
     old = sighting.op
     attrs = {key: _widened(op_def.attrs[key], value) for key, value in old.attrs.items() if key in op_def.attrs}
@@ -117,12 +123,12 @@ def _rebuilt(g, op_def, sighting, random, sizes_known):
     for argument, dtype, value in zip(arguments, wanted, sighting.inputs, strict=True):
         value = np.asarray(value, dtype.numpy)
         if dtype.is_floating and argument.name not in op_def.host_inputs:
-            inputs.append(placeholder(g, dtype, value.shape if sizes_known else [None] * value.ndim))
+            inputs.append(placeholder(dtype, value.shape if sizes_known else [None] * value.ndim))
             # The nudge moves it off the ties and kinks that round numbers sit on.
             point[inputs[-1]] = value + 0.02 * _noise(op_def, random, value)
         else:
-            inputs.append(constant(g, to_literal(value).array))
-    return g.create_op(op_def, inputs, attrs).outputs, point
+            inputs.append(constant(to_literal(value).array))
+    return default_graph().create_op(op_def, inputs, attrs).outputs, point
 
 
 def _widened(attr, value):
@@ -138,7 +144,7 @@ def _noise(op_def, random, like):
     return noise + np.swapaxes(noise, -1, -2) if op_def.name == "Cholesky" else noise  # Its input is symmetric.
 
 
-def _scalar_of(g, tensors, random):
+def _scalar_of(tensors, random):
     """A loss in which each element of each float tensor has a slope of its own."""
-    bent = [unary.sin(g, arithmetic.add(g, t, random.uniform(0, 3))) for t in tensors if t.dtype.is_floating]
-    return arithmetic.add_n(g, [reductions.reduce_sum(g, each) for each in bent])
+    bent = [unary.sin(arithmetic.add(t, random.uniform(0, 3))) for t in tensors if t.dtype.is_floating]
+    return arithmetic.add_n([reductions.reduce_sum(each) for each in bent])

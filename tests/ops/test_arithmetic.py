@@ -6,7 +6,6 @@ import sys
 import numpy as np
 import pytest
 
-from tfsh.graph.graph import Graph
 from tfsh.ops.core.building import build
 from tfsh.ops.core.folding import static_value
 from tfsh.ops.table import op_table
@@ -54,8 +53,8 @@ def test_equality_builds_a_node_except_against_none(run_tfs):
         ("AddV2", [1, 2], 3, [4, 5]),
     ],
 )
-def test_ops_of_imported_graphs(op_type, x, y, expected):
-    assert static_value(build(Graph(), op_table()[op_type], x, y)).tolist() == expected
+def test_ops_of_imported_graphs(graph, op_type, x, y, expected):
+    assert static_value(build(op_table()[op_type], x, y)).tolist() == expected
 
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])

@@ -24,8 +24,8 @@ CASES = [
 
 
 @pytest.mark.parametrize(("op_type", "inputs", "attrs", "shapes", "values"), CASES, ids=[case[0] for case in CASES])
-def test_shapes_and_values(workspace, op_type, inputs, attrs, shapes, values):
+def test_shapes_and_values(workspace, graph, op_type, inputs, attrs, shapes, values):
     context = workspace.context
-    outputs = list(build_op(context.graph, op_table()[op_type], inputs, None, attrs).outputs)
+    outputs = list(build_op(op_table()[op_type], inputs, None, attrs).outputs)
     assert " ".join(tensor.shape.text for tensor in outputs) == shapes
     assert [value.tolist() for value in context.session.run(outputs)] == values

@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, basic_indices
 
-from tfsh.graph.graph import Graph
 from tfsh.library.gradients import gradients
 from tfsh.ops.arrays.gathers import gather
 from tfsh.ops.arrays.indexing import subscript
@@ -23,26 +22,26 @@ def check_picks(x, picked, expected):
     """Each element of `x` holds its own number, so the gradient of the sum counts how often it was picked."""
     assert picked.shape.sizes == expected.shape
     np.testing.assert_array_equal(static_value(picked), expected)
-    (dx,) = gradients(x.graph, picked, x)
+    (dx,) = gradients(picked, x)
     counts = np.bincount(expected.astype(int).ravel(), minlength=x.shape.num_elements())
     np.testing.assert_array_equal(static_value(dx), counts.reshape(x.shape.sizes))
 
 
 @given(array_shapes(min_dims=0, max_dims=4, min_side=0, max_side=4), st.data())
-def test_an_index_picks_what_numpy_picks(shape, data):
+def test_an_index_picks_what_numpy_picks(graph, shape, data):
     key = data.draw(basic_indices(shape, allow_newaxis=True))
-    g, array = Graph(), numbered(shape)
-    x = constant(g, array)
-    check_picks(x, subscript(g, x, key), array[key])
+    array = numbered(shape)
+    x = constant(array)
+    check_picks(x, subscript(x, key), array[key])
 
 
 @given(array_shapes(max_dims=4, max_side=3), array_shapes(min_dims=0, max_dims=2, min_side=0, max_side=3), st.data())
-def test_gather_picks_what_numpy_takes(shape, index_shape, data):
+def test_gather_picks_what_numpy_takes(graph, shape, index_shape, data):
     axis = data.draw(st.integers(-len(shape), len(shape) - 1))
     indices = np.random.default_rng(0).integers(shape[axis], size=index_shape)
-    g, array = Graph(), numbered(shape)
-    x = constant(g, array)
-    check_picks(x, gather(g, x, indices, axis=axis), np.take(array, indices, axis))
+    array = numbered(shape)
+    x = constant(array)
+    check_picks(x, gather(x, indices, axis=axis), np.take(array, indices, axis))
 
 
 def test_an_index_that_is_fed_is_read_anew_in_each_run(run_tfs):

@@ -25,18 +25,17 @@ def test_results_do_not_depend_on_how_a_batch_is_cut_or_on_earlier_sizes(workspa
         np.testing.assert_allclose(cut, whole, rtol=1e-4, atol=1e-4)
 
 
-def test_space_to_batch_deals_pixels_out_and_batch_to_space_brings_them_back(workspace):
-    g, image = workspace.context.graph, np.arange(1, 7).reshape(1, 2, 3, 1)
-    dealt = build(g, dilation.SPACE_TO_BATCH, image, [2, 2], [[0, 0], [1, 0]])
-    back = build(g, dilation.BATCH_TO_SPACE, dealt, [2, 2], [[0, 0], [1, 0]])
+def test_space_to_batch_deals_pixels_out_and_batch_to_space_brings_them_back(graph, workspace):
+    image = np.arange(1, 7).reshape(1, 2, 3, 1)
+    dealt = build(dilation.SPACE_TO_BATCH, image, [2, 2], [[0, 0], [1, 0]])
+    back = build(dilation.BATCH_TO_SPACE, dealt, [2, 2], [[0, 0], [1, 0]])
     small, whole = workspace.context.session.run([dealt, back])
     assert small.squeeze().tolist() == [[0, 2], [1, 3], [0, 5], [4, 6]]
     assert whole.tolist() == image.tolist()
 
 
-def test_a_set_difference_lists_places_values_and_a_shape(workspace):
-    g = workspace.context.graph
-    found = build(g, sets.DENSE_SET_OPERATION, [[2, 1], [4, 3]], [[2], [5]], set_operation="a-b")
+def test_a_set_difference_lists_places_values_and_a_shape(graph, workspace):
+    found = build(sets.DENSE_SET_OPERATION, [[2, 1], [4, 3]], [[2], [5]], set_operation="a-b")
     results = [each.tolist() for each in workspace.context.session.run(found)]
     assert results == [[[0, 0], [1, 0], [1, 1]], [1, 3, 4], [2, 2]]
 

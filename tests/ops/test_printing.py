@@ -27,7 +27,7 @@ def test_print_stops_after_first_n_turns(run_tfs, stderr):
     assert stderr.getvalue() == "[0]\n[1]\n"
 
 
-def test_a_false_assert_shows_its_data(workspace):
+def test_a_false_assert_shows_its_data(workspace, graph):
     context = workspace.context
     with pytest.raises(InvalidArgumentError, match=r"\[too big\] \[1 2 3\.\.\.\]"):
-        context.session.run(build(context.graph, ASSERT, False, ["too big", [1, 2, 3, 4]]))
+        context.session.run(build(ASSERT, False, ["too big", [1, 2, 3, 4]]))

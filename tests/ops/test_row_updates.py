@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tfsh.errors import InvalidArgumentError
-from tfsh.library.variables import variable
+from tfsh.graph.nodes import Variable
 from tfsh.ops.core.building import build
 from tfsh.ops.table import op_table
 
@@ -13,8 +13,7 @@ RMS_INPUTS = [0.1, 0.9, 0.5, 0.01, ROWS, INDICES]
 
 
 def updated(context, op_type, tables, inputs):
-    g = context.graph
-    update = build(g, op_table()[op_type], *[variable(g, table) for table in tables], *inputs)
+    update = build(op_table()[op_type], *[Variable(table) for table in tables], *inputs)
     context.initialize()
     return context.session.run(update)
 
@@ -40,11 +39,11 @@ def updated(context, op_type, tables, inputs):
         ),
     ],
 )
-def test_only_the_listed_rows_change(workspace, op_type, tables, inputs, expected):
+def test_only_the_listed_rows_change(graph, workspace, op_type, tables, inputs, expected):
     np.testing.assert_allclose(updated(workspace.context, op_type, tables, inputs), expected, atol=2e-6)
 
 
 @pytest.mark.parametrize("index", [-1, 3])
-def test_a_row_outside_the_table_is_an_error(workspace, index):
+def test_a_row_outside_the_table_is_an_error(graph, workspace, index):
     with pytest.raises(InvalidArgumentError, match=f"index {index} is out of range"):
         updated(workspace.context, "ScatterSub", [TABLE], [[index], ROWS[:1]])

@@ -13,22 +13,14 @@ from tests.ops.probing import gradient_gap, record, sightings_of
 from tfsh.catalog import Function, gather
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import Shape
+from tfsh.lang import library
 from tfsh.ops.math import arithmetic
 from tfsh.ops.table import op_table
 from tfsh.runtime.observer import UNSET
 from tfsh.runtime.steps import DEAD
 
 OPS = list(op_table().values())
-FUNCTIONS = gather(
-    Function,
-    "tfsh.ops",
-    "tfsh.library",
-    "tfsh.runtime.functions",
-    "tfsh.runtime.config",
-    "tfsh.formats.events",
-    "tfsh.formats.datasets",
-    "tfsh.lang.host",
-)
+FUNCTIONS = [entry for entry in library.entries() if isinstance(entry, Function)]
 DIFFERENTIABLE = [op for op in OPS if op.gradient and op.role in ("compute", "forward") and op.name != "RefIdentity"]
 TOLERANCE = 1e-5
 
@@ -88,7 +80,7 @@ def test_a_gradient_agrees_with_finite_differences(op_def, order, seed):
     "spoil",
     [
         lambda right: (right[1], right[0]),
-        lambda right: (lambda g, op, dy: arithmetic.multiply(g, right[0](g, op, dy), 1.01), right[1]),
+        lambda right: (lambda op, dy: arithmetic.multiply(right[0](op, dy), 1.01), right[1]),
     ],
     ids=["rules swapped", "one percent off"],
 )

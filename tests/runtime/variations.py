@@ -8,8 +8,9 @@ from tests.ops.probing import new_workspace, sightings_of
 from tfsh import limits
 from tfsh.errors import InternalError, TfshError
 from tfsh.graph import dtypes
+from tfsh.graph.current import activated
+from tfsh.graph.nodes import Variable
 from tfsh.library.gradients import gradients
-from tfsh.library.variables import variable
 from tfsh.ops.core.sources import placeholder
 from tfsh.runtime.observer import UNSET, Listener
 
@@ -50,19 +51,19 @@ def outcome(context, op_def, attrs, values, device):
     """What a node and its gradients give on a device. Every input is fed, so that nothing is worked out beforehand."""
     g, inputs, feeds = context.graph, [], {}
     wanted = [dtype for argument in op_def.inputs for dtype in op_def.dtypes_of(argument, attrs)]
-    with g.device(f"/device:{device}"):
+    with activated(context), g.device(f"/device:{device}"):
         for dtype, value in zip(wanted, values, strict=True):
             value = np.asarray(value).astype(dtype.numpy)
             if dtype.is_ref:
-                holder = variable(g, value)
+                holder = Variable(value)
                 context.session.run(holder.initializer)
                 inputs.append(holder.ref)
             else:
-                inputs.append(placeholder(g, dtype, value.shape))
+                inputs.append(placeholder(dtype, value.shape))
                 feeds[inputs[-1]] = value
         op = g.create_op(op_def, inputs, dict(attrs))
         ys, xs = ([each for each in tensors if each.dtype.is_floating] for tensors in (op.outputs, feeds))
-        slopes = gradients(g, ys, xs) if op_def.gradient and xs and ys else []
+        slopes = gradients(ys, xs) if op_def.gradient and xs and ys else []
     return context.session.run([*op.outputs, *(slope for slope in slopes if slope is not None)], feeds)
 
 

@@ -50,7 +50,12 @@ def zero_layers(op: Operation) -> ZeroLayers | None:
 def _zero_layer(op: Operation) -> tuple[Variable, Tensor] | None:
     for weights, other in (op.inputs[::-1], op.inputs):
         variable = weights.variable
-        if variable and variable.trainable and variable.initial_value and _is_zeros(variable.initial_value.op):
+        if (
+            variable
+            and variable.trainable
+            and variable.initial_value is not None
+            and _is_zeros(variable.initial_value.op)
+        ):
             return variable, other
     return None
 

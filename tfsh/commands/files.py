@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tfsh.catalog import command
 from tfsh.errors import FailedPreconditionError, TfshRuntimeError, TfshTypeError, TfshValueError, warning
-from tfsh.formats import checkpoints, events, protos
+from tfsh.formats import checkpoints, protos
 from tfsh.formats.attr_values import Message
 from tfsh.formats.graphdef.library import UnreadFunctions, refuse_calls
 from tfsh.formats.variable_identity import Identity, identities
@@ -20,6 +20,7 @@ from tfsh.graph.wording import shell_word, shown
 from tfsh.runtime.context import Context
 from tfsh.runtime.run_advice import explain_uninitialized
 from tfsh.runtime.session import Session
+from tfsh.tf.file_writer import FileWriter
 from tfsh.workspace import Workspace
 
 
@@ -27,7 +28,7 @@ from tfsh.workspace import Workspace
 def tensorboard(workspace: Workspace, folder: str) -> str:
     """Write the graph into a folder as a TensorBoard event file, and say how to view it."""
     context = workspace.context
-    events.file_writer(context, folder, context.graph)
+    FileWriter(folder, context.graph)
     place = context.files.locate(folder).absolute()
     folder_text = os.path.relpath(place) if place.is_relative_to(os.getcwd()) else str(place)
     return (

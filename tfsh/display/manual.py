@@ -16,25 +16,25 @@ from tfsh.catalog import Command, Function
 from tfsh.display.markdown import fenced
 from tfsh.display.usage import call_usage, command_usage
 from tfsh.display.view import text_of
+from tfsh.graph.arguments import signature_of
 from tfsh.graph.opdef import OpDef
 from tfsh.lang import library
-from tfsh.lang.functions import visible_signature
 from tfsh.ops.table import op_table
 
 _FOLDER = Path(__file__).parent.parent / "manual"
 # The titles under which functions are listed, with the modules and namespaces that belong to each.
 _GROUPS = {
     "Sources": ("sources", "conversion", "fills", "ranges", "plumbing"),
-    "Random numbers": ("random", "seeds"),
+    "Random numbers": ("distributions", "seeds"),
     "Arithmetic": ("arithmetic", "unary", "casts", "clipping"),
     "Logic": ("logic", "numerics"),
     "Reductions": ("reductions", "scans", "search", "segments"),
     "Matrices": ("matrices", "linear_algebra", "diagonals", "contractions", "factorizations"),
     "Shapes": ("shapes", "arranging", "padding", "joins", "splits", "indexing", "gathers"),
     "Strings": ("strings", "printing"),
-    "Variables": ("variables", "variable_scopes", "state", "flow"),
+    "Variables": ("variables", "variable", "variable_scopes", "storage", "flow"),
     "Initializers": ("initializers",),
-    "Graphs and sessions": ("scopes", "functions", "config", "logging."),
+    "Graphs and sessions": ("graph", "scopes", "collections", "session", "sessions", "config", "logging."),
     "Networks": ("activations", "softmax", "biases", "convolution", "pooling", "cross_entropy", "embeddings", "nn."),
     "Layers and losses": ("layers.", "losses."),
     "Training": ("gradients", "optimizers", "training", "train."),
@@ -83,7 +83,7 @@ def spelling(path: str) -> str:
 
 
 def function_usage(entry: Function) -> str:
-    name, signature = spelling(entry.paths[0]), visible_signature(entry.call)
+    name, signature = spelling(entry.paths[0]), signature_of(entry.call)
     return text_of(call_usage(name, signature)) if signature else f"{name}(...)"
 
 

@@ -105,7 +105,7 @@ def _names(step: Step) -> list[str]:
     if isinstance(step, Cluster):
         ops = _ops_of(step)
         return ["", f"{counted(len(ops), 'node')}: {ops[0].type} … {ops[-1].type}", "XLA cluster"]
-    if step.tensor:
+    if step.tensor is not None:
         return ["", short_name(step.tensor), "Send → Recv"]
     return [shell_name(step.op), escape(step.op.name), step.op.type]
 

@@ -104,7 +104,7 @@ def _of_variable(variable: Variable, value: Any, session: Session) -> Iterator[R
     if start is not None and start.op.op_def.role == "constant":
         yield "initial value", [*_node(start.op), (f"  {_attr_text(start.op.attrs['value'])}", "")]
     else:
-        yield "initial value", _node(start.op) if start else "none"
+        yield "initial value", "none" if start is None else _node(start.op)
     yield "initializer", _node(variable.initializer) if variable.initializer else "none"
     yield "read node", _node(variable.read.op)
     if value is not None:

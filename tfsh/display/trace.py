@@ -64,11 +64,11 @@ class TraceView(View):
                 yield Across([(escape(scope), QUIET)], 2)
             name = escape(step.op.name.removeprefix(scope))
             name = " " + clip(name, longest_name - 1) if scope else name
-            head = self._transfer(step) if step.tensor else self._node(entry, name, numbers)
+            head = self._transfer(step) if step.tensor is not None else self._node(entry, name, numbers)
             results = list(self._results(entry)) or [["", ""]]
             yield [str(entry.number), *head, step.device.short_name if self.has_devices else "", *results[0]]
             yield from (["", "", "", "", "", "", *result] for result in results[1:])
-            if not step.tensor:
+            if step.tensor is None:
                 numbers[step.op] = entry.number
 
     def _node(self, event: Event, name: str, numbers: dict[Operation, int]) -> list[Cell]:
@@ -87,7 +87,7 @@ class TraceView(View):
         return f"#{numbers[tensor.op]}" + (f":{tensor.value_index}" if tensor.value_index else "")
 
     def _transfer(self, step: Step) -> list[Cell]:
-        assert step.tensor
+        assert step.tensor is not None
         source = f"{short_name(step.tensor)} from {step.inputs[0].device.short_name}"
         return ["", "", [("Send → Recv", DEVICE)], source]
 
@@ -166,7 +166,7 @@ def _shortened(entries: list[Entry]) -> list[Entry]:
 def input_tensors(event: Event) -> Sequence[Tensor]:
     """The tensor behind each of a step's inputs. A loop's Merge takes one: from Enter, then from NextIteration."""
     step = event.step
-    if step.tensor:
+    if step.tensor is not None:
         return [step.tensor]
     if len(event.inputs) == len(step.op.inputs):
         return step.op.inputs
@@ -174,7 +174,7 @@ def input_tensors(event: Event) -> Sequence[Tensor]:
 
 
 def output_tensors(event: Event) -> Sequence[Tensor]:
-    return [event.step.tensor] if event.step.tensor else event.step.op.outputs
+    return [event.step.tensor] if event.step.tensor is not None else event.step.op.outputs
 
 
 def type_text(tensor: Tensor, value: Seen) -> str:

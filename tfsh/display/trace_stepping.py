@@ -93,7 +93,7 @@ class Stepping:
         """This step: its node, what it took, and what it gave."""
         event, op = self.event, self.event.step.op
         head: Line = [(f" {shell_name(op)} ".rstrip() + " ", NAME), (op.type, OP), (f" {escape(op.name)}", "")]
-        if event.step.tensor:
+        if event.step.tensor is not None:
             route = f"{event.step.inputs[0].device.short_name} → {event.step.device.short_name}"
             head = [(" Send → Recv ", DEVICE), (route, "")]
         if not event.ran:
@@ -112,7 +112,9 @@ class Stepping:
 
     def _box_for(self, event: Event) -> Box:
         step = event.step
-        copy = step.tensor and self._drawing.diagram.transfers.get((step.tensor, step.device.short_name))
+        if step.tensor is None:
+            return self._box_of[step.op]
+        copy = self._drawing.diagram.transfers.get((step.tensor, step.device.short_name))
         return copy or self._box_of[step.op]
 
     def _make_room_for_values(self) -> None:
@@ -149,7 +151,7 @@ class Stepping:
 def _news(event: Event) -> list[tuple[Tensor, Seen]]:
     """The values that a step makes known. An update also gives its variable a new one."""
     op = event.step.op
-    if event.step.tensor or not event.outputs:
+    if event.step.tensor is not None or not event.outputs:
         return []
     pairs = list(zip(op.outputs, event.outputs, strict=True))
     if op.op_def.role == "switch" and event.ran:

@@ -9,8 +9,8 @@ import numpy as np
 from tfsh.catalog import Command
 from tfsh.display.code import CALL, COMMAND
 from tfsh.display.view import QUIET, Line, clip, escape
+from tfsh.graph.arguments import signature_of
 from tfsh.graph.dtypes import DType
-from tfsh.lang.arguments import signature_of
 
 _STARS: dict[object, str] = {Parameter.VAR_POSITIONAL: "*", Parameter.VAR_KEYWORD: "**"}
 

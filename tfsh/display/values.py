@@ -8,8 +8,9 @@ from tfsh.display.arrays import ArrayView
 from tfsh.display.code import highlight, highlight_proto, printable
 from tfsh.display.view import QUIET, TYPE, Line, View, clip, columns, escape, wrap
 from tfsh.graph.nodes import Operation
+from tfsh.graph.opdef import OpDef
+from tfsh.lang.host.messages import Proto
 from tfsh.lang.host.text import to_repr, to_str
-from tfsh.lang.methods import Definition, Proto
 
 _MOST_PARTS = 20
 _LONGEST_KEY = 20
@@ -29,7 +30,7 @@ class ValueView(View):
         if isinstance(value, bytes):  # what a run gives for a scalar string
             return wrap([("string[]", TYPE), (f"  {value!r}", "")], width, 2)
         text = to_str(value)
-        if isinstance(value, Operation | Definition | Proto):
+        if isinstance(value, Operation | OpDef | Proto):
             return highlight_proto(text)
         if isinstance(value, str) or len(text) > _LONGEST_COLOURED:
             return [printable([(line, "")]) for line in text.split("\n")]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tfsh.catalog import function
+from tfsh.catalog import host_function
 from tfsh.errors import TfshValueError
 from tfsh.formats.data import read_arrays
 from tfsh.graph.wording import shown
@@ -20,7 +20,7 @@ _FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "data")
 _MNIST_TEST_IMAGES = 1_000
 
 
-@function("builtins.dataset", example='X, y = dataset("iris", split="train"); X.shape, y[:5]')
+@host_function("builtins.dataset", example='X, y = dataset("iris", split="train"); X.shape, y[:5]')
 def dataset(name: str, split: str = "all", one_hot: bool = False) -> tuple[Array, Array]:
     """The examples X and the labels y of "iris", "diabetes" or "mnist".
 

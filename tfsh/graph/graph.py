@@ -1,15 +1,21 @@
-"""A graph: its operations in the order of making, with their names, scopes and collections."""
+"""A graph: its operations in the order of making, with their names, scopes and collections.
+
+Nodes are only ever added, except that the journal can take the newest ones back.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 from tfsh import limits
 from tfsh.errors import LimitError, Span, TfshKeyError, TfshRuntimeError, TfshTypeError, TfshValueError
+from tfsh.graph.current import current
 from tfsh.graph.device_spec import DeviceSpec
-from tfsh.graph.journal import GraphJournal, Journal
+from tfsh.graph.journal import GraphJournal
+from tfsh.graph.later import later
 from tfsh.graph.naming import Names, check_is_text, check_name
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
 from tfsh.graph.opdef import OpDef
@@ -24,10 +30,11 @@ TRAINABLE_VARIABLES = "trainable_variables"
 
 
 class Graph:
-    """Nodes are only ever added, except that the journal can take the newest ones back."""
+    """A new, empty graph. Build in it inside `with g.as_default() { }`."""
 
-    def __init__(self, journal: Journal | None = None) -> None:
-        self.journal = GraphJournal(journal or Journal())
+    def __init__(self) -> None:
+        current().make_room()
+        self.journal = GraphJournal(current().journal)
         self.operations: list[Operation] = []
         self.by_name: dict[str, Operation] = {}
         self.names = Names(self.journal)
@@ -37,7 +44,6 @@ class Graph:
         self.seed: int | None = None
         self.finalized = False
         self.revision = 0  # counts the changes that outdate a plan; adding a node is none
-        self.site: Span | None = None  # the expression that is building now
         self.retired = False  # `reset` has put another graph in its place,
         self.retired_at: Span | None = None  # here
         self._stores: dict[object, Any] = {}
@@ -154,6 +160,14 @@ class Graph:
     def finalize(self) -> None:
         """Make the graph read-only, so that a node added by accident is an error."""
         self.journal.set_attribute(self, "finalized", True)
+
+    def as_default(self) -> AbstractContextManager[Graph]:
+        """For `with`: the nodes made inside go into this graph."""
+        return current().using_graph(self)
+
+    def as_graph_def(self) -> Any:
+        """The graph as a protocol message, as `export` writes it."""
+        return later.graph_def(self)
 
     # Scopes. Each takes its name at once, so enter it straight away.
 

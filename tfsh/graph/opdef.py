@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from tfsh.graph.dtypes import BY_ENUM, DType
+from tfsh.graph.later import later
 from tfsh.graph.shapes import Shape
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ class OpDef:
     bind
         In place of `kernel`: ``bind(xp, op)`` runs once in planning and returns ``compute(*inputs)``.
     gradient
-        A tuple with ``rule(g, op, *dy)`` or None for each input, of which only the needed ones are
+        A tuple with ``rule(op, *dy)`` or None for each input, of which only the needed ones are
         called; or one such rule that returns a list for all inputs. `NO_GRADIENT` stops a gradient
         quietly. Leaving it out makes asking for one an error.
     example
@@ -200,7 +201,7 @@ class OpDef:
         return code.co_varnames[code.co_argcount : code.co_argcount + code.co_kwonlyargcount]
 
     def __repr__(self) -> str:
-        return f"<OpDef {self.name}({self.signature})>"
+        return later.op_def_text(self)
 
 
 def _arguments(text: str) -> tuple[Argument, ...]:

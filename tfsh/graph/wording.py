@@ -18,12 +18,12 @@ _KINDS = {
     "Config": "ConfigProto",
     "FileWriter": "FileWriter",
     "Proto": "protocol message",
-    "Definition": "op definition",
+    "OpDef": "op definition",
     "Namespace": "group of functions",
     "Optimizer": "optimizer",
     "Initializer": "initializer",
     "AbstractContextManager": "scope for `with`",
-    "_Default": "scope for `with`",
+    "AsDefault": "scope for `with`",
 }
 
 

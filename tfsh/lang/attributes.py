@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
@@ -11,11 +10,12 @@ from tfsh.errors import Span, TfshError
 from tfsh.graph.dtypes import DType
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import Dimension, Shape
-from tfsh.lang import methods
 from tfsh.lang.blame import blame
 from tfsh.lang.functions import LibraryFunction
 from tfsh.lang.host import members as host
+from tfsh.lang.host.messages import for_programs
 from tfsh.lang.library import MISSING, Namespace, names_under
 from tfsh.lang.machine import Machine
 from tfsh.lang.names import bound_value
@@ -23,45 +23,38 @@ from tfsh.lang.scope import Code, Frame, Rule, Scope
 from tfsh.lang.syntax.tree import Node
 
 _PYTHON_FUNCTIONS = (FunctionType, MethodType, BuiltinFunctionType, functools.partial)
-_OF_ANY_TENSOR = ("name", "shape", "dtype", "op", "graph", "device", "get_shape")
+_OF_ANY_TENSOR = ("name", "shape", "dtype", "op", "graph", "device", "get_shape", "eval")
+_UPDATES = ("assign", "assign_add", "assign_sub")
+_EDGES = ("inputs", "outputs", "control_inputs")
+_FINDING = ("get_operations", "get_operation_by_name", "get_tensor_by_name")
 
-# What programs see just as the class has it.
-_OWN: dict[type, tuple[str, ...]] = {
+# What programs may reach of the graph's objects. Any other class lists its own, as MEMBERS.
+_REACHABLE: dict[type, tuple[str, ...]] = {
     Tensor: (*_OF_ANY_TENSOR, "value_index", "consumers", "set_shape"),
-    Variable: (*_OF_ANY_TENSOR, "trainable", "initial_value", "initializer", "value"),
-    Operation: ("name", "type", "device", "graph"),
-    Graph: ("get_operations", "get_operation_by_name", "get_tensor_by_name", "finalize", "finalized"),
+    Variable: (*_OF_ANY_TENSOR, *_UPDATES, "trainable", "initial_value", "initializer", "value", "initialized_value"),
+    Operation: ("name", "type", "device", "graph", *_EDGES, "node_def", "op_def", "get_attr", "run"),
+    Graph: (*_FINDING, "finalize", "finalized", "as_default", "as_graph_def"),
+    OpDef: ("name",),
     Shape: ("ndims", "as_list", "num_elements"),
     Dimension: ("value",),
     DType: ("name", "base_dtype"),
-}
-
-# The class that holds the rest.
-_ADDED: dict[type, Callable[[Any], object]] = {
-    Tensor: methods.OfTensor,
-    Variable: methods.OfVariable,
-    Operation: methods.OfOperation,
-    Graph: methods.OfGraph,
 }
 
 
 def attribute_names(value: object) -> list[str]:
     if isinstance(value, Namespace):
         return names_under(value.path)
-    added = getattr(_ADDED.get(type(value)), "MEMBERS", ())
-    return [*_own_names(value), *added, *host.member_names(value)]
+    return [*_own_names(value), *host.member_names(value)]
 
 
 def _own_names(value: object) -> tuple[str, ...]:
-    return _OWN.get(type(value)) or getattr(value, "MEMBERS", ())
+    return _REACHABLE.get(type(value)) or getattr(value, "MEMBERS", ())
 
 
 def get_attribute(machine: Machine, value: object, name: str, span: Span) -> Any:
-    added = _ADDED.get(type(value))
     if name in _own_names(value):
         found = getattr(value, name)
-    elif added and name in getattr(added, "MEMBERS", ()):
-        found = getattr(added(value), name)
+        found = list(found) if name in _EDGES and isinstance(found, tuple) else for_programs(found)
     elif isinstance(value, Namespace) or _own_names(value):
         found = machine.library.get(f"{value.path}.{name}") if isinstance(value, Namespace) else MISSING
         if found is MISSING:
@@ -70,7 +63,7 @@ def get_attribute(machine: Machine, value: object, name: str, span: Span) -> Any
             raise unknown_attribute(value, name, attribute_names(value), span)
     else:
         found = host.member(value, name)
-    return LibraryFunction(machine.context, name, found) if isinstance(found, _PYTHON_FUNCTIONS) else found
+    return LibraryFunction(name, found) if isinstance(found, _PYTHON_FUNCTIONS) else found
 
 
 def _attribute(scope: Scope, node: Node) -> Code:

@@ -8,7 +8,7 @@ from typing import Any
 
 from tfsh import limits
 from tfsh.errors import LimitError, TfshAttributeError, TfshError, TfshTypeError
-from tfsh.lang.arguments import check_call
+from tfsh.graph.arguments import check_call
 from tfsh.lang.blame import Operand, blame_call
 from tfsh.lang.functions import LibraryFunction
 from tfsh.lang.literals import as_dict, items
@@ -49,7 +49,7 @@ class UserFunction:
         finally:
             machine.call_depth -= 1
             # A `cond` that called this function goes on building, at its own place in the program.
-            context.site = context.graph.site = site
+            context.site = site
             files.folder, files.by_lesson = folder, by_lesson
 
     def _frame(self, values: tuple[Any, ...], options: dict[str, Any]) -> Frame:
@@ -196,7 +196,7 @@ def _as_function(scope: Scope, head: Node, value: Any) -> LibraryFunction:
         from tfsh.lang.hints.names import not_callable
 
         raise not_callable(scope.span(head), value)
-    return LibraryFunction(scope.machine.context, scope.span(head).text, value)
+    return LibraryFunction(scope.span(head).text, value)
 
 
 RULES: dict[str, Rule] = {"call": _call, "lambda": _lambda}

@@ -9,7 +9,7 @@ from typing import Any
 
 from tfsh import limits
 from tfsh.errors import TfshError, TfshNameError
-from tfsh.lang.arguments import check_call, signature_of
+from tfsh.graph.arguments import check_call, signature_of
 from tfsh.lang.blame import blame, blame_call
 from tfsh.lang.calls import options_of
 from tfsh.lang.literals import fixed
@@ -56,7 +56,7 @@ def _with_values(scope: Scope, node: Node) -> Code:
 
     def code(frame: Frame) -> None:
         values, options = [operand(frame) for operand in operands], named(frame)
-        scope.machine.context.site = scope.machine.context.graph.site = span
+        scope.machine.context.site = span
         try:
             _perform(scope, word.text, values, options, spelled)
         except TfshError as error:

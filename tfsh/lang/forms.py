@@ -14,10 +14,9 @@ from tfsh.lang.functions import LibraryFunction
 from tfsh.lang.scope import Code, Frame, Rule, Scope
 from tfsh.lang.syntax.tree import Node
 from tfsh.ops.core import sources
-from tfsh.runtime.context import Context
 
 # Makes the node from the values before the TYPE, and from the options with the TYPE among them.
-_Builder = Callable[[Context, list[Any], dict[str, Any]], Any]
+_Builder = Callable[[list[Any], dict[str, Any]], Any]
 
 
 def _form(build: _Builder) -> Rule:
@@ -35,7 +34,7 @@ def _form(build: _Builder) -> Rule:
                 for key in typed.keys() & options.keys():
                     message = f"the {key} is given twice: in the TYPE, and as `{key}=`"
                     raise TfshTypeError("bad-argument", message, help=f"leave out `{key}=`")
-                return build(context, values, typed | options)
+                return build(values, typed | options)
             except TfshError as error:
                 blame_call(error, span, zip(written, values, strict=True))
                 raise
@@ -45,27 +44,25 @@ def _form(build: _Builder) -> Rule:
     return rule
 
 
-def _const(context: Context, values: list[Any], options: dict[str, Any]) -> Any:
-    return LibraryFunction(context, "const", sources.constant)(*values, **options)
+def _const(values: list[Any], options: dict[str, Any]) -> Any:
+    return LibraryFunction("const", sources.constant)(*values, **options)
 
 
-def _placeholder(context: Context, values: list[Any], options: dict[str, Any]) -> Any:
-    return LibraryFunction(context, "placeholder", sources.placeholder)(**options)
+def _placeholder(values: list[Any], options: dict[str, Any]) -> Any:
+    return LibraryFunction("placeholder", sources.placeholder)(**options)
 
 
-def _var(context: Context, values: list[Any], options: dict[str, Any]) -> Any:
-    from tfsh.library.variables import variable
-
+def _var(values: list[Any], options: dict[str, Any]) -> Any:
     (value,), shape = values, options.pop("shape", None)
     if shape is not None and not isinstance(value, Tensor | Variable):
-        value = _const(context, values, {"dtype": options.get("dtype"), "shape": shape})
+        value = _const(values, {"dtype": options.get("dtype"), "shape": shape})
     elif shape is not None and not value.shape.fits(as_shape(shape)):
         raise TfshValueError(
             "shape-mismatch",
             f"the variable is to have the shape {as_shape(shape).text}, but its first value has {value.shape.text}",
             help="leave the shape out, since a variable takes that of its first value",
         ).about(value, f"is {value.type_text}")
-    return LibraryFunction(context, "var", variable)(value, **options)
+    return LibraryFunction("var", Variable)(value, **options)
 
 
 RULES: dict[str, Rule] = {"const": _form(_const), "placeholder": _form(_placeholder), "var": _form(_var)}

@@ -7,22 +7,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from tfsh.catalog import Constant, Function, gather
-from tfsh.graph import dtypes
 from tfsh.lang.functions import LibraryFunction
-from tfsh.runtime.context import Context
+from tfsh.tf import names
 
 MISSING: Any = object()
 OPTIONAL_PREFIXES = ("nn.", "math.", "train.", "test.")
 
-_PACKAGES = (
-    "tfsh.ops",
-    "tfsh.library",
-    "tfsh.runtime.functions",
-    "tfsh.runtime.config",
-    "tfsh.formats.events",
-    "tfsh.formats.datasets",
-    "tfsh.lang.host",
-)
+_HOST_MODULES = ("tfsh.formats.datasets", "tfsh.lang.host")
 
 
 class Namespace:
@@ -40,15 +31,16 @@ class Namespace:
 @functools.cache
 def entries() -> tuple[Function | Constant, ...]:
     """Every function and constant, once each."""
-    return (*gather(Function, *_PACKAGES), *gather(Constant, *_PACKAGES))
+    found = (*names.entries(), *gather(Function, *_HOST_MODULES), *gather(Constant, *_HOST_MODULES))
+    return tuple({id(entry): entry for entry in found}.values())
 
 
 @functools.cache
 def table() -> Mapping[str, Function | Constant]:
     """Everything by its whole path: ``tf.nn.relu``, ``tf.relu``, ``np.zeros``, ``builtins.len``."""
-    found: dict[str, Function | Constant] = {f"tf.{each.name}": Constant(each.name, each) for each in dtypes.ALL}
+    found: dict[str, Function | Constant] = {f"tf.{path}": entry for path, entry in names.tree().items()}
     for entry in entries():
-        for path in entry.paths if isinstance(entry, Function) else (entry.path,):
+        for path in entry.paths:
             found[path if path.startswith(("np.", "builtins.")) else f"tf.{path}"] = entry
     for path, entry in list(found.items()):
         for prefix in OPTIONAL_PREFIXES:
@@ -79,10 +71,9 @@ def names_under(path: str) -> list[str]:
 
 
 class Library:
-    """The table as one workspace sees it, with functions that know its context."""
+    """The table's values, as a program holds them."""
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self) -> None:
         self._by_name: dict[str, Any] = {}
         self._by_entry: dict[int, LibraryFunction] = {}
 
@@ -97,5 +88,5 @@ class Library:
             return MISSING if entry is None else entry.value
         if id(entry) not in self._by_entry:
             name = entry.paths[0].removeprefix("builtins.")
-            self._by_entry[id(entry)] = LibraryFunction(self._context, name, entry.call, entry)
+            self._by_entry[id(entry)] = LibraryFunction(name, entry.call, entry)
         return self._by_entry[id(entry)]

@@ -39,7 +39,7 @@ class Machine:
         self.commands = commands
         self.workspace = workspace  # only handed on, to commands
         self.listener = StatementListener()
-        self.library = Library(context)
+        self.library = Library()
         self.names: dict[str, Any] = {}
         self.earlier: dict[str, Any] = {}  # what the names bound by the statement under way held before it
         self.failed_inputs: deque[Source] = deque(maxlen=10)  # to say why a name in them is not bound

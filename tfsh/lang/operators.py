@@ -39,16 +39,15 @@ def binary(scope: Scope, symbol: str, left: Node, right: Node, *, in_place: bool
     """The function that applies one operator of the program to the values of `left` and `right`."""
     span = Span(scope.source, left.start, right.end)
     on_host = host.IN_PLACE[symbol] if in_place else _HOST_ONLY.get(symbol) or host.BINARY[symbol]
-    builds = symbol not in _HOST_ONLY
+    builds, context = symbol not in _HOST_ONLY, scope.machine.context
 
     def apply(a: Any, b: Any) -> Any:
         if (type(a) in _SYMBOLIC or type(b) in _SYMBOLIC) and builds and not _stays_on_host(symbol, a, b):
-            graph = (a if type(a) in _SYMBOLIC else b).graph
-            graph.site = span
+            context.site = span
             try:
                 if type(a) is not type(b):
                     limits.check_nesting(b if type(a) in _SYMBOLIC else a)
-                return nodes.binary(graph, symbol, a, b)
+                return nodes.binary(symbol, a, b)
             except TfshError as error:
                 blame(error, span, [(left, a), (right, b)])
                 raise
@@ -117,8 +116,8 @@ def _unary(scope: Scope, node: Node) -> Code:
         try:
             if type(value) not in _SYMBOLIC or symbol == "+":
                 return on_host(value)
-            value.graph.site = span
-            return nodes.unary(value.graph, symbol, value)
+            scope.machine.context.site = span
+            return nodes.unary(symbol, value)
         except TfshError as error:
             blame(error, span, [(node.children[1], value)])
             raise
@@ -182,12 +181,10 @@ def item_getter(scope: Scope, node: Node) -> Binary:
 
     def get(container: Any, key: Any) -> Any:
         if type(container) in _SYMBOLIC:
-            from tfsh.ops.arrays.indexing import subscript
-
-            container.graph.site = span
+            scope.machine.context.site = span
             try:
                 limits.check_nesting(key)
-                return subscript(container.graph, container, key)
+                return container[key]
             except TfshError as error:
                 blame(error, span, zip(node.children, (container, key), strict=True))
                 raise

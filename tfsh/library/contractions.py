@@ -8,9 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import TfshValueError
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.graph.shapes import Shape, Size
 from tfsh.graph.wording import shown
@@ -20,6 +19,7 @@ from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_value
 from tfsh.ops.core.older_names import either_name
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import checked_axis
 from tfsh.ops.linalg import factorizations
 from tfsh.ops.math import arithmetic, matrices, unary
@@ -28,7 +28,6 @@ from tfsh.ops.math.reductions import reduce_max, reduce_prod, reduce_sum
 
 @function("norm", "linalg.norm", example="run norm([3.0, 4.0])\nrun norm([[3.0, 4.0], [1.0, -1.0]], 1, axis=1)")
 def norm(
-    g: Graph,
     tensor: Any,
     ord: Any = "euclidean",
     axis: Any = None,
@@ -43,21 +42,21 @@ def norm(
     keep = bool(either_name(keepdims=keepdims, keep_dims=keep_dims))
     is_matrix = isinstance(axis, list | tuple) and len(axis) == 2
     _check_norm(ord, axis, is_matrix)
-    with g.name_scope(name, "norm") as scope:
-        x = convert(g, tensor)
-        seeds.spare(g, 0 if keep else 1)
+    with name_scope(name, "norm") as scope:
+        x = convert(tensor)
+        seeds.spare(0 if keep else 1)
         if ord in ("euclidean", "fro") or (ord == 2 and not is_matrix):
-            return unary.sqrt(g, reduce_sum(g, unary.square(g, x), axis, keep), scope)
+            return unary.sqrt(reduce_sum(unary.square(x), axis, keep), scope)
         if is_matrix and ord == 2:
-            return _largest_singular_value(g, x, axis, keep)
-        x = unary.abs_(g, x)
+            return _largest_singular_value(x, axis, keep)
+        x = unary.abs_(x)
         if is_matrix:
-            x = reduce_sum(g, x, axis[0 if ord == 1 else 1], keepdims=True)
+            x = reduce_sum(x, axis[0 if ord == 1 else 1], keepdims=True)
         if is_matrix or ord == math.inf:
-            return reduce_max(g, x, axis, keep, scope)
+            return reduce_max(x, axis, keep, scope)
         if ord == 1:
-            return reduce_sum(g, x, axis, keep, scope)
-        return arithmetic.pow_(g, reduce_sum(g, arithmetic.pow_(g, x, ord), axis, keep), 1 / ord, scope)
+            return reduce_sum(x, axis, keep, scope)
+        return arithmetic.pow_(reduce_sum(arithmetic.pow_(x, ord), axis, keep), 1 / ord, scope)
 
 
 def _check_norm(ord: Any, axis: Any, is_matrix: bool) -> None:
@@ -75,13 +74,13 @@ def _check_norm(ord: Any, axis: Any, is_matrix: bool) -> None:
         raise TfshValueError("bad-argument", message, help=f"use {choices}")
 
 
-def _largest_singular_value(g: Graph, x: Tensor, axes: Any, keep: bool) -> Tensor:
-    side = _split_axes(g, x, list(axes))
-    stretches = build(g, factorizations.SVD, _arranged(g, x, side.free, side.summed), compute_uv=False)[0]
-    largest = reduce_max(g, stretches, -1)
+def _largest_singular_value(x: Tensor, axes: Any, keep: bool) -> Tensor:
+    side = _split_axes(x, list(axes))
+    stretches = build(factorizations.SVD, _arranged(x, side.free, side.summed), compute_uv=False)[0]
+    largest = reduce_max(stretches, -1)
     if not keep:
         return largest
-    return shapes.reshape(g, largest, shapes.shape(g, reduce_max(g, x, list(axes), keepdims=True)))
+    return shapes.reshape(largest, shapes.shape(reduce_max(x, list(axes), keepdims=True)))
 
 
 class _Side(NamedTuple):
@@ -94,58 +93,58 @@ class _Side(NamedTuple):
     def sizes(self, axes: list[int] | Tensor) -> tuple[Size, ...] | None:
         return None if isinstance(axes, Tensor) else tuple(self.tensor.shape.as_list()[axis] for axis in axes)
 
-    def sizes_in_run(self, g: Graph, axes: list[int] | Tensor) -> Tensor:
-        return gathers.gather(g, shapes.shape(g, self.tensor), _indices(axes))
+    def sizes_in_run(self, axes: list[int] | Tensor) -> Tensor:
+        return gathers.gather(shapes.shape(self.tensor), _indices(axes))
 
 
 def _indices(axes: list[int] | Tensor) -> Any:
     return axes if isinstance(axes, Tensor) else np.array(axes, np.int32)
 
 
-def _split_axes(g: Graph, x: Tensor, axes: list[int]) -> _Side:
+def _split_axes(x: Tensor, axes: list[int]) -> _Side:
     rank = x.shape.ndims
     if rank is None:
-        count = shapes.rank(g, x)
-        summed = arithmetic.mod(g, _indices(axes), count)
-        return _Side(x, build(g, sets.LIST_DIFF, ranges.range_(g, count), summed)[0], summed)
+        count = shapes.rank(x)
+        summed = arithmetic.mod(_indices(axes), count)
+        return _Side(x, build(sets.LIST_DIFF, ranges.range_(count), summed)[0], summed)
     chosen = [checked_axis(axis, rank, x) for axis in axes]
     if len(set(chosen)) < len(chosen):
         raise TfshValueError("bad-axis", f"the axes {axes} name one axis twice", help="name each axis once")
     return _Side(x, [axis for axis in range(rank) if axis not in chosen], chosen)
 
 
-def _arranged(g: Graph, x: Tensor, first: list[int] | Tensor, last: list[int] | Tensor) -> Tensor:
+def _arranged(x: Tensor, first: list[int] | Tensor, last: list[int] | Tensor) -> Tensor:
     if isinstance(first, Tensor) or isinstance(last, Tensor):
-        return arranging.transpose(g, x, joins.concat(g, [first, last], 0))
-    return x if first + last == sorted(first + last) else arranging.transpose(g, x, first + last)
+        return arranging.transpose(x, joins.concat([first, last], 0))
+    return x if first + last == sorted(first + last) else arranging.transpose(x, first + last)
 
 
-def _reshaped(g: Graph, x: Tensor, sizes: tuple[Size, ...] | None, in_run: Callable[[], Any]) -> Tensor:
+def _reshaped(x: Tensor, sizes: tuple[Size, ...] | None, in_run: Callable[[], Any]) -> Tensor:
     """Reshape by constants where -1 can stand for all that is unknown."""
     if sizes is not None and (None not in sizes or (sizes.count(None) == 1 and 0 not in sizes)):
-        return shapes.reshape(g, x, _indices([-1 if size is None else size for size in sizes]))
-    result = shapes.reshape(g, x, in_run())
+        return shapes.reshape(x, _indices([-1 if size is None else size for size in sizes]))
+    result = shapes.reshape(x, in_run())
     result.set_shape(Shape(sizes))
     return result
 
 
-def _as_matrix(g: Graph, side: _Side, rows: list[int] | Tensor, columns: list[int] | Tensor) -> Tensor:
-    x, groups = _arranged(g, side.tensor, rows, columns), (rows, columns)
+def _as_matrix(side: _Side, rows: list[int] | Tensor, columns: list[int] | Tensor) -> Tensor:
+    x, groups = _arranged(side.tensor, rows, columns), (rows, columns)
     if all(isinstance(axes, list) and len(axes) == 1 for axes in groups):
         return x
     sizes = tuple(Shape(side.sizes(axes)).num_elements() for axes in groups)
-    return _reshaped(g, x, sizes, lambda: [reduce_prod(g, side.sizes_in_run(g, axes)) for axes in groups])
+    return _reshaped(x, sizes, lambda: [reduce_prod(side.sizes_in_run(axes)) for axes in groups])
 
 
 @function("tensordot", "linalg.tensordot", example="run tensordot(ones([2, 3, 4]), ones([4, 5]), 1)[0]")
-def tensordot(g: Graph, a: Any, b: Any, axes: Any, name: str | None = None) -> Tensor:
+def tensordot(a: Any, b: Any, axes: Any, name: str | None = None) -> Tensor:
     """Multiply two tensors and sum over some of their axes: matmul for any rank.
 
     axes=n pairs the last n axes of `a` with the first n of `b`. axes=[[0, 2], [1, 0]] lists them for each.
     """
-    with g.name_scope(name, "Tensordot"):
-        a, b = convert(g, a, "a"), convert(g, b, "b")
-        left, right = (_split_axes(g, x, each) for x, each in zip((a, b), _paired_axes(g, a, axes), strict=True))
+    with name_scope(name, "Tensordot"):
+        a, b = convert(a, "a"), convert(b, "b")
+        left, right = (_split_axes(x, each) for x, each in zip((a, b), _paired_axes(a, axes), strict=True))
         inner_a, inner_b = Shape(left.sizes(left.summed)), Shape(right.sizes(right.summed))
         if len({inner_a.num_elements(), inner_b.num_elements()} - {None}) > 1:
             message = (
@@ -154,23 +153,23 @@ def tensordot(g: Graph, a: Any, b: Any, axes: Any, name: str | None = None) -> T
             error = TfshValueError("matmul-sizes", message, help="choose axes whose sizes agree")
             raise error.about(a, f"is {a.shape.text}").about(b, f"is {b.shape.text}")
         open_shapes = sum(x.shape.sizes is None for x in (a, b))
-        with seeds.counted_as(g, None if None in (a.shape.ndims, b.shape.ndims) else (11, 25, 36)[open_shapes]):
-            return _product(g, left, right)
+        with seeds.counted_as(None if None in (a.shape.ndims, b.shape.ndims) else (11, 25, 36)[open_shapes]):
+            return _product(left, right)
 
 
-def _product(g: Graph, left: _Side, right: _Side) -> Tensor:
-    rows, columns = _as_matrix(g, left, left.free, left.summed), _as_matrix(g, right, right.summed, right.free)
-    product = matrices.matmul(g, rows, columns)
+def _product(left: _Side, right: _Side) -> Tensor:
+    rows, columns = _as_matrix(left, left.free, left.summed), _as_matrix(right, right.summed, right.free)
+    product = matrices.matmul(rows, columns)
     front, back = left.sizes(left.free), right.sizes(right.free)
     if front is not None and back is not None and len(front) == len(back) == 1:
         return product
     sizes = None if front is None or back is None else front + back
-    return _reshaped(g, product, sizes, lambda: joins.concat(g, [x.sizes_in_run(g, x.free) for x in (left, right)], 0))
+    return _reshaped(product, sizes, lambda: joins.concat([x.sizes_in_run(x.free) for x in (left, right)], 0))
 
 
-def _paired_axes(g: Graph, a: Tensor, axes: Any) -> list[list[int]]:
+def _paired_axes(a: Tensor, axes: Any) -> list[list[int]]:
     if isinstance(axes, Tensor | Variable):
-        axes = static_value(convert(g, axes))
+        axes = static_value(convert(axes))
     if isinstance(axes, np.ndarray | np.integer):
         axes = axes.tolist()
     if isinstance(axes, int) and 0 <= axes <= (axes if a.shape.ndims is None else a.shape.ndims):

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
 from tfsh.graph.structures import check_alike, flatten, pack
 from tfsh.graph.wording import counted, shown
@@ -15,11 +14,11 @@ from tfsh.ops.control.branches import SWITCH, Branch, merge
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert, spelling
 from tfsh.ops.core.plumbing import identity
+from tfsh.ops.core.scopes import colocate_with, control_dependencies, name_scope
 
 
 @function("cond", example=SWITCH.example)
 def cond(
-    g: Graph,
     pred: Any,
     true_fn: Callable[[], Any] | None = None,
     false_fn: Callable[[], Any] | None = None,
@@ -34,16 +33,16 @@ def cond(
     not taken. A node that was built outside the functions runs whichever branch uses it.
     """
     true_fn, false_fn = _one_of("true_fn", true_fn, fn1), _one_of("false_fn", false_fn, fn2)
-    with g.name_scope(name, "cond"):
-        when_true, when_false = _branches(g, pred)
-        true_result, true_tensors = _build_branch(g, when_true, true_fn, strict)
-        false_result, false_tensors = _build_branch(g, when_false, false_fn, strict)
+    with name_scope(name, "cond"):
+        when_true, when_false = _branches(pred)
+        true_result, true_tensors = _build_branch(when_true, true_fn, strict)
+        false_result, false_tensors = _build_branch(when_false, false_fn, strict)
         message = "the branches of a cond must match, and true_fn gives {} where false_fn gives {}"
         check_alike(true_result, false_result, message, "return the same number of values from both, bracketed alike")
         pairs = list(zip(false_tensors, true_tensors, strict=True))
         for pair in pairs:
             _check_dtypes(*pair)
-        merged = pack(true_result, [merge(g, pair) for pair in pairs])
+        merged = pack(true_result, [merge(pair) for pair in pairs])
         return merged if strict else _unwrapped(merged)
 
 
@@ -79,21 +78,21 @@ def checked_function(owner: str, parameter: str, value: Any, sample: str, count:
     )
 
 
-def _branches(g: Graph, pred: Any) -> tuple[Branch, Branch]:
+def _branches(pred: Any) -> tuple[Branch, Branch]:
     if isinstance(pred, bool):
         message = "cond chooses during a run, and this condition is a host value that is known now"
         raise TfshTypeError("bad-argument", message, help="use `if`, or pass a tensor such as `const true`")
-    if_false, if_true = build(g, SWITCH, pred.ref if isinstance(pred, Variable) else pred, pred)
-    true_pivot, false_pivot = identity(g, if_true, "switch_t").op, identity(g, if_false, "switch_f").op
-    pred = identity(g, pred, "pred_id")
+    if_false, if_true = build(SWITCH, pred.ref if isinstance(pred, Variable) else pred, pred)
+    true_pivot, false_pivot = identity(if_true, "switch_t").op, identity(if_false, "switch_f").op
+    pred = identity(pred, "pred_id")
     for op in (if_true.op, true_pivot, false_pivot, pred.op):
         op.fetchable = False
-    when_true, when_false = Branch(g, pred, True, true_pivot), Branch(g, pred, False, false_pivot)
+    when_true, when_false = Branch(pred, True, true_pivot), Branch(pred, False, false_pivot)
     when_true.sibling, when_false.sibling = when_false, when_true
     return when_true, when_false
 
 
-def _build_branch(g: Graph, branch: Branch, call: Callable[[], Any], strict: bool) -> tuple[Any, list[Tensor]]:
+def _build_branch(branch: Branch, call: Callable[[], Any], strict: bool) -> tuple[Any, list[Tensor]]:
     """What the function returns, and a tensor inside the branch for each leaf of that."""
     with branch.entered():
         result = call()
@@ -105,17 +104,16 @@ def _build_branch(g: Graph, branch: Branch, call: Callable[[], Any], strict: boo
                 help="return a tensor from each branch, or no_op() from both",
             )
         tensors = [
-            _after(g, branch, leaf) if isinstance(leaf, Operation) else branch.result(convert(g, leaf))
-            for leaf in leaves
+            _after(branch, leaf) if isinstance(leaf, Operation) else branch.result(convert(leaf)) for leaf in leaves
         ]
     return result if strict else _unwrapped(result), tensors
 
 
-def _after(g: Graph, branch: Branch, op: Operation) -> Tensor:
+def _after(branch: Branch, op: Operation) -> Tensor:
     """An operation has no value to merge, so its branch gives the condition once the operation has run."""
     assert branch.pivot is not None
-    with g.colocate_with(branch.pivot), g.control_dependencies([op]):
-        return identity(g, branch.pivot.outputs[0], "control_dependency")
+    with colocate_with(branch.pivot), control_dependencies([op]):
+        return identity(branch.pivot.outputs[0], "control_dependency")
 
 
 def _unwrapped(result: Any) -> Any:

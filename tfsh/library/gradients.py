@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import TfshError, TfshLookupError, TfshTypeError, TfshValueError
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
+from tfsh.graph.current import default_graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT
 from tfsh.graph.scopes import Within
@@ -20,12 +20,12 @@ from tfsh.ops.control.frames import no_gradient_through_loop
 from tfsh.ops.core import sources
 from tfsh.ops.core.conversion import convert, spelling
 from tfsh.ops.core.folding import MEASURING
+from tfsh.ops.core.scopes import colocate_with, name_scope
 from tfsh.ops.math import arithmetic
 
 
 @function("gradients", example="x = placeholder f32[]\nslope = gradients(x * x + 3 * x, x)[0]\nrun slope feed x=2")
 def gradients(
-    g: Graph,
     ys: Any,
     xs: Any,
     grad_ys: Any = None,
@@ -44,22 +44,22 @@ def gradients(
     """
     if unconnected_gradients not in ("none", "zero"):
         raise TfshValueError("bad-argument", "unconnected_gradients has two choices", help='use "none" or "zero"')
-    with g.name_scope(name, "gradients"), Within(g.scopes, None, is_gradient=True):
-        results = [convert(g, y, "y") for y in _as_list(ys)]
-        inputs, stops = _sources(g, xs), _sources(g, [] if stop_gradients is None else stop_gradients)
+    with name_scope(name, "gradients"), Within(default_graph().scopes, None, is_gradient=True):
+        results = [convert(y, "y") for y in _as_list(ys)]
+        inputs, stops = _sources(xs), _sources([] if stop_gradients is None else stop_gradients)
         weights = [None] * len(results) if grad_ys is None else _as_list(grad_ys)
         if len(weights) != len(results):
             message = f"there are {len(results)} ys and {len(weights)} grad_ys"
             raise TfshValueError("bad-argument", message, help="give one weight for each y, or leave grad_ys out")
         for y in results:
-            g.check_member(y)
-        walk = _Backward(g, results, inputs, stops, colocate_gradients_with_ops)
+            default_graph().check_member(y)
+        walk = _Backward(results, inputs, stops, colocate_gradients_with_ops)
         for y, weight in zip(results, weights, strict=True):
             walk.start(y, weight)
         walk.run()
         found = [walk.total(x) for x in inputs]
         if unconnected_gradients == "zero":
-            return [dx or fills.zeros_like(g, x) for x, dx in zip(inputs, found, strict=True)]
+            return [fills.zeros_like(x) if dx is None else dx for x, dx in zip(inputs, found, strict=True)]
         return found
 
 
@@ -67,20 +67,20 @@ def _as_list(value: Any) -> list[Any]:
     return list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _sources(g: Graph, xs: Any) -> list[Tensor]:
-    tensors = [x.ref if isinstance(x, Variable) else convert(g, x, "x") for x in _as_list(xs)]
+def _sources(xs: Any) -> list[Tensor]:
+    tensors = [x.ref if isinstance(x, Variable) else convert(x, "x") for x in _as_list(xs)]
     for tensor in tensors:
-        g.check_member(tensor)
+        default_graph().check_member(tensor)
     return tensors
 
 
 class _Backward:
     """One walk from `ys` back to `xs`. It builds only for the tensors that carry a gradient from one to the other."""
 
-    def __init__(self, g: Graph, ys: list[Tensor], xs: list[Tensor], stops: list[Tensor], colocate: bool) -> None:
-        self.g = g
+    def __init__(self, ys: list[Tensor], xs: list[Tensor], stops: list[Tensor], colocate: bool) -> None:
+        self.scopes = default_graph().scopes
         self.colocate = colocate
-        self.home = region_of(g.scopes.flow)  # the branch or loop in which the gradient is asked for
+        self.home = region_of(self.scopes.flow)  # the branch or loop in which the gradient is asked for
         self.stopped = {tensor.op for tensor in stops}
         self.ops = _between(ys, xs, self.stopped)
         self.wanted = {x for x in xs if x.dtype.is_floating}
@@ -98,23 +98,21 @@ class _Backward:
     def _beside(self, op: Operation) -> Within[None]:
         """A node's gradient is built in that node's branch, so that it is skipped whenever the node is."""
         is_outside = self.home is not None and not self.home.contains(op.flow)
-        return Within(self.g.scopes, None, flow=self.home if is_outside else op.flow)
+        return Within(self.scopes, None, flow=self.home if is_outside else op.flow)
 
     def start(self, y: Tensor, weight: Any) -> None:
         """A result changes one for one with itself."""
         if y not in self.wanted:
             return
-        g = self.g
         with self._beside(y.op):
             if weight is not None:
-                self.parts[y].append(_checked_weight(convert(g, weight, "grad_y", preferred=y.dtype.base_dtype), y))
+                self.parts[y].append(_checked_weight(convert(weight, "grad_y", preferred=y.dtype.base_dtype), y))
             elif y.shape.sizes is None:
-                self.parts[y].append(fills.ones_like(g, y, name="grad_y"))
+                self.parts[y].append(fills.ones_like(y, name="grad_y"))
             else:
-                self.parts[y].append(sources.constant(g, 1, y.dtype, y.shape, name="grad_y"))
+                self.parts[y].append(sources.constant(1, y.dtype, y.shape, name="grad_y"))
 
     def run(self) -> None:
-        g = self.g
         for op in reversed(self.ops):
             if not any(tensor in self.parts for tensor in op.outputs):
                 continue
@@ -124,21 +122,21 @@ class _Backward:
                 continue
             if op.op_def.gradient is None:
                 raise _undefined(op)
-            with self._beside(op), g.colocate_with(op) if self.colocate else Within(g.scopes, None):
+            with self._beside(op), colocate_with(op) if self.colocate else Within(self.scopes, None):
                 dys = [self.total(tensor) for tensor in op.outputs]
-                with g.name_scope(f"{op.name}_grad"):
+                with name_scope(f"{op.name}_grad"):
                     self._pass_back(op, served, dys)
 
     def _pass_back(self, op: Operation, served: list[int], dys: list[Tensor | None]) -> None:
         rules: Any = op.op_def.gradient
         if op.op_def.role == "switch" and isinstance(op.flow, Branch) and op.flow.contains(self.home):
             # Asked for inside this very branch, the gradient has no other side to merge with.
-            rules = (lambda g, op, *dy: dy[op.flow.side],)
+            rules = (lambda op, *dy: dy[op.flow.side],)
         if op.op_def.is_list(op.op_def.outputs[0]):  # The pieces' gradients are joined, so none may be missing.
-            dys = [fills.zeros_like(self.g, y) if dy is None else dy for y, dy in zip(op.outputs, dys, strict=True)]
-        together = rules(self.g, op, *dys) if callable(rules) else None
+            dys = [fills.zeros_like(y) if dy is None else dy for y, dy in zip(op.outputs, dys, strict=True)]
+        together = rules(op, *dys) if callable(rules) else None
         for index in served:
-            x, dx = op.inputs[index], rules[index](self.g, op, *dys) if together is None else together[index]
+            x, dx = op.inputs[index], rules[index](op, *dys) if together is None else together[index]
             if dx is not None:
                 dx.set_shape(x.shape)
                 self.parts[x].append(dx)
@@ -147,7 +145,7 @@ class _Backward:
         """A tensor that is used several times gets the sum of what each use passes back."""
         parts = self.parts.get(tensor)
         if parts and len(parts) > 1:
-            parts[:] = [arithmetic.add_n(self.g, parts)]
+            parts[:] = [arithmetic.add_n(parts)]
         return parts[0] if parts else None
 
 
@@ -200,7 +198,7 @@ def _checked_weight(weight: Tensor, y: Tensor) -> Tensor:
         message = f"the weight of {y.label} is {weight.dtype.name}, and must be {y.dtype.base_dtype.name}"
         raise TfshTypeError("dtype-mismatch", message, help=f"write cast({spelling(weight)}, {y.dtype.short})")
     if weight.shape.ndims == 0 and y.shape.ndims != 0:
-        return arithmetic.multiply(y.graph, weight, fills.ones_like(y.graph, y))
+        return weight * fills.ones_like(y)
     if not weight.shape.fits(y.shape):
         message = f"the weight of {y.label} has the shape {weight.shape.text}, and must have {y.shape.text}"
         raise TfshValueError("shape-mismatch", message, help=f"multiply it by ones_like({spelling(y)})")

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+import re
 from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function, usual_path
+from tfsh.catalog import usual_path
 from tfsh.errors import TfshTypeError, TfshValueError
+from tfsh.graph.calls import builds, function
 from tfsh.graph.dtypes import DType, as_dtype, float32
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import as_shape
 from tfsh.graph.wording import shown
@@ -27,18 +27,19 @@ _TRUNCATED_DEVIATION = 0.87962566103423978
 class Initializer:
     """Calling it with a shape builds the nodes of an initial value."""
 
-    __slots__ = ("dtype", "name", "recipe")
-
-    def __init__(self, name: str, dtype: Any, recipe: Callable[[Graph, Any, DType], Tensor]) -> None:
-        self.name = name
+    def __init__(self, dtype: Any = float32) -> None:
         self.dtype = as_dtype(dtype)
-        self.recipe = recipe
 
-    def __call__(self, g: Graph, shape: Any, dtype: Any = None, partition_info: None = None) -> Tensor:
-        return self.recipe(g, shape, self.dtype if dtype is None else as_dtype(dtype))
+    @builds
+    def __call__(self, shape: Any, dtype: Any = None, partition_info: None = None) -> Tensor:
+        return self._build(shape, self.dtype if dtype is None else as_dtype(dtype))
+
+    def _build(self, shape: Any, dtype: DType) -> Tensor:
+        raise NotImplementedError
 
     def __repr__(self) -> str:
-        return f"<{self.name} initializer>"
+        words = re.findall("[A-Z][a-z]*", type(self).__name__.removesuffix("Initializer"))
+        return f"<{'_'.join(words).lower()} initializer>"
 
 
 def _example(initializer: str) -> str:
@@ -54,29 +55,37 @@ def _floating(dtype: Any) -> DType:
 
 
 @function("zeros_initializer", "initializers.zeros", example=_example("zeros_initializer()"))
-def zeros_initializer(dtype: Any = float32) -> Initializer:
+class Zeros(Initializer):
     """Starts every element at 0, as is usual for a bias."""
-    return Initializer("zeros", dtype, fills.zeros)
+
+    def _build(self, shape: Any, dtype: DType) -> Tensor:
+        return fills.zeros(shape, dtype)
 
 
 @function("ones_initializer", "initializers.ones", example=_example("ones_initializer()"))
-def ones_initializer(dtype: Any = float32) -> Initializer:
+class Ones(Initializer):
     """Starts every element at 1."""
-    return Initializer("ones", dtype, fills.ones)
+
+    def _build(self, shape: Any, dtype: DType) -> Tensor:
+        return fills.ones(shape, dtype)
 
 
 @function("constant_initializer", "initializers.constant", example=_example("constant_initializer(0.1)"))
-def constant_initializer(value: Any = 0, dtype: Any = float32, verify_shape: bool = False) -> Initializer:
+class ConstantInitializer(Initializer):
     """Starts from a host value. If it lists too few elements, the last one fills the rest."""
-    if not (np.isscalar(value) or isinstance(value, list | tuple | np.ndarray)):
-        raise TfshTypeError(
-            "bad-argument",
-            f"constant_initializer takes a host value, not {shown(value)}",
-            help='a tensor is an initializer as it is: get_variable("w", initializer=t)',
-        )
-    return Initializer(
-        "constant", dtype, lambda g, shape, dtype: constant(g, value, dtype, shape, verify_shape=verify_shape)
-    )
+
+    def __init__(self, value: Any = 0, dtype: Any = float32, verify_shape: bool = False) -> None:
+        if not (np.isscalar(value) or isinstance(value, list | tuple | np.ndarray)):
+            raise TfshTypeError(
+                "bad-argument",
+                f"constant_initializer takes a host value, not {shown(value)}",
+                help='a tensor is an initializer as it is: get_variable("w", initializer=t)',
+            )
+        super().__init__(dtype)
+        self.value, self.verify_shape = value, verify_shape
+
+    def _build(self, shape: Any, dtype: DType) -> Tensor:
+        return constant(self.value, dtype, shape, verify_shape=self.verify_shape)
 
 
 @function(
@@ -84,15 +93,15 @@ def constant_initializer(value: Any = 0, dtype: Any = float32, verify_shape: boo
     "initializers.random_normal",
     example=_example("random_normal_initializer(stddev=0.1, seed=1)"),
 )
-def random_normal_initializer(
-    mean: Any = 0.0, stddev: Any = 1.0, seed: int | None = None, dtype: Any = float32
-) -> Initializer:
+class RandomNormal(Initializer):
     """Draws each element from a normal distribution."""
-    return Initializer(
-        "random_normal",
-        _floating(dtype),
-        lambda g, shape, dtype: distributions.random_normal(g, shape, mean, stddev, dtype, seed),
-    )
+
+    def __init__(self, mean: Any = 0.0, stddev: Any = 1.0, seed: int | None = None, dtype: Any = float32) -> None:
+        super().__init__(_floating(dtype))
+        self.mean, self.stddev, self.seed = mean, stddev, seed
+
+    def _build(self, shape: Any, dtype: DType) -> Tensor:
+        return distributions.random_normal(shape, self.mean, self.stddev, dtype, self.seed)
 
 
 @function(
@@ -100,15 +109,15 @@ def random_normal_initializer(
     "initializers.truncated_normal",
     example=_example("truncated_normal_initializer(stddev=0.1, seed=1)"),
 )
-def truncated_normal_initializer(
-    mean: Any = 0.0, stddev: Any = 1.0, seed: int | None = None, dtype: Any = float32
-) -> Initializer:
+class TruncatedNormal(Initializer):
     """Draws from a normal distribution, and draws again where that lands over two deviations from the mean."""
-    return Initializer(
-        "truncated_normal",
-        _floating(dtype),
-        lambda g, shape, dtype: distributions.truncated_normal(g, shape, mean, stddev, dtype, seed),
-    )
+
+    def __init__(self, mean: Any = 0.0, stddev: Any = 1.0, seed: int | None = None, dtype: Any = float32) -> None:
+        super().__init__(_floating(dtype))
+        self.mean, self.stddev, self.seed = mean, stddev, seed
+
+    def _build(self, shape: Any, dtype: DType) -> Tensor:
+        return distributions.truncated_normal(shape, self.mean, self.stddev, dtype, self.seed)
 
 
 @function(
@@ -116,15 +125,15 @@ def truncated_normal_initializer(
     "initializers.random_uniform",
     example=_example("random_uniform_initializer(-1, 1, seed=1)"),
 )
-def random_uniform_initializer(
-    minval: Any = 0, maxval: Any = None, seed: int | None = None, dtype: Any = float32
-) -> Initializer:
+class RandomUniform(Initializer):
     """Draws each element evenly from `minval` up to `maxval`, which is 1 by default for floats."""
-    return Initializer(
-        "random_uniform",
-        dtype,
-        lambda g, shape, dtype: distributions.random_uniform(g, shape, minval, maxval, dtype, seed),
-    )
+
+    def __init__(self, minval: Any = 0, maxval: Any = None, seed: int | None = None, dtype: Any = float32) -> None:
+        super().__init__(dtype)
+        self.minval, self.maxval, self.seed = minval, maxval, seed
+
+    def _build(self, shape: Any, dtype: DType) -> Tensor:
+        return distributions.random_uniform(shape, self.minval, self.maxval, dtype, self.seed)
 
 
 @function(
@@ -132,51 +141,58 @@ def random_uniform_initializer(
     "initializers.variance_scaling",
     example=_example("variance_scaling_initializer(2.0, seed=1)"),
 )
-def variance_scaling_initializer(
-    scale: float = 1.0,
-    mode: str = "fan_in",
-    distribution: str = "truncated_normal",
-    seed: int | None = None,
-    dtype: Any = float32,
-) -> Initializer:
+class VarianceScaling(Initializer):
     """Draws with the variance `scale` / n, so that a signal keeps its size from layer to layer.
 
     n counts a unit's inputs ("fan_in"), its outputs ("fan_out"), or is their mean ("fan_avg").
     A scale of 2 suits relu.
     """
-    if scale <= 0:
-        raise TfshValueError("bad-argument", f"`scale` is a variance, so it cannot be {scale}", help="use 1.0 or 2.0")
-    check_choice("mode", mode, "fan_in", "fan_out", "fan_avg")
-    distribution = distribution.lower() if isinstance(distribution, str) else distribution
-    check_choice("distribution", distribution, "truncated_normal", "untruncated_normal", "uniform", "normal")
 
-    def recipe(g: Graph, shape: Any, dtype: DType) -> Tensor:
-        variance = scale / _fan(shape, mode)
-        if distribution == "uniform":
+    def __init__(
+        self,
+        scale: float = 1.0,
+        mode: str = "fan_in",
+        distribution: str = "truncated_normal",
+        seed: int | None = None,
+        dtype: Any = float32,
+    ) -> None:
+        if scale <= 0:
+            raise TfshValueError(
+                "bad-argument", f"`scale` is a variance, so it cannot be {scale}", help="use 1.0 or 2.0"
+            )
+        check_choice("mode", mode, "fan_in", "fan_out", "fan_avg")
+        distribution = distribution.lower() if isinstance(distribution, str) else distribution
+        check_choice("distribution", distribution, "truncated_normal", "untruncated_normal", "uniform", "normal")
+        super().__init__(_floating(dtype))
+        self.scale, self.mode, self.distribution, self.seed = scale, mode, distribution, seed
+
+    def _build(self, shape: Any, dtype: DType) -> Tensor:
+        variance = self.scale / _fan(shape, self.mode)
+        if self.distribution == "uniform":
             limit = math.sqrt(3 * variance)
-            return distributions.random_uniform(g, shape, -limit, limit, dtype, seed)
-        if distribution == "untruncated_normal":
-            return distributions.random_normal(g, shape, 0.0, math.sqrt(variance), dtype, seed)
-        return distributions.truncated_normal(g, shape, 0.0, math.sqrt(variance) / _TRUNCATED_DEVIATION, dtype, seed)
-
-    return Initializer("variance_scaling", _floating(dtype), recipe)
+            return distributions.random_uniform(shape, -limit, limit, dtype, self.seed)
+        if self.distribution == "untruncated_normal":
+            return distributions.random_normal(shape, 0.0, math.sqrt(variance), dtype, self.seed)
+        return distributions.truncated_normal(shape, 0.0, math.sqrt(variance) / _TRUNCATED_DEVIATION, dtype, self.seed)
 
 
 @function(
     "glorot_uniform_initializer", "initializers.glorot_uniform", example=_example("glorot_uniform_initializer(seed=1)")
 )
-def glorot_uniform_initializer(seed: int | None = None, dtype: Any = float32) -> Initializer:
+class GlorotUniform(VarianceScaling):
     """Draws evenly within ±sqrt(6 / (inputs + outputs)). It is the default of get_variable and the layers."""
-    return variance_scaling_initializer(1.0, "fan_avg", "uniform", seed, dtype)
+
+    def __init__(self, seed: int | None = None, dtype: Any = float32) -> None:
+        super().__init__(1.0, "fan_avg", "uniform", seed, dtype)
 
 
 @function("contrib.layers.xavier_initializer", example=_example("contrib.layers.xavier_initializer(seed=1)"))
 def xavier_initializer(uniform: bool = True, seed: int | None = None, dtype: Any = float32) -> Initializer:
     """The older name of glorot_uniform_initializer. Without `uniform`, it draws from a truncated normal."""
     if uniform:
-        return glorot_uniform_initializer(seed, dtype)
+        return GlorotUniform(seed, dtype)
     # This older form makes up for the cut-off tails with a round 1.3.
-    return variance_scaling_initializer(1.3 * _TRUNCATED_DEVIATION**2, "fan_avg", "truncated_normal", seed, dtype)
+    return VarianceScaling(1.3 * _TRUNCATED_DEVIATION**2, "fan_avg", "truncated_normal", seed, dtype)
 
 
 def _fan(shape: Any, mode: str) -> float:
@@ -190,10 +206,8 @@ def _fan(shape: Any, mode: str) -> float:
     return max(1.0, units * math.prod(window))
 
 
-def build_initial_value(g: Graph, initializer: Any, sizes: list[int], dtype: DType) -> Any:
+def build_initial_value(initializer: Any, sizes: list[int], dtype: DType) -> Any:
     """Follow an initializer, a function that makes one (`zeros_initializer` without brackets), or a program's own."""
-    if usual_path(initializer).endswith("_initializer"):
+    if isinstance(initializer, type) or usual_path(initializer).endswith("_initializer"):
         initializer = initializer(dtype=dtype)
-    if isinstance(initializer, Initializer):
-        return initializer(g, sizes, dtype)
     return initializer(sizes, dtype=dtype, partition_info=None)

@@ -7,15 +7,14 @@ from typing import Any
 import numpy as np
 
 from tfsh.errors import TfshValueError
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import Dimension
 from tfsh.graph.wording import shown
 from tfsh.ops.core.conversion import convert, spelling
 
 
-def checked_batch(g: Graph, layer: str, inputs: Any, least: int, most: int | None, advice: str) -> Tensor:
-    x = convert(g, inputs, "inputs")
+def checked_batch(layer: str, inputs: Any, least: int, most: int | None, advice: str) -> Tensor:
+    x = convert(inputs, "inputs")
     rank = x.shape.ndims
     if rank is None:
         advice = "give the placeholder a shape, as in f32[?, 784]"
@@ -27,9 +26,9 @@ def checked_batch(g: Graph, layer: str, inputs: Any, least: int, most: int | Non
     return x
 
 
-def checked_images(g: Graph, layer: str, inputs: Any) -> Tensor:
+def checked_images(layer: str, inputs: Any) -> Tensor:
     advice = "images are [batch, height, width, channels]; for MNIST, reshape(<x>, [-1, 28, 28, 1])"
-    return checked_batch(g, layer, inputs, 4, 4, advice)
+    return checked_batch(layer, inputs, 4, 4, advice)
 
 
 def inputs_per_unit(x: Tensor, axis: int) -> int:

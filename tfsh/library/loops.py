@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import SCALAR, Shape, as_shape
@@ -20,6 +19,7 @@ from tfsh.ops.control.frames import ENTER, EXIT, LOOP_COND, NEXT_ITERATION, REF_
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.plumbing import IDENTITY
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.sources import constant
 from tfsh.ops.math import logic, operators
 
@@ -30,7 +30,6 @@ Body = Callable[[list[Tensor]], list[Any]]
 
 @function("while_loop", example=ENTER.example)
 def while_loop(
-    g: Graph,
     cond: Callable[..., Any],
     body: Callable[..., Any],
     loop_vars: Any,
@@ -47,7 +46,7 @@ def while_loop(
     Both functions are called once, now, with a tensor for each loop variable. A loop variable keeps
     its dtype and its shape, unless `shape_invariants` gives it a looser one such as ``[?, 2]``.
     """
-    with g.name_scope(name, "while"):
+    with name_scope(name, "while"):
         _check_arguments(cond, body, loop_vars, parallel_iterations)
         returned = loop_vars
 
@@ -61,10 +60,10 @@ def while_loop(
 
         starts, shapes = flatten(loop_vars), _invariants(shape_invariants, loop_vars)
         if maximum_iterations is not None:
-            limit = _limit(g, maximum_iterations)
-            exits = _counted_loop(g, flat_cond, flat_body, starts, shapes, parallel_iterations, limit)
+            limit = _limit(maximum_iterations)
+            exits = _counted_loop(flat_cond, flat_body, starts, shapes, parallel_iterations, limit)
             return pack(returned, exits)
-        exits = _loop(g, flat_cond, flat_body, starts, shapes, parallel_iterations)
+        exits = _loop(flat_cond, flat_body, starts, shapes, parallel_iterations)
         results = pack(returned if is_nested(returned) else [returned], exits)
         # A lone loop variable comes back without the list around it.
         return results if return_same_structure or len(exits) > 1 else flatten(results, like=[0])[0]
@@ -105,8 +104,8 @@ def _invariants(stated: Any, loop_vars: Any) -> list[Shape | None]:
     return [as_shape(shape) for shape in shapes]
 
 
-def _limit(g: Graph, maximum_iterations: Any) -> Tensor:
-    limit = convert(g, maximum_iterations, "maximum_iterations")
+def _limit(maximum_iterations: Any) -> Tensor:
+    limit = convert(maximum_iterations, "maximum_iterations")
     if limit.shape.ndims != 0:
         message = f"`maximum_iterations` is one number, and {limit.label} has the shape {limit.shape.text}"
         raise TfshValueError("wrong-rank", message, help="pass a scalar, such as 100 or a `placeholder i32[]`")
@@ -114,39 +113,38 @@ def _limit(g: Graph, maximum_iterations: Any) -> Tensor:
 
 
 def _counted_loop(
-    g: Graph, cond: Condition, body: Body, starts: list[Any], shapes: list[Shape | None], parallel: int, limit: Tensor
+    cond: Condition, body: Body, starts: list[Any], shapes: list[Shape | None], parallel: int, limit: Tensor
 ) -> list[Tensor]:
     """A loop with one more variable in front, which counts the turns up to `limit`."""
     return _loop(
-        g,
-        lambda values: logic.logical_and(g, operators.binary(g, "<", values[0], limit), cond(values[1:])),
-        lambda values: [operators.binary(g, "+", values[0], 1), *body(values[1:])],
-        [constant(g, 0, limit.dtype, name="iteration_counter"), *starts],
+        lambda values: logic.logical_and(operators.binary("<", values[0], limit), cond(values[1:])),
+        lambda values: [operators.binary("+", values[0], 1), *body(values[1:])],
+        [constant(0, limit.dtype, name="iteration_counter"), *starts],
         [SCALAR, *shapes],
         parallel,
     )[1:]
 
 
 def _loop(
-    g: Graph, cond: Condition, body: Body, starts: list[Any], shapes: Sequence[Shape | None], parallel: int
+    cond: Condition, body: Body, starts: list[Any], shapes: Sequence[Shape | None], parallel: int
 ) -> list[Tensor]:
-    frame = Frame(g, parallel)
-    firsts = [convert(g, start) for start in starts]
+    frame = Frame(parallel)
+    firsts = [convert(start) for start in starts]
     with frame.entered():
         firsts = [frame.from_outer(first) for first in firsts]
         enters = [
             frame.enter_variable(first, _invariant(first, shape)) for first, shape in zip(firsts, shapes, strict=True)
         ]
         # Each Merge's second input is a stand-in, until the body has been built.
-        merges = [merge(g, [enter, enter]) for enter in enters]
+        merges = [merge([enter, enter]) for enter in enters]
         frame.pivot = merges[0].op
-        go_on = build(g, LOOP_COND, convert(g, cond(merges)))
-        switches = [switch(g, merged, go_on) for merged in merges]
-        values = [_pass_on(g, IDENTITY, REF_IDENTITY, if_true) for _, if_true in switches]
+        go_on = build(LOOP_COND, convert(cond(merges)))
+        switches = [switch(merged, go_on) for merged in merges]
+        values = [_pass_on(IDENTITY, REF_IDENTITY, if_true) for _, if_true in switches]
         frame.pivot = values[0].op
-        for merged, result in zip(merges, [convert(g, result) for result in body(values)], strict=True):
-            _close_cycle(g, merged, result)
-        exits = [_pass_on(g, EXIT, REF_EXIT, if_false) for if_false, _ in switches]
+        for merged, result in zip(merges, [convert(result) for result in body(values)], strict=True):
+            _close_cycle(merged, result)
+        exits = [_pass_on(EXIT, REF_EXIT, if_false) for if_false, _ in switches]
     for tensor in exits:
         tensor.op.flow, tensor.op.fetchable = frame.outer, frame.outer is None
     return exits
@@ -167,8 +165,8 @@ def _covers(invariant: Shape, shape: Shape) -> bool:
     return invariant.merge(shape) == shape
 
 
-def _close_cycle(g: Graph, merged: Tensor, result: Tensor) -> None:
-    following = _pass_on(g, NEXT_ITERATION, REF_NEXT_ITERATION, result)
+def _close_cycle(merged: Tensor, result: Tensor) -> None:
+    following = _pass_on(NEXT_ITERATION, REF_NEXT_ITERATION, result)
     if not _covers(merged.shape, result.shape):
         first = merged.op.inputs[0].op.inputs[0]
         error = TfshValueError(
@@ -180,5 +178,5 @@ def _close_cycle(g: Graph, merged: Tensor, result: Tensor) -> None:
     merged.op.replace_input(1, following)
 
 
-def _pass_on(g: Graph, plain: OpDef, for_refs: OpDef, tensor: Tensor) -> Tensor:
-    return build(g, for_refs if tensor.dtype.is_ref else plain, tensor)
+def _pass_on(plain: OpDef, for_refs: OpDef, tensor: Tensor) -> Tensor:
+    return build(for_refs if tensor.dtype.is_ref else plain, tensor)

@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from tfsh.errors import TfshError, TfshTypeError, TfshValueError
+from tfsh.graph.calls import builds
+from tfsh.graph.current import default_graph
 from tfsh.graph.graph import TRAINABLE_VARIABLES, Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import OpDef
@@ -12,8 +14,8 @@ from tfsh.graph.structures import flatten
 from tfsh.graph.trainable import TrainableGuesses
 from tfsh.graph.wording import shown
 from tfsh.library import gradients
-from tfsh.library.initializers import constant_initializer
-from tfsh.library.scopes import TRAIN_OP
+from tfsh.library.collections import TRAIN_OP
+from tfsh.library.initializers import ConstantInitializer
 from tfsh.library.variable_scopes import get_variable, variable_scope
 from tfsh.library.variables import Constraints, initialized_value
 from tfsh.ops.arrays import fills, shapes
@@ -21,6 +23,7 @@ from tfsh.ops.core import casts
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert, spelling
 from tfsh.ops.core.plumbing import group
+from tfsh.ops.core.scopes import colocate_with, control_dependencies, name_scope
 from tfsh.ops.state.storage import assign, assign_add
 
 # With more gradients than this, one NoOp stands for them all, so that the edges do not grow as their square.
@@ -36,49 +39,51 @@ class SlotKind(NamedTuple):
 
 
 class Optimizer:
-    """Builds one node of `op_def` for each variable that it trains.
+    """Builds one node for each variable that it trains. A subclass says which, with `_update_by`.
 
-    A slot is a variable of the optimizer's own, in which it remembers something about one of the
-    model's. `kinds` has one for each further ``ref`` input of the op, and `settings` the other inputs.
+    A slot is a variable of the optimizer's own, in which it remembers something about one of the model's.
     """
 
+    GATE_NONE, GATE_OP, GATE_GRAPH = range(3)
     MEMBERS = ("minimize", "compute_gradients", "apply_gradients", "variables", "get_slot", "get_slot_names")
 
-    def __init__(
-        self, name: str, op_def: OpDef, kinds: dict[str, SlotKind], settings: dict[str, Any], **attrs: bool
-    ) -> None:
+    def __init__(self, use_locking: bool, name: str) -> None:
         if not isinstance(name, str) or not name:
             message = f"an optimizer's name is a word, not {shown(name)}"
             raise TfshValueError("bad-argument", message, help="give its other arguments by their keywords")
+        self._name = name
+        self._attrs = {"use_locking": use_locking}
+        self._slots: dict[tuple[Variable | Graph, str], Variable] = {}
+
+    def _update_by(self, op_def: OpDef, kinds: dict[str, SlotKind], **settings: Any) -> None:
+        """`kinds` has a slot for each further ``ref`` input of the op, and `settings` are its other inputs."""
         if isinstance(rate := settings.get("learning_rate"), list | tuple):
             message = f"an optimizer's first argument is its learning rate, not {shown(rate)}"
             advice = "it finds the variables by itself: adam(0.001).minimize(loss); `var_list=` in minimize picks some"
             raise TfshValueError("bad-argument", message, help=advice).about(rate, "is not one number")
-        self.name = name
-        self.op_def = op_def
-        self.kinds = kinds
-        self.settings = settings
-        self.attrs = attrs
-        self.slots: dict[tuple[Variable | Graph, str], Variable] = {}
+        self._op_def, self._kinds, self._settings = op_def, kinds, settings
 
-    def prepare(self, g: Graph, trained: list[Variable]) -> None:
+    def get_name(self) -> str:
+        return self._name
+
+    def _prepare(self, trained: list[Variable]) -> None:
         """Make the optimizer's own variables, unless an earlier call has."""
         for var in trained:
-            for kind, start in self.kinds.values():
-                if (var, kind) not in self.slots:
-                    g.journal.set_item(self.slots, (var, kind), _make_slot(g, var, self.name, start))
+            for kind, start in self._kinds.values():
+                if (var, kind) not in self._slots:
+                    default_graph().journal.set_item(self._slots, (var, kind), _make_slot(var, self._name, start))
 
-    def shared_inputs(self, g: Graph) -> dict[str, Tensor]:
+    def _shared_inputs(self) -> dict[str, Tensor]:
         """The inputs that are the same for every variable."""
-        return {key: convert(g, value() if callable(value) else value, key) for key, value in self.settings.items()}
+        return {key: convert(value() if callable(value) else value, key) for key, value in self._settings.items()}
 
-    def finish(self, g: Graph, updates: list[Tensor], shared: dict[str, Tensor]) -> list[Tensor]:
+    def _finish(self, updates: list[Tensor], shared: dict[str, Tensor]) -> list[Tensor]:
         """All that the training operation waits for."""
         return updates
 
+    @builds
     def minimize(
         self,
-        g: Graph,
         loss: Any,
         global_step: Any = None,
         var_list: Any = None,
@@ -93,15 +98,20 @@ class Optimizer:
         It changes `var_list`, or else all trainable variables, and adds 1 to `global_step`.
         """
         pairs = self.compute_gradients(
-            g, loss, var_list, gate_gradients, aggregation_method, colocate_gradients_with_ops, grad_loss
+            loss,
+            var_list=var_list,
+            gate_gradients=gate_gradients,
+            aggregation_method=aggregation_method,
+            colocate_gradients_with_ops=colocate_gradients_with_ops,
+            grad_loss=grad_loss,
         )
         if all(grad is None for grad, _ in pairs):
-            raise _no_gradient(convert(g, loss), [var for _, var in pairs])
-        return self.apply_gradients(g, pairs, global_step, name)
+            raise _no_gradient(convert(loss), [var for _, var in pairs])
+        return self.apply_gradients(pairs, global_step=global_step, name=name)
 
+    @builds
     def compute_gradients(
         self,
-        g: Graph,
         loss: Any,
         var_list: Any = None,
         gate_gradients: int = 1,
@@ -111,79 +121,79 @@ class Optimizer:
     ) -> list[tuple[Tensor | None, Variable]]:
         """A (gradient, variable) pair for each variable. The gradient is `none` if the loss does not depend on it."""
         _check_loss(loss)
-        chosen = g.get_collection(TRAINABLE_VARIABLES) if var_list is None else flatten(var_list)
+        chosen = default_graph().get_collection(TRAINABLE_VARIABLES) if var_list is None else flatten(var_list)
         if not chosen:
             message = "there is no trainable variable for the optimizer to change"
             raise TfshValueError(
                 "no-gradient", message, help="make the weights with `var`, not `const` or `placeholder`"
             )
         found = gradients.gradients(
-            g, loss, [_as_variable(each) for each in chosen], grad_loss, "gradients", colocate_gradients_with_ops
+            loss, [_as_variable(each) for each in chosen], grad_loss, "gradients", colocate_gradients_with_ops
         )
         pairs = list(zip(found, chosen, strict=True))
         if var_list is None:
-            guesses = g.store(TrainableGuesses)
+            guesses = default_graph().store(TrainableGuesses)
             guesses.taken = [var for grad, var in pairs if grad is not None and var in guesses.guessed]
         return pairs
 
-    def apply_gradients(
-        self, g: Graph, grads_and_vars: Any, global_step: Any = None, name: str | None = None
-    ) -> Operation:
+    @builds
+    def apply_gradients(self, grads_and_vars: Any, global_step: Any = None, name: str | None = None) -> Operation:
         """An operation that updates each variable from its gradient, and adds 1 to `global_step`."""
-        pairs = _usable_pairs(g, grads_and_vars)
-        with g.control_dependencies(None):
-            self.prepare(g, [var for _, var in pairs])
-        with g.name_scope(name, self.name) as scope:
-            shared, ready = self.shared_inputs(g), _all_known(g, [grad for grad, _ in pairs])
-            updates = self.finish(g, [self._update(g, var, grad, shared, ready) for grad, var in pairs], shared)
+        pairs = _usable_pairs(grads_and_vars)
+        with control_dependencies(None):
+            self._prepare([var for _, var in pairs])
+        with name_scope(name, self._name) as scope:
+            shared, ready = self._shared_inputs(), _all_known([grad for grad, _ in pairs])
+            updates = self._finish([self._update(var, grad, shared, ready) for grad, var in pairs], shared)
             if global_step is None:
-                train = group(g, updates, name=scope)
+                train = group(updates, name=scope)
             else:
-                with g.control_dependencies(updates), g.colocate_with(_as_variable(global_step)):
-                    train = assign_add(g, global_step, 1, name=scope).op
-        g.add_to_collection(TRAIN_OP.value, train)
+                with control_dependencies(updates), colocate_with(_as_variable(global_step)):
+                    train = assign_add(global_step, 1, name=scope).op
+        default_graph().add_to_collection(TRAIN_OP.value, train)
         return train
 
-    def _update(self, g: Graph, var: Variable, grad: Tensor, shared: dict[str, Tensor], ready: list[Any]) -> Tensor:
-        with g.name_scope(f"update_{var.op.name}"), g.colocate_with(var):
-            given: dict[str, Any] = {key: casts.cast(g, each, var.dtype.base_dtype) for key, each in shared.items()}
-            given |= {key: self.slots[var, kind.name] for key, kind in self.kinds.items()}
+    def _update(self, var: Variable, grad: Tensor, shared: dict[str, Tensor], ready: list[Any]) -> Tensor:
+        with name_scope(f"update_{var.op.name}"), colocate_with(var):
+            given: dict[str, Any] = {key: casts.cast(each, var.dtype.base_dtype) for key, each in shared.items()}
+            given |= {key: self._slots[var, kind.name] for key, kind in self._kinds.items()}
             given |= {"var": var, "grad": grad}
-            inputs = [given[_INPUT_WORDS.get(argument.name, argument.name)] for argument in self.op_def.inputs]
-            with g.control_dependencies(ready):
-                update = build(g, self.op_def, *inputs, name=None, **self.attrs)
-            if constraint := g.store(Constraints).get(var):
-                with g.control_dependencies([update]):
-                    return assign(g, var, constraint(var))
+            inputs = [given[_INPUT_WORDS.get(argument.name, argument.name)] for argument in self._op_def.inputs]
+            with control_dependencies(ready):
+                update = build(self._op_def, *inputs, name=None, **self._attrs)
+            if constraint := default_graph().store(Constraints).get(var):
+                with control_dependencies([update]):
+                    return assign(var, constraint(var))
             return update
 
-    def variables(self, g: Graph) -> list[Variable]:
+    def variables(self) -> list[Variable]:
         """The optimizer's own variables, by name."""
-        return sorted((slot for slot in self.slots.values() if slot.graph is g), key=lambda slot: slot.name)
+        own = (slot for slot in self._slots.values() if slot.graph is default_graph())
+        return sorted(own, key=lambda slot: slot.name)
 
     def get_slot(self, var: Variable, name: str) -> Variable | None:
         """The variable in which the optimizer keeps `name` for `var`."""
-        return self.slots.get((var, name))
+        return self._slots.get((var, name))
 
     def get_slot_names(self) -> list[str]:
-        return sorted(kind.name for kind in self.kinds.values()) if self.slots else []
+        return sorted(kind.name for kind in self._kinds.values()) if self._slots else []
 
     def __repr__(self) -> str:
-        return f"<{self.name} optimizer>"
+        return f"<{self._name} optimizer>"
 
 
-def _all_known(g: Graph, grads: list[Tensor]) -> list[Any]:
+def _all_known(grads: list[Tensor]) -> list[Any]:
     """What each update waits for. A gradient reads other variables, so none may change until all are known."""
-    return grads if len(grads) <= _MOST_DIRECT_EDGES else [group(g, grads, name="gradients_ready")]
+    return grads if len(grads) <= _MOST_DIRECT_EDGES else [group(grads, name="gradients_ready")]
 
 
-def _make_slot(g: Graph, var: Variable, name: str, start: float) -> Variable:
+def _make_slot(var: Variable, name: str, start: float) -> Variable:
     dtype = var.dtype.base_dtype
-    with g.colocate_with(var), variable_scope(g, None, f"{var.op.name}/{name}"):
+    with colocate_with(var), variable_scope(None, f"{var.op.name}/{name}"):
         if var.shape.sizes is not None:
-            return get_variable(g, "", var.shape, dtype, constant_initializer(start), trainable=False)
-        value = fills.fill(g, shapes.shape(g, initialized_value(g, var)), convert(g, start, dtype=dtype))
-        return get_variable(g, "", initializer=value, trainable=False, validate_shape=False)
+            return get_variable("", var.shape, dtype, ConstantInitializer(start), trainable=False)
+        value = fills.fill(shapes.shape(initialized_value(var)), convert(start, dtype=dtype))
+        return get_variable("", initializer=value, trainable=False, validate_shape=False)
 
 
 def _check_loss(loss: Any) -> None:
@@ -214,12 +224,12 @@ def _as_variable(value: Any) -> Variable:
     ).about(value, "is not a variable")
 
 
-def _usable_pairs(g: Graph, grads_and_vars: Any) -> list[tuple[Tensor, Variable]]:
+def _usable_pairs(grads_and_vars: Any) -> list[tuple[Tensor, Variable]]:
     advice = "pass the pairs that compute_gradients gives, or zip(gradients(loss, weights), weights)"
     given = list(grads_and_vars)
     if not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in given):
         raise TfshTypeError("bad-argument", "apply_gradients takes a list of (gradient, variable) pairs", help=advice)
-    pairs = [(convert(g, grad), _as_variable(var)) for grad, var in given if grad is not None]
+    pairs = [(convert(grad), _as_variable(var)) for grad, var in given if grad is not None]
     if not pairs:
         raise TfshValueError("no-gradient", "none of these variables has a gradient to apply", help=advice)
     return pairs

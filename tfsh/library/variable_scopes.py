@@ -7,18 +7,21 @@ import enum
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tfsh.catalog import Constant, function, usual_path
+from tfsh.catalog import Constant, usual_path
 from tfsh.errors import TfshError, TfshTypeError, TfshValueError
+from tfsh.graph.arguments import refuse_options
+from tfsh.graph.calls import function
+from tfsh.graph.current import default_graph
 from tfsh.graph.dtypes import DType, as_dtype, float32
-from tfsh.graph.graph import Graph
 from tfsh.graph.naming import check_is_text
 from tfsh.graph.nodes import Variable
 from tfsh.graph.shapes import Shape, as_shape
 from tfsh.graph.wording import shown
-from tfsh.library import initializers, variables
+from tfsh.library import initializers
+from tfsh.library.collections import REGULARIZATION_LOSSES
 from tfsh.library.opened_scopes import OpenedScopes
-from tfsh.library.scopes import REGULARIZATION_LOSSES
 from tfsh.ops.core.conversion import convert
+from tfsh.ops.core.scopes import colocate_with, control_dependencies, name_scope
 
 
 class _ReuseMode(enum.Enum):
@@ -47,9 +50,9 @@ class VariableScope:
     def dtype(self) -> DType:
         return as_dtype(self.defaults.get("dtype", float32))
 
-    def reuse_variables(self, g: Graph) -> None:
+    def reuse_variables(self) -> None:
         """From here to the end of the scope, get_variable finds existing variables and makes none."""
-        g.journal.set_attribute(self, "reuse", True)
+        default_graph().journal.set_attribute(self, "reuse", True)
 
     def full_name(self, name: str) -> str:
         return f"{self.name}/{name}" if self.name else name
@@ -72,9 +75,9 @@ class SharedVariables:
     example='with variable_scope("model") { a = get_variable("w", [2])\n'
     '  get_variable_scope().reuse_variables()\n  get_variable("w") is a }',
 )
-def get_variable_scope(g: Graph) -> VariableScope:
+def get_variable_scope() -> VariableScope:
     """The innermost variable scope."""
-    return g.store(SharedVariables).current
+    return default_graph().store(SharedVariables).current
 
 
 @function(
@@ -83,7 +86,6 @@ def get_variable_scope(g: Graph) -> VariableScope:
     'with variable_scope("model", reuse=true) { b = get_variable("w") }\nprint a.name, a is b',
 )
 def variable_scope(
-    g: Graph,
     name_or_scope: str | VariableScope | None,
     default_name: str | None = None,
     values: Any = None,
@@ -103,9 +105,7 @@ def variable_scope(
     With reuse=true it finds existing variables there, and with reuse=AUTO_REUSE it finds or makes
     them. Inner scopes inherit that, and the `initializer`.
     """
-    variables.refuse_options(
-        "variable_scope", partitioner=partitioner, custom_getter=custom_getter, use_resource=use_resource
-    )
+    refuse_options("variable_scope", partitioner=partitioner, custom_getter=custom_getter, use_resource=use_resource)
     if not isinstance(default_name if name_or_scope is None else name_or_scope, str | VariableScope):
         message = f"a variable scope is named by a string or an earlier scope, not {shown(name_or_scope)}"
         raise TfshTypeError("bad-argument", message, help='write variable_scope("model")')
@@ -115,23 +115,26 @@ def variable_scope(
     given = {"initializer": initializer, "regularizer": regularizer, "caching_device": caching_device}
     given |= {"dtype": dtype, "constraint": constraint}
     defaults = {key: value for key, value in given.items() if value is not None}
-    return _opened(g, name_or_scope, default_name or "", reuse, defaults, auxiliary_name_scope)
+    return _opened(name_or_scope, default_name or "", reuse, defaults, auxiliary_name_scope)
 
 
 @contextlib.contextmanager
 def _opened(
-    g: Graph, which: str | VariableScope | None, default_name: str, reuse: Any, given: dict[str, Any], names_nodes: bool
+    which: str | VariableScope | None, default_name: str, reuse: Any, given: dict[str, Any], names_nodes: bool
 ) -> Iterator[VariableScope]:
-    shared = g.store(SharedVariables)
+    graph = default_graph()
+    shared = graph.store(SharedVariables)
     outer = shared.current
     word = which.name.rpartition("/")[2] if isinstance(which, VariableScope) else which or default_name
-    with g.name_scope(word if word and names_nodes else g.scopes.name) as prefix:
+    with name_scope(word if word and names_nodes else graph.scopes.name) as prefix:
         if isinstance(which, VariableScope):
             scope = VariableScope(which.name, reuse or which.reuse, which.original_name_scope, which.defaults | given)
         else:
-            name = shared.opened.unused(g.journal, outer.full_name(word)) if which is None else outer.full_name(which)
+            name = (
+                shared.opened.unused(graph.journal, outer.full_name(word)) if which is None else outer.full_name(which)
+            )
             scope = VariableScope(name, reuse or outer.reuse, prefix, outer.defaults | given)
-        with shared.opened.opening(g.journal, scope.name, is_again=isinstance(which, VariableScope)):
+        with shared.opened.opening(graph.journal, scope.name, is_again=isinstance(which, VariableScope)):
             shared.current = scope
             try:
                 yield scope
@@ -141,7 +144,6 @@ def _opened(
 
 @function("get_variable", example='w = get_variable("w", [2, 3], initializer=ones_initializer())\ninit\nrun w')
 def get_variable(
-    g: Graph,
     name: str,
     shape: Any = None,
     dtype: Any = None,
@@ -161,17 +163,16 @@ def get_variable(
     The initializer is a recipe such as zeros_initializer(), or a value, which then gives the shape.
     By default floats start from glorot_uniform_initializer(), and others from zero.
     """
-    variables.refuse_options(
-        "get_variable", partitioner=partitioner, custom_getter=custom_getter, use_resource=use_resource
-    )
+    graph = default_graph()
+    refuse_options("get_variable", partitioner=partitioner, custom_getter=custom_getter, use_resource=use_resource)
     check_is_text(name)
-    shared = g.store(SharedVariables)
+    shared = graph.store(SharedVariables)
     scope = shared.current
     name = scope.full_name(name)
     # Name scopes do not count: the variable scope alone decides the name.
-    with g.name_scope(None):
+    with name_scope(None):
         if dtype is not None and initializer is not None and not callable(initializer):
-            convert(g, convert(g, initializer), dtype=as_dtype(dtype))
+            convert(convert(initializer), dtype=as_dtype(dtype))
         initializer = scope.initializer if initializer is None else initializer
         if shape is not None and initializer is not None and not callable(initializer):
             message = f"the initializer of {name!r} is a value, which has a shape of its own"
@@ -181,9 +182,8 @@ def get_variable(
             return _reused(shared.by_name[name], scope, as_shape(shape), wanted)
         if scope.reuse is True:
             raise _nothing_to_reuse(name, shared)
-        start = _initial_value(g, name, as_shape(shape), wanted, initializer)
-        made = variables.variable(
-            g,
+        start = _initial_value(name, as_shape(shape), wanted, initializer)
+        made = Variable(
             start,
             trainable,
             collections,
@@ -193,8 +193,8 @@ def get_variable(
             dtype=wanted if callable(start) else None,
             constraint=constraint or scope.defaults.get("constraint"),
         )
-        g.journal.set_item(shared.by_name, name, made)
-        _regularize(g, made, name, regularizer or scope.defaults.get("regularizer"))
+        graph.journal.set_item(shared.by_name, name, made)
+        _regularize(made, name, regularizer or scope.defaults.get("regularizer"))
         return made
 
 
@@ -225,16 +225,14 @@ def _nothing_to_reuse(name: str, shared: SharedVariables) -> TfshError:
     return error.note(f"it has made {known}" if known else "a variable made with `var` cannot be found by name")
 
 
-def _initial_value(g: Graph, name: str, shape: Shape, dtype: DType, initializer: Any) -> Any:
+def _initial_value(name: str, shape: Shape, dtype: DType, initializer: Any) -> Any:
     """A value, or a function that builds one."""
     if initializer is None:
-        initializer = (
-            initializers.glorot_uniform_initializer if dtype.is_floating else initializers.zeros_initializer
-        )()
+        initializer = (initializers.GlorotUniform if dtype.is_floating else initializers.Zeros)()
     if not callable(initializer):
         return initializer
     if (sizes := shape.sizes) is not None:
-        return lambda: initializers.build_initial_value(g, initializer, list(sizes), dtype)
+        return lambda: initializers.build_initial_value(initializer, list(sizes), dtype)
     if shape.dims is None and not isinstance(initializer, initializers.Initializer) and not usual_path(initializer):
         return initializer
     raise TfshValueError(
@@ -244,10 +242,10 @@ def _initial_value(g: Graph, name: str, shape: Shape, dtype: DType, initializer:
     )
 
 
-def _regularize(g: Graph, made: Variable, name: str, regularizer: Callable[[Variable], Any] | None) -> None:
+def _regularize(made: Variable, name: str, regularizer: Callable[[Variable], Any] | None) -> None:
     if regularizer is None:
         return
-    with g.colocate_with(made), g.name_scope(f"{name}/Regularizer/"), g.control_dependencies(None):
+    with colocate_with(made), name_scope(f"{name}/Regularizer/"), control_dependencies(None):
         loss = regularizer(made)
     if loss is not None:
-        g.add_to_collection(REGULARIZATION_LOSSES.value, loss)
+        default_graph().add_to_collection(REGULARIZATION_LOSSES.value, loss)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import TfshAttributeError, TfshTypeError, TfshValueError
+from tfsh.graph.calls import builds, function
+from tfsh.graph.current import default_graph
 from tfsh.graph.dtypes import DType, as_dtype
-from tfsh.graph.graph import GLOBAL_VARIABLES, TRAINABLE_VARIABLES, Graph
+from tfsh.graph.graph import GLOBAL_VARIABLES, TRAINABLE_VARIABLES
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.shapes import UNKNOWN
 from tfsh.graph.walks import ancestors
@@ -19,6 +20,7 @@ from tfsh.ops.control.branches import REF_SWITCH, SWITCH
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.plumbing import group, identity
+from tfsh.ops.core.scopes import colocate_with, control_dependencies, device, name_scope
 from tfsh.ops.state.storage import VARIABLE, assign, is_variable_initialized
 
 
@@ -26,50 +28,34 @@ class Constraints(dict[Variable, Callable[[Variable], Any]]):
     """For each variable that has one, the function that an optimizer applies to it after an update."""
 
 
-@function("Variable", example='w = Variable([1.0, 2.0], name="w")\ninit\nrun w')
-def variable(
-    g: Graph,
-    initial_value: Any = None,
-    trainable: bool | None = None,
-    collections: Any = None,
-    validate_shape: bool = True,
-    caching_device: str | None = None,
-    name: str | None = None,
-    variable_def: None = None,
-    dtype: Any = None,
-    expected_shape: Any = None,
-    import_scope: str | None = None,
-    constraint: Callable[[Variable], Any] | None = None,
-    use_resource: bool | None = None,
-) -> Variable:
-    """A value that a session keeps between runs. `var` is its short form.
-
-    It has no value until its initializer has been run, as `init` does. Optimizers change it unless
-    `trainable` is false.
-    """
-    refuse_options("Variable", variable_def=variable_def, use_resource=use_resource)
+@builds
+def build_variable(
+    made: Variable,
+    initial_value: Any,
+    trainable: bool | None,
+    collections: Any,
+    validate_shape: bool,
+    caching_device: str | None,
+    name: str | None,
+    dtype: Any,
+    constraint: Callable[[Variable], Any] | None,
+) -> None:
+    """Add the four nodes of a new `Variable`."""
     _check_arguments(initial_value, collections, constraint)
     trainable = True if trainable is None else bool(trainable)
     wanted = None if dtype is None else as_dtype(dtype).base_dtype
     # A variable outlives any branch or loop in which it is made, and waits for nothing.
-    with g.control_dependencies(None), g.name_scope(name, "Variable") as scope:
-        start, ref = _start_and_storage(g, initial_value, wanted, validate_shape, scope)
-        initializer = assign(g, ref, _safe_start(g, start, ref), validate_shape).op
-        with g.colocate_with(ref) if caching_device is None else g.device(caching_device):
-            made = Variable(ref, identity(g, ref, "read"), start, initializer, trainable)
+    with control_dependencies(None), name_scope(name, "Variable") as scope:
+        start, ref = _start_and_storage(initial_value, wanted, validate_shape, scope)
+        initializer = assign(ref, _safe_start(start, ref), validate_shape).op
+        with colocate_with(ref) if caching_device is None else device(caching_device):
+            made.stand_for(ref, identity(ref, "read"), start, initializer, trainable)
+    graph = default_graph()
     keys = [GLOBAL_VARIABLES] if collections is None else collections
     for key in dict.fromkeys([*keys, TRAINABLE_VARIABLES] if trainable else keys):
-        g.add_to_collection(key, made)
+        graph.add_to_collection(key, made)
     if constraint is not None:
-        g.journal.set_item(g.store(Constraints), made, constraint)
-    return made
-
-
-def refuse_options(owner: str, **options: Any) -> None:
-    """Refuse the parameters that only keep TensorFlow's positional order."""
-    for key, value in options.items():
-        if value is not None and value is not False:
-            raise TfshValueError("not-supported", f"tfsh has no use for `{key}` of {owner}", help="leave it out")
+        graph.journal.set_item(graph.store(Constraints), made, constraint)
 
 
 def _check_arguments(initial_value: Any, collections: Any, constraint: Any) -> None:
@@ -87,23 +73,24 @@ def _check_arguments(initial_value: Any, collections: Any, constraint: Any) -> N
 
 
 def _start_and_storage(
-    g: Graph, initial_value: Any, dtype: DType | None, validate_shape: bool, scope: str
+    initial_value: Any, dtype: DType | None, validate_shape: bool, scope: str
 ) -> tuple[Tensor, Tensor]:
-    first = len(g.operations)
+    graph = default_graph()
+    first = len(graph.operations)
     if callable(initial_value):
-        with g.name_scope("Initializer"), g.device(None):
-            start = convert(g, initial_value(), "initial_value", dtype)
+        with name_scope("Initializer"), device(None):
+            start = convert(initial_value(), "initial_value", dtype)
     else:
-        start = convert(g, initial_value, "initial_value", dtype)
+        start = convert(initial_value, "initial_value", dtype)
     if start.op.flow is not None:
         raise TfshValueError(
             "inside-loop",
             f"the initial value {start.label} was made inside a cond or a while_loop, where `init` cannot reach it",
             help="make the variable outside, or give it a function: `var lambda: zeros([3])`",
         ).about(start, "runs only with its branch or loop")
-    ref = build(g, VARIABLE, shape=start.shape if validate_shape else UNKNOWN, dtype=start.dtype, name=scope)
+    ref = build(VARIABLE, shape=start.shape if validate_shape else UNKNOWN, dtype=start.dtype, name=scope)
     if callable(initial_value):
-        for op in g.operations[first:]:
+        for op in graph.operations[first:]:
             op.attrs.setdefault("_class", (f"loc:@{ref.op.name}",))
     if validate_shape and start.shape.sizes is None:
         raise TfshValueError(
@@ -114,7 +101,7 @@ def _start_and_storage(
     return start, ref
 
 
-def _safe_start(g: Graph, start: Tensor, ref: Tensor) -> Tensor:
+def _safe_start(start: Tensor, ref: Tensor) -> Tensor:
     """The initial value, copied where it reads other variables so that it works before they are initialized."""
     needed = ancestors([start.op])
     roles = {op.op_def.role for op in needed}
@@ -131,43 +118,44 @@ def _safe_start(g: Graph, start: Tensor, ref: Tensor) -> Tensor:
             pending.append(waiting[0])
             continue
         else:
-            safe[op] = _safe_node(g, op, [safe[tensor.op].outputs[tensor.value_index] for tensor in op.inputs], ref)
+            safe[op] = _safe_node(op, [safe[tensor.op].outputs[tensor.value_index] for tensor in op.inputs], ref)
         pending.pop()
     return safe[start.op].outputs[start.value_index]
 
 
-def _safe_node(g: Graph, op: Operation, inputs: list[Tensor], ref: Tensor) -> Operation:
+def _safe_node(op: Operation, inputs: list[Tensor], ref: Tensor) -> Operation:
     if op.op_def.role == "variable":
         other = op.outputs[0].variable
-        return op if other is None or other.initial_value is None else initialized_value(g, other).op
+        return op if other is None or other.initial_value is None else initialized_value(other).op
     if tuple(inputs) == op.inputs:
         return op
     op_def = SWITCH if op.op_def is REF_SWITCH else op.op_def
-    return g.create_op(op_def, inputs, dict(op.attrs), f"{op.name}_{ref.op.name}_0")
+    return default_graph().create_op(op_def, inputs, dict(op.attrs), f"{op.name}_{ref.op.name}_0")
 
 
-def initialized_value(g: Graph, variable: Variable) -> Tensor:
+@builds
+def initialized_value(variable: Variable) -> Tensor:
     """The variable's value if it has one, and else its initial value. Use it to start another variable."""
     if variable.initial_value is None:
         message = f"{variable.label} was imported without an initial value"
         raise TfshValueError(
             "uninitialized", message, help="give it a value with `restore` or assign, and use it as it is"
         )
-    with g.control_dependencies(None):
-        ready = is_variable_initialized(g, variable)
-        return cond(g, ready, lambda: identity(g, variable.ref, "read"), lambda: variable.initial_value)
+    with control_dependencies(None):
+        ready = is_variable_initialized(variable)
+        return cond(ready, lambda: identity(variable.ref, "read"), lambda: variable.initial_value)
 
 
 @function("global_variables", "all_variables", example="w = var 1.0\nsteps = var 0 trainable=false\nglobal_variables()")
-def global_variables(g: Graph, scope: str | None = None) -> list[Variable]:
+def global_variables(scope: str | None = None) -> list[Variable]:
     """The graph's variables in the order of making, or those whose names start with `scope`."""
-    return g.get_collection(GLOBAL_VARIABLES, scope)
+    return default_graph().get_collection(GLOBAL_VARIABLES, scope)
 
 
 @function("trainable_variables", example="w = var 1.0\nsteps = var 0 trainable=false\ntrainable_variables()")
-def trainable_variables(g: Graph, scope: str | None = None) -> list[Variable]:
+def trainable_variables(scope: str | None = None) -> list[Variable]:
     """The variables that an optimizer changes by default, or those whose names start with `scope`."""
-    return g.get_collection(TRAINABLE_VARIABLES, scope)
+    return default_graph().get_collection(TRAINABLE_VARIABLES, scope)
 
 
 @function(
@@ -176,7 +164,7 @@ def trainable_variables(g: Graph, scope: str | None = None) -> list[Variable]:
     "initialize_variables",
     example="a = var 1; b = var 2\nrun variables_initializer([a])\nrun a, is_variable_initialized(b)",
 )
-def variables_initializer(g: Graph, var_list: Any, name: str = "init") -> Operation:
+def variables_initializer(var_list: Any, name: str = "init") -> Operation:
     """One operation that gives each of these variables its initial value."""
     if not isinstance(var_list, list | tuple | None):
         message = "`var_list` is a list of variables"
@@ -185,7 +173,7 @@ def variables_initializer(g: Graph, var_list: Any, name: str = "init") -> Operat
         if not isinstance(each, Variable):
             message = f"{shown(each)} is not a variable, so it has no initializer"
             raise TfshAttributeError("not-a-variable", message, help="list only what `var` or get_variable made")
-    return group(g, [each.initializer for each in var_list or () if each.initializer], name=name)
+    return group([each.initializer for each in var_list or () if each.initializer], name=name)
 
 
 @function(
@@ -194,6 +182,6 @@ def variables_initializer(g: Graph, var_list: Any, name: str = "init") -> Operat
     "initialize_all_variables",
     example="w = var 3.0\nstart = global_variables_initializer()\nrun start\nrun w",
 )
-def global_variables_initializer(g: Graph) -> Operation:
+def global_variables_initializer() -> Operation:
     """One operation that initializes all the variables made so far. It does nothing until it is run."""
-    return variables_initializer(g, global_variables(g))
+    return variables_initializer(global_variables())

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
+from tfsh.graph.calls import function
 
 _MOST_DEVICES = 64
 

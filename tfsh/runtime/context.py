@@ -6,12 +6,13 @@ import contextlib
 import functools
 import gc
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, cast
 
 from tfsh import memory
-from tfsh.errors import Diagnostic, Span, TfshAssertionError
+from tfsh.errors import Diagnostic, TfshAssertionError
+from tfsh.graph.current import activated, current
+from tfsh.graph.defaults import AsDefault, Defaults
 from tfsh.graph.graph import GLOBAL_VARIABLES, Graph
-from tfsh.graph.journal import Journal
 from tfsh.graph.nodes import Variable
 from tfsh.output import Output
 from tfsh.runtime.config import Config
@@ -19,8 +20,6 @@ from tfsh.runtime.files import Files
 from tfsh.runtime.hardware import Hardware
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import RunRequest, Session
-
-T = TypeVar("T")
 
 _WORTH_FREEING = 16_000_000  # bytes
 
@@ -31,20 +30,17 @@ class _OwnSession:
     session: Session | None = None
 
 
-class Context:
+class Context(Defaults):
     def __init__(self, output: Output) -> None:
+        self._used_after_freeing = memory.in_use()
+        super().__init__()
         self.output = output
-        self.journal = Journal()
         self.files = Files()
         self.hardware = Hardware(lambda text: self.output.log(text))
         self.listener = Listener()
         self.warn: Callable[[Diagnostic], None] = output.report
-        self.site: Span | None = None  # the call or run under way
-        self.base_graph = Graph(self.journal)
         self.interactive: tuple[Session, ...] = ()
-        self._used_after_freeing = memory.in_use()
         self._next_seed: tuple[int, int] | None = None
-        self._graphs: list[Graph] = []  # those of the enclosing `with` blocks
         self._sessions: list[Session] = []
 
     @property
@@ -65,7 +61,7 @@ class Context:
             return session
         own = self.graph.store(_OwnSession)
         if own.session is None or own.session.closed:
-            own.session = Session(self, self.graph, Config(), places_all=False)
+            own.session = self.quiet_session(self.graph)
         return own.session
 
     def _interactive_session(self) -> Session | None:
@@ -89,11 +85,15 @@ class Context:
         self._next_seed = seed and (seed[0], seed[1] + 1)
         return seed
 
-    def using_graph(self, graph: Graph) -> contextlib.AbstractContextManager[Graph]:
-        return _Default(self._graphs, graph)
+    def quiet_session(self, graph: Graph, config: Config | None = None) -> Session:
+        """A session for tfsh's own use. Like an InteractiveSession it places only what a run needs."""
+        with activated(self):
+            session = Session(graph=graph, config=config)
+        session.places_all = False
+        return session
 
     def using_session(self, session: Session) -> contextlib.AbstractContextManager[Session]:
-        return _Default(self._sessions, session)
+        return AsDefault(self._sessions, session)
 
     def reset(self) -> None:
         """Start a new default graph. An InteractiveSession stops being the default, since it runs the old one."""
@@ -110,14 +110,13 @@ class Context:
         self.journal.set_attribute(self, "interactive", ())
         self.journal.set_attribute(self, "base_graph", self.new_graph())
 
-    def new_graph(self) -> Graph:
-        """Also frees the graphs that nothing reaches. Python looks for those by their count, not by their size."""
+    def make_room(self) -> None:
+        """Free the graphs that nothing reaches. Python looks for those by their count, not by their size."""
         used = memory.in_use()
         if not used or used > self._used_after_freeing + _WORTH_FREEING:
             gc.collect()
             used = self._used_after_freeing = memory.in_use()
         self._used_after_freeing = min(used, self._used_after_freeing)
-        return Graph(self.journal)
 
     def initialize(self, *, only_new: bool = False) -> None:
         """Run the initializer of every variable, or of each that has no value, with no node added."""
@@ -129,19 +128,6 @@ class Context:
             session.execute(RunRequest((), None, initializers))
 
 
-class _Default(Generic[T]):
-    """A `with` block in which a graph or a session is the default one."""
-
-    def __init__(self, stack: list[T], item: T) -> None:
-        self.stack = stack
-        self.item = item
-
-    def __enter__(self) -> T:
-        self.stack.append(self.item)
-        return self.item
-
-    def __exit__(self, *error: object) -> None:
-        self.stack.pop()
-
-    def __repr__(self) -> str:
-        return f"<{self.item!r} as the default; it applies inside a `with` block>"
+def current_context() -> Context:
+    """The context of the program that is running."""
+    return cast(Context, current())

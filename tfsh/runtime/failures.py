@@ -54,7 +54,9 @@ def _check_kernel(op: Operation) -> None:
         raise InvalidArgumentError(
             "dtype-not-allowed",
             f"{op.type} can be built for {dtype.name}, but runs only for {listing(runs)}",
-            help=how_to_make(culprit, min(runs, key=lambda each: each.enum)) if culprit else f"use {listing(runs)}",
+            help=how_to_make(culprit, min(runs, key=lambda each: each.enum))
+            if culprit is not None
+            else f"use {listing(runs)}",
         ).in_node(op)
 
 

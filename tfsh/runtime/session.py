@@ -1,13 +1,18 @@
-"""A session: the values of one graph's variables, and the means to run it."""
+"""A session: the values of one graph's variables, and the means to run it.
+
+The graph may go on growing. Each kind of run is planned once, and the plan is kept.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from tfsh.errors import FailedPreconditionError, TfshRuntimeError, TfshTypeError
+from tfsh.errors import FailedPreconditionError, TfshRuntimeError, TfshTypeError, TfshValueError
+from tfsh.graph.calls import function
 from tfsh.graph.cell import Cell
+from tfsh.graph.current import current
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, operation_of
 from tfsh.graph.opdef import Array
@@ -26,7 +31,7 @@ from tfsh.runtime.steps import Plan
 if TYPE_CHECKING:
     from tfsh.runtime.context import Context
 
-__all__ = ["RunRequest", "Session"]
+__all__ = ["InteractiveSession", "RunRequest", "Session"]
 
 _MOST_PLANS = 128
 _MOST_PLANNED_STEPS = 1_000_000
@@ -40,19 +45,20 @@ class _Prepared(NamedTuple):
     feeders: list[tuple[int, Callable[[Any], Array]]]
 
 
+@function("Session", example="x = placeholder f32\nwith Session() as s { s.run(x * 2, feed_dict={x: 3}) }")
 class Session:
-    """Runs a graph, which may go on growing. Each kind of run is planned once, and the plan is kept."""
+    """A session on a graph, with variables' values of its own. A `with` block closes it at the end."""
 
     MEMBERS = ("run", "graph", "as_default", "list_devices", "close")
+    places_all = True  # A node that cannot be placed fails every run, even one that does not need it.
 
-    def __init__(self, context: Context, graph: Graph, config: Config, places_all: bool) -> None:
-        """With `places_all`, a node that cannot be placed fails every run, even one that does not need it."""
-        self.context = context
-        self.graph = graph
-        self.config = config
-        self.places_all = places_all
+    def __init__(self, target: Any = "", graph: Any = None, config: Any = None) -> None:
+        _check_arguments(target, graph, config)
+        self.context = context = cast("Context", current())
+        self.graph: Graph = graph or context.graph
+        self.config: Config = config or Config()
         self.closed = False
-        self.placer = Placer(context.hardware, config, self._log)
+        self.placer = Placer(context.hardware, self.config, self._log)
         self.host = self.placer.host  # where feeds arrive and fetches leave
         self.device_of = self.placer.device_of
         self.cells: dict[Operation, Cell] = {}
@@ -60,7 +66,7 @@ class Session:
         self._constants: dict[tuple[Operation, Device], Array] = {}
         self._plans: dict[_Key, _Prepared] = {}
         self._placed = 0  # how many of the graph's nodes have been placed
-        self._revision = graph.revision
+        self._revision = self.graph.revision
         self._blocks: list[ExitStack] = []
 
     def run(self, fetches: Any, feed_dict: Any = None) -> Any:
@@ -204,3 +210,29 @@ class Session:
 
     def __repr__(self) -> str:
         return f"<Session{', closed' if self.closed else ''}>"
+
+
+@function("InteractiveSession", example="s = InteractiveSession()\n(const 2 + 3).eval()")
+class InteractiveSession(Session):
+    """A session that is the default one until it is closed, or until `reset`."""
+
+    places_all = False
+
+    def __init__(self, target: Any = "", graph: Any = None, config: Any = None) -> None:
+        super().__init__(target, graph, config)
+        still_open = (each for each in self.context.interactive if not each.closed)
+        self.context.journal.set_attribute(self.context, "interactive", (*still_open, self))
+
+
+def _check_arguments(target: Any, graph: Any, config: Any) -> None:
+    if not isinstance(target, str | None):
+        keyword = "config" if isinstance(target, Config) else "graph"
+        message = "a session's first argument is `target`, the address of a server"
+        raise TfshTypeError("bad-argument", message, help=f"pass this one by its keyword: Session({keyword}=...)")
+    if target:
+        raise TfshValueError("not-supported", "tfsh runs graphs on this machine only", help="leave `target` out")
+    if not isinstance(graph, Graph | None):
+        raise TfshTypeError("bad-argument", "`graph` must be a graph", help="pass a Graph(), or a tensor's .graph")
+    if not isinstance(config, Config | None):
+        advice = "write config=ConfigProto(allow_soft_placement=true)"
+        raise TfshTypeError("bad-argument", "`config` must be a ConfigProto", help=advice)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from tfsh.catalog import Command
 from tfsh.errors import Source, Span, TfshError
-from tfsh.lang.arguments import signature_of
+from tfsh.graph.arguments import signature_of
 from tfsh.lang.attributes import attribute_names, get_attribute
 from tfsh.lang.library import MISSING
 from tfsh.lang.syntax.layout import STATEMENT_ENDS, Layout

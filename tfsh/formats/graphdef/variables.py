@@ -20,7 +20,8 @@ def adopt_variables(g: Graph, operations: Sequence[Operation]) -> None:
         initializer = _initializer(ref, run_by_init)
         read = next((user.outputs[0] for user in _users(ref, "Identity", "read") if not user.control_inputs), ref)
         trainable = ref in trained if trained else ref.dtype.is_floating
-        variable = Variable(ref, read, initializer.inputs[1] if initializer else None, initializer, trainable)
+        variable = Variable.__new__(Variable)
+        variable.stand_for(ref, read, initializer.inputs[1] if initializer else None, initializer, trainable)
         g.add_to_collection(GLOBAL_VARIABLES, variable)
         if trainable:
             g.add_to_collection(TRAINABLE_VARIABLES, variable)

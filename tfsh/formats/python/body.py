@@ -111,7 +111,9 @@ class Body:
             return f"tf.{function.path}", [*functions.arguments_of(function, op, inputs), f"name={name}"], ""
         self.helpers.add("node")
         entering = next((tensor for tensor in op.inputs if not _is_back_edge(op, tensor)), None)
-        inputs = [self._input(entering if entering and _is_back_edge(op, each) else each) for each in op.inputs]
+        inputs = [
+            self._input(entering if entering is not None and _is_back_edge(op, each) else each) for each in op.inputs
+        ]
         attrs = [
             spelling.keyword_argument(key, spelling.attr(value, for_raw_node=True))
             for key, value in op.attrs.items()

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from tfsh.errors import TfshError
+from tfsh.graph.arguments import usage_of
 from tfsh.graph.dtypes import DType
-from tfsh.lang.arguments import usage_of
 from tfsh.lang.functions import LibraryFunction
 from tfsh.lang.host.kinds import SYMBOLIC
 

@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 
 from tfsh import limits
-from tfsh.catalog import function
+from tfsh.catalog import host_function
 from tfsh.lang.host.arrays import NumpyType, as_integer, quietly
 from tfsh.lang.host.kinds import SYMBOLIC, Type, needs_a_value
 from tfsh.lang.host.operators import BINARY
 from tfsh.lang.host.sequences import Lazy, collect, iterate, length_of
 from tfsh.lang.host.text import only_element, to_repr, to_str
-from tfsh.ops.math import operators
 
 
 def _host(value: Any, user: str, instead: str) -> Any:
@@ -23,63 +22,63 @@ def _host(value: Any, user: str, instead: str) -> Any:
     return value
 
 
-@function("builtins.len", example="len([4, 5, 6])")
+@host_function("builtins.len", example="len([4, 5, 6])")
 def len_(obj: Any) -> int:
     """The number of items in a list, a dict or a string, or of rows in an array."""
     return len(_host(obj, "len", "tf.shape(t)[0]"))
 
 
-@function("builtins.range", example="list(range(2, 10, 3))")
+@host_function("builtins.range", example="list(range(2, 10, 3))")
 def range_(start: int, stop: int | None = None, step: int = 1) -> range:
     """The integers from start up to, but not including, stop. With one argument, from 0 up to it."""
     bounds = (0, start, step) if stop is None else (start, stop, step)
     return range(*(as_integer(_host(bound, "range", "tf.range(...)"), "range") for bound in bounds))
 
 
-@function("builtins.str", example='"step " + str(3)')
+@host_function("builtins.str", example='"step " + str(3)')
 def str_(object: Any = "") -> str:
     """A value as `print` shows it."""
     return to_str(object)
 
 
-@function("builtins.repr", example="repr(np.arange(3))")
+@host_function("builtins.repr", example="repr(np.arange(3))")
 def repr_(obj: Any) -> str:
     """A value as it shows inside a list."""
     return to_repr(obj)
 
 
-@function("builtins.int", example='int(2.9) + int("4")')
+@host_function("builtins.int", example='int(2.9) + int("4")')
 def int_(x: Any = 0, base: int | None = None) -> int:
     """A number cut to a whole one, or the integer that a string spells."""
     value = only_element(_host(x, "int", "cast(t, i32)"))
     return int(value) if base is None else int(value, base)
 
 
-@function("builtins.float", example='float("1.5")')
+@host_function("builtins.float", example='float("1.5")')
 def float_(x: Any = 0.0) -> float:
     """A number, or the number that a string spells, as a float."""
     return float(only_element(_host(x, "float", "cast(t, f32)")))
 
 
-@function("builtins.list", example="list(range(3))")
+@host_function("builtins.list", example="list(range(3))")
 def list_(iterable: Any = ()) -> list[Any]:
     """A new list of the items."""
     return collect(_host(iterable, "list", "unstack(t)"))
 
 
-@function("builtins.type", example="type(const 3)")
+@host_function("builtins.type", example="type(const 3)")
 def type_(object: Any) -> Type:
     """What kind of value this is."""
     return NumpyType(object.dtype) if isinstance(object, np.number | np.bool_) else Type(type(object))
 
 
-@function("builtins.abs", example="abs(-3)")
+@host_function("builtins.abs", example="abs(-3)")
 def abs_(x: Any) -> Any:
     """A number without its sign. On a tensor, it adds an Abs node."""
-    return operators.unary(x.graph, "abs", x) if isinstance(x, SYMBOLIC) else quietly(abs, x)
+    return abs(x) if isinstance(x, SYMBOLIC) else quietly(abs, x)
 
 
-@function("builtins.round", example="round(3.14159, 2)")
+@host_function("builtins.round", example="round(3.14159, 2)")
 def round_(number: Any, ndigits: int | None = None) -> Any:
     """A number rounded to a whole one, or to so many decimals. A half goes to the even neighbour."""
     if isinstance(_host(number, "round", "tf.round(t)"), np.floating):
@@ -107,45 +106,41 @@ def _extreme(choose: Callable[..., Any], values: tuple[Any, ...], key: Any, defa
     return choose(items, key=key) if default is ... else choose(items, key=key, default=default)
 
 
-@function("builtins.min", example="min([3, 1, 2])")
+@host_function("builtins.min", example="min([3, 1, 2])")
 def min_(*values: Any, key: Any = None, default: Any = ...) -> Any:
     """The smallest of several values, or of a list's items."""
     return _extreme(min, values, key, default)
 
 
-@function("builtins.max", example="max(3, 7)")
+@host_function("builtins.max", example="max(3, 7)")
 def max_(*values: Any, key: Any = None, default: Any = ...) -> Any:
     """The largest of several values, or of a list's items."""
     return _extreme(max, values, key, default)
 
 
-@function("builtins.sum", example="sum([1, 2, 3])")
+@host_function("builtins.sum", example="sum([1, 2, 3])")
 def sum_(iterable: Any, start: Any = 0) -> Any:
     """The items added up, one after another. Over a list of tensors, it adds an Add node for each."""
     total, add = start, BINARY["+"]
     for item in iterate(_host(iterable, "sum", "reduce_sum(t)"), "sum"):
-        if isinstance(item, SYMBOLIC) or isinstance(total, SYMBOLIC):
-            graph = (total if isinstance(total, SYMBOLIC) else item).graph
-            total = operators.binary(graph, "+", total, item)
-        else:
-            total = add(total, item)
+        total = total + item if isinstance(item, SYMBOLIC) or isinstance(total, SYMBOLIC) else add(total, item)
     return total
 
 
-@function("builtins.zip", example='list(zip([1, 2], ["a", "b"]))')
+@host_function("builtins.zip", example='list(zip([1, 2], ["a", "b"]))')
 def zip_(*iterables: Any) -> Lazy:
     """The first items of several lists as a tuple, then their second items, and so on to the end of the shortest."""
     items = zip(*(iterate(each, "zip") for each in iterables), strict=False)
     return Lazy("zip", items, min(map(length_of, iterables), default=0), iterables)
 
 
-@function("builtins.enumerate", example='for i, word in enumerate(["a", "b"]) { print i, word }')
+@host_function("builtins.enumerate", example='for i, word in enumerate(["a", "b"]) { print i, word }')
 def enumerate_(iterable: Any, start: int = 0) -> Lazy:
     """Each item with its number, as a pair."""
     return Lazy("enumerate", enumerate(iterate(iterable, "enumerate"), start), length_of(iterable), [iterable])
 
 
-@function("builtins.sorted", example="sorted([3, 1, 2], reverse=true)")
+@host_function("builtins.sorted", example="sorted([3, 1, 2], reverse=true)")
 def sorted_(iterable: Any, *, key: Any = None, reverse: bool = False) -> list[Any]:
     """A new list of the items, in order."""
     items = collect(iterable, "sorted")

@@ -5,11 +5,11 @@ from __future__ import annotations
 import codecs
 import itertools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
+from tfsh.catalog import host_function
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.formats.conversion import check_conversion
 from tfsh.formats.data import holds_arrays, parse_arrays, read_bytes
@@ -17,14 +17,11 @@ from tfsh.graph.wording import shown
 from tfsh.lang.host.arrays import Array, as_array, as_numpy_dtype, cast
 from tfsh.lang.host.sequences import collect
 from tfsh.runtime.alignment import aligned_empty
-
-if TYPE_CHECKING:
-    from tfsh.runtime.context import Context
+from tfsh.runtime.context import Context, current_context
 
 
-@function("builtins.load", example='np.save("a.npy", [1, 2, 3]); load("a.npy", dtype=f32)')
+@host_function("builtins.load", example='np.save("a.npy", [1, 2, 3]); load("a.npy", dtype=f32)')
 def load(
-    context: Context,
     path: str,
     columns: Any = None,
     header: Any = None,
@@ -40,6 +37,7 @@ def load(
     give strings. `header` (true or false), `decimal` ("." or ","), `sep` (such as ";") and
     `encoding` (such as "gbk") are needed only where the file leaves them in doubt.
     """
+    context = current_context()
     _require(header is None or isinstance(header, bool), "header", header, "true or false")
     _require(decimal is None or (isinstance(decimal, str) and decimal in (".", ",")), "decimal", decimal, '"." or ","')
     is_separator = isinstance(sep, str) and len(sep) == 1 and not sep.isalnum() and sep not in '"\r'
@@ -137,9 +135,11 @@ class Batches:
         return f"<{self._steps} batches of up to {self._size} rows>"
 
 
-@function("builtins.batches", example='X, y = dataset("iris"); for xb, yb in batches(X, y, size=64) { print xb.shape }')
+@host_function(
+    "builtins.batches", example='X, y = dataset("iris"); for xb, yb in batches(X, y, size=64) { print xb.shape }'
+)
 def batches(
-    context: Context, X: Any, y: Any = None, size: int = 100, shuffle: bool = False, steps: Any = None, seed: Any = None
+    X: Any, y: Any = None, size: int = 100, shuffle: bool = False, steps: Any = None, seed: Any = None
 ) -> Batches:
     """Cut X and y into minibatches of `size` rows, for a `for` loop. Without y, it gives batches of X alone.
 
@@ -165,5 +165,5 @@ def batches(
     _require(bool(count) or not steps, "steps", steps, "left out, since X has no rows")
     shuffler = None
     if shuffle:
-        shuffler = context.random if seed is None else np.random.RandomState(seed)
+        shuffler = current_context().random if seed is None else np.random.RandomState(seed)
     return Batches(arrays, int(size), -(-count // int(size)) if steps is None else int(steps), shuffler)

@@ -3,32 +3,30 @@
 from __future__ import annotations
 
 import time
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
+from tfsh.catalog import host_function
 from tfsh.errors import FailedAssert
 from tfsh.lang.host.arrays import Array, as_array, quietly
 from tfsh.lang.host.text import to_str
-
-if TYPE_CHECKING:
-    from tfsh.runtime.context import Context
+from tfsh.runtime.context import current_context
 
 
-@function("builtins.clock", example="start = clock(); assert clock() - start >= 0")
+@host_function("builtins.clock", example="start = clock(); assert clock() - start >= 0")
 def clock() -> float:
     """Seconds since some fixed moment. Subtract two readings to time what lies between them."""
     return time.perf_counter()
 
 
-@function("builtins.exists", example='exists("weights.npz")')
-def exists(context: Context, path: str) -> bool:
+@host_function("builtins.exists", example='exists("weights.npz")')
+def exists(path: str) -> bool:
     """Whether there is a file or a folder at this path."""
-    return context.files.exists(path)
+    return current_context().files.exists(path)
 
 
-@function("builtins.assert_close", example="assert_close(0.1 + 0.2, 0.3)")
+@host_function("builtins.assert_close", example="assert_close(0.1 + 0.2, 0.3)")
 def assert_close(got: Any, want: Any, tol: float = 1e-5) -> None:
     """Stop unless the shapes are equal and every value is within `tol * (1 + abs(want))` of the wanted one."""
     got, want = as_array(got, "assert_close"), as_array(want, "assert_close")

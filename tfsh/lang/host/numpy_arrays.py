@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tfsh import limits
-from tfsh.catalog import Constant, function
+from tfsh.catalog import Constant, host_function
 from tfsh.errors import TfshValueError, TfshZeroDivisionError
 from tfsh.lang.host.arrays import (
     Array,
@@ -25,9 +25,7 @@ from tfsh.lang.host.arrays import (
 from tfsh.lang.host.numpy_math import offer
 from tfsh.lang.host.sequences import collect
 from tfsh.runtime.alignment import aligned_empty
-
-if TYPE_CHECKING:
-    from tfsh.runtime.context import Context
+from tfsh.runtime.context import current_context
 from tfsh.runtime.writing import Kind
 
 PI = Constant("np.pi", np.pi)
@@ -50,20 +48,20 @@ FLOAT = Constant("np.float", FLOAT64.value)
 INT = Constant("np.int", INT64.value)
 
 
-@function("np.array", example="np.array([[1, 2], [3, 4]], dtype=f32)")
+@host_function("np.array", example="np.array([[1, 2], [3, 4]], dtype=f32)")
 def array(object: Any, dtype: Any = None, *, ndmin: int = 0) -> Array:
     """A new array with the values of a list, or of another array."""
     return np.array(cast(as_array(object, "np.array", "tf.stack(...)"), dtype), copy=None, ndmin=ndmin)
 
 
-@function("np.asarray", example="np.asarray([1, 2, 3])")
+@host_function("np.asarray", example="np.asarray([1, 2, 3])")
 def asarray(a: Any, dtype: Any = None) -> Array:
     """As `np.array`, but an array that already fits is not copied."""
     found = as_array(a, "np.asarray")
     return found if dtype is None or as_numpy_dtype(dtype) == found.dtype else cast(found, dtype)
 
 
-@function("np.arange", example="np.arange(0, 10, 2)")
+@host_function("np.arange", example="np.arange(0, 10, 2)")
 def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Array:
     """Numbers from start up to, but not including, stop. With one argument, from 0 up to it."""
     start, stop = (0, start) if stop is None else (start, stop)
@@ -74,7 +72,7 @@ def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Ar
     return asarray(np.arange(start, stop, step), dtype)
 
 
-@function("np.linspace", example="np.linspace(0, 1, 5)")
+@host_function("np.linspace", example="np.linspace(0, 1, 5)")
 def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, *, dtype: Any = None) -> Array:
     """`num` evenly spaced numbers from start to stop."""
     start, stop = (cast(as_array(end, "np.linspace", "tf.linspace(...)"), "float64") for end in (start, stop))
@@ -83,19 +81,19 @@ def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, *, dty
     return asarray(quietly(np.linspace, start, stop, num, endpoint), dtype)
 
 
-@function("np.full", example="np.full([2, 3], 7)")
+@host_function("np.full", example="np.full([2, 3], 7)")
 def full(shape: Any, fill_value: Any, dtype: Any = None) -> Array:
     """An array with the same value everywhere."""
     return _filled("np.full", shape, cast(as_array(fill_value, "np.full", "fill(...)"), dtype))
 
 
-@function("np.zeros", example="np.zeros([2, 3])")
+@host_function("np.zeros", example="np.zeros([2, 3])")
 def zeros(shape: Any, dtype: Any = None) -> Array:
     """An array of zeros, float64 unless `dtype` says otherwise."""
     return _filled("np.zeros", shape, cast(np.zeros(()), dtype))
 
 
-@function("np.ones", example="np.ones([2, 3], dtype=i32)")
+@host_function("np.ones", example="np.ones([2, 3], dtype=i32)")
 def ones(shape: Any, dtype: Any = None) -> Array:
     """An array of ones, float64 unless `dtype` says otherwise."""
     return _filled("np.ones", shape, cast(np.ones(()), dtype))
@@ -109,7 +107,7 @@ def _filled(user: str, shape: Any, value: Array) -> Array:
     return filled
 
 
-@function("np.eye", example="np.eye(3)[[2, 0]]")
+@host_function("np.eye", example="np.eye(3)[[2, 0]]")
 def eye(N: int, M: int | None = None, k: int = 0, dtype: Any = None) -> Array:
     """A matrix with ones on its diagonal. Indexed by labels, it gives their one-hot rows."""
     rows, columns = as_sizes([N, N if M is None else M], "np.eye")
@@ -117,25 +115,25 @@ def eye(N: int, M: int | None = None, k: int = 0, dtype: Any = None) -> Array:
     return asarray(np.eye(rows, columns, k), dtype)
 
 
-@function("np.reshape", example="np.reshape(np.arange(6), [2, -1])")
+@host_function("np.reshape", example="np.reshape(np.arange(6), [2, -1])")
 def reshape(a: Any, newshape: Any, order: Any = "C") -> Array:
     """The same elements in another shape. One size may be -1, to be worked out."""
     return as_array(a, "np.reshape", "tf.reshape(...)").reshape(as_sizes(newshape, "np.reshape"), order=order)
 
 
-@function("np.transpose", example="np.transpose([[1, 2, 3]])")
+@host_function("np.transpose", example="np.transpose([[1, 2, 3]])")
 def transpose(a: Any, axes: Any = None) -> Array:
     """The array with its axes reversed, or in the given order."""
     return as_array(a, "np.transpose", "tf.transpose(...)").transpose(axes)
 
 
-@function("np.expand_dims", example="np.expand_dims([1, 2], 1)")
+@host_function("np.expand_dims", example="np.expand_dims([1, 2], 1)")
 def expand_dims(a: Any, axis: Any) -> Array:
     """The array with a new axis of size 1."""
     return np.expand_dims(as_array(a, "np.expand_dims", "tf.expand_dims(...)"), axis)
 
 
-@function("np.squeeze", example="np.squeeze([[1], [2]])")
+@host_function("np.squeeze", example="np.squeeze([[1], [2]])")
 def squeeze(a: Any, axis: Any = None) -> Array:
     """The array without its axes of size 1."""
     return as_array(a, "np.squeeze", "tf.squeeze(...)").squeeze(as_axes(axis))
@@ -183,7 +181,7 @@ class Columns:
 C_ = Constant("np.c_", Columns())
 
 
-@function("np.repeat", example="np.repeat([0, 1], 3)")
+@host_function("np.repeat", example="np.repeat([0, 1], 3)")
 def repeat(a: Any, repeats: Any, axis: int | None = None) -> Array:
     """Each element, or each slice along an axis, several times in a row."""
     a, repeats = as_array(a, "np.repeat"), as_array(repeats, "np.repeat")
@@ -191,7 +189,7 @@ def repeat(a: Any, repeats: Any, axis: int | None = None) -> Array:
     return np.repeat(a, repeats, axis)
 
 
-@function("np.tile", example="np.tile([0, 1], 3)")
+@host_function("np.tile", example="np.tile([0, 1], 3)")
 def tile(A: Any, reps: Any) -> Array:
     """The whole array several times over, along each axis."""
     A, reps = as_array(A, "np.tile", "tf.tile(...)"), as_sizes(reps, "np.tile")
@@ -199,7 +197,7 @@ def tile(A: Any, reps: Any) -> Array:
     return np.tile(A, reps)
 
 
-@function("np.meshgrid", example="xs, ys = np.meshgrid([1, 2, 3], [10, 20]); xs + ys")
+@host_function("np.meshgrid", example="xs, ys = np.meshgrid([1, 2, 3], [10, 20]); xs + ys")
 def meshgrid(*xi: Any, indexing: Any = "xy") -> list[Array]:
     """The coordinates of every point of a grid, as one array for each axis."""
     axes = [as_array(axis, "np.meshgrid") for axis in xi]
@@ -207,13 +205,15 @@ def meshgrid(*xi: Any, indexing: Any = "xy") -> list[Array]:
     return list(np.meshgrid(*axes, indexing=indexing))
 
 
-@function("np.save", example='np.save("weights.npy", np.eye(2)); load("weights.npy")')
-def save(context: Context, file: str, arr: Any) -> None:
+@host_function("np.save", example='np.save("weights.npy", np.eye(2)); load("weights.npy")')
+def save(file: str, arr: Any) -> None:
     """Write an array to a `.npy` file, which `load` and NumPy read."""
     values = as_array(arr, "np.save")
     if not isinstance(file, str):
         raise TfshValueError("bad-argument", "np.save takes the file's name first", help='write np.save("a.npy", a)')
     if values.dtype == object:
         values = np.array(values.tolist())  # Strings of fixed width need no pickle.
-    with context.files.replacing(file if file.endswith(".npy") else f"{file}.npy", Kind("an array")) as stream:
+    with current_context().files.replacing(
+        file if file.endswith(".npy") else f"{file}.npy", Kind("an array")
+    ) as stream:
         np.save(stream, values, allow_pickle=False)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tfsh import limits
-from tfsh.catalog import function
+from tfsh.catalog import host_function
 from tfsh.interrupts import stoppable
 from tfsh.lang.host.arrays import (
     Array,
@@ -29,7 +29,7 @@ def offer(call: Callable[..., Any], name: str, help: str, arguments: str) -> Cal
     """Offer one of a family of like functions as `np.NAME`."""
     call.__name__ = call.__qualname__ = name
     call.__doc__ = help
-    return function(f"np.{name}", example=f"np.{name}({arguments})")(call)
+    return host_function(f"np.{name}", example=f"np.{name}({arguments})")(call)
 
 
 def _operands(name: str, *values: Any) -> list[Array]:
@@ -101,26 +101,26 @@ all_ = _reduction("all", "Whether every element is true, overall or along an axi
 any_ = _reduction("any", "Whether some element is true, overall or along an axis.")
 
 
-@function("np.std", example="np.std([1, 2, 3, 4])")
+@host_function("np.std", example="np.std([1, 2, 3, 4])")
 def std(a: Any, axis: Any = None, dtype: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
     """The standard deviation of all elements, or along an axis."""
     array = as_array(a, "np.std", "nn.moments(...)")
     return quietly(np.std, array, as_axes(axis), _optional(dtype), ddof=ddof, keepdims=keepdims)
 
 
-@function("np.cumsum", example="np.cumsum([1, 2, 3])")
+@host_function("np.cumsum", example="np.cumsum([1, 2, 3])")
 def cumsum(a: Any, axis: int | None = None, dtype: Any = None) -> Any:
     """The running totals, of the flattened array or along an axis."""
     return quietly(np.cumsum, as_array(a, "np.cumsum", "tf.cumsum(...)"), axis, _optional(dtype))
 
 
-@function("np.round", example="np.round([1.234, 5.678], 1)")
+@host_function("np.round", example="np.round([1.234, 5.678], 1)")
 def round_(a: Any, decimals: int = 0) -> Any:
     """Each element rounded to so many decimals; a half goes to the even neighbour."""
     return quietly(np.round, as_array(a, "np.round", "tf.round(...)"), decimals)
 
 
-@function("np.clip", example="np.clip([-5, 0.5, 5], 0, 1)")
+@host_function("np.clip", example="np.clip([-5, 0.5, 5], 0, 1)")
 def clip(a: Any, a_min: Any, a_max: Any) -> Any:
     """Each element held between two bounds. A bound may be none."""
     clipped = as_array(a, "np.clip", "clip_by_value(...)").copy()
@@ -130,13 +130,13 @@ def clip(a: Any, a_min: Any, a_max: Any) -> Any:
     return clipped
 
 
-@function("np.nan_to_num", example="np.nan_to_num([1, np.nan])")
+@host_function("np.nan_to_num", example="np.nan_to_num([1, np.nan])")
 def nan_to_num(x: Any, *, nan: float = 0.0, posinf: float | None = None, neginf: float | None = None) -> Any:
     """A copy with nan replaced by 0, and infinities by very large numbers."""
     return quietly(np.nan_to_num, as_array(x, "np.nan_to_num"), nan=nan, posinf=posinf, neginf=neginf)
 
 
-@function("np.where", example="np.where(np.array([1, -2, 3]) > 0, 1, 0)")
+@host_function("np.where", example="np.where(np.array([1, -2, 3]) > 0, 1, 0)")
 def where(condition: Any, x: Any = None, y: Any = None) -> Any:
     """Elements of x where the condition holds and of y elsewhere; with the condition alone, its true indices."""
     if x is None and y is None:
@@ -145,13 +145,13 @@ def where(condition: Any, x: Any = None, y: Any = None) -> Any:
     return quietly(np.where, condition, *promoted(x, y))
 
 
-@function("np.argsort", example="np.argsort([30, 10, 20])")
+@host_function("np.argsort", example="np.argsort([30, 10, 20])")
 def argsort(a: Any, axis: int | None = -1) -> Any:
     """The indices that would sort the array. Equal elements keep their order."""
     return np.argsort(as_array(a, "np.argsort", "top_k(...)"), axis, kind="stable")
 
 
-@function("np.unique", example="np.unique([3, 1, 3], return_counts=true)")
+@host_function("np.unique", example="np.unique([3, 1, 3], return_counts=true)")
 def unique(
     ar: Any, return_index: Any = False, return_inverse: Any = False, return_counts: Any = False, axis: Any = None
 ) -> Any:
@@ -159,7 +159,7 @@ def unique(
     return np.unique(as_array(ar, "np.unique", "tf.unique(...)"), return_index, return_inverse, return_counts, axis)
 
 
-@function("np.matmul", example="np.matmul([[1, 2]], [[3], [4]])")
+@host_function("np.matmul", example="np.matmul([[1, 2]], [[3], [4]])")
 def matmul(a: Any, b: Any) -> Any:
     """The matrix product, as `a @ b`."""
     a, b = (as_array(value, "np.matmul", "tf.matmul(...)") for value in (a, b))
@@ -167,7 +167,7 @@ def matmul(a: Any, b: Any) -> Any:
     return quietly(stoppable(np.matmul), a, b)
 
 
-@function("np.dot", example="np.dot([1, 2], [3, 4])")
+@host_function("np.dot", example="np.dot([1, 2], [3, 4])")
 def dot(a: Any, b: Any) -> Any:
     """The dot product of two vectors, or the product of two matrices."""
     a, b = (as_array(value, "np.dot", "tf.matmul(...)") for value in (a, b))
@@ -178,13 +178,13 @@ def dot(a: Any, b: Any) -> Any:
     return quietly(stoppable(np.dot), a, b)
 
 
-@function("np.allclose", example="np.allclose([0.1 + 0.2], [0.3])")
+@host_function("np.allclose", example="np.allclose([0.1 + 0.2], [0.3])")
 def allclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> bool:
     """Whether two arrays are equal to within a tolerance."""
     return quietly(np.allclose, *_operands("allclose", a, b), float(rtol), float(atol), equal_nan)
 
 
-@function("np.array_equal", example="np.array_equal([1, 2], [1, 2])")
+@host_function("np.array_equal", example="np.array_equal([1, 2], [1, 2])")
 def array_equal(a1: Any, a2: Any) -> bool:
     """Whether two arrays have the same shape and the same elements."""
     return np.array_equal(as_array(a1, "np.array_equal"), as_array(a2, "np.array_equal"))

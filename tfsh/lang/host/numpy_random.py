@@ -5,18 +5,16 @@ Each workspace has a generator of its own, and NumPy's global one is left alone.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tfsh import limits
-from tfsh.catalog import function
+from tfsh.catalog import host_function
 from tfsh.errors import TfshTypeError
 from tfsh.lang.host.arrays import as_array, as_numpy_dtype, as_sizes, check_broadcast
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
-
-if TYPE_CHECKING:
-    from tfsh.runtime.context import Context
+from tfsh.runtime.context import current_context
 
 
 def _size(size: Any, user: str) -> Any:
@@ -33,57 +31,57 @@ def _parameters(user: str, *values: Any) -> list[Any]:
     return arrays
 
 
-@function("np.random.seed", example="np.random.seed(0); np.random.rand()")
-def seed(context: Context, seed: Any = None) -> None:
+@host_function("np.random.seed", example="np.random.seed(0); np.random.rand()")
+def seed(seed: Any = None) -> None:
     """Make the numbers of `np.random` repeatable. Random ops in the graph follow `set_random_seed` instead."""
-    context.random.seed(None if seed is None else as_array(seed, "np.random.seed")[()])
+    current_context().random.seed(None if seed is None else as_array(seed, "np.random.seed")[()])
 
 
-@function("np.random.rand", example="np.random.rand(2, 3)")
-def rand(context: Context, *sizes: int) -> Any:
+@host_function("np.random.rand", example="np.random.rand(2, 3)")
+def rand(*sizes: int) -> Any:
     """Uniform numbers from 0 up to 1, in an array of these sizes."""
-    return context.random.random_sample(_size(sizes or None, "np.random.rand"))
+    return current_context().random.random_sample(_size(sizes or None, "np.random.rand"))
 
 
-@function("np.random.randn", example="np.random.randn(2, 3)")
-def randn(context: Context, *sizes: int) -> Any:
+@host_function("np.random.randn", example="np.random.randn(2, 3)")
+def randn(*sizes: int) -> Any:
     """Normal numbers with mean 0 and standard deviation 1, in an array of these sizes."""
-    return context.random.standard_normal(_size(sizes or None, "np.random.randn"))
+    return current_context().random.standard_normal(_size(sizes or None, "np.random.randn"))
 
 
-@function("np.random.randint", example="np.random.randint(1, 7, size=5)")
-def randint(context: Context, low: Any, high: Any = None, size: Any = None, dtype: Any = "int64") -> Any:
+@host_function("np.random.randint", example="np.random.randint(1, 7, size=5)")
+def randint(low: Any, high: Any = None, size: Any = None, dtype: Any = "int64") -> Any:
     """Integers from low up to, but not including, high. With one bound, from 0 up to it."""
     low, high = _parameters("np.random.randint", *((0, low) if high is None else (low, high)))
-    drawn = context.random.randint(low, high, _size(size, "np.random.randint"), as_numpy_dtype(dtype))
+    drawn = current_context().random.randint(low, high, _size(size, "np.random.randint"), as_numpy_dtype(dtype))
     return drawn if isinstance(drawn, np.ndarray) else int(drawn)
 
 
-@function("np.random.uniform", example="np.random.uniform(-1, 1, size=[2, 2])")
-def uniform(context: Context, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+@host_function("np.random.uniform", example="np.random.uniform(-1, 1, size=[2, 2])")
+def uniform(low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
     """Uniform numbers from low up to high."""
     low, high = _parameters("np.random.uniform", low, high)
-    return context.random.uniform(low, high, _size(size, "np.random.uniform"))
+    return current_context().random.uniform(low, high, _size(size, "np.random.uniform"))
 
 
-@function("np.random.normal", example="np.random.normal(0, 0.1, size=3)")
-def normal(context: Context, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+@host_function("np.random.normal", example="np.random.normal(0, 0.1, size=3)")
+def normal(loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
     """Normal numbers with mean `loc` and standard deviation `scale`."""
     loc, scale = _parameters("np.random.normal", loc, scale)
-    return context.random.normal(loc, scale, _size(size, "np.random.normal"))
+    return current_context().random.normal(loc, scale, _size(size, "np.random.normal"))
 
 
-@function("np.random.permutation", example="np.random.permutation(5)")
-def permutation(context: Context, x: Any) -> Any:
+@host_function("np.random.permutation", example="np.random.permutation(5)")
+def permutation(x: Any) -> Any:
     """The numbers 0 to x - 1 in random order, or a shuffled copy of an array's rows."""
     items = as_array(x, "np.random.permutation", "random_shuffle(...)")
     if items.ndim == 0:
         items = np.arange(*_size(x, "np.random.permutation"))
-    return context.random.permutation(items)
+    return current_context().random.permutation(items)
 
 
-@function("np.random.shuffle", example="a = np.arange(5); np.random.shuffle(a); a")
-def shuffle(context: Context, x: Any) -> None:
+@host_function("np.random.shuffle", example="a = np.arange(5); np.random.shuffle(a); a")
+def shuffle(x: Any) -> None:
     """Shuffle a list, or an array's rows, in place."""
     if isinstance(x, SYMBOLIC):
         raise needs_a_value(x, "np.random.shuffle", "random_shuffle(...)")
@@ -93,14 +91,14 @@ def shuffle(context: Context, x: Any) -> None:
             f"np.random.shuffle changes a list or an array in place, and this is {describe(x)}",
             help="`np.random.permutation(x)` gives a shuffled copy",
         )
-    context.random.shuffle(x)
+    current_context().random.shuffle(x)
 
 
-@function("np.random.choice", example="np.random.choice(10, size=3, replace=false)")
-def choice(context: Context, a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
+@host_function("np.random.choice", example="np.random.choice(10, size=3, replace=false)")
+def choice(a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any:
     """A random sample of a vector's elements, or of the numbers 0 to a - 1, with probabilities p."""
     items = as_array(a, "np.random.choice")
     if items.ndim == 0 and not replace:
         _size(a, "np.random.choice")
     chances = None if p is None else as_array(p, "np.random.choice")
-    return context.random.choice(items, _size(size, "np.random.choice"), replace, chances)
+    return current_context().random.choice(items, _size(size, "np.random.choice"), replace, chances)

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 
 from tfsh import limits
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape, Size
@@ -19,9 +18,10 @@ from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_list, static_sizes
 from tfsh.ops.core.packing import PACK
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import checked_axis, with_rank
 from tfsh.ops.core.sizes import INDEX_TYPE, rank_with_one_each
-from tfsh.ops.math import operators, reductions, unbroadcast
+from tfsh.ops.math import reductions, unbroadcast
 
 
 def _transposed(op: Operation) -> Shape:
@@ -47,10 +47,10 @@ def _checked_permutation(perm: Array) -> list[int]:
     return order
 
 
-def _transpose_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _transpose_gradient(op: Operation, dy: Tensor) -> Tensor:
     perm = op.inputs[1]
     order = static_list(perm)
-    return transpose(g, dy, build(g, INVERT_PERMUTATION, perm) if order is None else np.argsort(order))
+    return transpose(dy, build(INVERT_PERMUTATION, perm) if order is None else np.argsort(order))
 
 
 TRANSPOSE = OpDef(
@@ -79,27 +79,27 @@ INVERT_PERMUTATION = OpDef(
 
 
 @function("transpose", example=TRANSPOSE.example)
-def transpose(g: Graph, a: Any, perm: Any = None, name: str | None = "transpose", conjugate: bool = False) -> Tensor:
+def transpose(a: Any, perm: Any = None, name: str | None = "transpose", conjugate: bool = False) -> Tensor:
     """Swap rows and columns. With `perm`, axis i of the result is axis perm[i] of `a`.
 
     `conjugate` changes nothing, because it concerns complex numbers alone.
     """
-    with g.name_scope(name, "transpose") as scope:
+    with name_scope(name, "transpose") as scope:
         if perm is not None:
-            return build(g, TRANSPOSE, a, perm, name=scope)
-        a = convert(g, a, "a")
-        result = build(g, TRANSPOSE, a, _reversed_axes(g, a), name=scope)
+            return build(TRANSPOSE, a, perm, name=scope)
+        a = convert(a, "a")
+        result = build(TRANSPOSE, a, _reversed_axes(a), name=scope)
         if a.shape.dims is not None:
             result.set_shape(a.shape.dims[::-1])
         return result
 
 
-def _reversed_axes(g: Graph, x: Tensor) -> Any:
+def _reversed_axes(x: Tensor) -> Any:
     if x.shape.ndims:
         return list(reversed(range(x.shape.ndims)))
-    rank = build(g, shapes.RANK, x)
-    last = operators.binary(g, "-", rank, 1)
-    return operators.binary(g, "-", last, build(g, ranges.RANGE, 0, rank, 1))
+    rank = build(shapes.RANK, x)
+    last = rank - 1
+    return last - build(ranges.RANGE, 0, rank, 1)
 
 
 def _reversed(op: Operation) -> Shape:
@@ -112,8 +112,8 @@ def _reversed(op: Operation) -> Shape:
     return x.shape
 
 
-def _reverse_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
-    return reverse(g, dy, op.inputs[1])
+def _reverse_gradient(op: Operation, dy: Tensor) -> Tensor:
+    return reverse(dy, op.inputs[1])
 
 
 REVERSE = OpDef(
@@ -130,9 +130,9 @@ REVERSE = OpDef(
 
 
 @function("reverse", "manip.reverse", "reverse_v2", example=REVERSE.example)
-def reverse(g: Graph, tensor: Any, axis: Any, name: str | None = None) -> Tensor:
+def reverse(tensor: Any, axis: Any, name: str | None = None) -> Tensor:
     """The tensor read backwards along each axis in the list `axis`."""
-    return build(g, REVERSE, tensor, axis, name=name)
+    return build(REVERSE, tensor, axis, name=name)
 
 
 def _tiled(op: Operation) -> Shape:
@@ -160,7 +160,7 @@ def _tile_kernel(xp: Namespace, x: Array, multiples: Array) -> Array:
     return xp.tile(x, counts) if counts else x
 
 
-def _tile_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _tile_gradient(op: Operation, dy: Tensor) -> Tensor:
     """Split each axis in two, (copy, place in the copy), and sum over the copies."""
     x, multiples = op.inputs
     counts, sizes, rank = static_list(multiples), x.shape.sizes, x.shape.ndims
@@ -168,10 +168,10 @@ def _tile_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
     if counts is not None and sizes is not None:
         split = np.array([counts, sizes], np.int32).T.ravel()
     else:
-        pairs = build(g, PACK, [multiples, shapes.shape(g, x, out_type=multiples.dtype.base_dtype)], axis=1)
-        split = shapes.reshape(g, pairs, [-1])
-    copies = ranges.range_(g, 0, shapes.size(g, split), 2) if rank is None else list(range(0, 2 * rank, 2))
-    return reductions.reduce_sum(g, shapes.reshape(g, dy, split), copies)
+        pairs = build(PACK, [multiples, shapes.shape(x, out_type=multiples.dtype.base_dtype)], axis=1)
+        split = shapes.reshape(pairs, [-1])
+    copies = ranges.range_(0, shapes.size(split), 2) if rank is None else list(range(0, 2 * rank, 2))
+    return reductions.reduce_sum(shapes.reshape(dy, split), copies)
 
 
 TILE = OpDef(
@@ -188,9 +188,9 @@ TILE = OpDef(
 
 
 @function("tile", "manip.tile", example=TILE.example)
-def tile(g: Graph, input: Any, multiples: Any, name: str | None = None) -> Tensor:
+def tile(input: Any, multiples: Any, name: str | None = None) -> Tensor:
     """Copies of the tensor side by side, multiples[i] of them along axis i."""
-    return build(g, TILE, input, multiples, name=name)
+    return build(TILE, input, multiples, name=name)
 
 
 def _broadcast_shape(op: Operation) -> Shape:
@@ -212,10 +212,10 @@ def _broadcast_kernel(xp: Namespace, x: Array, shape: Array) -> Array:
     return xp.broadcast_to(x, fills.checked_sizes(shape, x))
 
 
-def _broadcast_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
-    sizes = shapes.shape(g, op.inputs[0], out_type=op.attrs["Tidx"])
-    repeated, _ = build(g, unbroadcast.BROADCAST_GRADIENT_ARGS, sizes, op.inputs[1])
-    return shapes.reshape(g, reductions.reduce_sum(g, dy, repeated), sizes)
+def _broadcast_gradient(op: Operation, dy: Tensor) -> Tensor:
+    sizes = shapes.shape(op.inputs[0], out_type=op.attrs["Tidx"])
+    repeated, _ = build(unbroadcast.BROADCAST_GRADIENT_ARGS, sizes, op.inputs[1])
+    return shapes.reshape(reductions.reduce_sum(dy, repeated), sizes)
 
 
 BROADCAST_TO = OpDef(

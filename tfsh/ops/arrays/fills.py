@@ -5,16 +5,16 @@ from __future__ import annotations
 import contextlib
 import functools
 import math
+import operator
 from typing import Any
 
 import numpy as np
 
 from tfsh import limits
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
+from tfsh.graph.calls import function
 from tfsh.graph.dtypes import DType, as_dtype
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT, Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape, as_shape
@@ -22,10 +22,11 @@ from tfsh.ops.arrays import shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_list, static_sizes
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import unchanged, with_rank
 from tfsh.ops.core.sizes import INDEX_TYPE
 from tfsh.ops.core.sources import constant
-from tfsh.ops.math import operators, reductions
+from tfsh.ops.math import reductions
 
 # From this many elements on, `zeros` and `ones` are a Fill in place of a Const.
 _LARGE = 1000
@@ -62,32 +63,32 @@ FILL = OpDef(
     summary="Makes a tensor of a given shape with one value everywhere.",
     shape=_filled,
     kernel=_fill_kernel,
-    gradient=(None, lambda g, op, dy: reductions.reduce_sum(g, dy)),
+    gradient=(None, lambda op, dy: reductions.reduce_sum(dy)),
     host_inputs=("dims",),
     example="run fill([2, 3], 7.0)",
 )
 
 
 @function("fill", example=FILL.example)
-def fill(g: Graph, dims: Any, value: Any, name: str | None = None) -> Tensor:
+def fill(dims: Any, value: Any, name: str | None = None) -> Tensor:
     """A tensor of the shape `dims` with `value` everywhere. Both may be tensors."""
-    return build(g, FILL, dims, value, name=name)
+    return build(FILL, dims, value, name=name)
 
 
 @function("zeros", example="run zeros([2, 3])")
-def zeros(g: Graph, shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
+def zeros(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
     """A tensor of this shape that is 0 everywhere."""
     dtype = _dtype_after(shape, dtype, "zeros")
-    with g.name_scope(name, "zeros") as scope:
-        return _everywhere(g, shape, "" if dtype is dtypes.string else False, dtype, scope)
+    with name_scope(name, "zeros") as scope:
+        return _everywhere(shape, "" if dtype is dtypes.string else False, dtype, scope)
 
 
 @function("ones", example="run ones([2, 3], i32)")
-def ones(g: Graph, shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
+def ones(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
     """A tensor of this shape that is 1 everywhere."""
     dtype = _dtype_after(shape, dtype, "ones")
-    with g.name_scope(name, "ones") as scope:
-        return _everywhere(g, shape, True if dtype is dtypes.bool_ else 1, dtype, scope)
+    with name_scope(name, "ones") as scope:
+        return _everywhere(shape, True if dtype is dtypes.bool_ else 1, dtype, scope)
 
 
 def _dtype_after(shape: Any, dtype: Any, called: str) -> DType:
@@ -99,18 +100,18 @@ def _dtype_after(shape: Any, dtype: Any, called: str) -> DType:
         raise
 
 
-def _everywhere(g: Graph, shape: Any, value: Any, dtype: DType, scope: str) -> Tensor:
+def _everywhere(shape: Any, value: Any, dtype: DType, scope: str) -> Tensor:
     if not isinstance(shape, Tensor):
         sizes = _written_sizes(shape)
         is_list = isinstance(shape, list | tuple | range | Shape) or np.ndim(shape) > 0
         if sizes is not None and is_list and math.prod(sizes) < _LARGE:
-            return constant(g, value, dtype, sizes, name=scope)
+            return constant(value, dtype, sizes, name=scope)
         if sizes is None:
-            _compare_count(g, shape)
-        shape = convert(g, shape, dtype=dtypes.int32) if sizes is None else convert(g, Shape(sizes))
+            _compare_count(shape)
+        shape = convert(shape, dtype=dtypes.int32) if sizes is None else convert(Shape(sizes))
     if not shape.shape.dims:
-        shape = shapes.reshape(g, shape, [-1])
-    return fill(g, shape, constant(g, value, dtype), scope)
+        shape = shapes.reshape(shape, [-1])
+    return fill(shape, constant(value, dtype), scope)
 
 
 def _written_sizes(shape: Any) -> tuple[int, ...] | None:
@@ -121,18 +122,13 @@ def _written_sizes(shape: Any) -> tuple[int, ...] | None:
     return None
 
 
-def _compare_count(g: Graph, shape: Any) -> None:
+def _compare_count(shape: Any) -> None:
     """TensorFlow asks whether the shape is small even when its sizes are tensors, which leaves these nodes behind."""
     sizes = shape if isinstance(shape, list | tuple) else [shape]
     if not any(isinstance(size, Tensor | Variable) for size in sizes):
         return
-
-    def times(a: Any, b: Any) -> Any:
-        on_host = not isinstance(a, Tensor | Variable) and not isinstance(b, Tensor | Variable)
-        return a * b if on_host else operators.binary(g, "*", a, b)
-
     with contextlib.suppress(TypeError, ValueError):
-        operators.binary(g, "<", functools.reduce(times, sizes), _LARGE)
+        _ = functools.reduce(operator.mul, sizes) < _LARGE
 
 
 def nothing(x: Array) -> Any:
@@ -164,23 +160,23 @@ ONES_LIKE = OpDef(
 
 
 @function("zeros_like", example=ZEROS_LIKE.example)
-def zeros_like(g: Graph, tensor: Any, dtype: Any = None, name: str | None = None, optimize: bool = True) -> Tensor:
+def zeros_like(tensor: Any, dtype: Any = None, name: str | None = None, optimize: bool = True) -> Tensor:
     """Zeros in the shape of another tensor, and in its dtype unless one is given."""
-    with g.name_scope(name, "zeros_like") as scope:
-        tensor = convert(g, tensor, "tensor")
+    with name_scope(name, "zeros_like") as scope:
+        tensor = convert(tensor, "tensor")
         if optimize and tensor.shape.sizes is not None:
-            return zeros(g, tensor.shape, dtype or tensor.dtype, scope)
+            return zeros(tensor.shape, dtype or tensor.dtype, scope)
         if dtype is None or as_dtype(dtype) is tensor.dtype:
-            return build(g, ZEROS_LIKE, tensor, name=scope)
-        return zeros(g, build(g, shapes.SHAPE, tensor), dtype, scope)
+            return build(ZEROS_LIKE, tensor, name=scope)
+        return zeros(build(shapes.SHAPE, tensor), dtype, scope)
 
 
 @function("ones_like", example="x = placeholder f32[?]\nrun ones_like(x) feed x=[1, 2, 3]")
-def ones_like(g: Graph, tensor: Any, dtype: Any = None, name: str | None = None, optimize: bool = True) -> Tensor:
+def ones_like(tensor: Any, dtype: Any = None, name: str | None = None, optimize: bool = True) -> Tensor:
     """Ones in the shape of another tensor, and in its dtype unless one is given."""
-    with g.name_scope(name, "ones_like") as scope:
-        tensor = convert(g, tensor, "tensor")
-        sizes = shapes.shape(g, tensor) if optimize else build(g, shapes.SHAPE, tensor)
-        result = ones(g, sizes, dtype or tensor.dtype, scope)
+    with name_scope(name, "ones_like") as scope:
+        tensor = convert(tensor, "tensor")
+        sizes = shapes.shape(tensor) if optimize else build(shapes.SHAPE, tensor)
+        result = ones(sizes, dtype or tensor.dtype, scope)
         result.set_shape(tensor.shape)
         return result

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from tfsh import limits
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
@@ -22,7 +21,7 @@ from tfsh.ops.core.folding import static_list, static_sizes
 from tfsh.ops.core.scatter import scatter_add
 from tfsh.ops.core.shape_rules import checked_axis, with_rank_at_least
 from tfsh.ops.core.sizes import replaced, static_number
-from tfsh.ops.math import operators, segments
+from tfsh.ops.math import segments
 
 _INDEX = type_attr(dtypes.INDICES)
 
@@ -61,7 +60,7 @@ def _gather_kernel(xp: Namespace, params: Array, indices: Array, axis: Array = 0
     return xp.take(params, indices.reshape(-1), axis=axis).reshape(shape)
 
 
-def _gather_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _gather_gradient(op: Operation, dy: Tensor) -> Tensor:
     """Add each entry's gradient to the entry that was picked. Sums go by rows, so that axis is moved first and back."""
     params, indices = op.inputs[:2]
     axis = static_list(op.inputs[2]) if op.type == "GatherV2" else 0
@@ -69,28 +68,28 @@ def _gather_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
     if axis is not None and rank:
         axis %= rank
     if axis == 0:
-        return segments.unsorted_segment_sum(g, dy, indices, size_of_axis(g, params, 0))
+        return segments.unsorted_segment_sum(dy, indices, size_of_axis(params, 0))
     if axis is not None and rank is not None and count is not None:
         there: Any = [*range(axis, axis + count), *range(axis), *range(axis + count, rank + count - 1)]
         back: Any = [*range(1, axis + 1), 0, *range(axis + 1, rank)]
     else:
-        axis = operators.binary(g, "%", casts.cast(g, op.inputs[2], dtypes.int32), shapes.rank(g, params))
-        there = _moved_first(g, axis, shapes.rank(g, indices), shapes.rank(g, dy))
-        back = build(g, arranging.INVERT_PERMUTATION, _moved_first(g, axis, 1, shapes.rank(g, params)))
-    rows = arranging.transpose(g, dy, there)
-    return arranging.transpose(g, segments.unsorted_segment_sum(g, rows, indices, size_of_axis(g, params, axis)), back)
+        axis = casts.cast(op.inputs[2], dtypes.int32) % shapes.rank(params)
+        there = _moved_first(axis, shapes.rank(indices), shapes.rank(dy))
+        back = build(arranging.INVERT_PERMUTATION, _moved_first(axis, 1, shapes.rank(params)))
+    rows = arranging.transpose(dy, there)
+    return arranging.transpose(segments.unsorted_segment_sum(rows, indices, size_of_axis(params, axis)), back)
 
 
-def _moved_first(g: Graph, start: Tensor, count: Any, rank: Tensor) -> Tensor:
+def _moved_first(start: Tensor, count: Any, rank: Tensor) -> Tensor:
     """The order of axes that puts `count` of them, from `start` on, before the rest."""
-    stop = operators.binary(g, "+", start, count)
-    return joins.concat(g, [ranges.range_(g, *ends) for ends in ((start, stop), (0, start), (stop, rank))], 0)
+    stop = start + count
+    return joins.concat([ranges.range_(*ends) for ends in ((start, stop), (0, start), (stop, rank))], 0)
 
 
-def size_of_axis(g: Graph, x: Tensor, axis: int | Tensor) -> int | Tensor:
+def size_of_axis(x: Tensor, axis: int | Tensor) -> int | Tensor:
     """The size as a number if it is known, or else as a node."""
     size = x.shape.dims[axis] if x.shape.dims and isinstance(axis, int) else None
-    return indexing.subscript(g, shapes.shape(g, x), axis) if size is None else size
+    return indexing.subscript(shapes.shape(x), axis) if size is None else size
 
 
 GATHER = OpDef(
@@ -119,13 +118,13 @@ OLD_GATHER = OpDef(
 
 @function("gather", example=GATHER.example)
 def gather(
-    g: Graph, params: Any, indices: Any, validate_indices: bool | None = None, name: str | None = None, axis: Any = 0
+    params: Any, indices: Any, validate_indices: bool | None = None, name: str | None = None, axis: Any = 0
 ) -> Tensor:
     """The rows of `params` that `indices` lists, in that order, or the entries along another `axis`.
 
     Indices are always checked, whatever `validate_indices` says.
     """
-    return build(g, GATHER, params, indices, axis, name=name)
+    return build(GATHER, params, indices, axis, name=name)
 
 
 def _picked(op: Operation, indices: Tensor, whole: Tensor, shape: Shape) -> Shape:
@@ -162,8 +161,8 @@ def _gather_nd_kernel(xp: Namespace, params: Array, indices: Array) -> Array:
     return xp.take(rows, _flat_addresses(xp, indices, params.shape), axis=0).reshape(shape)
 
 
-def _gather_nd_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
-    return build(g, SCATTER_ND, op.inputs[1], dy, shapes.shape(g, op.inputs[0], out_type=op.attrs["Tindices"]))
+def _gather_nd_gradient(op: Operation, dy: Tensor) -> Tensor:
+    return build(SCATTER_ND, op.inputs[1], dy, shapes.shape(op.inputs[0], out_type=op.attrs["Tindices"]))
 
 
 GATHER_ND = OpDef(
@@ -179,9 +178,9 @@ GATHER_ND = OpDef(
 
 
 @function("gather_nd", "manip.gather_nd", example=GATHER_ND.example)
-def gather_nd(g: Graph, params: Any, indices: Any, name: str | None = None) -> Tensor:
+def gather_nd(params: Any, indices: Any, name: str | None = None) -> Tensor:
     """The entry of `params` at each address in `indices`: [[0, 1], [1, 0]] picks params[0, 1] and params[1, 0]."""
-    return build(g, GATHER_ND, params, indices, name=name)
+    return build(GATHER_ND, params, indices, name=name)
 
 
 def _scattered(op: Operation) -> Shape:
@@ -207,7 +206,7 @@ SCATTER_ND = OpDef(
     summary="Adds values into a tensor of zeros, each at its address.",
     shape=_scattered,
     kernel=_scatter_nd_kernel,
-    gradient=(None, lambda g, op, dy: gather_nd(g, dy, op.inputs[0]), None),
+    gradient=(None, lambda op, dy: gather_nd(dy, op.inputs[0]), None),
     host_inputs=("shape",),
     kernel_dtypes=dtypes.NUMBERS,
     example="x = const [[1.0, 2.0], [3.0, 4.0]]\nrun gradients(gather_nd(x, [[0, 1], [1, 0]]), x)",

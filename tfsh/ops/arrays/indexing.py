@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import builds, function
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Dimension, Shape, Size
@@ -20,33 +19,35 @@ from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert, spelling
 from tfsh.ops.core.folding import static_list, static_sizes
 from tfsh.ops.core.packing import PACK
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import same_shape, with_rank
 from tfsh.ops.core.sizes import rank_with_one_each
 from tfsh.ops.core.sources import constant
 from tfsh.ops.math import operators
 
 
-def subscript(g: Graph, tensor: Tensor | Variable, key: Any) -> Tensor:
+@builds
+def subscript(tensor: Tensor | Variable, key: Any) -> Tensor:
     """``tensor[key]``. The key holds numbers, scalar tensors, slices of either, `none` and the ellipsis."""
-    x = convert(g, tensor)
+    x = convert(tensor)
     masks = dict.fromkeys(strided.MASKS, 0)
     parts = []
     for place, part in enumerate(key if isinstance(key, list | tuple) else [key]):
-        bounds, marked = _encoded(g, x, part)
+        bounds, marked = _encoded(x, part)
         parts.append(bounds)
         for mask in marked:
             masks[mask] |= 1 << place
-    with g.name_scope("strided_slice") as scope:
+    with name_scope("strided_slice") as scope:
         if not parts:
-            begin = end = strides = constant(g, [], dtypes.int32)
+            begin = end = strides = constant([], dtypes.int32)
         else:
-            begin, end, strides = [joins.stack(g, list(column)) for column in zip(*parts, strict=True)]
+            begin, end, strides = [joins.stack(list(column)) for column in zip(*parts, strict=True)]
         if dtypes.int64 in (begin.dtype, end.dtype, strides.dtype):
-            begin, end, strides = [casts.cast(g, each, dtypes.int64) for each in (begin, end, strides)]
-        return build(g, strided.STRIDED_SLICE, x, begin, end, strides, name=scope, **masks)
+            begin, end, strides = [casts.cast(each, dtypes.int64) for each in (begin, end, strides)]
+        return build(strided.STRIDED_SLICE, x, begin, end, strides, name=scope, **masks)
 
 
-def _encoded(g: Graph, x: Tensor, part: Any) -> tuple[tuple[Any, Any, Any], list[str]]:
+def _encoded(x: Tensor, part: Any) -> tuple[tuple[Any, Any, Any], list[str]]:
     """One part of a key as its begin, end and stride, and the masks that mark it."""
     if part is None or part is ...:
         return (0, 0, 1), ["new_axis_mask" if part is None else "ellipsis_mask"]
@@ -56,8 +57,7 @@ def _encoded(g: Graph, x: Tensor, part: Any) -> tuple[tuple[Any, Any, Any], list
         open_ends = {"begin_mask": part.start, "end_mask": part.stop}
         return (begin, end, stride), [mask for mask, bound in open_ends.items() if bound is None]
     position = _checked(x, part)
-    after = operators.binary(g, "+", position, 1) if isinstance(position, Tensor | Variable) else position + 1
-    return (position, after, 1), ["shrink_axis_mask"]
+    return (position, position + 1, 1), ["shrink_axis_mask"]
 
 
 def _checked(x: Tensor, index: Any) -> Any:
@@ -132,15 +132,15 @@ def _slice_kernel(xp: Namespace, x: Array, begin: Array, size: Array) -> Array:
     return x[(*index, ...)]
 
 
-def _slice_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _slice_gradient(op: Operation, dy: Tensor) -> Tensor:
     """Pad the gradient with zeros, back to the shape of the whole."""
     x, begin, dtype = op.inputs[0], op.inputs[1], op.attrs["Index"]
     starts, whole, part = static_list(begin), x.shape.sizes, op.outputs[0].shape.sizes
     if starts is not None and whole is not None and part is not None:
         pairs = [(start, size - start - length) for start, size, length in zip(starts, whole, part, strict=True)]
-        return padding.pad(g, dy, np.array(pairs, np.int32).reshape(-1, 2))
-    left_out = operators.binary(g, "-", *(shapes.shape(g, each, out_type=dtype) for each in (x, dy)))
-    return padding.pad(g, dy, build(g, PACK, [begin, operators.binary(g, "-", left_out, begin)], axis=1))
+        return padding.pad(dy, np.array(pairs, np.int32).reshape(-1, 2))
+    left_out = operators.binary("-", *(shapes.shape(each, out_type=dtype) for each in (x, dy)))
+    return padding.pad(dy, build(PACK, [begin, left_out - begin], axis=1))
 
 
 SLICE = OpDef(
@@ -157,6 +157,6 @@ SLICE = OpDef(
 
 
 @function("slice", example=SLICE.example)
-def slice_(g: Graph, input_: Any, begin: Any, size: Any, name: str | None = None) -> Tensor:
+def slice_(input_: Any, begin: Any, size: Any, name: str | None = None) -> Tensor:
     """The block that starts at begin[i] on axis i and has size[i] elements there. A size of -1 takes the rest."""
-    return build(g, SLICE, input_, begin, size, name=name)
+    return build(SLICE, input_, begin, size, name=name)

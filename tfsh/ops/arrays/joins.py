@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import TfshError, TfshIndexError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Dimension, Shape
@@ -22,28 +21,29 @@ from tfsh.ops.core.conversion import convert, first_tensor
 from tfsh.ops.core.folding import static_list
 from tfsh.ops.core.packing import PACK
 from tfsh.ops.core.plumbing import identity
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import checked_axis, same_shape, with_rank
 from tfsh.ops.core.sizes import INDEX_TYPE, replaced, static_number, total
 
 
 @function("stack", example=PACK.example)
-def stack(g: Graph, values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
+def stack(values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
     """Tensors of one shape, stacked along a new axis: two vectors make a matrix. `concat` adds no axis."""
     if isinstance(axis, Tensor | Variable):
         message = f"the axis of stack is a whole number, not the node {axis.label}"
         raise TfshTypeError("bad-argument", message, help="the tensors go in one list: stack([a, b])")
     # TensorFlow makes no Const of a list of static sizes, such as [x.shape[0]], unless it is told the dtype.
     has_sizes = isinstance(values, list | tuple) and any(isinstance(value, Dimension) for value in values)
-    if axis == 0 and (not has_sizes or first_tensor(values)):
+    if axis == 0 and (not has_sizes or first_tensor(values) is not None):
         with contextlib.suppress(TfshTypeError, TfshValueError):
-            return convert(g, values, name)
+            return convert(values, name)
     if isinstance(values, list | tuple):
         if not values:
             raise TfshIndexError("bad-argument", "there is nothing to stack", help="check how the list was made")
-        first = convert(g, values[0], name)
+        first = convert(values[0], name)
         if first.shape.ndims is not None and isinstance(axis, int):
             checked_axis(axis, first.shape.ndims + 1, first)
-    return build(g, PACK, values, axis=axis, name=name)
+    return build(PACK, values, axis=axis, name=name)
 
 
 def _parts(op: Operation) -> tuple[Sequence[Tensor], Tensor]:
@@ -89,18 +89,18 @@ def _cannot_join(values: Sequence[Tensor], odd: Tensor, axis: int) -> TfshError:
     return error.about(other, f"is {other.shape.text}").about(odd, f"is {odd.shape.text}")
 
 
-def _concat_gradient(g: Graph, op: Operation, dy: Tensor) -> list[Tensor | None]:
+def _concat_gradient(op: Operation, dy: Tensor) -> list[Tensor | None]:
     """Cut the gradient where the inputs were joined."""
     values, axis_input = _parts(op)
     known = static_list(axis_input)
-    axis = casts.cast(g, axis_input, dtypes.int32)
+    axis = casts.cast(axis_input, dtypes.int32)
     sizes: list[Any] = [None if known is None or not each.shape.dims else each.shape.dims[known] for each in values]
     if sizes.count(None) == 1:
         sizes[sizes.index(None)] = -1
     for index, value in enumerate(values):
         if sizes[index] is None:
-            sizes[index] = indexing.subscript(g, shapes.shape(g, value), axis if known is None else known)
-    pieces = build(g, splits.SPLIT_V, dy, convert(g, sizes, "sizes"), axis, num_split=len(values))
+            sizes[index] = indexing.subscript(shapes.shape(value), axis if known is None else known)
+    pieces = build(splits.SPLIT_V, dy, convert(sizes, "sizes"), axis, num_split=len(values))
     return [None, *pieces] if op.type == "Concat" else [*pieces, None]
 
 
@@ -130,21 +130,21 @@ OLD_CONCAT = OpDef(
 
 
 @function("concat", example=CONCAT.example)
-def concat(g: Graph, values: Any, axis: Any, name: str | None = "concat") -> Tensor:
+def concat(values: Any, axis: Any, name: str | None = "concat") -> Tensor:
     """Tensors joined end to end along `axis`. Their other sizes must agree."""
     if not isinstance(values, list | tuple):
         values = [values]
     if len(values) != 1:
-        return build(g, CONCAT, values, axis, name=name)
-    with g.name_scope(name) as scope:
+        return build(CONCAT, values, axis, name=name)
+    with name_scope(name) as scope:
         advice = "the tensors come first, in one list, and the axis second: concat([a, b], 0)"
         try:
-            if convert(g, axis, "concat_dim", dtypes.int32).shape.ndims:
+            if convert(axis, "concat_dim", dtypes.int32).shape.ndims:
                 raise TfshValueError("bad-axis", "the axis of concat is one number", help=advice)
         except TfshError as error:
             error.help = advice
             raise
-        return identity(g, values[0], scope)
+        return identity(values[0], scope)
 
 
 def _offsets_kernel(xp: Namespace, axis: Array, *each_shape: Array) -> list[Array]:

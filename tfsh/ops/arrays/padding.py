@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from tfsh import limits
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshValueError
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
@@ -54,11 +53,11 @@ def _pad_kernel(xp: Namespace, x: Array, paddings: Array, value: Array = None) -
     return written_into(xp.full(sizes, fills.nothing(x) if value is None else value, x.dtype), middle, x)
 
 
-def _pad_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _pad_gradient(op: Operation, dy: Tensor) -> Tensor:
     x, paddings = op.inputs[:2]
     pairs, dtype = static_list(paddings), paddings.dtype.base_dtype
-    begin = indexing.subscript(g, paddings, (..., 0)) if pairs is None else np.array([a for a, _ in pairs], dtype.numpy)
-    return indexing.slice_(g, dy, begin, shapes.shape(g, x, out_type=dtype))
+    begin = indexing.subscript(paddings, (..., 0)) if pairs is None else np.array([a for a, _ in pairs], dtype.numpy)
+    return indexing.slice_(dy, begin, shapes.shape(x, out_type=dtype))
 
 
 PAD = OpDef(
@@ -112,9 +111,9 @@ def _fold_kernel(xp: Namespace, dy: Array, paddings: Array, *, mode: str) -> Arr
     return dy
 
 
-def _mirror_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _mirror_gradient(op: Operation, dy: Tensor) -> Tensor:
     twin = MIRROR_PAD_GRAD if op.op_def is MIRROR_PAD else MIRROR_PAD
-    return build(g, twin, dy, op.inputs[1], mode=op.attrs["mode"])
+    return build(twin, dy, op.inputs[1], mode=op.attrs["mode"])
 
 
 MIRROR_PAD = OpDef(
@@ -144,7 +143,7 @@ MIRROR_PAD_GRAD = OpDef(
 
 @function("pad", example=PAD.example)
 def pad(
-    g: Graph, tensor: Any, paddings: Any, mode: str = "CONSTANT", name: str | None = None, constant_values: Any = 0
+    tensor: Any, paddings: Any, mode: str = "CONSTANT", name: str | None = None, constant_values: Any = 0
 ) -> Tensor:
     """The tensor with a border. paddings[i] says how many elements go [before, after] it along axis i.
 
@@ -153,14 +152,14 @@ def pad(
     """
     mode = str(mode).upper()
     if mode in _MODES:
-        result = build(g, MIRROR_PAD, tensor, paddings, mode=mode, name=name)
+        result = build(MIRROR_PAD, tensor, paddings, mode=mode, name=name)
     elif mode != "CONSTANT":
         advice = 'use "CONSTANT", "REFLECT" or "SYMMETRIC"; a value for the border goes in constant_values='
         raise TfshValueError("bad-argument", f"pad has no mode {mode!r}", help=advice)
     elif isinstance(constant_values, Tensor | Variable) or not np.array_equal(constant_values, 0):
-        result = build(g, PAD_WITH_VALUE, tensor, paddings, constant_values, name=name)
+        result = build(PAD_WITH_VALUE, tensor, paddings, constant_values, name=name)
     else:
-        result = build(g, PAD, tensor, paddings, name=name)
+        result = build(PAD, tensor, paddings, name=name)
     _keep_known_sizes(result)
     return result
 

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from tfsh import limits
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshAssertionError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
+from tfsh.graph.calls import function
 from tfsh.graph.dtypes import DType, as_dtype
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops.core import casts
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert, spelling
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import with_rank
 from tfsh.ops.core.sizes import INDEX_TYPE, static_count, static_number
 
@@ -71,20 +71,18 @@ RANGE = OpDef(
 
 
 @function("range", example=RANGE.example)
-def range_(
-    g: Graph, start: Any, limit: Any = None, delta: Any = 1, dtype: Any = None, name: str | None = "range"
-) -> Tensor:
+def range_(start: Any, limit: Any = None, delta: Any = 1, dtype: Any = None, name: str | None = "range") -> Tensor:
     """The numbers from `start` up to but not including `limit`, `delta` apart. tf.range(n) counts from 0."""
     if limit is None:
         start, limit = 0, start
-    with g.name_scope(name, "Range") as scope:
+    with name_scope(name, "Range") as scope:
         wanted = None if dtype is None else as_dtype(dtype)
         named = {"start": start, "limit": limit, "delta": delta}
-        bounds = [convert(g, value, key, wanted) for key, value in named.items()]
+        bounds = [convert(value, key, wanted) for key, value in named.items()]
         if wanted is None:
             widest = _widest(bounds)
-            bounds = [casts.cast(g, each, widest) for each in bounds]
-        return build(g, RANGE, *bounds, name=scope)
+            bounds = [casts.cast(each, widest) for each in bounds]
+        return build(RANGE, *bounds, name=scope)
 
 
 def _widest(bounds: list[Tensor]) -> DType:
@@ -130,9 +128,9 @@ LINSPACE = OpDef(
 
 
 @function("linspace", "lin_space", example=LINSPACE.example)
-def linspace(g: Graph, start: Any, stop: Any, num: Any, name: str | None = None) -> Tensor:
+def linspace(start: Any, stop: Any, num: Any, name: str | None = None) -> Tensor:
     """`num` evenly spaced numbers from `start` to `stop`, both included. The two ends must be floats."""
-    return build(g, LINSPACE, start, stop, num, name=name)
+    return build(LINSPACE, start, stop, num, name=name)
 
 
 def _one_hot_shape(op: Operation) -> Shape:
@@ -174,7 +172,6 @@ ONE_HOT = OpDef(
 
 @function("one_hot", example=ONE_HOT.example)
 def one_hot(
-    g: Graph,
     indices: Any,
     depth: Any,
     on_value: Any = None,
@@ -184,8 +181,8 @@ def one_hot(
     name: str | None = None,
 ) -> Tensor:
     """For each index, a row of `depth` zeros with a one at that index. An index out of range gives only zeros."""
-    with g.name_scope(name, "one_hot") as scope:
-        given = [convert(g, value) for value in (on_value, off_value) if value is not None]
+    with name_scope(name, "one_hot") as scope:
+        given = [convert(value) for value in (on_value, off_value) if value is not None]
         dtype = as_dtype(dtype or (given[0].dtype.base_dtype if given else dtypes.float32))
         for value in given:
             if value.dtype.base_dtype is not dtype:
@@ -194,6 +191,6 @@ def one_hot(
                     f"this one_hot makes {dtype.name}, and {value.label} is {value.dtype.base_dtype.name}",
                     help="on_value, off_value and dtype must agree; a float needs its decimal point, as in 1.0",
                 ).about(value, f"is {value.type_text}")
-        on = convert(g, 1, "on_value", dtype) if on_value is None else on_value
-        off = convert(g, 0, "off_value", dtype) if off_value is None else off_value
-        return build(g, ONE_HOT, indices, depth, on, off, axis=axis, name=scope)
+        on = convert(1, "on_value", dtype) if on_value is None else on_value
+        off = convert(0, "off_value", dtype) if off_value is None else off_value
+        return build(ONE_HOT, indices, depth, on, off, axis=axis, name=scope)

@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshValueError
 from tfsh.graph import dtypes
+from tfsh.graph.calls import function
 from tfsh.graph.dtypes import DType
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops.arrays import fills, gathers, ranges, shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import spelling
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import with_rank, with_rank_at_least
 from tfsh.ops.core.sizes import INDEX_TYPE, static_count
-from tfsh.ops.math import operators, segments
+from tfsh.ops.math import segments
 
 
 class TopKV2(NamedTuple):
@@ -63,15 +63,15 @@ def _stable(xp: Namespace) -> dict[str, Any]:
     return {"kind": "stable"} if xp is np else {}
 
 
-def _top_gradient(g: Graph, op: Operation, dy: Tensor | None, _: Tensor | None) -> Tensor:
+def _top_gradient(op: Operation, dy: Tensor | None, _: Tensor | None) -> Tensor:
     """Send each gradient to its entry, which is found by its place among all the elements."""
     x, (values, indices) = op.inputs[0], op.outputs
-    count = shapes.size(g, x)
-    row_starts = ranges.range_(g, 0, count, gathers.size_of_axis(g, x, -1))
-    rows = shapes.reshape(g, indices, [shapes.size(g, row_starts), op.inputs[1]])
-    places = shapes.reshape(g, operators.binary(g, "+", rows, shapes.expand_dims(g, row_starts, 1)), [-1])
-    flat = shapes.reshape(g, dy or fills.zeros_like(g, values), [-1])
-    return shapes.reshape_like_input(g, op, segments.unsorted_segment_sum(g, flat, places, count))
+    count = shapes.size(x)
+    row_starts = ranges.range_(0, count, gathers.size_of_axis(x, -1))
+    rows = shapes.reshape(indices, [shapes.size(row_starts), op.inputs[1]])
+    places = shapes.reshape(rows + shapes.expand_dims(row_starts, 1), [-1])
+    flat = shapes.reshape(fills.zeros_like(values) if dy is None else dy, [-1])
+    return shapes.reshape_like_input(op, segments.unsorted_segment_sum(flat, places, count))
 
 
 TOP_K = OpDef(
@@ -88,9 +88,9 @@ TOP_K = OpDef(
 
 
 @function("nn.top_k", "math.top_k", example=TOP_K.example)
-def top_k(g: Graph, input: Any, k: Any = 1, sorted: bool = True, name: str | None = None) -> TopKV2:
+def top_k(input: Any, k: Any = 1, sorted: bool = True, name: str | None = None) -> TopKV2:
     """The `k` largest entries along the last axis, largest first, as `.values`, and their `.indices`."""
-    return TopKV2(*build(g, TOP_K, input, k, sorted=sorted, name=name))
+    return TopKV2(*build(TOP_K, input, k, sorted=sorted, name=name))
 
 
 def _in_top_shape(op: Operation) -> Shape:
@@ -137,10 +137,10 @@ OLD_IN_TOP_K = OpDef(
 
 
 @function("nn.in_top_k", "math.in_top_k", example=IN_TOP_K.example)
-def in_top_k(g: Graph, predictions: Any, targets: Any, k: Any, name: str | None = None) -> Tensor:
+def in_top_k(predictions: Any, targets: Any, k: Any, name: str | None = None) -> Tensor:
     """For each row of scores, whether the class in `targets` is among its `k` highest. A tie counts."""
-    with g.name_scope(name, "in_top_k"):
-        return build(g, IN_TOP_K, predictions, targets, k, name=name)
+    with name_scope(name, "in_top_k"):
+        return build(IN_TOP_K, predictions, targets, k, name=name)
 
 
 def _unique_shape(op: Operation) -> list[Shape]:
@@ -170,6 +170,6 @@ UNIQUE = OpDef(
 
 
 @function("unique", example=UNIQUE.example)
-def unique(g: Graph, x: Any, out_idx: Any = dtypes.int32, name: str | None = None) -> Unique:
+def unique(x: Any, out_idx: Any = dtypes.int32, name: str | None = None) -> Unique:
     """The distinct elements of a vector as `.y`, in the order met, and as `.idx` where each element is in `.y`."""
-    return Unique(*build(g, UNIQUE, x, out_idx=out_idx, name=name))
+    return Unique(*build(UNIQUE, x, out_idx=out_idx, name=name))

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
@@ -18,6 +17,7 @@ from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert, spelling
 from tfsh.ops.core.folding import static_list, static_sizes, static_value
 from tfsh.ops.core.older_names import either_name
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import checked_axis, scalar, with_rank
 from tfsh.ops.core.sizes import INDEX_TYPE
 from tfsh.ops.core.sources import constant
@@ -68,31 +68,31 @@ RANK = OpDef(
 
 
 @function("shape", example=SHAPE.example)
-def shape(g: Graph, input: Any, name: str | None = None, out_type: Any = dtypes.int32) -> Tensor:
+def shape(input: Any, name: str | None = None, out_type: Any = dtypes.int32) -> Tensor:
     """A node that gives the tensor's real sizes in each run. `x.shape` is what is known before any run."""
-    with g.name_scope(name, "Shape") as scope:
-        sizes = convert(g, input).shape.sizes
+    with name_scope(name, "Shape") as scope:
+        sizes = convert(input).shape.sizes
         if sizes is not None:
-            return constant(g, sizes, out_type, name=scope)
-        return build(g, SHAPE, input, out_type=out_type, name=scope)
+            return constant(sizes, out_type, name=scope)
+        return build(SHAPE, input, out_type=out_type, name=scope)
 
 
 @function("size", example=SIZE.example)
-def size(g: Graph, input: Any, name: str | None = None, out_type: Any = dtypes.int32) -> Tensor:
+def size(input: Any, name: str | None = None, out_type: Any = dtypes.int32) -> Tensor:
     """The number of elements in a tensor: the product of its sizes."""
-    with g.name_scope(name, "Size") as scope:
-        count = convert(g, input).shape.num_elements()
+    with name_scope(name, "Size") as scope:
+        count = convert(input).shape.num_elements()
         if count is not None:
-            return constant(g, count, out_type, name=scope)
-        return build(g, SIZE, input, out_type=out_type, name=scope)
+            return constant(count, out_type, name=scope)
+        return build(SIZE, input, out_type=out_type, name=scope)
 
 
 @function("rank", example=RANK.example)
-def rank(g: Graph, input: Any, name: str | None = None) -> Tensor:
+def rank(input: Any, name: str | None = None) -> Tensor:
     """The number of axes: 0 for a scalar, 1 for a vector, 2 for a matrix."""
-    with g.name_scope(name, "Rank") as scope:
-        count = convert(g, input).shape.ndims
-        return build(g, RANK, input, name=scope) if count is None else constant(g, count, name=scope)
+    with name_scope(name, "Rank") as scope:
+        count = convert(input).shape.ndims
+        return build(RANK, input, name=scope) if count is None else constant(count, name=scope)
 
 
 def _reshaped(op: Operation) -> Shape:
@@ -141,9 +141,9 @@ def _reshape_kernel(xp: Namespace, x: Array, sizes: Array) -> Array:
     return x.reshape(wanted)
 
 
-def reshape_like_input(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def reshape_like_input(op: Operation, dy: Tensor) -> Tensor:
     """The gradient of any op that keeps the order of its input's elements."""
-    return reshape(g, dy, shape(g, op.inputs[0]))
+    return reshape(dy, shape(op.inputs[0]))
 
 
 RESHAPE = OpDef(
@@ -160,9 +160,9 @@ RESHAPE = OpDef(
 
 
 @function("reshape", "manip.reshape", example=RESHAPE.example)
-def reshape(g: Graph, tensor: Any, shape: Any, name: str | None = None) -> Tensor:
+def reshape(tensor: Any, shape: Any, name: str | None = None) -> Tensor:
     """The same elements, row by row, in another shape. One size may be -1, and is worked out from the rest."""
-    return build(g, RESHAPE, tensor, shape, name=name)
+    return build(RESHAPE, tensor, shape, name=name)
 
 
 def _squeezed(op: Operation) -> Shape:
@@ -201,10 +201,10 @@ SQUEEZE = OpDef(
 
 
 @function("squeeze", example=SQUEEZE.example)
-def squeeze(g: Graph, input: Any, axis: Any = None, name: str | None = None, squeeze_dims: Any = None) -> Tensor:
+def squeeze(input: Any, axis: Any = None, name: str | None = None, squeeze_dims: Any = None) -> Tensor:
     """The tensor without its axes of size 1: all of them, or those that `axis` lists."""
     axis = either_name(axis=axis, squeeze_dims=squeeze_dims)
-    return build(g, SQUEEZE, input, squeeze_dims=[axis] if np.isscalar(axis) else axis, name=name)
+    return build(SQUEEZE, input, squeeze_dims=[axis] if np.isscalar(axis) else axis, name=name)
 
 
 def _expanded(op: Operation) -> Shape:
@@ -238,10 +238,10 @@ EXPAND_DIMS = OpDef(
 
 
 @function("expand_dims", example=EXPAND_DIMS.example)
-def expand_dims(g: Graph, input: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
+def expand_dims(input: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
     """The tensor with a new axis of size 1 at `axis`. Axis 0 makes a batch of one, and -1 makes a column."""
     axis = either_name(axis=axis, dim=dim)
     if axis is None:
         message = "expand_dims needs the place of the new axis"
         raise TfshValueError("missing-argument", message, help="write expand_dims(x, 0) to put it first, -1 for last")
-    return build(g, EXPAND_DIMS, input, axis, name=name)
+    return build(EXPAND_DIMS, input, axis, name=name)

@@ -5,10 +5,9 @@ from __future__ import annotations
 from itertools import accumulate, pairwise
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape, Size
@@ -22,10 +21,10 @@ from tfsh.ops.core.sizes import replaced, static_number
 
 
 @function("unstack", example=UNPACK.example)
-def unstack(g: Graph, value: Any, num: int | None = None, axis: int = 0, name: str | None = "unstack") -> list[Tensor]:
+def unstack(value: Any, num: int | None = None, axis: int = 0, name: str | None = "unstack") -> list[Tensor]:
     """A list with one tensor for each entry along `axis`: a matrix gives its rows. It undoes `stack`."""
     if num is None:
-        value = convert(g, value)
+        value = convert(value)
         dims = value.shape.dims
         num = None if dims is None else dims[checked_axis(axis, len(dims), value)]
         if num is None:
@@ -34,7 +33,7 @@ def unstack(g: Graph, value: Any, num: int | None = None, axis: int = 0, name: s
                 f"the number of pieces must be known now, and axis {axis} of {value.shape.text} has no known size",
                 help=f"say how many, as in unstack({spelling(value)}, num=3), or choose another axis",
             ).about(value, f"is {value.type_text}")
-    return build(g, UNPACK, value, num=num, axis=axis, name=name)
+    return build(UNPACK, value, num=num, axis=axis, name=name)
 
 
 def _split_axis(op: Operation, x: Tensor, axis_input: Tensor) -> int | None:
@@ -103,8 +102,8 @@ def _split_by_sizes_kernel(xp: Namespace, x: Array, sizes: Array, axis: Array) -
     return _cut(x, [rest if size == -1 else size for size in listed], int(axis))
 
 
-def _split_gradient(g: Graph, op: Operation, *dy: Tensor) -> Tensor:
-    return joins.concat(g, list(dy), op.inputs[0 if op.type == "Split" else 2])
+def _split_gradient(op: Operation, *dy: Tensor) -> Tensor:
+    return joins.concat(list(dy), op.inputs[0 if op.type == "Split" else 2])
 
 
 SPLIT = OpDef(
@@ -134,13 +133,13 @@ SPLIT_V = OpDef(
 
 @function("split", example=SPLIT.example)
 def split(
-    g: Graph, value: Any, num_or_size_splits: Any, axis: Any = 0, num: int | None = None, name: str | None = "split"
+    value: Any, num_or_size_splits: Any, axis: Any = 0, num: int | None = None, name: str | None = "split"
 ) -> list[Tensor]:
     """A list of pieces along `axis`: this many equal ones, or one for each size listed. It undoes `concat`."""
-    sizes = convert(g, num_or_size_splits)
+    sizes = convert(num_or_size_splits)
     if sizes.shape.ndims == 0 and sizes.dtype.is_integer:
         try:
-            return build(g, SPLIT, axis, value, num_split=num_or_size_splits, name=name)
+            return build(SPLIT, axis, value, num_split=num_or_size_splits, name=name)
         except TfshError as error:
             if isinstance(value, int):  # the order of the arguments before TensorFlow 1.0
                 error.help = f"the tensor comes first and the axis last: split(x, {num_or_size_splits}, {value})"
@@ -153,4 +152,4 @@ def split(
             f"the number of pieces must be known now, and {sizes.label} does not tell it",
             help="pass a whole number or a list of sizes, or say how many with num=",
         ).about(sizes, f"is {sizes.type_text}")
-    return build(g, SPLIT_V, value, sizes, axis, num_split=num, name=name)
+    return build(SPLIT_V, value, sizes, axis, num_split=num, name=name)

@@ -6,7 +6,6 @@ import numpy as np
 
 from tfsh import limits
 from tfsh.errors import TfshValueError
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
@@ -44,9 +43,9 @@ def _stitch_kernel(xp: Namespace, *inputs: Array, N: int) -> Array:
     return merged
 
 
-def _stitch_gradient(g: Graph, op: Operation, dy: Tensor) -> list[Tensor | None]:
+def _stitch_gradient(op: Operation, dy: Tensor) -> list[Tensor | None]:
     each_indices = op.inputs[: op.attrs["N"]]
-    return [*[None] * len(each_indices), *(gathers.gather(g, dy, indices) for indices in each_indices)]
+    return [*[None] * len(each_indices), *(gathers.gather(dy, indices) for indices in each_indices)]
 
 
 DYNAMIC_STITCH = OpDef(
@@ -85,12 +84,12 @@ def _partition_kernel(xp: Namespace, data: Array, partitions: Array, *, num_part
     return [data[partitions == number] for number in range(num_partitions)]
 
 
-def _partition_gradient(g: Graph, op: Operation, *dy: Tensor) -> Tensor:
+def _partition_gradient(op: Operation, *dy: Tensor) -> Tensor:
     """Deal the rows' numbers out in the same way, and they tell where each gradient belongs."""
     partitions = op.inputs[1]
-    numbers = shapes.reshape(g, ranges.range_(g, shapes.size(g, partitions)), shapes.shape(g, partitions))
-    places = build(g, DYNAMIC_PARTITION, numbers, partitions, num_partitions=len(dy))
-    return shapes.reshape_like_input(g, op, build(g, DYNAMIC_STITCH, places, list(dy)))
+    numbers = shapes.reshape(ranges.range_(shapes.size(partitions)), shapes.shape(partitions))
+    places = build(DYNAMIC_PARTITION, numbers, partitions, num_partitions=len(dy))
+    return shapes.reshape_like_input(op, build(DYNAMIC_STITCH, places, list(dy)))
 
 
 DYNAMIC_PARTITION = OpDef(

@@ -7,7 +7,6 @@ from typing import Any
 
 from tfsh.errors import TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape, Size
@@ -122,9 +121,9 @@ def _masks(op: Operation) -> dict[str, Any]:
     return {mask: op.attrs[mask] for mask in MASKS}
 
 
-def _slice_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
-    sizes = shapes.shape(g, op.inputs[0], out_type=op.attrs["Index"])
-    return build(g, STRIDED_SLICE_GRAD, sizes, *op.inputs[1:], dy, **_masks(op))
+def _slice_gradient(op: Operation, dy: Tensor) -> Tensor:
+    sizes = shapes.shape(op.inputs[0], out_type=op.attrs["Index"])
+    return build(STRIDED_SLICE_GRAD, sizes, *op.inputs[1:], dy, **_masks(op))
 
 
 STRIDED_SLICE = OpDef(
@@ -163,7 +162,7 @@ STRIDED_SLICE_GRAD = OpDef(
     summary="Puts the gradient of a slice where the slice came from, with zeros elsewhere.",
     shape=_unsliced,
     bind=_bind_unslice,
-    gradient=(*[None] * 4, lambda g, op, dy: build(g, STRIDED_SLICE, dy, *op.inputs[1:4], **_masks(op))),
+    gradient=(*[None] * 4, lambda op, dy: build(STRIDED_SLICE, dy, *op.inputs[1:4], **_masks(op))),
     host_inputs=("shape", "begin", "end", "strides"),
     example="x = const [1.0, 2.0, 3.0]\nrun gradients(x[1:], x)",
 )

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from tfsh import limits
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import SCALAR, Shape
@@ -53,9 +52,9 @@ STRING_JOIN = OpDef(
 
 
 @function("string_join", "strings.join", example=STRING_JOIN.example)
-def string_join(g: Graph, inputs: Any, separator: str = "", name: str | None = None) -> Tensor:
+def string_join(inputs: Any, separator: str = "", name: str | None = None) -> Tensor:
     """A list of string tensors joined element by element. They must have one shape, or be scalars."""
-    return build(g, STRING_JOIN, inputs, separator=separator, name=name)
+    return build(STRING_JOIN, inputs, separator=separator, name=name)
 
 
 def _number_format(op: Operation) -> str:
@@ -106,7 +105,6 @@ AS_STRING = OpDef(
 
 @function("as_string", "dtypes.as_string", example=AS_STRING.example)
 def as_string(
-    g: Graph,
     input: Any,
     precision: int = -1,
     scientific: bool = False,
@@ -117,4 +115,4 @@ def as_string(
 ) -> Tensor:
     """Each number as text. A float gets six decimals, or `precision` of them; `width` pads it on the left."""
     layout = {"precision": precision, "scientific": scientific, "shortest": shortest, "width": width, "fill": fill}
-    return build(g, AS_STRING, input, name=name, **layout)
+    return build(AS_STRING, input, name=name, **layout)

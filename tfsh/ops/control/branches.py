@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from tfsh.graph.graph import Graph
+from tfsh.graph.current import default_graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Attr, type_attr
 from tfsh.graph.scopes import Within
@@ -18,6 +18,7 @@ from tfsh.ops.control import frames
 from tfsh.ops.control.flow import Region, flow_op, ref_twin
 from tfsh.ops.core.building import build
 from tfsh.ops.core.plumbing import identity
+from tfsh.ops.core.scopes import colocate_with, control_dependencies
 from tfsh.ops.math import logic
 
 
@@ -26,8 +27,8 @@ class Branch(Region):
 
     sibling: Branch
 
-    def __init__(self, g: Graph, pred: Tensor, side: bool, pivot: Operation) -> None:
-        super().__init__(g)
+    def __init__(self, pred: Tensor, side: bool, pivot: Operation) -> None:
+        super().__init__()
         self.pred = pred
         self.side = side
         self.pivot = pivot
@@ -35,7 +36,7 @@ class Branch(Region):
 
     def _bring_in(self, tensor: Tensor, waits: bool = False) -> Tensor:
         with self.doorway(waits=waits):
-            return switch(self.graph, tensor, self.pred)[self.side]
+            return switch(tensor, self.pred)[self.side]
 
     def result(self, tensor: Tensor) -> Tensor:
         """A tensor that the branch returns. Even one from outside must be dead when the branch is not taken."""
@@ -55,25 +56,25 @@ def _switch_shapes(op: Operation) -> tuple[Shape, Shape]:
     return op.inputs[0].shape, op.inputs[0].shape
 
 
-def _switch_gradient(g: Graph, op: Operation, *dy: Tensor | None) -> Tensor:
+def _switch_gradient(op: Operation, *dy: Tensor | None) -> Tensor:
     """Merge the gradients of the two sides. A side that did not use the value contributes zeros."""
     if op.inputs[1].op.op_def.role == "loop_cond":
         raise frames.no_gradient_through_loop(op)
     branch = op.flow
     if not (isinstance(branch, Branch) and op.inputs[1] is branch.pred):
-        return merge(g, [each or _zeros_when_alive(g, output) for each, output in zip(dy, op.outputs, strict=True)])
+        return merge([_zeros_when_alive(y) if dz is None else dz for dz, y in zip(dy, op.outputs, strict=True)])
     with branch.sibling.entered():
-        zeros = fills.zeros_like(g, op.inputs[0])
+        zeros = fills.zeros_like(op.inputs[0])
     taken = dy[branch.side]
     assert taken is not None
-    with Within(g.scopes, None, flow=branch.outer):
-        return merge(g, [zeros, taken] if branch.side else [taken, zeros])
+    with Within(default_graph().scopes, None, flow=branch.outer):
+        return merge([zeros, taken] if branch.side else [taken, zeros])
 
 
-def _zeros_when_alive(g: Graph, tensor: Tensor) -> Tensor:
-    alive = identity(g, tensor)
-    with g.control_dependencies([alive]):
-        return fills.zeros_like(g, alive)
+def _zeros_when_alive(tensor: Tensor) -> Tensor:
+    alive = identity(tensor)
+    with control_dependencies([alive]):
+        return fills.zeros_like(alive)
 
 
 SWITCH = flow_op(
@@ -88,10 +89,10 @@ SWITCH = flow_op(
 REF_SWITCH = ref_twin(SWITCH, "data: ref T, pred: bool -> output_false: ref T, output_true: ref T")
 
 
-def switch(g: Graph, data: Tensor, pred: Tensor) -> list[Tensor]:
+def switch(data: Tensor, pred: Tensor) -> list[Tensor]:
     """The false and the true output of a Switch, placed beside its data."""
-    with g.colocate_with(data, ignore_existing=True):
-        return build(g, REF_SWITCH if data.dtype.is_ref else SWITCH, data, pred, name="Switch")
+    with colocate_with(data, ignore_existing=True):
+        return build(REF_SWITCH if data.dtype.is_ref else SWITCH, data, pred, name="Switch")
 
 
 def _merge_shapes(op: Operation) -> tuple[Shape, Shape]:
@@ -102,7 +103,7 @@ def _merge_shapes(op: Operation) -> tuple[Shape, Shape]:
     return Shape(sizes[0] if len(set(sizes)) == 1 else None for sizes in axes), SCALAR
 
 
-def _merge_gradient(g: Graph, op: Operation, dy: Tensor, _: Tensor | None) -> list[Tensor]:
+def _merge_gradient(op: Operation, dy: Tensor, _: Tensor | None) -> list[Tensor]:
     """Send the gradient back along the input that was alive."""
     if any(tensor.op.op_def.role == "next" for tensor in op.inputs):
         raise frames.no_gradient_through_loop(op)
@@ -110,7 +111,7 @@ def _merge_gradient(g: Graph, op: Operation, dy: Tensor, _: Tensor | None) -> li
     if all(isinstance(branch, Branch) and branch.outer is op.flow for branch in branches):
         return [branch.capture(dy) for branch in branches if isinstance(branch, Branch)]
     # An imported Merge does not know its condition, but its second output says which input it took.
-    return [switch(g, dy, logic.equal(g, op.outputs[1], index))[1] for index in range(len(op.inputs))]
+    return [switch(dy, logic.equal(op.outputs[1], index))[1] for index in range(len(op.inputs))]
 
 
 MERGE = flow_op(
@@ -126,8 +127,8 @@ MERGE = flow_op(
 REF_MERGE = ref_twin(MERGE, "inputs: N * ref T -> output: ref T, value_index: int32")
 
 
-def merge(g: Graph, inputs: Sequence[Tensor]) -> Tensor:
+def merge(inputs: Sequence[Tensor]) -> Tensor:
     if not all(tensor.dtype.is_ref for tensor in inputs):
-        return build(g, MERGE, inputs)[0]
-    with g.colocate_with(inputs[0]):
-        return build(g, REF_MERGE, inputs, name="Merge")[0]
+        return build(MERGE, inputs)[0]
+    with colocate_with(inputs[0]):
+        return build(REF_MERGE, inputs, name="Merge")[0]

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from tfsh.errors import TfshValueError
-from tfsh.graph.graph import Graph
+from tfsh.graph.current import default_graph
 from tfsh.graph.nodes import Flow, Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Gradient, OpDef, Role, ShapeRule, type_attr
 from tfsh.graph.scopes import Within
@@ -22,9 +22,9 @@ _REF_EXAMPLE = "n = var 0.0\nrun while_loop(lambda n: n < 3, lambda n: assign_ad
 class Region:
     """A part of a graph that may run once, many times or not at all in one run."""
 
-    def __init__(self, g: Graph) -> None:
-        self.graph = g
-        self.outer = region_of(g.scopes.flow)
+    def __init__(self) -> None:
+        self.graph = default_graph()
+        self.outer = region_of(self.graph.scopes.flow)
         self.loop: Region | None = self.outer.loop if self.outer else None  # the innermost loop around its nodes
         self.pivot: Operation | None = None  # a node that runs exactly when the region does
         self.captured: dict[Tensor, Tensor] = {}  # for each tensor from outside, its stand-in
@@ -152,7 +152,7 @@ REF_IDENTITY = flow_op(
     "Passes on a variable itself rather than its value.",
     "forward",
     unchanged,
-    (lambda g, op, dy: dy,),
+    (lambda op, dy: dy,),
     example=_REF_EXAMPLE,
 )
 

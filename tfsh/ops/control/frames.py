@@ -9,7 +9,6 @@ from __future__ import annotations
 from typing import NoReturn
 
 from tfsh.errors import InvalidArgumentError, TfshError, TfshNotImplementedError, TfshValueError
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Attr, type_attr
 from tfsh.graph.scopes import Within
@@ -26,10 +25,10 @@ _EXAMPLE = "i, total = while_loop(lambda i, total: i <= 100, lambda i, total: (i
 class Frame(Region):
     """The nodes that run once in each turn of a loop."""
 
-    def __init__(self, g: Graph, parallel_iterations: int) -> None:
-        super().__init__(g)
+    def __init__(self, parallel_iterations: int) -> None:
+        super().__init__()
         self.loop = self
-        self.name = g.scope_name("while_context")[:-1]
+        self.name = self.graph.scope_name("while_context")[:-1]
         self.parallel_iterations = parallel_iterations
 
     def _bring_in(self, tensor: Tensor) -> Tensor:
@@ -44,15 +43,14 @@ class Frame(Region):
         return entered
 
     def _enter(self, tensor: Tensor, is_constant: bool) -> Tensor:
-        g = self.graph
         op_def = REF_ENTER if tensor.dtype.is_ref else ENTER
         attrs = {"frame_name": self.name, "is_constant": is_constant, "parallel_iterations": self.parallel_iterations}
         with self.doorway():
-            entered = build(g, op_def, tensor, name=None, **attrs)
+            entered = build(op_def, tensor, name=None, **attrs)
         # A `control_dependencies` block around the loop holds up its Enter nodes, and so all the rest.
-        wanted = g.scopes.control_inputs_for([tensor])
+        wanted = self.graph.scopes.control_inputs_for([tensor])
         entered.op.control_inputs = tuple(op for op in wanted if op.flow is None or self._lies_in(op))
-        for block in g.scopes.dependencies:
+        for block in self.graph.scopes.dependencies:
             block.made.add(entered.op)
         return entered
 
@@ -66,7 +64,7 @@ class Frame(Region):
         if self.pivot and not op.control_inputs and all(map(_is_loop_constant, op.inputs)):
             op.control_inputs = (self.pivot,)
         with Within(self.graph.scopes, None, dependencies=()):
-            op.control_inputs += tuple(identity(self.graph, other.outputs[0]).op for other in crossing if other.outputs)
+            op.control_inputs += tuple(identity(other.outputs[0]).op for other in crossing if other.outputs)
 
 
 def _is_loop_constant(tensor: Tensor) -> bool:
@@ -99,11 +97,11 @@ def no_gradient_through_loop(op: Operation) -> TfshError:
     ).about(op.outputs[0], "comes from the loop")
 
 
-def _refuse_gradient(g: Graph, op: Operation, dy: Tensor) -> NoReturn:
+def _refuse_gradient(op: Operation, dy: Tensor) -> NoReturn:
     raise no_gradient_through_loop(op)
 
 
-def _enter_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _enter_gradient(op: Operation, dy: Tensor) -> Tensor:
     """A gradient taken inside the body reaches a value from outside, such as a weight, within the one turn."""
     if not op.attrs["is_constant"]:
         raise no_gradient_through_loop(op)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from tfsh.errors import TfshError, TfshTypeError, TfshValueError
+from tfsh.graph.current import default_graph
 from tfsh.graph.dtypes import DType
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Argument, OpDef
 from tfsh.ops.core import dtype_errors
@@ -14,30 +14,31 @@ from tfsh.ops.core.attrs import checked_attr
 from tfsh.ops.core.conversion import convert
 
 
-def build(g: Graph, op_def: OpDef, *inputs: Any, name: str | None = None, **attrs: Any) -> Any:
+def build(op_def: OpDef, *inputs: Any, name: str | None = None, **attrs: Any) -> Any:
     """Add the node, and give its tensor, a list if it has several or a list of them, or else the operation.
 
     A host value among the inputs becomes a Const named after the argument, such as ``Sum/input``.
     An attr that is None gets its default.
     """
-    op = build_op(g, op_def, inputs, name, attrs)
+    op = build_op(op_def, inputs, name, attrs)
     if op_def.has_one_output:
         return op.outputs[0]
     return list(op.outputs) if op_def.outputs else op
 
 
-def build_op(g: Graph, op_def: OpDef, inputs: tuple[Any, ...], name: str | None, given: dict[str, Any]) -> Operation:
-    scopes, outer = g.scopes, g.scopes.name
-    scopes.name = scope = g.scope_name(op_def.name if name is None else name)
+def build_op(op_def: OpDef, inputs: tuple[Any, ...], name: str | None, given: dict[str, Any]) -> Operation:
+    graph = default_graph()
+    scopes, outer = graph.scopes, graph.scopes.name
+    scopes.name = scope = graph.scope_name(op_def.name if name is None else name)
     try:
         attrs = {key: checked_attr(op_def, key, value) for key, value in given.items() if value is not None}
         tensors: list[Tensor] = []
         variables: list[Tensor] = []
         for argument, value in zip(op_def.inputs, inputs, strict=True):
             if op_def.is_list(argument):
-                tensors += _list_input(g, op_def, argument, value, attrs)
+                tensors += _list_input(op_def, argument, value, attrs)
             else:
-                tensors.append(_input(g, op_def, argument, value, attrs, tensors))
+                tensors.append(_input(op_def, argument, value, attrs, tensors))
                 if argument.is_ref:
                     variables.append(tensors[-1])
         attrs = {**op_def.defaults, **attrs}
@@ -46,24 +47,22 @@ def build_op(g: Graph, op_def: OpDef, inputs: tuple[Any, ...], name: str | None,
             message = f"{op_def.name} needs a value for `{missing}`"
             raise TfshTypeError("missing-argument", message, help=f"pass {missing}=...")
         if not variables:
-            return g.create_op(op_def, tensors, attrs, scope)
-        with g.colocate_with(variables[0]):
+            return graph.create_op(op_def, tensors, attrs, scope)
+        with graph.colocate_with(variables[0]):
             scopes.colocation += tuple(tensor.op for tensor in variables[1:])
-            return g.create_op(op_def, tensors, attrs, scope)
+            return graph.create_op(op_def, tensors, attrs, scope)
     finally:
         scopes.name = outer
 
 
-def _input(
-    g: Graph, op_def: OpDef, argument: Argument, value: Any, attrs: dict[str, Any], earlier: list[Tensor]
-) -> Tensor:
+def _input(op_def: OpDef, argument: Argument, value: Any, attrs: dict[str, Any], earlier: list[Tensor]) -> Tensor:
     """Convert one input. The first input of a dtype attr fixes that attr for the rest."""
     key = argument.dtype_attr
     wanted = argument.dtype or attrs.get(key)
     if isinstance(value, Variable):
         value = value.ref if argument.is_ref else value.read
     if not isinstance(value, Tensor):
-        value = _converted(g, op_def, argument, value, wanted)
+        value = _converted(op_def, argument, value, wanted)
     dtype = value.dtype.base_dtype
     if wanted is None:
         allowed = op_def.attrs[key].allowed
@@ -81,23 +80,23 @@ def _input(
     return value
 
 
-def _converted(g: Graph, op_def: OpDef, argument: Argument, value: Any, wanted: DType | None) -> Tensor:
+def _converted(op_def: OpDef, argument: Argument, value: Any, wanted: DType | None) -> Tensor:
     preferred = None if wanted else op_def.attrs[argument.dtype_attr].default
     try:
-        return convert(g, value, argument.name, wanted, preferred)
+        return convert(value, argument.name, wanted, preferred)
     except TfshError as error:
         if value is None:
             error.message = f"the input `{argument.name}` of {op_def.name} is `none`, which cannot become a tensor"
         raise
 
 
-def _list_input(g: Graph, op_def: OpDef, argument: Argument, values: Any, attrs: dict[str, Any]) -> list[Tensor]:
+def _list_input(op_def: OpDef, argument: Argument, values: Any, attrs: dict[str, Any]) -> list[Tensor]:
     if not isinstance(values, list | tuple):
         message = f"`{argument.name}` of {op_def.name} is a list of tensors"
         raise TfshTypeError("bad-argument", message, help="put the tensors in square brackets: [a, b]")
     key = argument.dtype_attr
     if not argument.count_attr:
-        tensors = [convert(g, value, f"{argument.name}_{index}") for index, value in enumerate(values)]
+        tensors = [convert(value, f"{argument.name}_{index}") for index, value in enumerate(values)]
         attrs[key] = tuple(tensor.dtype.base_dtype for tensor in tensors)
         return tensors
     stated = (value.dtype.base_dtype for value in values if isinstance(value, Tensor))
@@ -105,7 +104,7 @@ def _list_input(g: Graph, op_def: OpDef, argument: Argument, values: Any, attrs:
     tensors = [
         value.ref
         if argument.is_ref and isinstance(value, Variable)
-        else convert(g, value, f"{argument.name}_{index}", None, wanted or op_def.attrs[key].default)
+        else convert(value, f"{argument.name}_{index}", None, wanted or op_def.attrs[key].default)
         for index, value in enumerate(values)
     ]
     least = op_def.attrs[argument.count_attr].minimum or 0
@@ -117,5 +116,5 @@ def _list_input(g: Graph, op_def: OpDef, argument: Argument, values: Any, attrs:
         wanted = wanted or tensors[0].dtype.base_dtype
         if any(tensor.dtype.base_dtype is not wanted for tensor in tensors):
             raise dtype_errors.mixed_list(op_def, tensors, wanted)
-        _input(g, op_def, argument, tensors[0], attrs, [])
+        _input(op_def, argument, tensors[0], attrs, [])
     return tensors

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import UnimplementedError
 from tfsh.graph import dtypes
+from tfsh.graph.calls import function
 from tfsh.graph.dtypes import as_dtype
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert, spelling
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import unchanged
 
 
@@ -51,9 +51,9 @@ def _refuse_text(op: Operation) -> None:
     ).about(x, f"is {x.type_text}")
 
 
-def _cast_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor | None:
+def _cast_gradient(op: Operation, dy: Tensor) -> Tensor | None:
     source, target = op.attrs["SrcT"], op.attrs["DstT"]
-    return cast(g, dy, source) if source.is_floating and target.is_floating else None
+    return cast(dy, source) if source.is_floating and target.is_floating else None
 
 
 CAST = OpDef(
@@ -70,23 +70,23 @@ CAST = OpDef(
 
 
 @function("cast", "dtypes.cast", example=CAST.example)
-def cast(g: Graph, x: Any, dtype: Any, name: str | None = None) -> Tensor:
+def cast(x: Any, dtype: Any, name: str | None = None) -> Tensor:
     """The tensor in another dtype. A float loses its fraction on the way to a whole number, and true becomes 1."""
     target = as_dtype(dtype).base_dtype
     if isinstance(x, Tensor) and x.dtype is target:
         return x
-    with g.name_scope(name, "Cast") as scope:
-        x = convert(g, x, "x")
-        return x if x.dtype.base_dtype is target else build(g, CAST, x, DstT=target, name=scope)
+    with name_scope(name, "Cast") as scope:
+        x = convert(x, "x")
+        return x if x.dtype.base_dtype is target else build(CAST, x, DstT=target, name=scope)
 
 
 @function("to_float", example="run to_float([1, 2])")
-def to_float(g: Graph, x: Any, name: str | None = "ToFloat") -> Tensor:
+def to_float(x: Any, name: str | None = "ToFloat") -> Tensor:
     """Short for `cast(x, f32)`."""
-    return cast(g, x, dtypes.float32, name)
+    return cast(x, dtypes.float32, name)
 
 
 @function("to_int32", example="run to_int32([1.8, -1.8])")
-def to_int32(g: Graph, x: Any, name: str | None = "ToInt32") -> Tensor:
+def to_int32(x: Any, name: str | None = "ToInt32") -> Tensor:
     """Short for `cast(x, i32)`, which drops the fraction."""
-    return cast(g, x, dtypes.int32, name)
+    return cast(x, dtypes.int32, name)

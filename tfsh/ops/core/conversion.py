@@ -5,19 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 from tfsh import limits
-from tfsh.catalog import function
 from tfsh.errors import TfshError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
+from tfsh.graph.calls import function
+from tfsh.graph.current import default_graph
 from tfsh.graph.dtypes import DType, as_dtype
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
 from tfsh.graph.shapes import Dimension, Shape
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.sources import constant
 
 
-def convert(
-    g: Graph, value: Any, name: str | None = None, dtype: DType | None = None, preferred: DType | None = None
-) -> Tensor:
+def convert(value: Any, name: str | None = None, dtype: DType | None = None, preferred: DType | None = None) -> Tensor:
     """A tensor as it is, a variable's ``read``, a Pack of a list that holds tensors, or else a new Const.
 
     It must have `dtype`, and gets `preferred` if it can.
@@ -33,27 +32,25 @@ def convert(
         return tensor
     if dtype is None and preferred is not None:
         try:
-            return convert(g, value, name, preferred)
+            return convert(value, name, preferred)
         except (TfshTypeError, TfshValueError):
             pass
     if isinstance(value, list | tuple) and (first := first_tensor(value)) is not None:
         if dtype is not None and dtype.base_dtype is not first.dtype.base_dtype:
-            value = _cast_tensors(g, value, dtype)
-        return _pack(g, value, (dtype or first.dtype).base_dtype, name or "packed")
+            value = _cast_tensors(value, dtype)
+        return _pack(value, (dtype or first.dtype).base_dtype, name or "packed")
     if isinstance(value, Shape | Dimension):
-        return _from_static_shape(g, value, dtype, name)
+        return _from_static_shape(value, dtype, name)
     if isinstance(value, Operation):
         raise _not_a_tensor(value)
-    return constant(g, value, dtype, name=name)
+    return constant(value, dtype, name=name)
 
 
 @function("convert_to_tensor", example="run convert_to_tensor([1, const 2])")
-def convert_to_tensor(
-    g: Graph, value: Any, dtype: Any = None, name: str | None = None, preferred_dtype: Any = None
-) -> Tensor:
+def convert_to_tensor(value: Any, dtype: Any = None, name: str | None = None, preferred_dtype: Any = None) -> Tensor:
     """The value as a tensor, as every graph function makes one of its arguments. A tensor stays as it is."""
     wanted, preferred = (None if each is None else as_dtype(each) for each in (dtype, preferred_dtype))
-    return convert(g, value, name, wanted, preferred)
+    return convert(value, name, wanted, preferred)
 
 
 def first_tensor(value: Any) -> Tensor | Variable | None:
@@ -76,25 +73,25 @@ def spelling(node: Node) -> str:
     return node.label.strip("`")
 
 
-def _cast_tensors(g: Graph, value: Any, dtype: DType) -> Any:
+def _cast_tensors(value: Any, dtype: DType) -> Any:
     """Only inside a list does TensorFlow cast a tensor to the dtype that is needed."""
     from tfsh.ops.core import casts  # It converts its own input with this module.
 
     if isinstance(value, list | tuple):
-        return [_cast_tensors(g, item, dtype) for item in value]
-    return casts.cast(g, value, dtype) if isinstance(value, Tensor | Variable) else value
+        return [_cast_tensors(item, dtype) for item in value]
+    return casts.cast(value, dtype) if isinstance(value, Tensor | Variable) else value
 
 
-def _pack(g: Graph, items: list[Any] | tuple[Any, ...], dtype: DType, name: str) -> Tensor:
+def _pack(items: list[Any] | tuple[Any, ...], dtype: DType, name: str) -> Tensor:
     from tfsh.ops.core import building, packing  # They convert their own inputs with this module.
 
-    with g.name_scope(name) as scope:
-        parts = [_pack_item(g, item, dtype, str(index)) for index, item in enumerate(items)]
-        tensors = [convert(g, part, str(index), dtype) for index, part in enumerate(parts)]
-        return building.build(g, packing.PACK, tensors, name=scope)
+    with name_scope(name) as scope:
+        parts = [_pack_item(item, dtype, str(index)) for index, item in enumerate(items)]
+        tensors = [convert(part, str(index), dtype) for index, part in enumerate(parts)]
+        return building.build(packing.PACK, tensors, name=scope)
 
 
-def _pack_item(g: Graph, item: Any, dtype: DType, name: str) -> Any:
+def _pack_item(item: Any, dtype: DType, name: str) -> Any:
     if isinstance(item, Tensor | Variable) and item.dtype.base_dtype is not dtype:
         raise TfshTypeError(
             "dtype-mismatch",
@@ -103,12 +100,12 @@ def _pack_item(g: Graph, item: Any, dtype: DType, name: str) -> Any:
         ).about(item, f"is {item.type_text}")
     if isinstance(item, list | tuple):
         if first_tensor(item) is not None:
-            return _pack(g, item, dtype, name)
-        g.scope_name(name)  # TensorFlow opens a scope for every inner list, which uses up its name.
+            return _pack(item, dtype, name)
+        default_graph().scope_name(name)  # TensorFlow opens a scope for every inner list, which uses up its name.
     return item
 
 
-def _from_static_shape(g: Graph, value: Shape | Dimension, dtype: DType | None, name: str | None) -> Tensor:
+def _from_static_shape(value: Shape | Dimension, dtype: DType | None, name: str | None) -> Tensor:
     sizes = value.sizes if isinstance(value, Shape) else value.value
     if sizes is None:
         raise TfshValueError(
@@ -120,7 +117,7 @@ def _from_static_shape(g: Graph, value: Shape | Dimension, dtype: DType | None, 
         message = f"a size is a whole number, and {dtype.name} is needed here"
         raise TfshTypeError("dtype-mismatch", message, help="take the number itself: x.shape[0].value")
     is_large = max(sizes if isinstance(sizes, tuple) else [sizes], default=0) >= 2**31
-    return constant(g, sizes, dtype or (dtypes.int64 if is_large else dtypes.int32), name=name or "shape_as_tensor")
+    return constant(sizes, dtype or (dtypes.int64 if is_large else dtypes.int32), name=name or "shape_as_tensor")
 
 
 def _not_a_tensor(op: Operation) -> TfshError:

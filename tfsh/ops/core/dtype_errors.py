@@ -59,7 +59,7 @@ def how_to_make(tensor: Tensor, dtype: DType) -> str:
         return "a string tensor holds text, not numbers; leave out the quotes"
     cast = f"cast({spelling(tensor)}, {dtype.short})"
     variable = tensor.variable
-    start = variable.initial_value if variable and variable.initial_value else tensor
+    start = variable.initial_value if variable and variable.initial_value is not None else tensor
     if start.is_written_out and start.dtype.is_integer and dtype.is_floating:
         first = start.op.attrs["value"].listed.ravel()[:1].tolist() or [1]
         return f"a number with no decimal point is a whole number: write {first[0]}.0 for {first[0]}, or use {cast}"

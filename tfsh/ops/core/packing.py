@@ -6,7 +6,6 @@ import numpy as np
 
 from tfsh import limits
 from tfsh.errors import LimitError, TfshValueError
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
@@ -36,7 +35,7 @@ PACK = OpDef(
     summary="Stacks tensors of one shape along a new axis.",
     shape=_packed,
     kernel=_pack_kernel,
-    gradient=lambda g, op, dy: build(g, UNPACK, dy, num=len(op.inputs), axis=op.attrs["axis"], name="unstack"),
+    gradient=lambda op, dy: build(UNPACK, dy, num=len(op.inputs), axis=op.attrs["axis"], name="unstack"),
     example="a = const [1.0, 2.0]\nb = const [3.0, 4.0]\nrun stack([a, b], axis=1)",
 )
 
@@ -69,8 +68,8 @@ def _unpack_kernel(xp: Namespace, x: Array, *, axis: int, num: int) -> list[Arra
     return [x[(*before, index, ...)] for index in range(num)]
 
 
-def _unpack_gradient(g: Graph, op: Operation, *dy: Tensor) -> Tensor:
-    return build(g, PACK, dy, axis=op.attrs["axis"], name="stack")
+def _unpack_gradient(op: Operation, *dy: Tensor) -> Tensor:
+    return build(PACK, dy, axis=op.attrs["axis"], name="stack")
 
 
 UNPACK = OpDef(

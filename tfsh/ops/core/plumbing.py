@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Node, Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Attr, OpDef, type_attr
 from tfsh.graph.shapes import Shape
 from tfsh.graph.structures import flatten
 from tfsh.graph.wording import shown
 from tfsh.ops.core.building import build
+from tfsh.ops.core.scopes import control_dependencies, device, name_scope
 from tfsh.ops.core.shape_rules import no_outputs, unchanged
 
 IDENTITY = OpDef(
@@ -21,16 +21,16 @@ IDENTITY = OpDef(
     {"T": type_attr()},
     summary="Passes its input on.",
     shape=unchanged,
-    gradient=(lambda g, op, dy: dy,),
+    gradient=(lambda op, dy: dy,),
     role="forward",
     example='run identity([1.0, 2.0], name="copy")',
 )
 
 
 @function("identity", example=IDENTITY.example)
-def identity(g: Graph, input: Any, name: str | None = None) -> Tensor:
+def identity(input: Any, name: str | None = None) -> Tensor:
     """The same value from a new node, which can have its own name, device and control inputs."""
-    return build(g, IDENTITY, input, name=name)
+    return build(IDENTITY, input, name=name)
 
 
 STOP_GRADIENT = OpDef(
@@ -46,9 +46,9 @@ STOP_GRADIENT = OpDef(
 
 
 @function("stop_gradient", example=STOP_GRADIENT.example)
-def stop_gradient(g: Graph, input: Any, name: str | None = None) -> Tensor:
+def stop_gradient(input: Any, name: str | None = None) -> Tensor:
     """The same value, which `gradients` treats as a constant."""
-    return build(g, STOP_GRADIENT, input, name=name)
+    return build(STOP_GRADIENT, input, name=name)
 
 
 PREVENT_GRADIENT = OpDef(
@@ -76,16 +76,16 @@ PLACEHOLDER_WITH_DEFAULT = OpDef(
     {"dtype": type_attr(), "shape": Attr("shape")},
     summary="Passes its input on, unless it is fed.",
     shape=_default_shape,
-    gradient=(lambda g, op, dy: dy,),
+    gradient=(lambda op, dy: dy,),
     role="forward",
     example="rate = placeholder_with_default(0.5, [])\nrun rate\nrun rate feed rate=0.1",
 )
 
 
 @function("placeholder_with_default", example=PLACEHOLDER_WITH_DEFAULT.example)
-def placeholder_with_default(g: Graph, input: Any, shape: Any, name: str | None = None) -> Tensor:
+def placeholder_with_default(input: Any, shape: Any, name: str | None = None) -> Tensor:
     """A placeholder that gives `input` in a run that does not feed it."""
-    return build(g, PLACEHOLDER_WITH_DEFAULT, input, shape=Shape(None) if shape is None else shape, name=name)
+    return build(PLACEHOLDER_WITH_DEFAULT, input, shape=Shape(None) if shape is None else shape, name=name)
 
 
 NO_OP = OpDef(
@@ -101,15 +101,15 @@ NO_OP = OpDef(
 
 
 @function("no_op", example=NO_OP.example)
-def no_op(g: Graph, name: str | None = None) -> Operation:
+def no_op(name: str | None = None) -> Operation:
     """An operation that does nothing, to hang control dependencies on."""
-    return build(g, NO_OP, name=name)
+    return build(NO_OP, name=name)
 
 
 @function("group", example="a = var 0; b = var 0\nboth = group(a.assign(1), b.assign(2))\ninit\nrun both\nrun a, b")
-def group(g: Graph, *inputs: Any, name: str | None = None) -> Operation:
+def group(*inputs: Any, name: str | None = None) -> Operation:
     """One operation that runs all of its inputs, and gives no value."""
-    with g.name_scope(name, "group_deps") as scope:
+    with name_scope(name, "group_deps") as scope:
         by_device: dict[str, list[Node]] = {}
         for node in flatten(inputs):
             if not isinstance(node, Node):
@@ -118,11 +118,11 @@ def group(g: Graph, *inputs: Any, name: str | None = None) -> Operation:
                 raise TfshTypeError("bad-argument", message, help=advice)
             by_device.setdefault(node.device, []).append(node)
         if len(by_device) > 1:
-            with g.control_dependencies([_after(g, *pair) for pair in sorted(by_device.items())]):
-                return no_op(g, scope)
-        return _after(g, *next(iter(by_device.items()), ("", [])), name=scope)
+            with control_dependencies([_after(*pair) for pair in sorted(by_device.items())]):
+                return no_op(scope)
+        return _after(*next(iter(by_device.items()), ("", [])), name=scope)
 
 
-def _after(g: Graph, device: str, nodes: list[Node], name: str | None = None) -> Operation:
-    with g.device(device), g.control_dependencies(nodes):
-        return no_op(g, name)
+def _after(place: str, nodes: list[Node], name: str | None = None) -> Operation:
+    with device(place), control_dependencies(nodes):
+        return no_op(name)

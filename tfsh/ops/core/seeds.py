@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import TfshTypeError
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
+from tfsh.graph.current import default_graph
 from tfsh.graph.wording import shown
 
 # The first seed of a node that has a seed of its own, in a graph that has none.
@@ -31,33 +31,37 @@ class _Spared:
     nodes = 0
 
 
-def _node_count(g: Graph) -> int:
+def _node_count() -> int:
     """The number of nodes so far, as TensorFlow would count them."""
-    return len(g.operations) + g.store(_Spared).nodes
+    graph = default_graph()
+    return len(graph.operations) + graph.store(_Spared).nodes
 
 
-def spare(g: Graph, nodes: int) -> None:
+def spare(nodes: int) -> None:
     """Note that TensorFlow would build this many more nodes here."""
-    spared = g.store(_Spared)
-    g.journal.set_attribute(spared, "nodes", spared.nodes + nodes)
+    graph = default_graph()
+    spared = graph.store(_Spared)
+    graph.journal.set_attribute(spared, "nodes", spared.nodes + nodes)
 
 
 @contextmanager
-def counted_as(g: Graph, nodes: int | None) -> Iterator[None]:
+def counted_as(nodes: int | None) -> Iterator[None]:
     """Note that TensorFlow would build this many nodes for those of the block. None means that nobody knows."""
-    first, before = len(g.operations), _node_count(g)
+    graph = default_graph()
+    first, before = len(graph.operations), _node_count()
     yield
     if nodes is not None:
-        doors = sum(op.type in _DOORS for op in g.operations[first:])
-        spare(g, before + nodes + doors - _node_count(g))
+        doors = sum(op.type in _DOORS for op in graph.operations[first:])
+        spare(before + nodes + doors - _node_count())
 
 
-def seed_attrs(g: Graph, seed: Any) -> dict[str, int]:
+def seed_attrs(seed: Any) -> dict[str, int]:
     """The `seed` and `seed2` of the next node. Two zeros ask for new numbers in every session."""
-    if seed is None and g.seed is None:
+    graph = default_graph()
+    if seed is None and graph.seed is None:
         return {"seed": 0, "seed2": 0}
-    first = DEFAULT_GRAPH_SEED if g.seed is None else g.seed % SEED_LIMIT
-    second = (_node_count(g) if seed is None else _whole(seed)) % SEED_LIMIT
+    first = DEFAULT_GRAPH_SEED if graph.seed is None else graph.seed % SEED_LIMIT
+    second = (_node_count() if seed is None else _whole(seed)) % SEED_LIMIT
     return {"seed": first, "seed2": second if first or second else SEED_LIMIT}
 
 
@@ -69,6 +73,7 @@ def _whole(seed: Any) -> int:
 
 
 @function("set_random_seed", "random.set_random_seed", example="set_random_seed(1)\nrun random_normal([3])")
-def set_random_seed(g: Graph, seed: Any) -> None:
+def set_random_seed(seed: Any) -> None:
     """Make the random nodes built after this repeatable: each session then gives the same series of numbers."""
-    g.journal.set_attribute(g, "seed", None if seed is None else _whole(seed))
+    graph = default_graph()
+    graph.journal.set_attribute(graph, "seed", None if seed is None else _whole(seed))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
+from tfsh.graph.calls import function
+from tfsh.graph.current import default_graph
 from tfsh.graph.dtypes import as_dtype
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Attr, OpDef, type_attr
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape, as_shape
@@ -33,7 +33,7 @@ CONST = OpDef(
 
 @function("constant", example=CONST.example)
 def constant(
-    g: Graph, value: Any, dtype: Any = None, shape: Any = None, name: str | None = "Const", verify_shape: bool = False
+    value: Any, dtype: Any = None, shape: Any = None, name: str | None = "Const", verify_shape: bool = False
 ) -> Tensor:
     """A node that always gives `value`. With a shape, the last value listed fills the rest."""
     sizes = None if shape is None else _known_sizes(shape)
@@ -41,7 +41,7 @@ def constant(
     if verify_shape and literal.listed.shape != literal.sizes:
         message = f"the value has the shape {list(literal.listed.shape)}, not {list(literal.sizes)}"
         raise TfshTypeError("shape-mismatch", message, help="leave out verify_shape to have the value fitted")
-    return g.create_op(CONST, (), {"value": literal, "dtype": literal.dtype}, name).outputs[0]
+    return default_graph().create_op(CONST, (), {"value": literal, "dtype": literal.dtype}, name).outputs[0]
 
 
 def _known_sizes(shape: Any) -> tuple[int, ...]:
@@ -68,6 +68,7 @@ PLACEHOLDER = OpDef(
 
 
 @function("placeholder", example=PLACEHOLDER.example)
-def placeholder(g: Graph, dtype: Any, shape: Any = None, name: str | None = None) -> Tensor:
+def placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> Tensor:
     """An input of the graph, to be fed in each run. `?` in the shape accepts any size."""
-    return g.create_op(PLACEHOLDER, (), {"dtype": as_dtype(dtype), "shape": as_shape(shape)}, name).outputs[0]
+    attrs = {"dtype": as_dtype(dtype), "shape": as_shape(shape)}
+    return default_graph().create_op(PLACEHOLDER, (), attrs, name).outputs[0]

@@ -8,10 +8,9 @@ from typing import Any
 import numpy as np
 
 from tfsh import limits
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
@@ -20,6 +19,7 @@ from tfsh.ops.arrays import fills, joins
 from tfsh.ops.core import casts
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert, first_tensor
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import with_rank, with_rank_at_least
 from tfsh.ops.math import arithmetic, reductions
 
@@ -51,15 +51,15 @@ DIAG = OpDef(
     summary="Makes a matrix with the given diagonal, and zeros elsewhere.",
     shape=_diag_shape,
     kernel=lambda xp, diagonal: _diagonal_matrices(xp, diagonal.ravel()).reshape(diagonal.shape * 2),
-    gradient=(lambda g, op, dy: build(g, DIAG_PART, dy),),
+    gradient=(lambda op, dy: build(DIAG_PART, dy),),
     example="run diag([1.0, 2.0, 3.0])",
 )
 
 
 @function("diag", "linalg.tensor_diag", example=DIAG.example)
-def diag(g: Graph, diagonal: Any, name: str | None = None) -> Tensor:
+def diag(diagonal: Any, name: str | None = None) -> Tensor:
     """A matrix with these numbers on its diagonal and zeros elsewhere. It always doubles the rank."""
-    return build(g, DIAG, diagonal, name=name)
+    return build(DIAG, diagonal, name=name)
 
 
 def _diag_part_shape(op: Operation) -> Shape:
@@ -86,7 +86,7 @@ DIAG_PART: OpDef = OpDef(
     summary="Takes the diagonal of a tensor, which halves its rank.",
     shape=_diag_part_shape,
     kernel=_diag_part,
-    gradient=(lambda g, op, dy: diag(g, dy),),
+    gradient=(lambda op, dy: diag(dy),),
     example="x = const [1.0, 2.0]\nrun gradients(diag(x) * [[3.0, 4.0], [5.0, 6.0]], x)",
 )
 
@@ -103,7 +103,7 @@ MATRIX_DIAG = OpDef(
     summary="Makes a diagonal matrix of each row.",
     shape=_matrix_diag_shape,
     kernel=_diagonal_matrices,
-    gradient=(lambda g, op, dy: build(g, MATRIX_DIAG_PART, dy),),
+    gradient=(lambda op, dy: build(MATRIX_DIAG_PART, dy),),
     sample=((_MATRIX,), {}),
 )
 
@@ -116,12 +116,12 @@ def _matrix_diag_part_shape(op: Operation) -> Shape:
     return Shape((*dims[:-2], None if rows is None or columns is None else min(rows, columns)))
 
 
-def _onto_diagonal(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _onto_diagonal(op: Operation, dy: Tensor) -> Tensor:
     x = op.inputs[0]
     rows, columns = (x.shape.dims or (None, None))[-2:]
     if rows is not None and rows == columns:
-        return build(g, MATRIX_DIAG, dy)
-    return build(g, MATRIX_SET_DIAG, fills.zeros_like(g, x), dy)
+        return build(MATRIX_DIAG, dy)
+    return build(MATRIX_SET_DIAG, fills.zeros_like(x), dy)
 
 
 MATRIX_DIAG_PART: OpDef = OpDef(
@@ -137,10 +137,10 @@ MATRIX_DIAG_PART: OpDef = OpDef(
 
 
 @function("trace", "linalg.trace", example="print run trace([[1.0, 2.0], [3.0, 4.0]])")
-def trace(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def trace(x: Any, name: str | None = None) -> Tensor:
     """The sum of a matrix's diagonal. Axes in front of the last two form a batch."""
-    with g.name_scope(name, "Trace") as scope:
-        return reductions.reduce_sum(g, build(g, MATRIX_DIAG_PART, convert(g, x, "x")), -1, name=scope)
+    with name_scope(name, "Trace") as scope:
+        return reductions.reduce_sum(build(MATRIX_DIAG_PART, convert(x, "x")), -1, name=scope)
 
 
 def _set_diag_shape(op: Operation) -> Shape:
@@ -165,8 +165,8 @@ MATRIX_SET_DIAG: OpDef = OpDef(
     shape=_set_diag_shape,
     kernel=_set_diag,
     gradient=(
-        lambda g, op, dy: build(g, MATRIX_SET_DIAG, dy, fills.zeros_like(g, op.inputs[1])),
-        lambda g, op, dy: build(g, MATRIX_DIAG_PART, dy),
+        lambda op, dy: build(MATRIX_SET_DIAG, dy, fills.zeros_like(op.inputs[1])),
+        lambda op, dy: build(MATRIX_DIAG_PART, dy),
     ),
     sample=((_MATRIX, [7.0, 8.0]), {}),
 )
@@ -196,20 +196,19 @@ MATRIX_BAND_PART: OpDef = OpDef(
     summary="Keeps a band around the diagonal of each matrix, and sets the rest to zero.",
     shape=_band_shape,
     kernel=_band,
-    gradient=(lambda g, op, dy: build(g, MATRIX_BAND_PART, dy, *op.inputs[1:]), None, None),
+    gradient=(lambda op, dy: build(MATRIX_BAND_PART, dy, *op.inputs[1:]), None, None),
     sample=((_MATRIX, 0, 1), {}),
     host_inputs=("num_lower", "num_upper"),
 )
 
 
-def triangle(g: Graph, x: Tensor, lower: bool) -> Tensor:
+def triangle(x: Tensor, lower: bool) -> Tensor:
     """The diagonal and everything below it, or above it."""
-    return build(g, MATRIX_BAND_PART, x, *((-1, 0) if lower else (0, -1)))
+    return build(MATRIX_BAND_PART, x, *((-1, 0) if lower else (0, -1)))
 
 
 @function("eye", "linalg.eye", example="run eye(3)")
 def eye(
-    g: Graph,
     num_rows: Any,
     num_columns: Any = None,
     batch_shape: Any = None,
@@ -225,18 +224,18 @@ def eye(
         if isinstance(size, int | np.integer) and size < 0:
             raise TfshValueError("bad-shape", f"{size} cannot be a size", help="a size is a whole number, 0 or more")
     dtype = dtypes.as_dtype(dtype).base_dtype
-    with g.name_scope(name, "eye"):
+    with name_scope(name, "eye"):
         batch = [] if batch_shape is None else batch_shape
-        if first_tensor([num_rows, columns, batch]):
-            height, width = (casts.cast(g, size, dtypes.int32) for size in (num_rows, columns))
-            shortest = height if num_columns is None else arithmetic.minimum(g, height, width)
+        if first_tensor([num_rows, columns, batch]) is not None:
+            height, width = (casts.cast(size, dtypes.int32) for size in (num_rows, columns))
+            shortest = height if num_columns is None else arithmetic.minimum(height, width)
         else:
             height, width, shortest = num_rows, columns, min(num_rows, columns)
-        ones = fills.ones(g, _after_batch(g, batch, [shortest]), dtype)
+        ones = fills.ones(_after_batch(batch, [shortest]), dtype)
         if num_columns is None or (isinstance(height, int) and height == width):
-            return build(g, MATRIX_DIAG, ones)
-        return build(g, MATRIX_SET_DIAG, fills.zeros(g, _after_batch(g, batch, [height, width]), dtype), ones)
+            return build(MATRIX_DIAG, ones)
+        return build(MATRIX_SET_DIAG, fills.zeros(_after_batch(batch, [height, width]), dtype), ones)
 
 
-def _after_batch(g: Graph, batch: Any, sizes: list[Any]) -> Any:
-    return joins.concat(g, [batch, sizes], 0) if isinstance(batch, Tensor | Variable) else [*batch, *sizes]
+def _after_batch(batch: Any, sizes: list[Any]) -> Any:
+    return joins.concat([batch, sizes], 0) if isinstance(batch, Tensor | Variable) else [*batch, *sizes]

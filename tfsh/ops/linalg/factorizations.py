@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshLookupError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
@@ -33,15 +32,15 @@ def _cholesky(xp: Namespace, x: Array, *, op: Operation) -> Array:
         ).about(op.inputs[0], "is not positive definite") from None
 
 
-def _cholesky_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _cholesky_gradient(op: Operation, dy: Tensor) -> Tensor:
     """The gradient for a symmetric input: y⁻ᵀ s y⁻¹, where s mirrors the lower triangle of yᵀ dy / 2."""
     y = op.outputs[0]
-    inverse = linear_algebra.matrix_inverse(g, y)
-    middle = diagonals.triangle(g, matrices.matmul(g, y, dy, transpose_a=True), lower=True)
-    half_diagonal = arithmetic.multiply(g, build(g, diagonals.MATRIX_DIAG_PART, middle), 0.5)
-    half = matrices.matmul(g, build(g, diagonals.MATRIX_SET_DIAG, middle, half_diagonal), inverse)
-    lower, upper = (matrices.matmul(g, a, b, transpose_a=True) for a, b in ((inverse, half), (half, inverse)))
-    return arithmetic.multiply(g, arithmetic.add(g, lower, upper), 0.5)
+    inverse = linear_algebra.matrix_inverse(y)
+    middle = diagonals.triangle(matrices.matmul(y, dy, transpose_a=True), lower=True)
+    half_diagonal = build(diagonals.MATRIX_DIAG_PART, middle) * 0.5
+    half = matrices.matmul(build(diagonals.MATRIX_SET_DIAG, middle, half_diagonal), inverse)
+    lower, upper = (matrices.matmul(a, b, transpose_a=True) for a, b in ((inverse, half), (half, inverse)))
+    return (lower + upper) * 0.5
 
 
 CHOLESKY = OpDef(
@@ -58,9 +57,9 @@ CHOLESKY = OpDef(
 
 
 @function("cholesky", "linalg.cholesky", example=CHOLESKY.example)
-def cholesky(g: Graph, input: Any, name: str | None = None) -> Tensor:
+def cholesky(input: Any, name: str | None = None) -> Tensor:
     """A square root of a symmetric, positive definite matrix: the lower triangular L with L @ transpose(L) = input."""
-    return build(g, CHOLESKY, input, name=name)
+    return build(CHOLESKY, input, name=name)
 
 
 def _svd_shape(op: Operation) -> tuple[Shape, Shape, Shape]:
@@ -80,35 +79,33 @@ def _svd(xp: Namespace, x: Array, *, compute_uv: bool, full_matrices: bool) -> t
     return (s, u, v.swapaxes(-1, -2)) if compute_uv else (s, nothing, nothing)
 
 
-def _svd_gradient(g: Graph, op: Operation, ds: Tensor | None, du: Tensor | None, dv: Tensor | None) -> Tensor:
+def _svd_gradient(op: Operation, ds: Tensor | None, du: Tensor | None, dv: Tensor | None) -> Tensor:
     """For x = u diag(s) vᵀ, each output that was used adds a term."""
     if not op.attrs["compute_uv"]:
-        ds, du, dv = ds or fills.zeros_like(g, op.outputs[0]), None, None
+        ds, du, dv = fills.zeros_like(op.outputs[0]) if ds is None else ds, None, None
     if op.attrs["full_matrices"] and (du is not None or dv is not None):
         message = "no gradient passes through the singular vectors of an Svd with full_matrices"
         raise TfshLookupError("no-gradient", message, help="build it with full_matrices=false")
-    s, u, v = op.outputs if op.attrs["compute_uv"] and not op.attrs["full_matrices"] else build(g, SVD, op.inputs[0])
+    s, u, v = op.outputs if op.attrs["compute_uv"] and not op.attrs["full_matrices"] else build(SVD, op.inputs[0])
     pairs = []
     if ds is not None:
-        pairs.append((arithmetic.multiply(g, u, shapes.expand_dims(g, ds, -2)), v))
+        pairs.append((u * shapes.expand_dims(ds, -2), v))
     if du is not None:
-        pairs.append((_through_vectors(g, s, u, du), v))
+        pairs.append((_through_vectors(s, u, du), v))
     if dv is not None:
-        pairs.append((u, _through_vectors(g, s, v, dv)))
-    return arithmetic.add_n(g, [matrices.matmul(g, left, right, transpose_b=True) for left, right in pairs])
+        pairs.append((u, _through_vectors(s, v, dv)))
+    return arithmetic.add_n([matrices.matmul(left, right, transpose_b=True) for left, right in pairs])
 
 
-def _through_vectors(g: Graph, s: Tensor, u: Tensor, du: Tensor) -> Tensor:
+def _through_vectors(s: Tensor, u: Tensor, du: Tensor) -> Tensor:
     """The singular vectors can turn among themselves, and can leave the space that they span."""
-    across, down = shapes.expand_dims(g, s, -2), shapes.expand_dims(g, s, -1)
-    within = matrices.matmul(g, u, du, transpose_a=True)
-    turn = arithmetic.subtract(g, within, matrices.matmul(g, du, u, transpose_a=True))
-    gaps = arithmetic.subtract(g, unary.square(g, across), unary.square(g, down))
-    turning = matrices.matmul(
-        g, u, arithmetic.multiply(g, build(g, imported_arithmetic.DIV_NO_NAN, turn, gaps), across)
-    )
-    leaving = arithmetic.realdiv(g, arithmetic.subtract(g, du, matrices.matmul(g, u, within)), across)
-    return arithmetic.add(g, turning, leaving)
+    across, down = shapes.expand_dims(s, -2), shapes.expand_dims(s, -1)
+    within = matrices.matmul(u, du, transpose_a=True)
+    turn = arithmetic.subtract(within, matrices.matmul(du, u, transpose_a=True))
+    gaps = arithmetic.subtract(unary.square(across), unary.square(down))
+    turning = matrices.matmul(u, arithmetic.multiply(build(imported_arithmetic.DIV_NO_NAN, turn, gaps), across))
+    leaving = arithmetic.realdiv(arithmetic.subtract(du, matrices.matmul(u, within)), across)
+    return arithmetic.add(turning, leaving)
 
 
 SVD = OpDef(

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
@@ -19,7 +18,7 @@ from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.shape_rules import with_rank_at_least
 from tfsh.ops.linalg import diagonals
-from tfsh.ops.math import arithmetic, matrices, unary
+from tfsh.ops.math import matrices
 
 _T = {"T": type_attr((dtypes.float32, dtypes.float64))}
 _ADJOINT = {"adjoint": Attr("bool", False)}
@@ -57,12 +56,12 @@ def _unless_singular(op: Operation, solve: Callable[..., Array], *inputs: Array)
         ).about(op.inputs[0], "is singular") from None
 
 
-def _inverse_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _inverse_gradient(op: Operation, dy: Tensor) -> Tensor:
     """For y = 1 / x, dx = -yᵀ dy yᵀ."""
     y = op.outputs[0]
     if op.attrs["adjoint"]:
-        return unary.negative(g, matrices.matmul(g, y, matrices.matmul(g, dy, y, transpose_a=True)))
-    return unary.negative(g, matrices.matmul(g, y, matrices.matmul(g, dy, y, transpose_b=True), transpose_a=True))
+        return -matrices.matmul(y, matrices.matmul(dy, y, transpose_a=True))
+    return -matrices.matmul(y, matrices.matmul(dy, y, transpose_b=True), transpose_a=True)
 
 
 MATRIX_INVERSE = OpDef(
@@ -79,16 +78,16 @@ MATRIX_INVERSE = OpDef(
 
 
 @function("matrix_inverse", "linalg.inv", example=MATRIX_INVERSE.example)
-def matrix_inverse(g: Graph, input: Any, adjoint: bool = False, name: str | None = None) -> Tensor:
+def matrix_inverse(input: Any, adjoint: bool = False, name: str | None = None) -> Tensor:
     """The matrix whose product with `input` is the identity. To solve equations, matrix_solve is more exact."""
-    return build(g, MATRIX_INVERSE, input, adjoint=adjoint, name=name)
+    return build(MATRIX_INVERSE, input, adjoint=adjoint, name=name)
 
 
-def _determinant_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
-    scale = arithmetic.multiply(g, dy, op.outputs[0])
+def _determinant_gradient(op: Operation, dy: Tensor) -> Tensor:
+    scale = dy * op.outputs[0]
     if scale.shape.ndims != 0:
-        scale = shapes.expand_dims(g, shapes.expand_dims(g, scale, -1), -1)
-    return arithmetic.multiply(g, scale, matrix_inverse(g, op.inputs[0], adjoint=True))
+        scale = shapes.expand_dims(shapes.expand_dims(scale, -1), -1)
+    return scale * matrix_inverse(op.inputs[0], adjoint=True)
 
 
 def _determinant_shape(op: Operation) -> Shape:
@@ -110,9 +109,9 @@ MATRIX_DETERMINANT = OpDef(
 
 
 @function("matrix_determinant", "linalg.det", example=MATRIX_DETERMINANT.example)
-def matrix_determinant(g: Graph, input: Any, name: str | None = None) -> Tensor:
+def matrix_determinant(input: Any, name: str | None = None) -> Tensor:
     """The factor by which a square matrix scales volumes. It is 0 if the matrix has no inverse."""
-    return build(g, MATRIX_DETERMINANT, input, name=name)
+    return build(MATRIX_DETERMINANT, input, name=name)
 
 
 def _solution_shape(op: Operation) -> Shape:
@@ -128,13 +127,13 @@ def _solution_shape(op: Operation) -> Shape:
     return UNKNOWN if stack is None else Shape((*stack, rows if size is None else size, columns))
 
 
-def _solve_gradient(g: Graph, op: Operation, dx: Tensor) -> list[Tensor]:
+def _solve_gradient(op: Operation, dx: Tensor) -> list[Tensor]:
     """For m x = b, db solves mᵀ db = dx, and dm = -db xᵀ."""
     attrs = {key: op.attrs[key] for key in op.op_def.attrs} | {"adjoint": not op.attrs["adjoint"]}
-    db, x = build(g, op.op_def, op.inputs[0], dx, name=None, **attrs), op.outputs[0]
+    db, x = build(op.op_def, op.inputs[0], dx, name=None, **attrs), op.outputs[0]
     left, right = (x, db) if op.attrs["adjoint"] else (db, x)
-    dm = unary.negative(g, matrices.matmul(g, left, right, transpose_b=True))
-    return [diagonals.triangle(g, dm, attrs["lower"]) if "lower" in attrs else dm, db]
+    dm = -matrices.matmul(left, right, transpose_b=True)
+    return [diagonals.triangle(dm, attrs["lower"]) if "lower" in attrs else dm, db]
 
 
 def _solve(xp: Namespace, matrix: Array, rhs: Array, *, adjoint: bool, op: Operation) -> Array:
@@ -169,6 +168,6 @@ MATRIX_TRIANGULAR_SOLVE = OpDef(
 
 
 @function("matrix_solve", "linalg.solve", example=MATRIX_SOLVE.example)
-def matrix_solve(g: Graph, matrix: Any, rhs: Any, adjoint: bool = False, name: str | None = None) -> Tensor:
+def matrix_solve(matrix: Any, rhs: Any, adjoint: bool = False, name: str | None = None) -> Tensor:
     """Solve linear equations: the x for which `matrix @ x` is `rhs`. Each column of `rhs` is one problem."""
-    return build(g, MATRIX_SOLVE, matrix, rhs, adjoint=adjoint, name=name)
+    return build(MATRIX_SOLVE, matrix, rhs, adjoint=adjoint, name=name)

@@ -9,10 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshTypeError, TfshValueError, TfshZeroDivisionError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.ops.arrays import fills
@@ -22,6 +21,7 @@ from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.elementwise import binary_op, by_operator
 from tfsh.ops.core.plumbing import identity
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import same_shape
 from tfsh.ops.math import logic, operators, unary
 from tfsh.ops.math.unbroadcast import Rule, summed_back
@@ -36,15 +36,15 @@ ADD = binary_op(
     (*dtypes.NUMBERS, dtypes.string),
     "Adds two tensors, element by element, or joins their strings.",
     bind=_bind_add,
-    gradient=summed_back(lambda g, op, dy: dy, lambda g, op, dy: dy),
+    gradient=summed_back(lambda op, dy: dy, lambda op, dy: dy),
     example="run add([[1.0], [2.0]], [10, 20, 30])",
 )
 
 
 @function("add", "math.add", example=ADD.example)
-def add(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def add(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x + y`, element by element. Strings are joined."""
-    return build(g, ADD, x, y, name=name)
+    return build(ADD, x, y, name=name)
 
 
 SUB = binary_op(
@@ -52,15 +52,15 @@ SUB = binary_op(
     dtypes.NUMBERS,
     "Subtracts y from x, element by element.",
     bind=by_operator(operator.sub),
-    gradient=summed_back(lambda g, op, dy: dy, lambda g, op, dy: unary.negative(g, dy)),
+    gradient=summed_back(lambda op, dy: dy, lambda op, dy: -dy),
     example="run subtract([5.0, 7.0], 2)",
 )
 
 
 @function("subtract", "math.subtract", example=SUB.example)
-def subtract(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def subtract(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x - y`, element by element."""
-    return build(g, SUB, x, y, name=name)
+    return build(SUB, x, y, name=name)
 
 
 MUL = binary_op(
@@ -68,17 +68,15 @@ MUL = binary_op(
     dtypes.NUMBERS,
     "Multiplies two tensors, element by element.",
     bind=by_operator(operator.mul),
-    gradient=summed_back(
-        lambda g, op, dy: multiply(g, dy, op.inputs[1]), lambda g, op, dy: multiply(g, dy, op.inputs[0])
-    ),
+    gradient=summed_back(lambda op, dy: dy * op.inputs[1], lambda op, dy: dy * op.inputs[0]),
     example="run multiply([[1.0, 2.0], [3.0, 4.0]], [10, 100])",
 )
 
 
 @function("multiply", "math.multiply", example=MUL.example)
-def multiply(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def multiply(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x * y`, element by element. The matrix product is `matmul`."""
-    return build(g, MUL, x, y, name=name)
+    return build(MUL, x, y, name=name)
 
 
 REAL_DIV = binary_op(
@@ -88,36 +86,36 @@ REAL_DIV = binary_op(
     bind=by_operator(operator.truediv),
     kernel_dtypes=dtypes.FLOATS,
     gradient=summed_back(
-        lambda g, op, dy: realdiv(g, dy, op.inputs[1]),
-        lambda g, op, dy: multiply(g, dy, realdiv(g, unary.negative(g, op.outputs[0]), op.inputs[1])),
+        lambda op, dy: dy / op.inputs[1],
+        lambda op, dy: dy * (-op.outputs[0] / op.inputs[1]),
     ),
     example="run truediv([1.0, 3.0], 2.0)",
 )
 
 
-def realdiv(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def realdiv(x: Any, y: Any, name: str | None = None) -> Tensor:
     """The one node that divides floats."""
-    return build(g, REAL_DIV, x, y, name=name)
+    return build(REAL_DIV, x, y, name=name)
 
 
 @function("truediv", "math.truediv", example=REAL_DIV.example)
-def truediv(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def truediv(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x / y`, element by element. Whole numbers are cast to floats first: int32 gives float64."""
-    with g.name_scope(name, "truediv") as scope:
-        x, y = convert(g, x, "x"), convert(g, y, "y")
+    with name_scope(name, "truediv") as scope:
+        x, y = convert(x, "x"), convert(y, "y")
         if x.dtype.is_integer and x.dtype.base_dtype is y.dtype.base_dtype:
             exact = dtypes.float32 if x.dtype.numpy.itemsize <= 2 else dtypes.float64
-            x, y = casts.cast(g, x, exact), casts.cast(g, y, exact)
-        return realdiv(g, x, y, scope)
+            x, y = casts.cast(x, exact), casts.cast(y, exact)
+        return realdiv(x, y, scope)
 
 
 @function("divide", "math.divide", example="run divide(constant([1, 3]), 2)")
-def divide(g: Graph, x: Any, y: Any, name: str | None = None) -> Any:
+def divide(x: Any, y: Any, name: str | None = None) -> Any:
     """`x / y`, just as the operator does it. So two host values give a host value, unless a name is given."""
     if name is not None:
-        return truediv(g, x, y, name)
+        return truediv(x, y, name)
     if isinstance(x, Tensor | Variable) or isinstance(y, Tensor | Variable):
-        return operators.binary(g, "/", x, y)
+        return x / y
     try:
         with np.errstate(all="ignore"):
             return x / y
@@ -153,18 +151,18 @@ FLOOR_DIV = binary_op(
 
 
 @function("floordiv", "math.floordiv", example=FLOOR_DIV.example)
-def floordiv(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def floordiv(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x // y`: the quotient rounded down, so -7 // 2 is -4."""
-    return build(g, FLOOR_DIV, x, y, name="floordiv" if name is None else name)
+    return build(FLOOR_DIV, x, y, name="floordiv" if name is None else name)
 
 
 @function("div", example="run div(7, 2), div(7.0, 2.0)")
-def div(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def div(x: Any, y: Any, name: str | None = None) -> Tensor:
     """The older division: `x // y` for whole numbers and `x / y` for floats."""
-    with g.name_scope(name, "div") as scope:
-        x = convert(g, x, "x")
-        y = convert(g, y, "y", x.dtype.base_dtype)
-        return build(g, REAL_DIV if x.dtype.is_floating else FLOOR_DIV, x, y, name=scope)
+    with name_scope(name, "div") as scope:
+        x = convert(x, "x")
+        y = convert(y, "y", x.dtype.base_dtype)
+        return build(REAL_DIV if x.dtype.is_floating else FLOOR_DIV, x, y, name=scope)
 
 
 def _floor_mod(xp: Namespace, x: Array, y: Array) -> Array:
@@ -181,17 +179,17 @@ FLOOR_MOD = binary_op(
     "The remainder of x // y, element by element. It has the sign of y.",
     kernel=_floor_mod,
     gradient=summed_back(
-        lambda g, op, dy: dy,
-        lambda g, op, dy: multiply(g, dy, unary.negative(g, floordiv(g, op.inputs[0], op.inputs[1]))),
+        lambda op, dy: dy,
+        lambda op, dy: dy * -floordiv(op.inputs[0], op.inputs[1]),
     ),
     example="run mod([7.5, -7.5], 2)",
 )
 
 
 @function("mod", example=FLOOR_MOD.example)
-def mod(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def mod(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x % y`: what is left after `x // y`. It has the sign of y."""
-    return build(g, FLOOR_MOD, x, y, name=name)
+    return build(FLOOR_MOD, x, y, name=name)
 
 
 def _power(xp: Namespace, x: Array, y: Array) -> Array:
@@ -201,16 +199,16 @@ def _power(xp: Namespace, x: Array, y: Array) -> Array:
     return x**y
 
 
-def _base_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _base_gradient(op: Operation, dy: Tensor) -> Tensor:
     x, y = op.inputs
-    return multiply(g, multiply(g, dy, y), pow_(g, x, subtract(g, y, 1)))
+    return dy * y * x ** (y - 1)
 
 
-def _exponent_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _exponent_gradient(op: Operation, dy: Tensor) -> Tensor:
     x = op.inputs[0]
     # A base of 0 or less has no logarithm. As in TensorFlow, it gives the gradient 0, which is log(1).
-    positive = logic.where(g, logic.greater(g, x, 0), x, fills.ones_like(g, x))
-    return multiply(g, multiply(g, dy, op.outputs[0]), unary.log(g, positive))
+    positive = logic.where(x > 0, x, fills.ones_like(x))
+    return dy * op.outputs[0] * unary.log(positive)
 
 
 POW = binary_op(
@@ -224,20 +222,20 @@ POW = binary_op(
 
 
 @function("pow", "math.pow", example=POW.example)
-def pow_(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def pow_(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x ** y`, element by element."""
-    return build(g, POW, x, y, name=name)
+    return build(POW, x, y, name=name)
 
 
 def _to_the_winner(x_wins: str) -> tuple[Rule, Rule]:
     """The gradient goes to the input that was chosen. At a tie that is x."""
 
-    def chosen(g: Graph, op: Operation) -> Tensor:
-        return operators.binary(g, x_wins, *op.inputs)
+    def chosen(op: Operation) -> Tensor:
+        return operators.binary(x_wins, *op.inputs)
 
     return summed_back(
-        lambda g, op, dy: logic.where(g, chosen(g, op), dy, fills.zeros_like(g, dy)),
-        lambda g, op, dy: logic.where(g, chosen(g, op), fills.zeros_like(g, dy), dy),
+        lambda op, dy: logic.where(chosen(op), dy, fills.zeros_like(dy)),
+        lambda op, dy: logic.where(chosen(op), fills.zeros_like(dy), dy),
     )
 
 
@@ -252,9 +250,9 @@ MAXIMUM = binary_op(
 
 
 @function("maximum", "math.maximum", example=MAXIMUM.example)
-def maximum(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def maximum(x: Any, y: Any, name: str | None = None) -> Tensor:
     """The larger of x and y, element by element. The largest within one tensor is `reduce_max`."""
-    return build(g, MAXIMUM, x, y, name=name)
+    return build(MAXIMUM, x, y, name=name)
 
 
 MINIMUM = binary_op(
@@ -268,13 +266,13 @@ MINIMUM = binary_op(
 
 
 @function("minimum", "math.minimum", example=MINIMUM.example)
-def minimum(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def minimum(x: Any, y: Any, name: str | None = None) -> Tensor:
     """The smaller of x and y, element by element. The smallest within one tensor is `reduce_min`."""
-    return build(g, MINIMUM, x, y, name=name)
+    return build(MINIMUM, x, y, name=name)
 
 
-def _twice_the_difference(g: Graph, dy: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    return multiply(g, multiply(g, dy, 2), subtract(g, x, y))
+def _twice_the_difference(dy: Tensor, x: Tensor, y: Tensor) -> Tensor:
+    return dy * 2 * (x - y)
 
 
 SQUARED_DIFFERENCE = binary_op(
@@ -283,17 +281,17 @@ SQUARED_DIFFERENCE = binary_op(
     "The square of x - y, element by element.",
     kernel=lambda xp, x, y: xp.square(x - y),
     gradient=summed_back(
-        lambda g, op, dy: _twice_the_difference(g, dy, op.inputs[0], op.inputs[1]),
-        lambda g, op, dy: _twice_the_difference(g, dy, op.inputs[1], op.inputs[0]),
+        lambda op, dy: _twice_the_difference(dy, op.inputs[0], op.inputs[1]),
+        lambda op, dy: _twice_the_difference(dy, op.inputs[1], op.inputs[0]),
     ),
     example="run squared_difference([1.0, 5.0], [3, 2])",
 )
 
 
 @function("squared_difference", "math.squared_difference", example=SQUARED_DIFFERENCE.example)
-def squared_difference(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def squared_difference(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`square(x - y)` in one node."""
-    return build(g, SQUARED_DIFFERENCE, x, y, name=name)
+    return build(SQUARED_DIFFERENCE, x, y, name=name)
 
 
 ADD_N = OpDef(
@@ -303,13 +301,13 @@ ADD_N = OpDef(
     summary="Adds any number of tensors of one shape.",
     shape=same_shape,
     kernel=lambda xp, *terms: functools.reduce(operator.add, terms),
-    gradient=lambda g, op, dy: [dy] * len(op.inputs),
+    gradient=lambda op, dy: [dy] * len(op.inputs),
     example="run add_n([[1.0, 2.0], [10.0, 20.0], [100.0, 200.0]])",
 )
 
 
 @function("add_n", "math.add_n", example=ADD_N.example)
-def add_n(g: Graph, inputs: Any, name: str | None = None) -> Tensor:
+def add_n(inputs: Any, name: str | None = None) -> Tensor:
     """The sum of a list of tensors, which must all have one shape: it does not broadcast."""
     if not isinstance(inputs, list | tuple) or not inputs:
         raise (TfshTypeError if isinstance(inputs, Tensor) else TfshValueError)(
@@ -317,7 +315,7 @@ def add_n(g: Graph, inputs: Any, name: str | None = None) -> Tensor:
             "add_n takes a list of one or more tensors",
             help="write add_n([a, b, c]); the sum of one tensor's elements is reduce_sum(a)",
         )
-    terms = [convert(g, term) for term in inputs]
+    terms = [convert(term) for term in inputs]
     if len(terms) == 1:
-        return identity(g, terms[0], name) if name else terms[0]
-    return build(g, ADD_N, terms, name=name)
+        return identity(terms[0], name) if name else terms[0]
+    return build(ADD_N, terms, name=name)

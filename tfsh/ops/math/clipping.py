@@ -4,44 +4,44 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.ops.core import seeds
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.dtype_errors import how_to_make
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.math import arithmetic, reductions, unary
 
 
 @function("clip_by_value", example="run clip_by_value([-2.0, 0.5, 3.0], 0, 1)")
-def clip_by_value(g: Graph, t: Any, clip_value_min: Any, clip_value_max: Any, name: str | None = None) -> Tensor:
+def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any, name: str | None = None) -> Tensor:
     """Each element, or the nearer bound if it lies outside them. An element that was clipped gets no gradient."""
-    with g.name_scope(name, "clip_by_value") as scope:
-        t = convert(g, t, "t")
-        capped = _keeping_shape(t, arithmetic.minimum(g, t, clip_value_max))
-        return _keeping_shape(t, arithmetic.maximum(g, capped, clip_value_min, scope))
+    with name_scope(name, "clip_by_value") as scope:
+        t = convert(t, "t")
+        capped = _keeping_shape(t, arithmetic.minimum(t, clip_value_max))
+        return _keeping_shape(t, arithmetic.maximum(capped, clip_value_min, scope))
 
 
 @function("clip_by_norm", example="run clip_by_norm([3.0, 4.0], 1)")
-def clip_by_norm(g: Graph, t: Any, clip_norm: Any, axes: Any = None, name: str | None = None) -> Tensor:
+def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None, name: str | None = None) -> Tensor:
     """The tensor, scaled down if need be so that its length, `norm(t)`, is at most `clip_norm`.
 
     With `axes`, each part along them is scaled by itself: axes=[1] clips each row.
     """
-    with g.name_scope(name, "clip_by_norm") as scope:
-        t = convert(g, t, "t")
+    with name_scope(name, "clip_by_norm") as scope:
+        t = convert(t, "t")
         if not t.dtype.is_floating:
             message = f"clip_by_norm scales floats, and {t.label} is {t.dtype.base_dtype.name}"
             error = TfshTypeError("dtype-not-allowed", message, help=how_to_make(t, dtypes.float32))
             raise error.about(t, f"is {t.type_text}")
-        limit = convert(g, clip_norm, "clip_norm", t.dtype.base_dtype)
-        seeds.spare(g, 7 if isinstance(clip_norm, Tensor | Variable) else 8)
-        squares = reductions.reduce_sum(g, unary.square(g, t), axes, keepdims=axes is not None)
+        limit = convert(clip_norm, "clip_norm", t.dtype.base_dtype)
+        seeds.spare(7 if isinstance(clip_norm, Tensor | Variable) else 8)
+        squares = reductions.reduce_sum(unary.square(t), axes, keepdims=axes is not None)
         # The root comes after the maximum, because its gradient at a length of 0 would be nan.
-        length = unary.sqrt(g, arithmetic.maximum(g, squares, unary.square(g, limit)))
-        return arithmetic.realdiv(g, _keeping_shape(t, arithmetic.multiply(g, t, limit)), length, scope)
+        length = unary.sqrt(arithmetic.maximum(squares, unary.square(limit)))
+        return arithmetic.realdiv(_keeping_shape(t, arithmetic.multiply(t, limit)), length, scope)
 
 
 def _keeping_shape(t: Tensor, clipped: Tensor) -> Tensor:

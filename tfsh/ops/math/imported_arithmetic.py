@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
@@ -17,7 +16,7 @@ from tfsh.ops.arrays import fills
 from tfsh.ops.core.building import build
 from tfsh.ops.core.elementwise import binary_op, by_operator
 from tfsh.ops.core.shape_rules import broadcast
-from tfsh.ops.math import arithmetic, unary
+from tfsh.ops.math import arithmetic
 from tfsh.ops.math.unbroadcast import summed_back, unbroadcast
 
 _SAMPLE: Any = ([np.array([7, -7], np.float32), np.array(2, np.float32)], {})
@@ -27,7 +26,7 @@ ADD_V2 = binary_op(
     dtypes.NUMBERS,
     "The newer form of Add, for numbers only.",
     bind=by_operator(operator.add),
-    gradient=summed_back(lambda g, op, dy: dy, lambda g, op, dy: dy),
+    gradient=summed_back(lambda op, dy: dy, lambda op, dy: dy),
     sample=_SAMPLE,
 )
 
@@ -47,12 +46,12 @@ def _divide(xp: Namespace, x: Array, y: Array) -> Array:
     return x / y if x.dtype.kind == "f" else (x - _remainder(xp, x, y)) // y
 
 
-def _to_dividend(g: Graph, op: Operation, dy: Tensor) -> Tensor:
-    return build(g, op.op_def, dy, op.inputs[1])
+def _to_dividend(op: Operation, dy: Tensor) -> Tensor:
+    return build(op.op_def, dy, op.inputs[1])
 
 
-def _to_divisor(g: Graph, op: Operation, dy: Tensor) -> Tensor:
-    return arithmetic.multiply(g, dy, _to_dividend(g, op, unary.negative(g, op.outputs[0])))
+def _to_divisor(op: Operation, dy: Tensor) -> Tensor:
+    return dy * _to_dividend(op, -op.outputs[0])
 
 
 DIV = binary_op(
@@ -82,10 +81,10 @@ def _all_three_broadcast(op: Operation) -> Shape:
     return broadcast(pair)
 
 
-def _where_chosen(g: Graph, op: Operation, dy: Tensor, index: int) -> Tensor:
-    zero = fills.zeros(g, [], dy.dtype)
-    chosen = build(g, SELECT_V2, op.inputs[0], *((dy, zero) if index == 1 else (zero, dy)))
-    return unbroadcast(g, chosen, op.inputs[index])
+def _where_chosen(op: Operation, dy: Tensor, index: int) -> Tensor:
+    zero = fills.zeros([], dy.dtype)
+    chosen = build(SELECT_V2, op.inputs[0], *((dy, zero) if index == 1 else (zero, dy)))
+    return unbroadcast(chosen, op.inputs[index])
 
 
 SELECT_V2 = OpDef(
@@ -95,6 +94,6 @@ SELECT_V2 = OpDef(
     summary="The newer form of Select, whose three inputs broadcast.",
     shape=_all_three_broadcast,
     kernel=lambda xp, condition, t, e, *, T: xp.where(condition, xp.asarray(t, T.numpy), xp.asarray(e, T.numpy)),
-    gradient=(None, lambda g, op, dy: _where_chosen(g, op, dy, 1), lambda g, op, dy: _where_chosen(g, op, dy, 2)),
+    gradient=(None, lambda op, dy: _where_chosen(op, dy, 1), lambda op, dy: _where_chosen(op, dy, 2)),
     sample=([[[True], [False]], [1.0, 2.0, 3.0], 0.5], {}),
 )

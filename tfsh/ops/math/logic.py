@@ -8,11 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshError, TfshValueError
 from tfsh.graph import dtypes
+from tfsh.graph.calls import function
 from tfsh.graph.dtypes import DType
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
@@ -21,6 +20,7 @@ from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert, spelling
 from tfsh.ops.core.elementwise import binary_op, by_operator
 from tfsh.ops.core.folding import static_value
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import broadcast, same_shape, unchanged
 
 
@@ -53,27 +53,27 @@ EQUAL = _comparison("Equal", dtypes.ALL, "Where x equals y.", operator.eq, "run 
 
 
 @function("equal", "math.equal", example=EQUAL.example)
-def equal(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def equal(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x == y`: a bool tensor that is true wherever x equals y."""
-    return build(g, EQUAL, x, y, name=name)
+    return build(EQUAL, x, y, name=name)
 
 
 NOT_EQUAL = _comparison("NotEqual", dtypes.ALL, "Where x differs from y.", operator.ne, "run not_equal([1, 2, 3], 2)")
 
 
 @function("not_equal", "math.not_equal", example=NOT_EQUAL.example)
-def not_equal(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def not_equal(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x != y`: a bool tensor that is true wherever x differs from y."""
-    return build(g, NOT_EQUAL, x, y, name=name)
+    return build(NOT_EQUAL, x, y, name=name)
 
 
 LESS = _comparison("Less", dtypes.NUMBERS, "Where x is less than y.", operator.lt, "run less([1, 2, 3], 2)")
 
 
 @function("less", "math.less", example=LESS.example)
-def less(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def less(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x < y`: a bool tensor that is true wherever x is less than y."""
-    return build(g, LESS, x, y, name=name)
+    return build(LESS, x, y, name=name)
 
 
 LESS_EQUAL = _comparison(
@@ -82,18 +82,18 @@ LESS_EQUAL = _comparison(
 
 
 @function("less_equal", "math.less_equal", example=LESS_EQUAL.example)
-def less_equal(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def less_equal(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x <= y`: a bool tensor that is true wherever x is at most y."""
-    return build(g, LESS_EQUAL, x, y, name=name)
+    return build(LESS_EQUAL, x, y, name=name)
 
 
 GREATER = _comparison("Greater", dtypes.NUMBERS, "Where x is greater than y.", operator.gt, "run greater([1, 2, 3], 2)")
 
 
 @function("greater", "math.greater", example=GREATER.example)
-def greater(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def greater(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x > y`: a bool tensor that is true wherever x is greater than y."""
-    return build(g, GREATER, x, y, name=name)
+    return build(GREATER, x, y, name=name)
 
 
 GREATER_EQUAL = _comparison(
@@ -102,27 +102,27 @@ GREATER_EQUAL = _comparison(
 
 
 @function("greater_equal", "math.greater_equal", example=GREATER_EQUAL.example)
-def greater_equal(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def greater_equal(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x >= y`: a bool tensor that is true wherever x is at least y."""
-    return build(g, GREATER_EQUAL, x, y, name=name)
+    return build(GREATER_EQUAL, x, y, name=name)
 
 
 LOGICAL_AND = _connective("LogicalAnd", "Where both are true.", operator.and_, "run logical_and([true, false], true)")
 
 
 @function("logical_and", "math.logical_and", example=LOGICAL_AND.example)
-def logical_and(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def logical_and(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x & y`: true wherever both bool tensors are."""
-    return build(g, LOGICAL_AND, x, y, name=name)
+    return build(LOGICAL_AND, x, y, name=name)
 
 
 LOGICAL_OR = _connective("LogicalOr", "Where either is true.", operator.or_, "run logical_or([true, false], false)")
 
 
 @function("logical_or", "math.logical_or", example=LOGICAL_OR.example)
-def logical_or(g: Graph, x: Any, y: Any, name: str | None = None) -> Tensor:
+def logical_or(x: Any, y: Any, name: str | None = None) -> Tensor:
     """`x | y`: true wherever either bool tensor is."""
-    return build(g, LOGICAL_OR, x, y, name=name)
+    return build(LOGICAL_OR, x, y, name=name)
 
 
 LOGICAL_NOT = OpDef(
@@ -139,9 +139,9 @@ LOGICAL_NOT = OpDef(
 
 
 @function("logical_not", "math.logical_not", example=LOGICAL_NOT.example)
-def logical_not(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def logical_not(x: Any, name: str | None = None) -> Tensor:
     """`~x`: true wherever the bool tensor is false."""
-    return build(g, LOGICAL_NOT, x, name=name)
+    return build(LOGICAL_NOT, x, name=name)
 
 
 def _select_shape(op: Operation) -> Shape:
@@ -193,8 +193,8 @@ SELECT = OpDef(
     kernel=_select,
     gradient=(
         None,
-        lambda g, op, dy: where(g, op.inputs[0], dy, fills.zeros_like(g, dy)),
-        lambda g, op, dy: where(g, op.inputs[0], fills.zeros_like(g, dy), dy),
+        lambda op, dy: where(op.inputs[0], dy, fills.zeros_like(dy)),
+        lambda op, dy: where(op.inputs[0], fills.zeros_like(dy), dy),
     ),
     example="x = const [3.0, -1.0, 2.0]\nrun where(x > 0, x, zeros_like(x))",
 )
@@ -221,15 +221,15 @@ WHERE = OpDef(
 
 
 @function("where", example=f"{SELECT.example}\nrun where(x > 0)")
-def where(g: Graph, condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
+def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None) -> Tensor:
     """Elements of x where the condition is true, and of y elsewhere. With no x and y, the true positions.
 
     x and y must have one shape, and both are computed. A vector as the condition chooses whole rows.
     """
     if x is not None and y is not None:
-        return build(g, SELECT, condition, x, y, name=name)
+        return build(SELECT, condition, x, y, name=name)
     if x is not None or y is not None:
         advice = "write where(condition, x, y) to choose elements, or where(condition) for their positions"
         raise TfshValueError("missing-argument", "where takes both x and y, or neither", help=advice)
-    with g.name_scope(name, "Where") as scope:
-        return build(g, WHERE, convert(g, condition, "condition", preferred=dtypes.bool_), name=scope)
+    with name_scope(name, "Where") as scope:
+        return build(WHERE, convert(condition, "condition", preferred=dtypes.bool_), name=scope)

@@ -6,15 +6,15 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import TfshError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape, Size
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert, spelling
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import broadcast_size
 from tfsh.ops.math import unbroadcast
 
@@ -117,23 +117,23 @@ def _bind_product(xp: Namespace, op: Operation) -> Callable[[Array, Array], Arra
     return lambda a, b: (a.swapaxes(-1, -2) if flip_a else a) @ (b.swapaxes(-1, -2) if flip_b else b)
 
 
-def _like(g: Graph, op: Operation, a: Tensor, b: Tensor, flip_a: bool, flip_b: bool) -> Tensor:
+def _like(op: Operation, a: Tensor, b: Tensor, flip_a: bool, flip_b: bool) -> Tensor:
     """A product of the same kind as `op`."""
     if "adj_x" in op.attrs:
-        return build(g, op.op_def, a, b, adj_x=flip_a, adj_y=flip_b)
-    return build(g, MAT_MUL, a, b, transpose_a=flip_a, transpose_b=flip_b)
+        return build(op.op_def, a, b, adj_x=flip_a, adj_y=flip_b)
+    return build(MAT_MUL, a, b, transpose_a=flip_a, transpose_b=flip_b)
 
 
-def _left_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _left_gradient(op: Operation, dy: Tensor) -> Tensor:
     """For y = a b, da = dy bᵀ."""
     b, (flip_a, flip_b) = op.inputs[1], _transposed(op)
-    return _like(g, op, b, dy, flip_b, True) if flip_a else _like(g, op, dy, b, False, not flip_b)
+    return _like(op, b, dy, flip_b, True) if flip_a else _like(op, dy, b, False, not flip_b)
 
 
-def _right_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _right_gradient(op: Operation, dy: Tensor) -> Tensor:
     """For y = a b, db = aᵀ dy."""
     a, (flip_a, flip_b) = op.inputs[0], _transposed(op)
-    return _like(g, op, dy, a, True, flip_a) if flip_b else _like(g, op, a, dy, not flip_a, False)
+    return _like(op, dy, a, True, flip_a) if flip_b else _like(op, a, dy, not flip_a, False)
 
 
 MAT_MUL = OpDef(
@@ -180,8 +180,8 @@ BATCH_MAT_MUL_V2 = OpDef(
     shape=_broadcast_batch_shape,
     bind=_bind_product,
     gradient=(
-        lambda g, op, dy: unbroadcast.unbroadcast(g, _left_gradient(g, op, dy), op.inputs[0]),
-        lambda g, op, dy: unbroadcast.unbroadcast(g, _right_gradient(g, op, dy), op.inputs[1]),
+        lambda op, dy: unbroadcast.unbroadcast(_left_gradient(op, dy), op.inputs[0]),
+        lambda op, dy: unbroadcast.unbroadcast(_right_gradient(op, dy), op.inputs[1]),
     ),
     sample=(([[[1.0, 2.0]], [[3.0, 4.0]]], [[5.0], [6.0]]), {}),
 )
@@ -189,7 +189,6 @@ BATCH_MAT_MUL_V2 = OpDef(
 
 @function("matmul", "linalg.matmul", example=MAT_MUL.example)
 def matmul(
-    g: Graph,
     a: Any,
     b: Any,
     transpose_a: bool = False,
@@ -201,15 +200,15 @@ def matmul(
     name: str | None = None,
 ) -> Tensor:
     """The matrix product `a @ b`: [n, k] times [k, m] gives [n, m]. Axes in front of those form a batch."""
-    with g.name_scope(name, "MatMul") as scope:
+    with name_scope(name, "MatMul") as scope:
         if (transpose_a and adjoint_a) or (transpose_b and adjoint_b):
             message = "a factor cannot be both transposed and adjoint"
             raise TfshValueError("bad-argument", message, help="for real numbers they are the same; keep one")
-        a, b = convert(g, a, "a"), convert(g, b, "b")
+        a, b = convert(a, "a"), convert(b, "b")
         flip_a, flip_b = transpose_a or adjoint_a, transpose_b or adjoint_b
         if all(not x.shape.dims or len(x.shape.dims) > 2 for x in (a, b)):
-            return build(g, BATCH_MAT_MUL, a, b, adj_x=bool(flip_a), adj_y=bool(flip_b), name=scope)
+            return build(BATCH_MAT_MUL, a, b, adj_x=bool(flip_a), adj_y=bool(flip_b), name=scope)
         flips = {"transpose_a": flip_a, "transpose_b": flip_b}
         if (a_is_sparse or b_is_sparse) and a.dtype.base_dtype is b.dtype.base_dtype is dtypes.float32:
-            return build(g, SPARSE_MAT_MUL, a, b, **flips, a_is_sparse=a_is_sparse, b_is_sparse=b_is_sparse, name=scope)
-        return build(g, MAT_MUL, a, b, **flips, name=scope)
+            return build(SPARSE_MAT_MUL, a, b, **flips, a_is_sparse=a_is_sparse, b_is_sparse=b_is_sparse, name=scope)
+        return build(MAT_MUL, a, b, **flips, name=scope)

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.ops.core.building import build
@@ -26,9 +25,9 @@ IS_NAN = unary_op(
 
 
 @function("is_nan", "math.is_nan", "debugging.is_nan", example=IS_NAN.example)
-def is_nan(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def is_nan(x: Any, name: str | None = None) -> Tensor:
     """True wherever x is nan, not a number, as 0 / 0 is. Comparing cannot tell: nan equals nothing."""
-    return build(g, IS_NAN, x, name=name)
+    return build(IS_NAN, x, name=name)
 
 
 IS_INF = unary_op(
@@ -43,9 +42,9 @@ IS_INF = unary_op(
 
 
 @function("is_inf", "math.is_inf", "debugging.is_inf", example=IS_INF.example)
-def is_inf(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def is_inf(x: Any, name: str | None = None) -> Tensor:
     """True wherever x is inf or -inf."""
-    return build(g, IS_INF, x, name=name)
+    return build(IS_INF, x, name=name)
 
 
 IS_FINITE = unary_op(
@@ -60,9 +59,9 @@ IS_FINITE = unary_op(
 
 
 @function("is_finite", "math.is_finite", "debugging.is_finite", example=IS_FINITE.example)
-def is_finite(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def is_finite(x: Any, name: str | None = None) -> Tensor:
     """True wherever x is an ordinary number: not nan, inf or -inf."""
-    return build(g, IS_FINITE, x, name=name)
+    return build(IS_FINITE, x, name=name)
 
 
 def _check(xp: Namespace, x: Array, *, message: str, op: Operation) -> Array:
@@ -83,12 +82,12 @@ CHECK_NUMERICS = OpDef(
     summary="Passes its input on, and fails the run if it holds nan or inf.",
     shape=unchanged,
     kernel=_check,
-    gradient=(lambda g, op, dy: check_numerics(g, dy, f"{op.attrs['message']} (its gradient)"),),
+    gradient=(lambda op, dy: check_numerics(dy, f"{op.attrs['message']} (its gradient)"),),
     example='x = placeholder f32[]\ny = check_numerics(log(x), "y")\nrun y feed x=2\ntry { run y feed x=0 }',
 )
 
 
 @function("check_numerics", "debugging.check_numerics", example=CHECK_NUMERICS.example)
-def check_numerics(g: Graph, tensor: Any, message: str, name: str | None = None) -> Tensor:
+def check_numerics(tensor: Any, message: str, name: str | None = None) -> Tensor:
     """The same value, from a node that stops the run with `message` if it meets nan or inf."""
-    return build(g, CHECK_NUMERICS, tensor, message=message, name=name)
+    return build(CHECK_NUMERICS, tensor, message=message, name=name)

@@ -8,9 +8,10 @@ from __future__ import annotations
 from typing import Any
 
 from tfsh.errors import TfshTypeError
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import builds
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.ops.core.conversion import convert, spelling
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.math import arithmetic, logic, matrices
 from tfsh.ops.math import unary as unary_ops
 
@@ -39,18 +40,19 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _OPERANDS = (Tensor, Variable)
 
 
-def binary(g: Graph, symbol: str, a: Any, b: Any) -> Tensor:
+@builds
+def binary(symbol: str, a: Any, b: Any) -> Tensor:
     """Add the node for ``a SYMBOL b``, where at least one side is a tensor or a variable."""
     if symbol in _COMPARISONS:
-        return _compare(g, symbol, a, b)
+        return _compare(symbol, a, b)
     name, family, builder = _ARITHMETIC[symbol]
-    with g.name_scope(name) as scope:
+    with name_scope(name) as scope:
         if isinstance(a, _OPERANDS):
-            b = b if isinstance(b, Tensor) else _beside(g, b, "y", a)
+            b = b if isinstance(b, Tensor) else _beside(b, "y", a)
         else:
-            a = _beside(g, a, "x", convert(g, b, "y"))
+            a = _beside(a, "x", convert(b, "y"))
         try:
-            return getattr(family, builder)(g, a, b, name=scope)
+            return getattr(family, builder)(a, b, name=scope)
         except TfshTypeError as error:
             if symbol in ("&", "|"):
                 error.help = (
@@ -59,20 +61,20 @@ def binary(g: Graph, symbol: str, a: Any, b: Any) -> Tensor:
             raise
 
 
-def _compare(g: Graph, symbol: str, a: Any, b: Any) -> Tensor:
+def _compare(symbol: str, a: Any, b: Any) -> Tensor:
     if not isinstance(a, _OPERANDS):
         symbol, a, b = _MIRRORED.get(symbol, symbol), b, a
     try:
-        return getattr(logic, _COMPARISONS[symbol])(g, a, b)
+        return getattr(logic, _COMPARISONS[symbol])(a, b)
     except TfshTypeError as error:
         _blame(error, b, a)
         raise
 
 
-def _beside(g: Graph, value: Any, name: str, tensor: Tensor | Variable) -> Tensor:
+def _beside(value: Any, name: str, tensor: Tensor | Variable) -> Tensor:
     """The other operand, as a tensor of this one's dtype."""
     try:
-        return convert(g, value, name, tensor.dtype.base_dtype)
+        return convert(value, name, tensor.dtype.base_dtype)
     except TfshTypeError as error:
         _blame(error, value, tensor)
         raise
@@ -94,6 +96,7 @@ def _blame(error: TfshTypeError, value: Any, tensor: Any) -> None:
             error.help = "a loop variable keeps the dtype of its first value, so start this one as a float: 1.0 for 1"
 
 
-def unary(g: Graph, symbol: str, a: Tensor | Variable) -> Tensor:
+@builds
+def unary(symbol: str, a: Tensor | Variable) -> Tensor:
     """Add the node for ``-a``, ``~a`` or ``abs(a)``."""
-    return {"-": unary_ops.negative, "~": logic.logical_not, "abs": unary_ops.abs_}[symbol](g, a)
+    return {"-": unary_ops.negative, "~": logic.logical_not, "abs": unary_ops.abs_}[symbol](a)

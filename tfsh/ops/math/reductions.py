@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Gradient, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
@@ -80,7 +79,6 @@ def _reducer(op_def: OpDef, word: str, description: str) -> Callable[..., Tensor
     """The function that builds a reduction. All seven take the same arguments."""
 
     def reduce(
-        g: Graph,
         input_tensor: Any,
         axis: Any = None,
         keepdims: bool | None = None,
@@ -90,8 +88,8 @@ def _reducer(op_def: OpDef, word: str, description: str) -> Callable[..., Tensor
     ) -> Tensor:
         axis = either_name(axis=axis, reduction_indices=reduction_indices)
         keepdims = either_name(keepdims=keepdims, keep_dims=keep_dims)
-        axes = _every_axis(g, input_tensor) if axis is None else axis
-        result = build(g, op_def, input_tensor, axes, keep_dims=keepdims, name=name)
+        axes = _every_axis(input_tensor) if axis is None else axis
+        result = build(op_def, input_tensor, axes, keep_dims=keepdims, name=name)
         if axis is None and not keepdims:
             result.shape = SCALAR
         return result
@@ -101,10 +99,10 @@ def _reducer(op_def: OpDef, word: str, description: str) -> Callable[..., Tensor
     return function(word, f"math.{word}", example=op_def.example)(reduce)
 
 
-def _every_axis(g: Graph, x: Any) -> Tensor:
+def _every_axis(x: Any) -> Tensor:
     if isinstance(x, Tensor) and x.shape.dims is not None:
-        return constant(g, np.arange(len(x.shape.dims)), dtypes.int32)
-    return ranges.range_(g, 0, shapes.rank(g, x))
+        return constant(np.arange(len(x.shape.dims)), dtypes.int32)
+    return ranges.range_(0, shapes.rank(x))
 
 
 def _sum(xp: Namespace, x: Array, axes: tuple[int, ...], keep: bool) -> Array:
@@ -148,7 +146,7 @@ SUM = _reduction(
     "Sum",
     "Adds up the elements along some axes.",
     _sum,
-    lambda g, op, dy: reduction_gradients.of_sum(g, op, dy),
+    lambda op, dy: reduction_gradients.of_sum(op, dy),
     "m = const [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]\nrun reduce_sum(m, axis=1), reduce_sum(m)",
 )
 reduce_sum = _reducer(
@@ -159,7 +157,7 @@ PROD = _reduction(
     "Prod",
     "Multiplies the elements along some axes together.",
     lambda xp, x, axes, keep: x.prod(axis=axes, dtype=x.dtype, keepdims=keep),
-    lambda g, op, dy: reduction_gradients.of_product(g, op, dy),
+    lambda op, dy: reduction_gradients.of_product(op, dy),
     "m = const [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]\nrun reduce_prod(m, axis=1), reduce_prod(m)",
 )
 reduce_prod = _reducer(PROD, "reduce_prod", "The product of all elements, or of those along `axis`.")
@@ -168,7 +166,7 @@ MEAN = _reduction(
     "Mean",
     "Averages the elements along some axes.",
     _mean,
-    lambda g, op, dy: reduction_gradients.of_mean(g, op, dy),
+    lambda op, dy: reduction_gradients.of_mean(op, dy),
     "m = const [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]\nrun reduce_mean(m, axis=1), reduce_mean(m)",
 )
 reduce_mean = _reducer(
@@ -179,7 +177,7 @@ MAX = _reduction(
     "Max",
     "The largest of the elements along some axes.",
     _extreme("max"),
-    lambda g, op, dy: reduction_gradients.of_extreme(g, op, dy),
+    lambda op, dy: reduction_gradients.of_extreme(op, dy),
     "m = const [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]\nrun reduce_max(m, axis=1), reduce_max(m)",
 )
 reduce_max = _reducer(MAX, "reduce_max", "The largest of all elements, or of those along `axis`.")
@@ -188,7 +186,7 @@ MIN = _reduction(
     "Min",
     "The smallest of the elements along some axes.",
     _extreme("min"),
-    lambda g, op, dy: reduction_gradients.of_extreme(g, op, dy),
+    lambda op, dy: reduction_gradients.of_extreme(op, dy),
     "m = const [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]\nrun reduce_min(m, axis=1), reduce_min(m)",
 )
 reduce_min = _reducer(MIN, "reduce_min", "The smallest of all elements, or of those along `axis`.")

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError
 from tfsh.graph import dtypes
+from tfsh.graph.calls import function
 from tfsh.graph.dtypes import DType
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Gradient, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
@@ -17,7 +16,7 @@ from tfsh.ops.core.folding import static_value
 from tfsh.ops.core.older_names import either_name
 from tfsh.ops.core.shape_rules import checked_axis, unchanged, with_rank
 from tfsh.ops.core.sizes import INDEX_TYPE
-from tfsh.ops.math import arithmetic, reductions
+from tfsh.ops.math import reductions
 
 _ONE_AXIS = "give one axis, as a number with no square brackets"
 
@@ -62,13 +61,13 @@ def _running(name: str, start: int, summary: str, gradient: Gradient, **rest: An
     )
 
 
-def _summed_backwards(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _summed_backwards(op: Operation, dy: Tensor) -> Tensor:
     """An element is part of all the totals that follow it."""
-    return cumsum(g, dy, op.inputs[1], op.attrs["exclusive"], not op.attrs["reverse"])
+    return cumsum(dy, op.inputs[1], op.attrs["exclusive"], not op.attrs["reverse"])
 
 
-def _cumprod_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
-    return arithmetic.realdiv(g, _summed_backwards(g, op, arithmetic.multiply(g, dy, op.outputs[0])), op.inputs[0])
+def _cumprod_gradient(op: Operation, dy: Tensor) -> Tensor:
+    return _summed_backwards(op, dy * op.outputs[0]) / op.inputs[0]
 
 
 CUMSUM = _running(
@@ -84,11 +83,9 @@ CUMPROD = _running(
 
 
 @function("cumsum", "math.cumsum", example=CUMSUM.example)
-def cumsum(
-    g: Graph, x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False, name: str | None = None
-) -> Tensor:
+def cumsum(x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False, name: str | None = None) -> Tensor:
     """The running total along an axis. `exclusive` leaves each element out of its own; `reverse` starts at the end."""
-    return build(g, CUMSUM, x, axis, exclusive=exclusive, reverse=reverse, name=name)
+    return build(CUMSUM, x, axis, exclusive=exclusive, reverse=reverse, name=name)
 
 
 def _position_shape(op: Operation) -> Shape:
@@ -137,39 +134,29 @@ ARG_MIN = _position("ArgMin", "min", "smallest")
 
 @function("argmax", "math.argmax", example=ARG_MAX.example)
 def argmax(
-    g: Graph,
-    input: Any,
-    axis: Any = None,
-    name: str | None = None,
-    dimension: Any = None,
-    output_type: Any = dtypes.int64,
+    input: Any, axis: Any = None, name: str | None = None, dimension: Any = None, output_type: Any = dtypes.int64
 ) -> Tensor:
     """The position of the largest element along an axis, which is 0 unless given. At a tie the first one wins."""
     axis = either_name(axis=axis, dimension=dimension)
-    return arg_max(g, input, 0 if axis is None else axis, output_type, name)
+    return arg_max(input, 0 if axis is None else axis, output_type, name)
 
 
 @function("argmin", "math.argmin", example=ARG_MIN.example)
 def argmin(
-    g: Graph,
-    input: Any,
-    axis: Any = None,
-    name: str | None = None,
-    dimension: Any = None,
-    output_type: Any = dtypes.int64,
+    input: Any, axis: Any = None, name: str | None = None, dimension: Any = None, output_type: Any = dtypes.int64
 ) -> Tensor:
     """The position of the smallest element along an axis, which is 0 unless given. At a tie the first one wins."""
     axis = either_name(axis=axis, dimension=dimension)
-    return arg_min(g, input, 0 if axis is None else axis, output_type, name)
+    return arg_min(input, 0 if axis is None else axis, output_type, name)
 
 
 @function("arg_max", example="run arg_max([[1, 9], [5, 2]], 1)")
-def arg_max(g: Graph, input: Any, dimension: Any, output_type: Any = dtypes.int64, name: str | None = None) -> Tensor:
+def arg_max(input: Any, dimension: Any, output_type: Any = dtypes.int64, name: str | None = None) -> Tensor:
     """The older form of `argmax`."""
-    return build(g, ARG_MAX, input, dimension, output_type=output_type, name=name)
+    return build(ARG_MAX, input, dimension, output_type=output_type, name=name)
 
 
 @function("arg_min", example="run arg_min([[1, 9], [5, 2]], 1)")
-def arg_min(g: Graph, input: Any, dimension: Any, output_type: Any = dtypes.int64, name: str | None = None) -> Tensor:
+def arg_min(input: Any, dimension: Any, output_type: Any = dtypes.int64, name: str | None = None) -> Tensor:
     """The older form of `argmin`."""
-    return build(g, ARG_MIN, input, dimension, output_type=output_type, name=name)
+    return build(ARG_MIN, input, dimension, output_type=output_type, name=name)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
@@ -16,8 +15,9 @@ from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_value
 from tfsh.ops.core.scatter import scatter_add
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.sizes import INDEX_TYPE, row_shape, static_count
-from tfsh.ops.math import arithmetic, operators, reductions
+from tfsh.ops.math import arithmetic, reductions
 
 
 def _summed(op: Operation) -> Shape:
@@ -37,15 +37,15 @@ def _sum_kernel(xp: Namespace, data: Array, ids: Array, count: Array) -> Array:
     return scatter_add(xp, segments + 1, xp.where(dropped, segments, flat), rows)[:segments]
 
 
-def _sum_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
+def _sum_gradient(op: Operation, dy: Tensor) -> Tensor:
     """Each row gets the gradient of its segment, and a dropped row that of an extra segment of zeros."""
     ids = op.inputs[1]
     known = static_value(ids)
     if known is not None and (known >= 0).all():
-        return gathers.gather(g, dy, ids)
-    zeros = fills.zeros_like(g, reductions.reduce_sum(g, dy, 0, keepdims=True))
-    shifted = arithmetic.maximum(g, operators.binary(g, "+", ids, 1), 0)
-    return gathers.gather(g, joins.concat(g, [zeros, dy], 0), shifted)
+        return gathers.gather(dy, ids)
+    zeros = fills.zeros_like(reductions.reduce_sum(dy, 0, keepdims=True))
+    shifted = arithmetic.maximum(ids + 1, 0)
+    return gathers.gather(joins.concat([zeros, dy], 0), shifted)
 
 
 SEGMENT_SUM = OpDef(
@@ -62,9 +62,9 @@ SEGMENT_SUM = OpDef(
 
 
 @function("unsorted_segment_sum", "math.unsorted_segment_sum", example=SEGMENT_SUM.example)
-def unsorted_segment_sum(g: Graph, data: Any, segment_ids: Any, num_segments: Any, name: str | None = None) -> Tensor:
+def unsorted_segment_sum(data: Any, segment_ids: Any, num_segments: Any, name: str | None = None) -> Tensor:
     """Row i of the result is the sum of the rows of `data` whose id is i. A row with a negative id is dropped."""
-    return build(g, SEGMENT_SUM, data, segment_ids, num_segments, name=name)
+    return build(SEGMENT_SUM, data, segment_ids, num_segments, name=name)
 
 
 @function(
@@ -72,12 +72,12 @@ def unsorted_segment_sum(g: Graph, data: Any, segment_ids: Any, num_segments: An
     "math.unsorted_segment_mean",
     example="run unsorted_segment_mean([1.0, 2.0, 3.0, 4.0], [0, 2, 0, 2], 3)",
 )
-def unsorted_segment_mean(g: Graph, data: Any, segment_ids: Any, num_segments: Any, name: str | None = None) -> Tensor:
+def unsorted_segment_mean(data: Any, segment_ids: Any, num_segments: Any, name: str | None = None) -> Tensor:
     """Row i of the result is the mean of the rows of `data` whose id is i, or zeros if there is none."""
-    with g.name_scope(name, "UnsortedSegmentMean"):
-        data, ids = convert(g, data, "data"), convert(g, segment_ids, "segment_ids")
-        count = convert(g, num_segments, "num_segments")
-        seeds.spare(g, 3)
-        sums = unsorted_segment_sum(g, data, ids, count)
-        members = unsorted_segment_sum(g, fills.ones_like(g, data), ids, count)
-        return operators.binary(g, "/", sums, arithmetic.maximum(g, members, 1))
+    with name_scope(name, "UnsortedSegmentMean"):
+        data, ids = convert(data, "data"), convert(segment_ids, "segment_ids")
+        count = convert(num_segments, "num_segments")
+        seeds.spare(3)
+        sums = unsorted_segment_sum(data, ids, count)
+        members = unsorted_segment_sum(fills.ones_like(data), ids, count)
+        return sums / arithmetic.maximum(members, 1)

@@ -6,9 +6,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Gradient, Namespace
 from tfsh.ops.arrays import fills
@@ -18,9 +17,9 @@ from tfsh.ops.core.elementwise import by_library, by_operator, unary_op
 from tfsh.ops.math import arithmetic, slopes
 
 
-def _times(derivative: Callable[[Graph, Tensor], Tensor]) -> tuple[Gradient]:
+def _times(derivative: Callable[[Tensor], Tensor]) -> tuple[Gradient]:
     """The chain rule: the gradient that arrives, times the derivative at the input."""
-    return (lambda g, op, dy: arithmetic.multiply(g, dy, derivative(g, op.inputs[0])),)
+    return (lambda op, dy: dy * derivative(op.inputs[0]),)
 
 
 NEG = unary_op(
@@ -28,15 +27,15 @@ NEG = unary_op(
     dtypes.WIDE_NUMBERS,
     "Changes the sign of each element.",
     bind=by_operator(operator.neg),
-    gradient=(lambda g, op, dy: negative(g, dy),),
+    gradient=(lambda op, dy: -dy,),
     example="run negative([1.0, -2.0])",
 )
 
 
 @function("negative", "math.negative", example=NEG.example)
-def negative(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def negative(x: Any, name: str | None = None) -> Tensor:
     """`-x`, element by element."""
-    return build(g, NEG, x, name=name)
+    return build(NEG, x, name=name)
 
 
 ABS = unary_op(
@@ -44,15 +43,15 @@ ABS = unary_op(
     dtypes.WIDE_NUMBERS,
     "Each element without its sign.",
     bind=by_operator(abs),
-    gradient=_times(lambda g, x: sign(g, x)),
+    gradient=_times(lambda x: sign(x)),
     example="run tf.abs([1.0, -2.0])",
 )
 
 
 @function("abs", "math.abs", example=ABS.example)
-def abs_(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def abs_(x: Any, name: str | None = None) -> Tensor:
     """Each element without its sign."""
-    return build(g, ABS, x, name=name)
+    return build(ABS, x, name=name)
 
 
 SIGN = unary_op(
@@ -60,15 +59,15 @@ SIGN = unary_op(
     dtypes.WIDE_NUMBERS,
     "-1, 0 or 1, by the sign of each element.",
     kernel=lambda xp, x: (x > 0).astype(x.dtype) - (x < 0).astype(x.dtype),
-    gradient=(lambda g, op, dy: fills.zeros_like(g, op.inputs[0]),),
+    gradient=(lambda op, dy: fills.zeros_like(op.inputs[0]),),
     example="run sign([-3.0, 0.5])",
 )
 
 
 @function("sign", "math.sign", example=SIGN.example)
-def sign(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def sign(x: Any, name: str | None = None) -> Tensor:
     """-1 for each negative element, 1 for each positive one, and 0 for 0."""
-    return build(g, SIGN, x, name=name)
+    return build(SIGN, x, name=name)
 
 
 SQUARE = unary_op(
@@ -76,15 +75,15 @@ SQUARE = unary_op(
     dtypes.WIDE_NUMBERS,
     "Each element times itself.",
     bind=by_operator(lambda x: x * x),
-    gradient=_times(lambda g, x: arithmetic.multiply(g, x, 2)),
+    gradient=_times(lambda x: arithmetic.multiply(x, 2)),
     example="run square([3.0, -4.0])",
 )
 
 
 @function("square", "math.square", example=SQUARE.example)
-def square(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def square(x: Any, name: str | None = None) -> Tensor:
     """`x * x`, element by element."""
-    return build(g, SQUARE, x, name=name)
+    return build(SQUARE, x, name=name)
 
 
 SQRT = unary_op(
@@ -92,15 +91,15 @@ SQRT = unary_op(
     dtypes.FLOATS,
     "The square root of each element.",
     bind=by_library("sqrt"),
-    gradient=(lambda g, op, dy: build(g, slopes.SQRT_GRAD, op.outputs[0], dy),),
+    gradient=(lambda op, dy: build(slopes.SQRT_GRAD, op.outputs[0], dy),),
     example="run sqrt([4.0, 2.0])",
 )
 
 
 @function("sqrt", "math.sqrt", example=SQRT.example)
-def sqrt(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def sqrt(x: Any, name: str | None = None) -> Tensor:
     """The square root of each element. A negative one gives nan."""
-    return build(g, SQRT, x, name=name)
+    return build(SQRT, x, name=name)
 
 
 RSQRT = unary_op(
@@ -108,15 +107,15 @@ RSQRT = unary_op(
     dtypes.FLOATS,
     "One over the square root of each element.",
     kernel=lambda xp, x: 1 / xp.sqrt(x),
-    gradient=(lambda g, op, dy: build(g, slopes.RSQRT_GRAD, op.outputs[0], dy),),
+    gradient=(lambda op, dy: build(slopes.RSQRT_GRAD, op.outputs[0], dy),),
     example="run rsqrt([4.0, 0.25])",
 )
 
 
 @function("rsqrt", "math.rsqrt", example=RSQRT.example)
-def rsqrt(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def rsqrt(x: Any, name: str | None = None) -> Tensor:
     """`1 / sqrt(x)` in one node."""
-    return build(g, RSQRT, x, name=name)
+    return build(RSQRT, x, name=name)
 
 
 RECIPROCAL = unary_op(
@@ -125,15 +124,15 @@ RECIPROCAL = unary_op(
     "One over each element.",
     bind=by_operator(lambda x: 1 / x),
     kernel_dtypes=dtypes.FLOATS,
-    gradient=(lambda g, op, dy: build(g, slopes.RECIPROCAL_GRAD, op.outputs[0], dy),),
+    gradient=(lambda op, dy: build(slopes.RECIPROCAL_GRAD, op.outputs[0], dy),),
     example="run reciprocal([2.0, 0.25])",
 )
 
 
 @function("reciprocal", "math.reciprocal", example=RECIPROCAL.example)
-def reciprocal(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def reciprocal(x: Any, name: str | None = None) -> Tensor:
     """`1 / x`, element by element. It runs on floats only."""
-    return build(g, RECIPROCAL, x, name=name)
+    return build(RECIPROCAL, x, name=name)
 
 
 EXP = unary_op(
@@ -141,15 +140,15 @@ EXP = unary_op(
     dtypes.FLOATS,
     "e to the power of each element.",
     bind=by_library("exp"),
-    gradient=(lambda g, op, dy: arithmetic.multiply(g, dy, op.outputs[0]),),
+    gradient=(lambda op, dy: dy * op.outputs[0],),
     example="run exp([0.0, 1.0])",
 )
 
 
 @function("exp", "math.exp", example=EXP.example)
-def exp(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def exp(x: Any, name: str | None = None) -> Tensor:
     """e to the power of each element. In f32 that is inf from about 89 on."""
-    return build(g, EXP, x, name=name)
+    return build(EXP, x, name=name)
 
 
 LOG = unary_op(
@@ -157,15 +156,15 @@ LOG = unary_op(
     dtypes.FLOATS,
     "The natural logarithm of each element.",
     bind=by_library("log"),
-    gradient=(lambda g, op, dy: arithmetic.realdiv(g, dy, op.inputs[0]),),
+    gradient=(lambda op, dy: dy / op.inputs[0],),
     example="run log([1.0, 10.0])",
 )
 
 
 @function("log", "math.log", example=LOG.example)
-def log(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def log(x: Any, name: str | None = None) -> Tensor:
     """The natural logarithm of each element. 0 gives -inf, and a negative number nan."""
-    return build(g, LOG, x, name=name)
+    return build(LOG, x, name=name)
 
 
 LOG1P = unary_op(
@@ -173,15 +172,15 @@ LOG1P = unary_op(
     dtypes.FLOATS,
     "The natural logarithm of one plus each element.",
     bind=by_library("log1p"),
-    gradient=(lambda g, op, dy: arithmetic.realdiv(g, dy, arithmetic.add(g, op.inputs[0], 1)),),
+    gradient=(lambda op, dy: dy / (op.inputs[0] + 1),),
     example="run log1p([1e-10, 1.0])",
 )
 
 
 @function("log1p", "math.log1p", example=LOG1P.example)
-def log1p(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def log1p(x: Any, name: str | None = None) -> Tensor:
     """`log(1 + x)`, still accurate where x is so small that `1 + x` rounds to 1."""
-    return build(g, LOG1P, x, name=name)
+    return build(LOG1P, x, name=name)
 
 
 SIN = unary_op(
@@ -189,15 +188,15 @@ SIN = unary_op(
     dtypes.FLOATS,
     "The sine of each element.",
     bind=by_library("sin"),
-    gradient=_times(lambda g, x: cos(g, x)),
+    gradient=_times(lambda x: cos(x)),
     example="run sin([0.0, np.pi / 6])",
 )
 
 
 @function("sin", "math.sin", example=SIN.example)
-def sin(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def sin(x: Any, name: str | None = None) -> Tensor:
     """The sine of each element, an angle in radians."""
-    return build(g, SIN, x, name=name)
+    return build(SIN, x, name=name)
 
 
 COS = unary_op(
@@ -205,15 +204,15 @@ COS = unary_op(
     dtypes.FLOATS,
     "The cosine of each element.",
     bind=by_library("cos"),
-    gradient=_times(lambda g, x: negative(g, sin(g, x))),
+    gradient=_times(lambda x: negative(sin(x))),
     example="run cos([0.0, np.pi / 3])",
 )
 
 
 @function("cos", "math.cos", example=COS.example)
-def cos(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def cos(x: Any, name: str | None = None) -> Tensor:
     """The cosine of each element, an angle in radians."""
-    return build(g, COS, x, name=name)
+    return build(COS, x, name=name)
 
 
 TAN = unary_op(
@@ -222,15 +221,15 @@ TAN = unary_op(
     "The tangent of each element.",
     bind=by_library("tan"),
     kernel_dtypes=dtypes.FLOATS,
-    gradient=(lambda g, op, dy: arithmetic.realdiv(g, dy, square(g, cos(g, op.inputs[0]))),),
+    gradient=(lambda op, dy: dy / square(cos(op.inputs[0])),),
     example="run tan([0.0, np.pi / 4])",
 )
 
 
 @function("tan", "math.tan", example=TAN.example)
-def tan(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def tan(x: Any, name: str | None = None) -> Tensor:
     """The tangent of each element, an angle in radians."""
-    return build(g, TAN, x, name=name)
+    return build(TAN, x, name=name)
 
 
 TANH = unary_op(
@@ -238,15 +237,15 @@ TANH = unary_op(
     dtypes.FLOATS,
     "The hyperbolic tangent of each element.",
     bind=by_library("tanh"),
-    gradient=(lambda g, op, dy: build(g, slopes.TANH_GRAD, op.outputs[0], dy),),
+    gradient=(lambda op, dy: build(slopes.TANH_GRAD, op.outputs[0], dy),),
     example="run tanh([-2.0, 0.0, 2.0])",
 )
 
 
 @function("tanh", "math.tanh", "nn.tanh", example=TANH.example)
-def tanh(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def tanh(x: Any, name: str | None = None) -> Tensor:
     """The hyperbolic tangent, which squashes each element to between -1 and 1."""
-    return build(g, TANH, x, name=name)
+    return build(TANH, x, name=name)
 
 
 def _sigmoid(xp: Namespace, x: Array) -> Array:
@@ -259,15 +258,15 @@ SIGMOID = unary_op(
     dtypes.FLOATS,
     "1 / (1 + exp(-x)) for each element.",
     kernel=_sigmoid,
-    gradient=(lambda g, op, dy: build(g, slopes.SIGMOID_GRAD, op.outputs[0], dy),),
+    gradient=(lambda op, dy: build(slopes.SIGMOID_GRAD, op.outputs[0], dy),),
     example="run sigmoid([-2.0, 0.0, 2.0])",
 )
 
 
 @function("sigmoid", "math.sigmoid", "nn.sigmoid", example=SIGMOID.example)
-def sigmoid(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def sigmoid(x: Any, name: str | None = None) -> Tensor:
     """`1 / (1 + exp(-x))`, which squashes each element to between 0 and 1, like a probability."""
-    return build(g, SIGMOID, x, name=name)
+    return build(SIGMOID, x, name=name)
 
 
 FLOOR = unary_op(
@@ -281,9 +280,9 @@ FLOOR = unary_op(
 
 
 @function("floor", "math.floor", example=FLOOR.example)
-def floor(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def floor(x: Any, name: str | None = None) -> Tensor:
     """Each element rounded down. The dtype stays a float."""
-    return build(g, FLOOR, x, name=name)
+    return build(FLOOR, x, name=name)
 
 
 CEIL = unary_op(
@@ -297,9 +296,9 @@ CEIL = unary_op(
 
 
 @function("ceil", "math.ceil", example=CEIL.example)
-def ceil(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def ceil(x: Any, name: str | None = None) -> Tensor:
     """Each element rounded up. The dtype stays a float."""
-    return build(g, CEIL, x, name=name)
+    return build(CEIL, x, name=name)
 
 
 ROUND = unary_op(
@@ -313,7 +312,7 @@ ROUND = unary_op(
 
 
 @function("round", "math.round", example=ROUND.example)
-def round_(g: Graph, x: Any, name: str | None = None) -> Tensor:
+def round_(x: Any, name: str | None = None) -> Tensor:
     """Each element rounded to the nearest whole number. A half goes to the even one, so 2.5 gives 2."""
-    x = convert(g, x, "x")
-    return x if x.dtype.is_integer else build(g, ROUND, x, name=name)
+    x = convert(x, "x")
+    return x if x.dtype.is_integer else build(ROUND, x, name=name)

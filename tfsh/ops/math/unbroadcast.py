@@ -11,32 +11,33 @@ from itertools import zip_longest
 import numpy as np
 
 from tfsh.errors import InvalidArgumentError
-from tfsh.graph.graph import Graph
+from tfsh.graph.current import default_graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Namespace, OpDef
 from tfsh.graph.shapes import Shape
 from tfsh.ops.core.building import build
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import BROADCAST_HELP, with_rank
 from tfsh.ops.core.sizes import INDEX_TYPE
 
-Rule = Callable[[Graph, Operation, Tensor], Tensor]
+Rule = Callable[[Operation, Tensor], Tensor]
 
 
 def summed_back(for_x: Rule, for_y: Rule) -> tuple[Rule, Rule]:
     """The gradient of a broadcasting op, from two rules that are written as if nothing were broadcast."""
     return (
-        lambda g, op, dy: _to_input(g, for_x(g, op, dy), op.inputs, 0),
-        lambda g, op, dy: _to_input(g, for_y(g, op, dy), op.inputs, 1),
+        lambda op, dy: _to_input(for_x(op, dy), op.inputs, 0),
+        lambda op, dy: _to_input(for_y(op, dy), op.inputs, 1),
     )
 
 
-def unbroadcast(g: Graph, dy: Tensor, x: Tensor) -> Tensor:
+def unbroadcast(dy: Tensor, x: Tensor) -> Tensor:
     """Sum `dy`, the gradient of `x` as an op broadcast it, back to the shape of `x`."""
-    with g.name_scope("unbroadcast"):  # Nothing here is shared with the op's other input.
-        return _to_input(g, dy, (x, dy), 0)
+    with name_scope("unbroadcast"):  # Nothing here is shared with the op's other input.
+        return _to_input(dy, (x, dy), 0)
 
 
-def _to_input(g: Graph, dy: Tensor, pair: Sequence[Tensor], index: int) -> Tensor:
+def _to_input(dy: Tensor, pair: Sequence[Tensor], index: int) -> Tensor:
     from tfsh.ops.arrays import shapes  # Their own gradients are made of ops that need this module.
     from tfsh.ops.math import reductions
 
@@ -44,15 +45,15 @@ def _to_input(g: Graph, dy: Tensor, pair: Sequence[Tensor], index: int) -> Tenso
     if x is other or other.shape.ndims == 0:
         return dy
     if x.shape.ndims == 0:
-        return reductions.reduce_sum(g, dy)
+        return reductions.reduce_sum(dy)
     repeated = _repeated_axes(x.shape, other.shape)
     if repeated is None:
-        axes = _axes_found_in_the_run(g, pair)
-        return shapes.reshape(g, reductions.reduce_sum(g, dy, axes.outputs[index]), axes.inputs[index])
+        axes = _axes_found_in_the_run(pair)
+        return shapes.reshape(reductions.reduce_sum(dy, axes.outputs[index]), axes.inputs[index])
     added, stretched = repeated
     if added:
-        dy = reductions.reduce_sum(g, dy, added)
-    return reductions.reduce_sum(g, dy, stretched, keepdims=True) if stretched else dy
+        dy = reductions.reduce_sum(dy, added)
+    return reductions.reduce_sum(dy, stretched, keepdims=True) if stretched else dy
 
 
 def _repeated_axes(own: Shape, other: Shape) -> tuple[list[int], list[int]] | None:
@@ -66,12 +67,13 @@ def _repeated_axes(own: Shape, other: Shape) -> tuple[list[int], list[int]] | No
     return list(range(len(other.dims) - len(own.dims))), [axis for axis, size in meeting if size == 1]
 
 
-def _axes_found_in_the_run(g: Graph, pair: Sequence[Tensor]) -> Operation:
+def _axes_found_in_the_run(pair: Sequence[Tensor]) -> Operation:
+    graph = default_graph()
     from tfsh.ops.arrays import shapes
 
     # Each op's gradient is built in a scope of its own, so a node found there was made for its other input.
-    shared = g.by_name.get(g.scopes.name + BROADCAST_GRADIENT_ARGS.name)
-    return shared or build(g, BROADCAST_GRADIENT_ARGS, *[shapes.shape(g, x) for x in pair])[0].op
+    shared = graph.by_name.get(graph.scopes.name + BROADCAST_GRADIENT_ARGS.name)
+    return shared or build(BROADCAST_GRADIENT_ARGS, *[shapes.shape(x) for x in pair])[0].op
 
 
 def _axes_shapes(op: Operation) -> list[Shape]:

@@ -8,15 +8,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Gradient, Namespace, OpDef, type_attr
 from tfsh.ops.arrays import fills
 from tfsh.ops.core import casts
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import same_shape, unchanged
 from tfsh.ops.math import arithmetic, logic, unary
 
@@ -33,7 +33,7 @@ def _activation(
     call: str,
     kernel: Callable[..., Array],
     backward: Callable[..., Array],
-    bend: Gradient = lambda g, op, ddy: fills.zeros_like(g, op.inputs[1]),
+    bend: Gradient = lambda op, ddy: fills.zeros_like(op.inputs[1]),
     slope_from: str = "features",
     reads_output: bool = False,
 ) -> tuple[OpDef, OpDef]:
@@ -44,8 +44,8 @@ def _activation(
     for that second input: zero where the function is made of straight lines.
     """
 
-    def sloped(g: Graph, op: Operation, dy: Tensor, x: Tensor) -> Tensor:
-        return build(g, twin, dy, x, **{key: op.attrs[key] for key in attrs if key != "T"})
+    def sloped(op: Operation, dy: Tensor, x: Tensor) -> Tensor:
+        return build(twin, dy, x, **{key: op.attrs[key] for key in attrs if key != "T"})
 
     twin = OpDef(
         f"{name}Grad",
@@ -54,7 +54,7 @@ def _activation(
         summary=f"Multiplies a gradient by the slope of {name}.",
         shape=same_shape,
         kernel=backward,
-        gradient=(lambda g, op, ddy: sloped(g, op, ddy, op.inputs[1]), bend),
+        gradient=(lambda op, ddy: sloped(op, ddy, op.inputs[1]), bend),
         example=f"x = const {_SAMPLE}\nrun gradients({call}(x), x)",
     )
     forward = OpDef(
@@ -64,7 +64,7 @@ def _activation(
         summary=summary,
         shape=unchanged,
         kernel=kernel,
-        gradient=(lambda g, op, dy: sloped(g, op, dy, op.outputs[0] if reads_output else op.inputs[0]),),
+        gradient=(lambda op, dy: sloped(op, dy, op.outputs[0] if reads_output else op.inputs[0]),),
         example=f"run {call}({_SAMPLE})",
     )
     return forward, twin
@@ -82,9 +82,9 @@ RELU, RELU_GRAD = _activation(
 
 
 @function("nn.relu", example=RELU.example)
-def relu(g: Graph, features: Any, name: str | None = None) -> Tensor:
+def relu(features: Any, name: str | None = None) -> Tensor:
     """max(x, 0) for each element: the usual activation between layers."""
-    return build(g, RELU, features, name=name)
+    return build(RELU, features, name=name)
 
 
 RELU6, RELU6_GRAD = _activation(
@@ -99,9 +99,9 @@ RELU6, RELU6_GRAD = _activation(
 
 
 @function("nn.relu6", example=RELU6.example)
-def relu6(g: Graph, features: Any, name: str | None = None) -> Tensor:
+def relu6(features: Any, name: str | None = None) -> Tensor:
     """min(max(x, 0), 6) for each element: relu with a ceiling."""
-    return build(g, RELU6, features, name=name)
+    return build(RELU6, features, name=name)
 
 
 LEAKY_RELU, LEAKY_RELU_GRAD = _activation(
@@ -115,18 +115,18 @@ LEAKY_RELU, LEAKY_RELU_GRAD = _activation(
 
 
 @function("nn.leaky_relu", example=LEAKY_RELU.example)
-def leaky_relu(g: Graph, features: Any, alpha: float = 0.2, name: str | None = None) -> Tensor:
+def leaky_relu(features: Any, alpha: float = 0.2, name: str | None = None) -> Tensor:
     """max(x, alpha * x) for each element: relu that lets a little through below 0, so no unit stops learning."""
-    with g.name_scope(name, "LeakyRelu") as scope:
-        features = convert(g, features, "features")
+    with name_scope(name, "LeakyRelu") as scope:
+        features = convert(features, "features")
         if features.dtype.is_integer:
-            features = casts.cast(g, features, dtypes.float32, "ToFloat")
-        return build(g, LEAKY_RELU, features, alpha=alpha, name=scope)
+            features = casts.cast(features, dtypes.float32, "ToFloat")
+        return build(LEAKY_RELU, features, alpha=alpha, name=scope)
 
 
-def _elu_bend(g: Graph, op: Operation, ddy: Tensor) -> Tensor:
+def _elu_bend(op: Operation, ddy: Tensor) -> Tensor:
     dy, y = op.inputs
-    return logic.where(g, logic.less(g, y, 0.0), arithmetic.multiply(g, ddy, dy), fills.zeros_like(g, y))
+    return logic.where(logic.less(y, 0.0), arithmetic.multiply(ddy, dy), fills.zeros_like(y))
 
 
 ELU, ELU_GRAD = _activation(
@@ -143,9 +143,9 @@ ELU, ELU_GRAD = _activation(
 
 
 @function("nn.elu", example=ELU.example)
-def elu(g: Graph, features: Any, name: str | None = None) -> Tensor:
+def elu(features: Any, name: str | None = None) -> Tensor:
     """x where it is positive, and exp(x) - 1 elsewhere: relu with a smooth floor at -1."""
-    return build(g, ELU, features, name=name)
+    return build(ELU, features, name=name)
 
 
 def _softplus_backward(xp: Namespace, dy: Array, x: Array) -> Array:
@@ -153,10 +153,10 @@ def _softplus_backward(xp: Namespace, dy: Array, x: Array) -> Array:
     return dy * xp.exp(xp.minimum(x, 0)) / (1 + xp.exp(-xp.abs(x)))
 
 
-def _softplus_bend(g: Graph, op: Operation, ddy: Tensor) -> Tensor:
+def _softplus_bend(op: Operation, ddy: Tensor) -> Tensor:
     """The slope sigmoid(x) has the slope sigmoid(x) sigmoid(-x)."""
-    falling = unary.sigmoid(g, unary.negative(g, op.inputs[1]))
-    return arithmetic.multiply(g, arithmetic.multiply(g, ddy, op.outputs[0]), falling)
+    falling = unary.sigmoid(unary.negative(op.inputs[1]))
+    return arithmetic.multiply(arithmetic.multiply(ddy, op.outputs[0]), falling)
 
 
 SOFTPLUS, SOFTPLUS_GRAD = _activation(
@@ -171,17 +171,17 @@ SOFTPLUS, SOFTPLUS_GRAD = _activation(
 
 
 @function("nn.softplus", "math.softplus", example=SOFTPLUS.example)
-def softplus(g: Graph, features: Any, name: str | None = None) -> Tensor:
+def softplus(features: Any, name: str | None = None) -> Tensor:
     """log(1 + exp(x)) for each element: a smooth relu, which is always positive."""
-    return build(g, SOFTPLUS, features, name=name)
+    return build(SOFTPLUS, features, name=name)
 
 
-def _softsign_bend(g: Graph, op: Operation, ddy: Tensor) -> Tensor:
+def _softsign_bend(op: Operation, ddy: Tensor) -> Tensor:
     """The slope 1 / (1 + |x|)² has the slope -2 sign(x) / (1 + |x|)³."""
     x = op.inputs[1]
-    scale = arithmetic.multiply(g, unary.sign(g, x), -2.0)
-    scale = arithmetic.divide(g, scale, arithmetic.add(g, unary.abs_(g, x), 1.0))
-    return arithmetic.multiply(g, arithmetic.multiply(g, ddy, op.outputs[0]), scale)
+    scale = arithmetic.multiply(unary.sign(x), -2.0)
+    scale = arithmetic.divide(scale, arithmetic.add(unary.abs_(x), 1.0))
+    return arithmetic.multiply(arithmetic.multiply(ddy, op.outputs[0]), scale)
 
 
 SOFTSIGN, SOFTSIGN_GRAD = _activation(
@@ -196,6 +196,6 @@ SOFTSIGN, SOFTSIGN_GRAD = _activation(
 
 
 @function("nn.softsign", "math.softsign", example=SOFTSIGN.example)
-def softsign(g: Graph, features: Any, name: str | None = None) -> Tensor:
+def softsign(features: Any, name: str | None = None) -> Tensor:
     """x / (1 + |x|) for each element: between -1 and 1 like tanh, but slower to flatten."""
-    return build(g, SOFTSIGN, features, name=name)
+    return build(SOFTSIGN, features, name=name)

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops.arrays import fills
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import with_rank, with_rank_at_least
 from tfsh.ops.nn.windows import DATA_FORMAT
 
@@ -52,17 +52,17 @@ BIAS_ADD = OpDef(
     summary="Adds a vector of biases to every row.",
     shape=_bias_add_shape,
     kernel=_bias_add,
-    gradient=(lambda g, op, dy: dy, lambda g, op, dy: build(g, BIAS_ADD_GRAD, dy, data_format=op.attrs["data_format"])),
+    gradient=(lambda op, dy: dy, lambda op, dy: build(BIAS_ADD_GRAD, dy, data_format=op.attrs["data_format"])),
     example="run bias_add([[1.0, 2.0], [3.0, 4.0]], [10.0, 20.0])",
 )
 
 
 @function("nn.bias_add", example=BIAS_ADD.example)
-def bias_add(g: Graph, value: Any, bias: Any, data_format: str | None = None, name: str | None = None) -> Tensor:
+def bias_add(value: Any, bias: Any, data_format: str | None = None, name: str | None = None) -> Tensor:
     """`value + bias`, where the bias is a vector as long as the last axis of `value`."""
-    with g.name_scope(name, "BiasAdd") as scope:
-        value = convert(g, value, "input")
-        return build(g, BIAS_ADD, value, convert(g, bias, "bias", value.dtype), data_format=data_format, name=scope)
+    with name_scope(name, "BiasAdd") as scope:
+        value = convert(value, "input")
+        return build(BIAS_ADD, value, convert(bias, "bias", value.dtype), data_format=data_format, name=scope)
 
 
 def _bias_gradient_shape(op: Operation) -> Shape:
@@ -85,6 +85,6 @@ BIAS_ADD_GRAD: OpDef = OpDef(
     summary="Sums a gradient over everything that shared each bias.",
     shape=_bias_gradient_shape,
     kernel=_sum_for_each_channel,
-    gradient=(lambda g, op, ddy: bias_add(g, fills.zeros_like(g, op.inputs[0]), ddy, op.attrs["data_format"]),),
+    gradient=(lambda op, ddy: bias_add(fills.zeros_like(op.inputs[0]), ddy, op.attrs["data_format"]),),
     example="b = const [1.0, 2.0]\nrun gradients(bias_add([[1.0, 2.0], [3.0, 4.0]], b), b)",
 )

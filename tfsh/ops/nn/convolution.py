@@ -11,10 +11,9 @@ import operator
 from typing import Any
 
 from tfsh import limits
-from tfsh.catalog import function
 from tfsh.errors import TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape, Size
@@ -78,16 +77,16 @@ def _convolve(xp: Namespace, images: Array, filter: Array, *, op: Operation, sta
     return rows.reshape(sizes)
 
 
-def _like(g: Graph, op: Operation, op_def: OpDef, *inputs: Tensor) -> Tensor:
-    return build(g, op_def, *inputs, **{key: op.attrs[key] for key in _ATTRS})
+def _like(op: Operation, op_def: OpDef, *inputs: Tensor) -> Tensor:
+    return build(op_def, *inputs, **{key: op.attrs[key] for key in _ATTRS})
 
 
-def _input_gradient(g: Graph, op: Operation, images: Tensor, filter: Tensor, dy: Tensor) -> Tensor:
-    return _like(g, op, CONV2D_BACKPROP_INPUT, shapes.shape(g, images), filter, dy)
+def _input_gradient(op: Operation, images: Tensor, filter: Tensor, dy: Tensor) -> Tensor:
+    return _like(op, CONV2D_BACKPROP_INPUT, shapes.shape(images), filter, dy)
 
 
-def _filter_gradient(g: Graph, op: Operation, images: Tensor, filter: Tensor, dy: Tensor) -> Tensor:
-    return _like(g, op, CONV2D_BACKPROP_FILTER, images, shapes.shape(g, filter), dy)
+def _filter_gradient(op: Operation, images: Tensor, filter: Tensor, dy: Tensor) -> Tensor:
+    return _like(op, CONV2D_BACKPROP_FILTER, images, shapes.shape(filter), dy)
 
 
 CONV2D = OpDef(
@@ -98,8 +97,8 @@ CONV2D = OpDef(
     shape=_convolution_shape,
     kernel=_convolve,
     gradient=(
-        lambda g, op, dy: _input_gradient(g, op, op.inputs[0], op.inputs[1], dy),
-        lambda g, op, dy: _filter_gradient(g, op, op.inputs[0], op.inputs[1], dy),
+        lambda op, dy: _input_gradient(op, op.inputs[0], op.inputs[1], dy),
+        lambda op, dy: _filter_gradient(op, op.inputs[0], op.inputs[1], dy),
     ),
     example=_EXAMPLE + "run squeeze(y)",
 )
@@ -107,7 +106,6 @@ CONV2D = OpDef(
 
 @function("nn.conv2d", example=CONV2D.example)
 def conv2d(
-    g: Graph,
     input: Any,
     filter: Any,
     strides: Any,
@@ -123,7 +121,7 @@ def conv2d(
     adds zeros around it, so that a stride of 1 keeps its size.
     """
     attrs = {"use_cudnn_on_gpu": use_cudnn_on_gpu, "data_format": data_format, "dilations": dilations}
-    return build(g, CONV2D, input, filter, name=name, strides=strides, padding=padding, **attrs)
+    return build(CONV2D, input, filter, name=name, strides=strides, padding=padding, **attrs)
 
 
 def _input_gradient_shape(op: Operation) -> Shape:
@@ -155,8 +153,8 @@ CONV2D_BACKPROP_INPUT = OpDef(
     kernel=_backprop_input,
     gradient=(
         None,
-        lambda g, op, ddx: _filter_gradient(g, op, ddx, op.inputs[1], op.inputs[2]),
-        lambda g, op, ddx: _like(g, op, CONV2D, ddx, op.inputs[1]),
+        lambda op, ddx: _filter_gradient(op, ddx, op.inputs[1], op.inputs[2]),
+        lambda op, ddx: _like(op, CONV2D, ddx, op.inputs[1]),
     ),
     example=_EXAMPLE + "run squeeze(gradients(y, image)[0])",
     host_inputs=("input_sizes",),
@@ -189,9 +187,9 @@ CONV2D_BACKPROP_FILTER = OpDef(
     shape=_filter_gradient_shape,
     kernel=_backprop_filter,
     gradient=(
-        lambda g, op, ddw: _input_gradient(g, op, op.inputs[0], ddw, op.inputs[2]),
+        lambda op, ddw: _input_gradient(op, op.inputs[0], ddw, op.inputs[2]),
         None,
-        lambda g, op, ddw: _like(g, op, CONV2D, op.inputs[0], ddw),
+        lambda op, ddw: _like(op, CONV2D, op.inputs[0], ddw),
     ),
     example=_EXAMPLE + "run squeeze(gradients(y, filter)[0])",
     host_inputs=("filter_sizes",),

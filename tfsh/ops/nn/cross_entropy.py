@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
@@ -21,7 +20,7 @@ from tfsh.ops.arrays import shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.shape_rules import broadcast, scalar, with_rank
-from tfsh.ops.math import arithmetic, unary, unbroadcast
+from tfsh.ops.math import arithmetic, unbroadcast
 from tfsh.ops.nn import softmax
 
 _FEW_CLASSES = 32
@@ -74,25 +73,25 @@ def _dense(xp: Namespace, logits: Array, labels: Array) -> tuple[Array, Array]:
     return (labels * surprise).sum(axis=1), chances - labels
 
 
-def _total(g: Graph, terms: list[Tensor]) -> Tensor:
-    return terms[0] if len(terms) == 1 else arithmetic.add(g, terms[0], terms[1])
+def _total(terms: list[Tensor]) -> Tensor:
+    return terms[0] if len(terms) == 1 else arithmetic.add(terms[0], terms[1])
 
 
-def _logits_gradient(g: Graph, op: Operation, dloss: Tensor | None, dbackprop: Tensor | None) -> Tensor:
+def _logits_gradient(op: Operation, dloss: Tensor | None, dbackprop: Tensor | None) -> Tensor:
     terms = []
     if dloss is not None:
-        terms.append(arithmetic.multiply(g, shapes.expand_dims(g, dloss, -1), op.outputs[1]))
+        terms.append(shapes.expand_dims(dloss, -1) * op.outputs[1])
     if dbackprop is not None:  # Only a second gradient comes this way.
-        terms.append(softmax.through_softmax(g, softmax.softmax(g, op.inputs[0]), dbackprop))
-    logits, total = op.inputs[0], _total(g, terms)
-    return total if logits.shape.fits(total.shape) else unbroadcast.unbroadcast(g, total, logits)
+        terms.append(softmax.through_softmax(softmax.softmax(op.inputs[0]), dbackprop))
+    logits, total = op.inputs[0], _total(terms)
+    return total if logits.shape.fits(total.shape) else unbroadcast.unbroadcast(total, logits)
 
 
-def _labels_gradient(g: Graph, op: Operation, dloss: Tensor | None, dbackprop: Tensor | None) -> Tensor:
+def _labels_gradient(op: Operation, dloss: Tensor | None, dbackprop: Tensor | None) -> Tensor:
     terms = [] if dbackprop is None else [dbackprop]
     if dloss is not None:
-        terms.append(arithmetic.multiply(g, shapes.expand_dims(g, dloss, -1), softmax.log_softmax(g, op.inputs[0])))
-    return unbroadcast.unbroadcast(g, unary.negative(g, _total(g, terms)), op.inputs[1])
+        terms.append(shapes.expand_dims(dloss, -1) * softmax.log_softmax(op.inputs[0]))
+    return unbroadcast.unbroadcast(-_total(terms), op.inputs[1])
 
 
 SOFTMAX_CROSS_ENTROPY = OpDef(
@@ -175,12 +174,12 @@ L2_LOSS = OpDef(
     summary="Gives half the sum of the squares.",
     shape=scalar,
     kernel=lambda xp, t: (t * t * 0.5).sum(),
-    gradient=(lambda g, op, dy: arithmetic.multiply(g, op.inputs[0], dy),),
+    gradient=(lambda op, dy: op.inputs[0] * dy,),
     example="run l2_loss([3.0, 4.0])",
 )
 
 
 @function("nn.l2_loss", example=L2_LOSS.example)
-def l2_loss(g: Graph, t: Any, name: str | None = None) -> Tensor:
+def l2_loss(t: Any, name: str | None = None) -> Tensor:
     """sum(t ** 2) / 2. Add a little of it to a loss to keep the weights small."""
-    return build(g, L2_LOSS, t, name=name)
+    return build(L2_LOSS, t, name=name)

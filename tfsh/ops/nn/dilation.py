@@ -71,7 +71,7 @@ SPACE_TO_BATCH: OpDef = OpDef(
     summary="Pads images, then makes a smaller image for each place within a block of pixels.",
     shape=lambda op: _moved_shape(op, operator.mul, lambda size, block, padding: (size + padding) / block),
     kernel=_space_to_batch,
-    gradient=(lambda g, op, dy: build(g, BATCH_TO_SPACE, dy, *op.inputs[1:]), None, None),
+    gradient=(lambda op, dy: build(BATCH_TO_SPACE, dy, *op.inputs[1:]), None, None),
     sample=(([[1.0, 2.0, 3.0]], [2], [[0, 1]]), {}),
     host_inputs=("block_shape", "paddings"),
 )
@@ -83,7 +83,7 @@ BATCH_TO_SPACE: OpDef = OpDef(
     summary="Weaves several small images into one, then crops it.",
     shape=lambda op: _moved_shape(op, operator.truediv, lambda size, block, crop: size * block - crop),
     kernel=_batch_to_space,
-    gradient=(lambda g, op, dy: build(g, SPACE_TO_BATCH, dy, *op.inputs[1:]), None, None),
+    gradient=(lambda op, dy: build(SPACE_TO_BATCH, dy, *op.inputs[1:]), None, None),
     sample=(([[1.0, 3.0], [2.0, 0.0]], [2], [[0, 1]]), {}),
     host_inputs=("block_shape", "crops"),
 )

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import UnimplementedError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape, Size
 from tfsh.ops.arrays import fills, shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.nn.windows import (
     DATA_FORMAT,
     PADDING,
@@ -63,8 +63,8 @@ def _windows(op: Operation, state: dict[str, Any], sizes: tuple[int, ...]) -> Wi
     return windows_of(op, state, sizes[1:3], op.attrs["ksize"][1:3])
 
 
-def _like(g: Graph, op: Operation, op_def: OpDef, *inputs: Tensor) -> Tensor:
-    return build(g, op_def, *inputs, **{key: op.attrs[key] for key in _WINDOW})
+def _like(op: Operation, op_def: OpDef, *inputs: Tensor) -> Tensor:
+    return build(op_def, *inputs, **{key: op.attrs[key] for key in _WINDOW})
 
 
 def _candidates(xp: Namespace, windows: Windows, images: Array) -> Array:
@@ -113,25 +113,25 @@ MAX_POOL = OpDef(
     summary="Keeps the largest number in each window.",
     shape=_pooled_shape,
     kernel=_max_pool,
-    gradient=(lambda g, op, dy: _like(g, op, MAX_POOL_GRAD, op.inputs[0], op.outputs[0], dy),),
+    gradient=(lambda op, dy: _like(op, MAX_POOL_GRAD, op.inputs[0], op.outputs[0], dy),),
     example=_example("max_pool", "y"),
 )
 
 
 @function("nn.max_pool", example=MAX_POOL.example)
 def max_pool(
-    g: Graph, value: Any, ksize: Any, strides: Any, padding: str, data_format: str = "NHWC", name: str | None = None
+    value: Any, ksize: Any, strides: Any, padding: str, data_format: str = "NHWC", name: str | None = None
 ) -> Tensor:
     """The largest number in each window of images [batch, height, width, channels].
 
     `ksize` is the window, [1, height, width, 1], and `strides` its steps. [1, 2, 2, 1] for both halves the images.
     """
-    return _pool(g, MAX_POOL, value, name, ksize=ksize, strides=strides, padding=padding, data_format=data_format)
+    return _pool(MAX_POOL, value, name, ksize=ksize, strides=strides, padding=padding, data_format=data_format)
 
 
-def _pool(g: Graph, op_def: OpDef, value: Any, name: str | None, **attrs: Any) -> Tensor:
-    with g.name_scope(name, op_def.name) as scope:
-        return build(g, op_def, convert(g, value, "input"), name=scope, **attrs)
+def _pool(op_def: OpDef, value: Any, name: str | None, **attrs: Any) -> Tensor:
+    with name_scope(name, op_def.name) as scope:
+        return build(op_def, convert(value, "input"), name=scope, **attrs)
 
 
 def _max_gradient_shape(op: Operation) -> Shape:
@@ -149,7 +149,7 @@ def _to_winners(xp: Namespace, images: Array, _: Array, dy: Array, *, op: Operat
 
 
 # A small change to the images picks the same winners, so only the gradient that passes through matters.
-_FLAT = (lambda g, op, dy: fills.zeros_like(g, op.inputs[0]), lambda g, op, dy: fills.zeros_like(g, op.inputs[1]))
+_FLAT = (lambda op, dy: fills.zeros_like(op.inputs[0]), lambda op, dy: fills.zeros_like(op.inputs[1]))
 
 MAX_POOL_GRAD: OpDef = OpDef(
     "MaxPoolGrad",
@@ -158,7 +158,7 @@ MAX_POOL_GRAD: OpDef = OpDef(
     summary="Hands each window's gradient to the pixel that was largest.",
     shape=_max_gradient_shape,
     kernel=_to_winners,
-    gradient=(*_FLAT, lambda g, op, ddx: _like(g, op, MAX_POOL_GRAD_GRAD, *op.inputs[:2], ddx)),
+    gradient=(*_FLAT, lambda op, ddx: _like(op, MAX_POOL_GRAD_GRAD, *op.inputs[:2], ddx)),
     example=_example("max_pool", "gradients(y, image)[0]"),
 )
 
@@ -181,7 +181,7 @@ MAX_POOL_GRAD_GRAD: OpDef = OpDef(
     summary="Picks a second gradient from the pixel that was largest in each window.",
     shape=_second_gradient_shape,
     kernel=_from_winners,
-    gradient=(*_FLAT, lambda g, op, dy: _like(g, op, MAX_POOL_GRAD, *op.inputs[:2], dy)),
+    gradient=(*_FLAT, lambda op, dy: _like(op, MAX_POOL_GRAD, *op.inputs[:2], dy)),
     example=_example("max_pool", "gradients(gradients(square(y), image), image)[0]"),
 )
 
@@ -204,17 +204,17 @@ AVG_POOL = OpDef(
     summary="Takes the mean of each window.",
     shape=_pooled_shape,
     kernel=_avg_pool,
-    gradient=(lambda g, op, dy: _like(g, op, AVG_POOL_GRAD, shapes.shape(g, op.inputs[0]), dy),),
+    gradient=(lambda op, dy: _like(op, AVG_POOL_GRAD, shapes.shape(op.inputs[0]), dy),),
     example=_example("avg_pool", "y"),
 )
 
 
 @function("nn.avg_pool", example=AVG_POOL.example)
 def avg_pool(
-    g: Graph, value: Any, ksize: Any, strides: Any, padding: str, data_format: str = "NHWC", name: str | None = None
+    value: Any, ksize: Any, strides: Any, padding: str, data_format: str = "NHWC", name: str | None = None
 ) -> Tensor:
     """As max_pool, but the mean of each window. Cells that hang over the edge are left out of the mean."""
-    return _pool(g, AVG_POOL, value, name, ksize=ksize, strides=strides, padding=padding, data_format=data_format)
+    return _pool(AVG_POOL, value, name, ksize=ksize, strides=strides, padding=padding, data_format=data_format)
 
 
 def _avg_gradient_shape(op: Operation) -> Shape:
@@ -239,7 +239,7 @@ AVG_POOL_GRAD: OpDef = OpDef(
     summary="Shares each window's gradient evenly among its pixels.",
     shape=_avg_gradient_shape,
     kernel=_share_evenly,
-    gradient=(None, lambda g, op, ddx: _like(g, op, AVG_POOL, ddx)),
+    gradient=(None, lambda op, ddx: _like(op, AVG_POOL, ddx)),
     example=_example("avg_pool", "gradients(y, image)[0]"),
     host_inputs=("orig_input_shape",),
 )

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
@@ -17,7 +16,7 @@ from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_value
 from tfsh.ops.core.older_names import either_name
 from tfsh.ops.core.shape_rules import checked_axis, with_rank_at_least
-from tfsh.ops.math import arithmetic, logic, operators, reductions, unary
+from tfsh.ops.math import arithmetic, logic, reductions, unary
 
 
 def _scores_shape(op: Operation) -> Shape:
@@ -44,15 +43,15 @@ def _log_softmax(xp: Namespace, logits: Array) -> Array:
     return shifted - xp.log(xp.exp(shifted).sum(axis=-1, keepdims=True))
 
 
-def through_softmax(g: Graph, chances: Tensor, dy: Tensor) -> Tensor:
+def through_softmax(chances: Tensor, dy: Tensor) -> Tensor:
     """The gradient for the logits, given softmax's result and the gradient for that."""
-    expected = reductions.reduce_sum(g, arithmetic.multiply(g, dy, chances), -1, keepdims=True)
-    return arithmetic.multiply(g, arithmetic.subtract(g, dy, expected), chances)
+    expected = reductions.reduce_sum(dy * chances, -1, keepdims=True)
+    return (dy - expected) * chances
 
 
-def _log_softmax_gradient(g: Graph, op: Operation, dy: Tensor) -> Tensor:
-    total = reductions.reduce_sum(g, dy, -1, keepdims=True)
-    return arithmetic.subtract(g, dy, arithmetic.multiply(g, total, unary.exp(g, op.outputs[0])))
+def _log_softmax_gradient(op: Operation, dy: Tensor) -> Tensor:
+    total = reductions.reduce_sum(dy, -1, keepdims=True)
+    return dy - total * unary.exp(op.outputs[0])
 
 
 SOFTMAX = OpDef(
@@ -62,7 +61,7 @@ SOFTMAX = OpDef(
     summary="Turns each row of scores into chances that add up to 1.",
     shape=_scores_shape,
     kernel=_softmax,
-    gradient=(lambda g, op, dy: through_softmax(g, op.outputs[0], dy),),
+    gradient=(lambda op, dy: through_softmax(op.outputs[0], dy),),
     example="run softmax([[1.0, 2.0, 3.0], [0.0, 0.0, 0.0]])",
 )
 
@@ -79,45 +78,45 @@ LOG_SOFTMAX = OpDef(
 
 
 @function("nn.softmax", "math.softmax", example=SOFTMAX.example)
-def softmax(g: Graph, logits: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
+def softmax(logits: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
     """exp(logits), scaled to add up to 1 along the last axis, or along `axis`."""
-    return _along(g, SOFTMAX, logits, either_name(axis=axis, dim=dim), name)
+    return _along(SOFTMAX, logits, either_name(axis=axis, dim=dim), name)
 
 
 @function("nn.log_softmax", "math.log_softmax", example=LOG_SOFTMAX.example)
-def log_softmax(g: Graph, logits: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
+def log_softmax(logits: Any, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
     """log(softmax(logits)), computed so that a tiny chance does not become log(0)."""
-    return _along(g, LOG_SOFTMAX, logits, either_name(axis=axis, dim=dim), name)
+    return _along(LOG_SOFTMAX, logits, either_name(axis=axis, dim=dim), name)
 
 
-def _along(g: Graph, op_def: OpDef, logits: Any, axis: Any, name: str | None) -> Tensor:
+def _along(op_def: OpDef, logits: Any, axis: Any, name: str | None) -> Tensor:
     """The op works on the last axis, so any other is swapped there and back."""
-    logits, axis = convert(g, logits), -1 if axis is None else axis
+    logits, axis = convert(logits), -1 if axis is None else axis
     rank, is_node = logits.shape.ndims, isinstance(axis, Tensor | Variable)
     if not is_node and (axis == -1 or axis + 1 == rank):
-        return build(g, op_def, logits, name=name)
+        return build(op_def, logits, name=name)
     if rank is None:
         message = f"{op_def.name} along a chosen axis needs to know the rank of {logits.label}"
         raise TfshTypeError("wrong-rank", message, help="give the placeholder a shape, as in f32[?, 3]")
-    if (known := static_value(convert(g, axis)) if is_node else axis) is not None:
+    if (known := static_value(convert(axis)) if is_node else axis) is not None:
         try:
             checked_axis(int(known), rank, logits)
         except TfshValueError as error:  # TensorFlow gives this one a run's kind, although it is still building.
             raise InvalidArgumentError("bad-axis", error.message, help=error.help) from None
-    count = shapes.rank(g, logits)
+    count = shapes.rank(logits)
     if is_node:
-        axis = logic.where(g, logic.less(g, axis, 0), operators.binary(g, "+", axis, count), axis)
+        axis = logic.where(logic.less(axis, 0), axis + count, axis)
     elif axis < 0:
-        axis = operators.binary(g, "+", axis, count)
-    count = shapes.rank(g, logits)  # TensorFlow builds this node a second time.
-    axis = operators.binary(g, "%", axis, rank) if isinstance(axis, Tensor) else int(axis)
-    result = _swap_with_last(g, build(g, op_def, _swap_with_last(g, logits, axis, count)), axis, count, name)
+        axis = axis + count
+    count = shapes.rank(logits)  # TensorFlow builds this node a second time.
+    axis = axis % rank if isinstance(axis, Tensor) else int(axis)
+    result = _swap_with_last(build(op_def, _swap_with_last(logits, axis, count)), axis, count, name)
     result.set_shape(logits.shape)
     return result
 
 
-def _swap_with_last(g: Graph, x: Tensor, axis: int | Tensor, rank: Tensor, name: str | None = None) -> Tensor:
-    last = arithmetic.subtract(g, rank, 1)
-    before = ranges.range_(g, axis)
-    between = ranges.range_(g, operators.binary(g, "+", axis, 1) if isinstance(axis, Tensor) else axis + 1, last)
-    return arranging.transpose(g, x, joins.concat(g, [before, [last], between, [axis]], 0), name=name)
+def _swap_with_last(x: Tensor, axis: int | Tensor, rank: Tensor, name: str | None = None) -> Tensor:
+    last = arithmetic.subtract(rank, 1)
+    before = ranges.range_(axis)
+    between = ranges.range_(axis + 1, last)
+    return arranging.transpose(x, joins.concat([before, [last], between, [axis]], 0), name=name)

@@ -9,20 +9,21 @@ from typing import Any
 import numpy as np
 
 from tfsh import limits
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
+from tfsh.graph.calls import function
+from tfsh.graph.current import default_graph
 from tfsh.graph.dtypes import as_dtype
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_sizes, static_value
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.seeds import seed_attrs
 from tfsh.ops.core.shape_rules import unchanged, with_rank
-from tfsh.ops.math import arithmetic, operators
+from tfsh.ops.math import arithmetic
 from tfsh.ops.random import philox
 from tfsh.ops.random.generators import generator_of
 
@@ -110,16 +111,15 @@ RANDOM_UNIFORM_INT = OpDef(
 )
 
 
-def _shape_input(g: Graph, shape: Any) -> Tensor:
+def _shape_input(shape: Any) -> Tensor:
     if isinstance(shape, list | tuple) and any(size is None for size in shape):
         message = "a random tensor needs every size, so its shape cannot hold `?`"
         raise TfshTypeError("bad-shape", message, help="take the sizes from a tensor in each run: shape(x)")
-    return convert(g, shape, "shape", dtypes.int32 if isinstance(shape, list | tuple) and not shape else None)
+    return convert(shape, "shape", dtypes.int32 if isinstance(shape, list | tuple) and not shape else None)
 
 
 @function("random_uniform", "random.uniform", example=RANDOM_UNIFORM.example)
 def random_uniform(
-    g: Graph,
     shape: Any,
     minval: Any = 0,
     maxval: Any = None,
@@ -135,29 +135,28 @@ def random_uniform(
     if maxval is None and dtype.is_integer:
         message = "random whole numbers need a `maxval`"
         raise TfshValueError("missing-argument", message, help="a die is random_uniform([], 1, 7, i32)")
-    with g.name_scope(name, "random_uniform") as scope:
-        shape = _shape_input(g, shape)
-        low, high = convert(g, minval, "min", dtype), convert(g, 1 if maxval is None else maxval, "max", dtype)
+    with name_scope(name, "random_uniform") as scope:
+        shape = _shape_input(shape)
+        low, high = convert(minval, "min", dtype), convert(1 if maxval is None else maxval, "max", dtype)
         if dtype.is_integer:
-            return build(g, RANDOM_UNIFORM_INT, shape, low, high, **seed_attrs(g, seed), name=scope)
-        unit = build(g, RANDOM_UNIFORM, shape, dtype=dtype, name=None, **seed_attrs(g, seed))
-        return arithmetic.add(g, operators.binary(g, "*", unit, operators.binary(g, "-", high, low)), low, scope)
+            return build(RANDOM_UNIFORM_INT, shape, low, high, **seed_attrs(seed), name=scope)
+        unit = build(RANDOM_UNIFORM, shape, dtype=dtype, name=None, **seed_attrs(seed))
+        return arithmetic.add(unit * (high - low), low, scope)
 
 
-def _bell_curve(g: Graph, op_def: OpDef, shape: Any, mean: Any, stddev: Any, dtype: Any, seed: int | None) -> Tensor:
+def _bell_curve(op_def: OpDef, shape: Any, mean: Any, stddev: Any, dtype: Any, seed: int | None) -> Tensor:
     """Stretch and shift standard numbers. The result takes the name of the scope that is open."""
-    dtype, shape = as_dtype(dtype), _shape_input(g, shape)
+    dtype, shape = as_dtype(dtype), _shape_input(shape)
     if not dtype.is_floating:
         message = f"a bell curve gives floats, not {dtype.name}"
         raise TfshTypeError("dtype-not-allowed", message, help="random_uniform can draw whole numbers")
-    mean, stddev = convert(g, mean, "mean", dtype), convert(g, stddev, "stddev", dtype)
-    standard = build(g, op_def, shape, dtype=dtype, name=None, **seed_attrs(g, seed))
-    return arithmetic.add(g, operators.binary(g, "*", standard, stddev), mean, g.scopes.name or None)
+    mean, stddev = convert(mean, "mean", dtype), convert(stddev, "stddev", dtype)
+    standard = build(op_def, shape, dtype=dtype, name=None, **seed_attrs(seed))
+    return arithmetic.add(standard * stddev, mean, default_graph().scopes.name or None)
 
 
 @function("random_normal", "random.normal", example=RANDOM_STANDARD_NORMAL.example)
 def random_normal(
-    g: Graph,
     shape: Any,
     mean: Any = 0.0,
     stddev: Any = 1.0,
@@ -166,13 +165,12 @@ def random_normal(
     name: str | None = None,
 ) -> Tensor:
     """Random numbers from the bell curve with this mean and standard deviation."""
-    with g.name_scope(name, "random_normal"):
-        return _bell_curve(g, RANDOM_STANDARD_NORMAL, shape, mean, stddev, dtype, seed)
+    with name_scope(name, "random_normal"):
+        return _bell_curve(RANDOM_STANDARD_NORMAL, shape, mean, stddev, dtype, seed)
 
 
 @function("truncated_normal", "random.truncated_normal", example=TRUNCATED_NORMAL.example)
 def truncated_normal(
-    g: Graph,
     shape: Any,
     mean: Any = 0.0,
     stddev: Any = 1.0,
@@ -181,8 +179,8 @@ def truncated_normal(
     name: str | None = None,
 ) -> Tensor:
     """As random_normal, but never two standard deviations from the mean or more: a good start for weights."""
-    with g.name_scope(name, "truncated_normal"):
-        return _bell_curve(g, TRUNCATED_NORMAL, shape, mean, stddev, dtype, seed)
+    with name_scope(name, "truncated_normal"):
+        return _bell_curve(TRUNCATED_NORMAL, shape, mean, stddev, dtype, seed)
 
 
 def _shuffle(xp: Namespace, value: Array, *, op: Operation, state: dict[str, Any]) -> Array:
@@ -204,9 +202,9 @@ RANDOM_SHUFFLE = OpDef(
 
 
 @function("random_shuffle", "random.shuffle", example=RANDOM_SHUFFLE.example)
-def random_shuffle(g: Graph, value: Any, seed: int | None = None, name: str | None = None) -> Tensor:
+def random_shuffle(value: Any, seed: int | None = None, name: str | None = None) -> Tensor:
     """The rows of `value` in a random order. Each row stays whole."""
-    return build(g, RANDOM_SHUFFLE, value, **seed_attrs(g, seed), name=name)
+    return build(RANDOM_SHUFFLE, value, **seed_attrs(seed), name=name)
 
 
 def _multinomial_shape(op: Operation) -> Shape:
@@ -256,9 +254,9 @@ MULTINOMIAL = OpDef(
 
 @function("multinomial", "random.multinomial", example=MULTINOMIAL.example)
 def multinomial(
-    g: Graph, logits: Any, num_samples: Any, seed: int | None = None, name: str | None = None, output_dtype: Any = None
+    logits: Any, num_samples: Any, seed: int | None = None, name: str | None = None, output_dtype: Any = None
 ) -> Tensor:
     """For each row of logits (logarithms of chances), draw `num_samples` class numbers."""
-    with g.name_scope(name, "multinomial"):
-        logits = convert(g, logits, "logits")
-        return build(g, MULTINOMIAL, logits, num_samples, output_dtype=output_dtype, name=None, **seed_attrs(g, seed))
+    with name_scope(name, "multinomial"):
+        logits = convert(logits, "logits")
+        return build(MULTINOMIAL, logits, num_samples, output_dtype=output_dtype, name=None, **seed_attrs(seed))

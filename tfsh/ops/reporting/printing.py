@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.ops.core.building import build
@@ -65,7 +64,7 @@ PRINT = OpDef(
     summary="Passes its first input on, and writes the others to standard error.",
     shape=unchanged,
     kernel=_print,
-    gradient=(lambda g, op, dy: dy,),
+    gradient=(lambda op, dy: dy,),
     host_only=True,
     stateful=True,
     example='x = const [1.0, 2.0]\nseen = Print(x, [x], "x is ")\nrun seen * 2',
@@ -74,7 +73,6 @@ PRINT = OpDef(
 
 @function("Print", example=PRINT.example)
 def print_(
-    g: Graph,
     input_: Any,
     data: Any,
     message: str | None = None,
@@ -87,7 +85,7 @@ def print_(
     It runs only if its result is used. `summarize` is how many elements of each tensor to show, and
     `first_n` in how many runs.
     """
-    return build(g, PRINT, input_, data, message=message, first_n=first_n, summarize=summarize, name=name)
+    return build(PRINT, input_, data, message=message, first_n=first_n, summarize=summarize, name=name)
 
 
 def _assert(xp: Namespace, condition: Array, *data: Array, op: Operation, summarize: int) -> tuple[()]:

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.graph import Graph
+from tfsh.graph.calls import function
+from tfsh.graph.current import default_graph
 from tfsh.graph.literal import Literal
 from tfsh.graph.naming import check_is_text
 from tfsh.graph.nodes import Operation, Tensor
@@ -19,6 +19,7 @@ from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_at
 from tfsh.ops.core import shape_rules
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import spelling
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.reporting import summary_values
 
 SUMMARIES = "summaries"
@@ -79,9 +80,9 @@ SCALAR_SUMMARY = OpDef(
 
 
 @function("summary.scalar", example=SCALAR_SUMMARY.example)
-def scalar(g: Graph, name: str, tensor: Any, collections: Any = None, family: str | None = None) -> Tensor:
+def scalar(name: str, tensor: Any, collections: Any = None, family: str | None = None) -> Tensor:
     """A node that records one number. Run it and give the result to a FileWriter, to see a curve."""
-    return _summary(g, SCALAR_SUMMARY, name, tensor, collections, family)
+    return _summary(SCALAR_SUMMARY, name, tensor, collections, family)
 
 
 def _histogram(xp: Namespace, tag: Array, values: Array, *, op: Operation) -> Array:
@@ -109,9 +110,9 @@ HISTOGRAM_SUMMARY = OpDef(
 
 
 @function("summary.histogram", example=HISTOGRAM_SUMMARY.example)
-def histogram(g: Graph, name: str, values: Any, collections: Any = None, family: str | None = None) -> Tensor:
+def histogram(name: str, values: Any, collections: Any = None, family: str | None = None) -> Tensor:
     """A node that records how the values of a tensor of any shape are spread."""
-    return _summary(g, HISTOGRAM_SUMMARY, name, values, collections, family)
+    return _summary(HISTOGRAM_SUMMARY, name, values, collections, family)
 
 
 def _images(xp: Namespace, tag: Array, batch: Array, *, max_images: int, bad_color: Literal, op: Operation) -> Array:
@@ -149,11 +150,9 @@ IMAGE_SUMMARY = OpDef(
 
 
 @function("summary.image", example=IMAGE_SUMMARY.example)
-def image(
-    g: Graph, name: str, tensor: Any, max_outputs: int = 3, collections: Any = None, family: str | None = None
-) -> Tensor:
+def image(name: str, tensor: Any, max_outputs: int = 3, collections: Any = None, family: str | None = None) -> Tensor:
     """A node that records up to `max_outputs` pictures from a [count, height, width, colours] batch."""
-    return _summary(g, IMAGE_SUMMARY, name, tensor, collections, family, max_images=max_outputs)
+    return _summary(IMAGE_SUMMARY, name, tensor, collections, family, max_images=max_outputs)
 
 
 def _merged(xp: Namespace, *summaries: Array) -> Array:
@@ -183,11 +182,11 @@ MERGE_SUMMARY = OpDef(
 
 
 @function("summary.merge", example=MERGE_SUMMARY.example)
-def merge(g: Graph, inputs: Any, collections: Any = None, name: str | None = None) -> Tensor:
+def merge(inputs: Any, collections: Any = None, name: str | None = None) -> Tensor:
     """One node that records all of these summaries."""
     name = None if name is None else _cleaned(name)
-    with g.name_scope(name, "Merge"):
-        return _collected(g, build(g, MERGE_SUMMARY, inputs, name=name), () if collections is None else collections)
+    with name_scope(name, "Merge"):
+        return _collected(build(MERGE_SUMMARY, inputs, name=name), () if collections is None else collections)
 
 
 @function(
@@ -195,22 +194,20 @@ def merge(g: Graph, inputs: Any, collections: Any = None, name: str | None = Non
     example='summary.scalar("a", 1.0); summary.scalar("b", 2.0)\n'
     'summary.FileWriter("logs").add_summary((run summary.merge_all()), 0)',
 )
-def merge_all(g: Graph, key: Any = SUMMARIES, scope: str | None = None, name: str | None = None) -> Tensor | None:
+def merge_all(key: Any = SUMMARIES, scope: str | None = None, name: str | None = None) -> Tensor | None:
     """One node that records every summary made so far, or `none` if there is none."""
-    found = g.get_collection(key, scope)
-    return merge(g, found, name=name) if found else None
+    found = default_graph().get_collection(key, scope)
+    return merge(found, name=name) if found else None
 
 
-def _summary(
-    g: Graph, op_def: OpDef, name: str, value: Any, collections: Any, family: str | None, **attrs: Any
-) -> Tensor:
+def _summary(op_def: OpDef, name: str, value: Any, collections: Any, family: str | None, **attrs: Any) -> Tensor:
     if name is None:
         raise TfshValueError("bad-node-name", "a summary needs a name", help='summary.scalar("loss", loss)')
     # TensorBoard groups charts by the first part of the tag, so a family goes in front of every scope.
     prefix = "" if family is None else f"{_cleaned(family)}/"
-    with g.name_scope(prefix + _cleaned(name)) as scope:
-        node = build(g, op_def, prefix + scope.rstrip("/"), value, name=scope, **attrs)
-    return _collected(g, node, [SUMMARIES] if collections is None else collections)
+    with name_scope(prefix + _cleaned(name)) as scope:
+        node = build(op_def, prefix + scope.rstrip("/"), value, name=scope, **attrs)
+    return _collected(node, [SUMMARIES] if collections is None else collections)
 
 
 def _cleaned(name: str) -> str:
@@ -218,9 +215,9 @@ def _cleaned(name: str) -> str:
     return re.sub(r"[^-/\w.]", "_", name).lstrip("/")
 
 
-def _collected(g: Graph, node: Tensor, keys: Any) -> Tensor:
+def _collected(node: Tensor, keys: Any) -> Tensor:
     if not isinstance(keys, list | tuple) or not all(isinstance(key, str) for key in keys):
         raise TfshTypeError("bad-argument", "`collections` is a list of names", help='write collections=["train"]')
     for key in keys:
-        g.add_to_collection(key, node)
+        default_graph().add_to_collection(key, node)
     return node

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfsh.catalog import function
 from tfsh.errors import InvalidArgumentError, TfshAttributeError, TfshError, TfshValueError
 from tfsh.graph import dtypes
+from tfsh.graph.calls import function
 from tfsh.graph.cell import Cell
-from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
@@ -82,15 +81,10 @@ ASSIGN = OpDef(
 
 @function("assign", example=ASSIGN.example)
 def assign(
-    g: Graph,
-    ref: Any,
-    value: Any,
-    validate_shape: bool | None = None,
-    use_locking: bool | None = None,
-    name: str | None = None,
+    ref: Any, value: Any, validate_shape: bool | None = None, use_locking: bool | None = None, name: str | None = None
 ) -> Tensor:
     """A node that stores `value` in the variable each time it is run, and gives the new value."""
-    return build(g, ASSIGN, _storage(ref), value, validate_shape=validate_shape, use_locking=use_locking, name=name)
+    return build(ASSIGN, _storage(ref), value, validate_shape=validate_shape, use_locking=use_locking, name=name)
 
 
 def _assign_add(xp: Namespace, ref: Cell, value: Array, *, op: Operation) -> Cell:
@@ -113,9 +107,9 @@ ASSIGN_ADD = OpDef(
 
 
 @function("assign_add", example=ASSIGN_ADD.example)
-def assign_add(g: Graph, ref: Any, value: Any, use_locking: bool | None = None, name: str | None = None) -> Tensor:
+def assign_add(ref: Any, value: Any, use_locking: bool | None = None, name: str | None = None) -> Tensor:
     """A node that adds `value` to the variable each time it is run, and gives the new value."""
-    return build(g, ASSIGN_ADD, _storage(ref), value, use_locking=use_locking, name=name)
+    return build(ASSIGN_ADD, _storage(ref), value, use_locking=use_locking, name=name)
 
 
 def _assign_sub(xp: Namespace, ref: Cell, value: Array, *, op: Operation) -> Cell:
@@ -138,9 +132,9 @@ ASSIGN_SUB = OpDef(
 
 
 @function("assign_sub", example=ASSIGN_SUB.example)
-def assign_sub(g: Graph, ref: Any, value: Any, use_locking: bool | None = None, name: str | None = None) -> Tensor:
+def assign_sub(ref: Any, value: Any, use_locking: bool | None = None, name: str | None = None) -> Tensor:
     """A node that subtracts `value` from the variable each time it is run, and gives the new value."""
-    return build(g, ASSIGN_SUB, _storage(ref), value, use_locking=use_locking, name=name)
+    return build(ASSIGN_SUB, _storage(ref), value, use_locking=use_locking, name=name)
 
 
 IS_VARIABLE_INITIALIZED = OpDef(
@@ -157,9 +151,9 @@ IS_VARIABLE_INITIALIZED = OpDef(
 
 
 @function("is_variable_initialized", example=IS_VARIABLE_INITIALIZED.example)
-def is_variable_initialized(g: Graph, variable: Any) -> Tensor:
+def is_variable_initialized(variable: Any) -> Tensor:
     """A node that gives true once the variable has a value in the session that runs it."""
-    return build(g, IS_VARIABLE_INITIALIZED, _storage(variable))
+    return build(IS_VARIABLE_INITIALIZED, _storage(variable))
 
 
 def _storage(value: Any) -> Tensor:

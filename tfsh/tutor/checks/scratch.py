@@ -60,7 +60,7 @@ class Copier:
 
 def twin(session: Session) -> Session:
     """A session with the same values. They can be shared, since an update copies a value that another holds."""
-    made = Session(session.context, session.graph, session.config, places_all=False)
+    made = session.context.quiet_session(session.graph, session.config)
     made.closed = session.closed
     for op, cell in session.cells.items():
         if cell.initialized:
@@ -105,7 +105,7 @@ class Scratch:
         if default.graph is graph:
             return default
         if graph not in self._others:
-            self._others[graph] = Session(self.context, graph, default.config, places_all=False)
+            self._others[graph] = self.context.quiet_session(graph, default.config)
         return self._others[graph]
 
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import numbers
 import re
+import traceback
 from collections.abc import Callable, Collection, Sequence
 from inspect import Parameter, Signature, signature
 from typing import Any
 
-from tfsh.errors import TfshTypeError
-from tfsh.graph.wording import counted, nearest
+from tfsh.errors import TfshTypeError, TfshValueError
+from tfsh.graph.wording import counted, nearest, shown
 
 # What NumPy, PyTorch or a later TensorFlow call a parameter, and what it may be called here.
 _SYNONYMS = {
@@ -19,6 +21,14 @@ _SYNONYMS = {
     "y_pred": "logits", "out_channels": "filters",
 }  # fmt: skip
 _LONGEST_USAGE = 90
+# What an annotation asks for, and the values that satisfy it. Any other annotation leaves the checking to its function.
+_ANNOTATED: dict[str, tuple[str, Any]] = {
+    "str": ("a string", str),
+    "int": ("a whole number", numbers.Integral),
+    "float": ("a number", numbers.Real),
+    "bool": ("true or false", numbers.Integral),
+    "None": ("none", type(None)),
+}
 
 
 def signature_of(call: Callable[..., Any], hidden: int = 0) -> Signature | None:
@@ -37,6 +47,27 @@ def usage_of(name: str, wanted: Signature) -> str:
     if len(", ".join(words)) <= _LONGEST_USAGE:
         return f"it is called as {name}({', '.join(words)})"
     return f"it is called as {name}({', '.join(words[:3])}, ...); `help {name}` lists all its parameters"
+
+
+def explain_failed_call(
+    name: str, call: Callable[..., Any], values: Sequence[Any], options: dict[str, Any], fault: Exception
+) -> None:
+    """Raise an error if the arguments do not fit the signature. Any other fault is tfsh's own, or a callback's."""
+    frames = traceback.walk_tb(fault.__traceback__)
+    if any(frame.f_globals.get("__name__", "").partition(".")[0] not in ("tfsh", "numpy") for frame, _ in frames):
+        return
+    parameters = signature(call).parameters
+    is_method = int(next(iter(parameters), "") == "self")
+    wanted = signature_of(call, is_method) or Signature()
+    check_call(name, wanted, values[is_method:], options)
+    for key, value in wanted.bind(*values[is_method:], **options).arguments.items():
+        kinds = [_ANNOTATED.get(word) for word in str(parameters[key].annotation).split(" | ")]
+        if parameters[key].kind is Parameter.VAR_POSITIONAL or any(
+            not kind or isinstance(value, kind[1]) for kind in kinds
+        ):
+            continue
+        message = f"`{key}` of `{name}` is {' or '.join(kind[0] for kind in kinds if kind)}, not {shown(value)}"
+        raise TfshTypeError("bad-argument", message, help=usage_of(name, wanted)).about(value, f"is given as `{key}`")
 
 
 def check_call(
@@ -68,3 +99,10 @@ def check_call(
     required = [each.name for each in parameters if each.default is Parameter.empty]
     if missing := [f"`{key}`" for key in required if key in (*positional, *named) and key not in given]:
         raise TfshTypeError("missing-argument", f"`{name}` needs a value for {' and '.join(missing)}", help=usage)
+
+
+def refuse_options(owner: str, **options: Any) -> None:
+    """Refuse the parameters that only keep TensorFlow's positional order."""
+    for key, value in options.items():
+        if value is not None and value is not False:
+            raise TfshValueError("not-supported", f"tfsh has no use for `{key}` of {owner}", help="leave it out")

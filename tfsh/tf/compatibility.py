@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from tfsh.catalog import Constant, function
+from tfsh.catalog import Constant
+from tfsh.graph.calls import function
 
 VERSION = Constant("__version__", "1.13.1")
 OLD_VERSION = Constant("VERSION", VERSION.value)

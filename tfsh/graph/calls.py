@@ -1,0 +1,72 @@
+"""The door to every function of the library: it picks the graph to build in, and explains a wrong call.
+
+Both front ends, and the library itself, come in this way, so no function takes a graph as an argument.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, cast
+
+from tfsh.catalog import Function
+from tfsh.errors import TfshError
+from tfsh.graph.arguments import explain_failed_call
+from tfsh.graph.current import current
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, Tensor, Variable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_NODES = (Tensor, Variable, Operation)
+_LISTS = (list, tuple)
+# A long list is data. A node that hides further in is found when it is used, and refused if it is of another graph.
+_ITEMS_SEARCHED, _DEPTH_SEARCHED = 8, 3
+
+
+def function(*paths: str, example: str) -> Callable[[F], F]:
+    """Offer a function or a class to the language and to Python, under these paths of `tf`.
+
+    The example is a whole tfsh program, which the tests run.
+    """
+
+    def mark(call: Any) -> Any:
+        name = paths[0]
+        if isinstance(call, type):
+            call.__init__ = builds(call.__init__, name)  # type: ignore[misc]
+        else:
+            call = builds(call, name)
+        call.entry = Function(paths, call, example)
+        return call
+
+    return mark
+
+
+def builds(call: F, name: str = "") -> F:
+    """Make a function or method build in the graph of the nodes that it is given, and else in the default graph."""
+
+    @functools.wraps(call)
+    def door(*values: Any, **options: Any) -> Any:
+        try:
+            graph = _graph_of(values) or (_graph_of(options.values()) if options else None)
+            if graph is None or graph is current().graph:
+                return call(*values, **options)
+            with graph.as_default():
+                return call(*values, **options)
+        except TfshError:
+            raise
+        except Exception as fault:
+            explain_failed_call(name or call.__name__, call, values, options, fault)
+            raise
+
+    return cast(F, door)
+
+
+def _graph_of(values: Iterable[Any], depth: int = _DEPTH_SEARCHED) -> Graph | None:
+    for value in values:
+        if isinstance(value, _NODES):
+            if graph := getattr(value, "graph", None):  # A variable that is still being made has none.
+                return graph
+        elif depth and isinstance(value, _LISTS) and (graph := _graph_of(value[:_ITEMS_SEARCHED], depth - 1)):
+            return graph
+    return None

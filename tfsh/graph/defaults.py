@@ -1,0 +1,54 @@
+"""What building a node needs to know besides its inputs. `tfsh.runtime.context` adds what running one needs."""
+
+from __future__ import annotations
+
+from contextlib import AbstractContextManager
+from typing import Generic, TypeVar
+
+from tfsh.errors import Span
+from tfsh.graph.current import activated
+from tfsh.graph.graph import Graph
+from tfsh.graph.journal import Journal
+
+T = TypeVar("T")
+
+
+class Defaults:
+    def __init__(self) -> None:
+        self.journal = Journal()
+        self.site: Span | None = None  # the call or run under way
+        self.base_graph = self.new_graph()
+        self._graphs: list[Graph] = []  # those of the enclosing `with` blocks
+
+    @property
+    def graph(self) -> Graph:
+        """The default graph."""
+        return self._graphs[-1] if self._graphs else self.base_graph
+
+    def new_graph(self) -> Graph:
+        with activated(self):
+            return Graph()
+
+    def make_room(self) -> None:
+        """Called before each new graph."""
+
+    def using_graph(self, graph: Graph) -> AbstractContextManager[Graph]:
+        return AsDefault(self._graphs, graph)
+
+
+class AsDefault(Generic[T]):
+    """A `with` block in which a graph or a session is the default one."""
+
+    def __init__(self, stack: list[T], item: T) -> None:
+        self.stack = stack
+        self.item = item
+
+    def __enter__(self) -> T:
+        self.stack.append(self.item)
+        return self.item
+
+    def __exit__(self, *error: object) -> None:
+        self.stack.pop()
+
+    def __repr__(self) -> str:
+        return f"<{self.item!r} as the default; it applies inside a `with` block>"

@@ -1,0 +1,36 @@
+"""The one table of what graph objects do with the help of later layers. `tfsh.tf.methods` fills it.
+
+`x * 2` needs the ops and `x.eval()` a session, and both of those are themselves made of tensors.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tfsh.graph.graph import Graph
+    from tfsh.graph.nodes import Node, Operation, Tensor, Variable
+    from tfsh.graph.opdef import OpDef
+
+
+class Later:
+    # From the ops
+    binary: Callable[[str, Any, Any], Tensor]
+    unary: Callable[[str, Any], Tensor]
+    subscript: Callable[[Any, Any], Tensor]
+    assign: Callable[..., Tensor]
+    assign_add: Callable[..., Tensor]
+    assign_sub: Callable[..., Tensor]
+    # From the library
+    build_variable: Callable[..., None]
+    initialized_value: Callable[[Variable], Tensor]
+    # From the runtime
+    run: Callable[[Node, Any, Any], Any]
+    # From the formats
+    node_def: Callable[[Operation], Any]
+    graph_def: Callable[[Graph], Any]
+    op_def_text: Callable[[OpDef], str]
+
+
+later = Later()
