@@ -72,7 +72,7 @@ MISTAKES = [
     ("g = gradients(loss, w); w - 0.1 * g", "bad-operands", "pick one with `[0]`"),
     ('max_pool(ones([1, 4, 4, 1]), [2, 2], [1, 2, 2, 1], "SAME")', "bad-argument", "ksize=[1, 2, 2, 1]"),
     ("conv2d(x, x, [1, 1, 1, 1], SAME)", "unknown-name", 'padding="SAME"'),
-    ('softmax(t, "last")', "bad-argument", "a string as `axis`"),
+    ('softmax(t, "last")', "bad-argument", "`axis` is a whole number"),
     ("cond(w > 0, loss, -loss)", "bad-argument", "lambda: loss"),
     ("cond(w > 0, lambda a: a, lambda a: -a)", "bad-argument", "with no arguments"),
     ("while_loop(lambda i: i < 3, lambda i, s: [i + 1, s], [0, 0])", "bad-argument", "the 2 loop variables"),

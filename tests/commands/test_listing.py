@@ -54,7 +54,7 @@ def test_inspect_follows_a_variable_and_changes_nothing(run_tfs, workspace):
     for row in ("dtype float32_ref", "consumers matmul (`y`)", "trainable true", "read node Variable/read (Identity)"):
         assert row in before
     assert "made on line 2: w = var [[1.0], [2.0]]" in before
-    assert "type `init`" in before[-1]
+    assert "type `init new=true`" in before[-1]
     assert rows(run_tfs("init\ninspect w"))[-2:] == ["0 │ 1.", "1 │ 2."]
     assert len(workspace.context.graph.operations) == 6
 

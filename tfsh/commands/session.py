@@ -6,7 +6,9 @@ import os
 from typing import NoReturn
 
 from tfsh.catalog import command
+from tfsh.errors import TfshTypeError
 from tfsh.formats.replays import replay_file, replay_kind
+from tfsh.graph.wording import shown
 from tfsh.version import __version__
 from tfsh.workspace import Workspace
 
@@ -17,7 +19,9 @@ def init(workspace: Workspace, *, new: bool = False) -> None:
 
     `new=true` starts only the variables that have no value yet, so those that are trained keep theirs.
     """
-    workspace.context.initialize(only_new=bool(new))
+    if not isinstance(new, bool):
+        raise TfshTypeError("bad-argument", f"`new` is true or false, not {shown(new)}", help="write `init new=true`")
+    workspace.context.initialize(only_new=new)
 
 
 @command("reset", example="const 1\nreset\nconst 2")

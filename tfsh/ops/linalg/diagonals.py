@@ -223,6 +223,9 @@ def eye(
             raise TfshTypeError("bad-argument", message, help="write eye(3); for a static size, eye(x.shape[0].value)")
         if isinstance(size, int | np.integer) and size < 0:
             raise TfshValueError("bad-shape", f"{size} cannot be a size", help="a size is a whole number, 0 or more")
+    if not isinstance(batch_shape, list | tuple | np.ndarray | Shape | Tensor | Variable | None):
+        message = f"`batch_shape` is a list of sizes, not {shown(batch_shape)}"
+        raise TfshTypeError("bad-argument", message, help="write `eye(3, batch_shape=[2])`")
     dtype = dtypes.as_dtype(dtype).base_dtype
     with name_scope(name, "eye"):
         batch = [] if batch_shape is None else batch_shape

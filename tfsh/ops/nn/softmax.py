@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from tfsh.errors import InvalidArgumentError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
+from tfsh.graph.wording import shown
 from tfsh.ops.arrays import arranging, joins, ranges, shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
@@ -93,6 +96,9 @@ def _along(op_def: OpDef, logits: Any, axis: Any, name: str | None) -> Tensor:
     """The op works on the last axis, so any other is swapped there and back."""
     logits, axis = convert(logits), -1 if axis is None else axis
     rank, is_node = logits.shape.ndims, isinstance(axis, Tensor | Variable)
+    if not is_node and not isinstance(axis, int | np.integer):
+        message = f"`axis` is a whole number, not {shown(axis)}"
+        raise TfshTypeError("bad-argument", message, help="-1 is the last axis").about(axis, "is given as `axis`")
     if not is_node and (axis == -1 or axis + 1 == rank):
         return build(op_def, logits, name=name)
     if rank is None:
