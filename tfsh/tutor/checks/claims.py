@@ -64,7 +64,7 @@ class Claims:
             raise unmet(f"{self._name(node)} has been built again, and {loss}: {_RESTART}")
 
     def _check_result(self, node: Node) -> None:
-        if self._wary and (was := self._replaced(node)) and has_become_constant(node, was):
+        if self._wary and (was := self._replaced(node)) is not None and has_become_constant(node, was):
             raise unmet(f"{self._name(node)} has been replaced by a constant: {_RESTART}")
 
     def _replaced(self, node: Node) -> Node | None:
