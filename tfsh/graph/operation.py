@@ -35,8 +35,8 @@ class Operation:
     """A node of a graph. `Graph.create_op` makes them."""
 
     __slots__ = (
-        "__dict__", "__weakref__", "alias", "attrs", "control_inputs", "device", "fetchable", "flow", "graph", "id",
-        "inputs", "is_gradient", "name", "op_def", "outputs", "removed", "site", "superseded",
+        "__dict__", "__weakref__", "alias", "attrs", "control_inputs", "derivative", "device", "fetchable", "flow",
+        "graph", "id", "inputs", "name", "op_def", "outputs", "removed", "site", "superseded",
     )  # fmt: skip
 
     def __init__(self, graph: Graph, op_def: OpDef, name: str, inputs: Sequence[Tensor], attrs: dict[str, Any]) -> None:
@@ -50,7 +50,7 @@ class Operation:
         self.id = len(graph.operations)  # its place in the order of making
         self.device = graph.scopes.device
         self.flow = graph.scopes.flow
-        self.is_gradient = graph.scopes.is_gradient  # whether `gradients` built it
+        self.derivative = graph.scopes.derivative  # what it is for, if `gradients` built it
         self.site: Span | None = current().site  # the expression that made it
         self.alias = ""  # the shell name that it was given
         self.superseded = False  # that name has been bound to something else since
@@ -60,6 +60,10 @@ class Operation:
     @property
     def type(self) -> str:
         return self.op_def.name
+
+    @property
+    def is_gradient(self) -> bool:
+        return self.derivative is not None
 
     @property
     def label(self) -> str:

@@ -18,10 +18,18 @@ class Dependencies(NamedTuple):
     made: set[Operation]
 
 
+class Derivative(NamedTuple):
+    """What a node that `gradients` builds is for: it helps to compute ``d ys / d tensor``, by the rule of `node`."""
+
+    ys: tuple[Tensor, ...]
+    tensor: Tensor | None = None  # None where the work is shared by several inputs of `node`
+    node: Operation | None = None  # None for the ones that start the walk, and for the sum over a tensor's uses
+
+
 class Scopes:
     """The current scopes of one graph."""
 
-    __slots__ = ("colocation", "dependencies", "device", "flow", "is_gradient", "name")
+    __slots__ = ("colocation", "dependencies", "derivative", "device", "flow", "name")
 
     def __init__(self) -> None:
         self.name = ""  # the prefix of node names, with its final slash
@@ -29,7 +37,7 @@ class Scopes:
         self.colocation: tuple[Operation, ...] = ()
         self.dependencies: tuple[Dependencies, ...] = ()
         self.flow: Flow | None = None
-        self.is_gradient = False  # whether `gradients` is at work
+        self.derivative: Derivative | None = None  # while `gradients` is at work
 
     def control_inputs_for(self, inputs: Sequence[Tensor]) -> tuple[Operation, ...]:
         """The control edges that a new node needs. One that a data edge already implies is left out."""
@@ -50,14 +58,14 @@ class Within(Generic[T]):
 
     def __enter__(self) -> T:
         scopes = self.scopes
-        self.saved = scopes.name, scopes.device, scopes.colocation, scopes.dependencies, scopes.flow, scopes.is_gradient
+        self.saved = scopes.name, scopes.device, scopes.colocation, scopes.dependencies, scopes.flow, scopes.derivative
         for name, value in self.changes.items():
             setattr(scopes, name, value)
         return self.result
 
     def __exit__(self, *error: object) -> None:
         scopes = self.scopes
-        scopes.name, scopes.device, scopes.colocation, scopes.dependencies, scopes.flow, scopes.is_gradient = self.saved
+        scopes.name, scopes.device, scopes.colocation, scopes.dependencies, scopes.flow, scopes.derivative = self.saved
 
     def __repr__(self) -> str:
         return "<scope; it applies inside a `with` block>"

@@ -11,7 +11,7 @@ from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT
-from tfsh.graph.scopes import Within
+from tfsh.graph.scopes import Derivative, Within
 from tfsh.graph.walks import in_order
 from tfsh.ops.arrays import fills
 from tfsh.ops.control.branches import Branch
@@ -44,7 +44,7 @@ def gradients(
     """
     if unconnected_gradients not in ("none", "zero"):
         raise TfshValueError("bad-argument", "unconnected_gradients has two choices", help='use "none" or "zero"')
-    with name_scope(name, "gradients"), Within(default_graph().scopes, None, is_gradient=True):
+    with name_scope(name, "gradients"):
         results = [convert(y, "y") for y in _as_list(ys)]
         inputs, stops = _sources(xs), _sources([] if stop_gradients is None else stop_gradients)
         weights = [None] * len(results) if grad_ys is None else _as_list(grad_ys)
@@ -59,7 +59,7 @@ def gradients(
         walk.run()
         found = [walk.total(x) for x in inputs]
         if unconnected_gradients == "zero":
-            return [fills.zeros_like(x) if dx is None else dx for x, dx in zip(inputs, found, strict=True)]
+            return [walk.zeros(x) if dx is None else dx for x, dx in zip(inputs, found, strict=True)]
         return found
 
 
@@ -79,6 +79,7 @@ class _Backward:
 
     def __init__(self, ys: list[Tensor], xs: list[Tensor], stops: list[Tensor], colocate: bool) -> None:
         self.scopes = default_graph().scopes
+        self.ys = tuple(ys)
         self.colocate = colocate
         self.home = region_of(self.scopes.flow)  # the branch or loop in which the gradient is asked for
         self.stopped = {tensor.op for tensor in stops}
@@ -100,11 +101,18 @@ class _Backward:
         is_outside = self.home is not None and not self.home.contains(op.flow)
         return Within(self.scopes, None, flow=self.home if is_outside else op.flow)
 
+    def _building_for(self, tensor: Tensor | None, node: Operation | None = None) -> Within[None]:
+        return Within(self.scopes, None, derivative=Derivative(self.ys, tensor, node))
+
+    def zeros(self, tensor: Tensor) -> Tensor:
+        with self._building_for(tensor):
+            return fills.zeros_like(tensor)
+
     def start(self, y: Tensor, weight: Any) -> None:
         """A result changes one for one with itself."""
         if y not in self.wanted:
             return
-        with self._beside(y.op):
+        with self._beside(y.op), self._building_for(y):
             if weight is not None:
                 self.parts[y].append(_checked_weight(convert(weight, "grad_y", preferred=y.dtype.base_dtype), y))
             elif y.shape.sizes is None:
@@ -124,7 +132,7 @@ class _Backward:
                 raise _undefined(op)
             with self._beside(op), colocate_with(op) if self.colocate else Within(self.scopes, None):
                 dys = [self.total(tensor) for tensor in op.outputs]
-                with name_scope(f"{op.name}_grad"):
+                with name_scope(f"{op.name}_grad"), self._building_for(None, op):
                     self._pass_back(op, served, dys)
 
     def _pass_back(self, op: Operation, served: list[int], dys: list[Tensor | None]) -> None:
@@ -133,11 +141,15 @@ class _Backward:
             # Asked for inside this very branch, the gradient has no other side to merge with.
             rules = (lambda op, *dy: dy[op.flow.side],)
         if op.op_def.is_list(op.op_def.outputs[0]):  # The pieces' gradients are joined, so none may be missing.
-            dys = [fills.zeros_like(y) if dy is None else dy for y, dy in zip(op.outputs, dys, strict=True)]
+            dys = [self.zeros(y) if dy is None else dy for y, dy in zip(op.outputs, dys, strict=True)]
         together = rules(op, *dys) if callable(rules) else None
         for index in served:
-            x, dx = op.inputs[index], rules[index](op, *dys) if together is None else together[index]
+            x = op.inputs[index]
+            with self._building_for(x, op):
+                dx = rules[index](op, *dys) if together is None else together[index]
             if dx is not None:
+                if dx.op.derivative is self.scopes.derivative and len(dx.op.outputs) == 1:
+                    dx.op.derivative = Derivative(self.ys, x, op)  # One rule built for all inputs, and this is x's.
                 dx.set_shape(x.shape)
                 self.parts[x].append(dx)
 
@@ -145,7 +157,8 @@ class _Backward:
         """A tensor that is used several times gets the sum of what each use passes back."""
         parts = self.parts.get(tensor)
         if parts and len(parts) > 1:
-            parts[:] = [arithmetic.add_n(parts)]
+            with self._building_for(tensor):
+                parts[:] = [arithmetic.add_n(parts)]
         return parts[0] if parts else None
 
 
