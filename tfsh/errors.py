@@ -264,5 +264,9 @@ class NotFoundError(OpError):
     kind = "NotFoundError"
 
 
+class DataLossError(OpError):
+    kind = "DataLossError"
+
+
 class ResourceExhaustedError(OpError):
     kind = "ResourceExhaustedError"

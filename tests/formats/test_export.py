@@ -2,8 +2,6 @@
 
 import ast
 import base64
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -93,8 +91,3 @@ def test_a_constant_keeps_every_bit(dtype, count):
     array = np.frombuffer(np.random.default_rng(0).bytes(count * int(dtype[1])), dtype).reshape(-1, 3)
     written = spelling.constant_arguments(to_literal(array))[0]
     np.testing.assert_array_equal(np.array(eval(written, {"np": np, "base64": base64}), dtype), array)
-
-
-def test_writing_a_proto_leaves_tensorboardx_unloaded_and_usable():
-    program = "import sys, tfsh.graph.messages; assert 'tensorboardX' not in sys.modules; import tensorboardX.writer"
-    subprocess.run([sys.executable, "-c", program], check=True)

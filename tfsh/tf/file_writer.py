@@ -11,7 +11,7 @@ import numpy as np
 from tfsh.errors import TfshTypeError, TfshValueError, warning
 from tfsh.formats import protos
 from tfsh.formats.attr_values import write_attr
-from tfsh.formats.events import event_record
+from tfsh.formats.records import event_record
 from tfsh.graph.calls import function
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node
