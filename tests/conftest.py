@@ -113,3 +113,32 @@ def error_of(run_tfs):
         return caught.value
 
     return run
+
+
+@pytest.fixture
+def python(tmp_path, monkeypatch, capsys):
+    """Runs a text as `tfsh [FLAGS] lab.py [ARGUMENTS]` does, in this process and in an empty folder."""
+    import sys
+    from types import SimpleNamespace
+
+    import numpy as np
+
+    from tfsh import cli
+    from tfsh.graph import current
+
+    def run(text, *arguments, name="lab.py", flags=()):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        with monkeypatch.context() as patch, np.printoptions():
+            patch.chdir(tmp_path)
+            patch.setattr(current, "_OF_THE_PROCESS", [])
+            patch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+            for kept in ("argv", "path", "meta_path"):
+                patch.setattr(sys, kept, list(getattr(sys, kept)))
+            status = cli.main([*flags, name, *arguments])
+        for module in [each for each in sys.modules if each.partition(".")[0] == "tensorflow"]:
+            del sys.modules[module]
+        sys.modules["tfsh.v1.modules"].module_at.cache_clear()  # A program may have rebound some names.
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run

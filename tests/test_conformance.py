@@ -45,6 +45,16 @@ def test_prints_what_tensorflow_printed(case, workspace, stdout):
     assert difference(want, stdout.getvalue(), float(stated[1]) if stated else 1e-4) is None
 
 
+@pytest.mark.parametrize("case", sorted(FOLDER.rglob("*.py")), ids=lambda case: f"{case.parent.name}/{case.stem}")
+def test_python_prints_what_tensorflow_printed(case, python):
+    text = case.read_text(encoding="utf-8")
+    stated = re.search(r"# tolerance: (\S+)", text)
+    ran = python(text, name=case.name)
+    assert ran.status == 0, ran.err
+    want = case.with_suffix(".out").read_text(encoding="utf-8")
+    assert difference(want, ran.out, float(stated[1]) if stated else 1e-4) is None
+
+
 def test_the_comparison_can_fail():
     assert difference("[1.0 2]\nTypeError: ...", "[ 1.00001  2 ]\nTypeError: no") is None
     assert difference("1.0", "1.01") == ("1.0", "1.01")

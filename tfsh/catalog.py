@@ -39,6 +39,13 @@ class Constant(NamedTuple):
         return (self.path,)
 
 
+class PythonName(NamedTuple):
+    """A class, function or value under `tf.` that only Python has a use for. Bind it to a name, or use `in_python`."""
+
+    paths: tuple[str, ...]
+    value: object
+
+
 class Command(NamedTuple):
     """A shell command. It is called with the workspace first, returns views, and prints nothing.
 
@@ -65,6 +72,16 @@ def host_function(*paths: str, example: str) -> Callable[[F], F]:
 
     def mark(call: F) -> F:
         call.entry = Function(paths, call, example)  # type: ignore[attr-defined]
+        return call
+
+    return mark
+
+
+def in_python(*paths: str) -> Callable[[F], F]:
+    """Offer a class or function to Python alone, such as a base class to test for or to inherit from."""
+
+    def mark(call: F) -> F:
+        call.entry = PythonName(paths, call)  # type: ignore[attr-defined]
         return call
 
     return mark

@@ -67,7 +67,10 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     add_allowance_options(parser, "a sandboxed program")
     parser.add_argument("--debug", action="store_true", help="show Python's traceback for a fault in tfsh itself")
     parser.add_argument("--version", action="version", version=f"tfsh {__version__}")
-    options = parser.parse_args(arguments)
+    # What follows a Python file is the program's, as with `python`.
+    end = next((at + 1 for at, word in enumerate(arguments) if _is_python(word, arguments[at - 1])), len(arguments))
+    options = parser.parse_args(arguments[:end])
+    options.arguments = arguments[end:]
     if options.file not in (None, "-") and (not os.path.exists(options.file) or os.path.isdir(options.file)):
         parser.error(f"there is no file {options.file!r}; to run text, use: tfsh -c CODE")
     if options.sandbox and (options.stay or options.device or (options.file is None and options.code is None)):
@@ -77,7 +80,15 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     return options
 
 
+def _is_python(word: str | None, before: str = "") -> bool:
+    return word is not None and word.lower().endswith(".py") and before != "-c" and not word.startswith("-")
+
+
 def _run(options: argparse.Namespace) -> int:
+    if _is_python(options.file) and not options.sandbox:
+        from tfsh.v1.program import run_file
+
+        return run_file(options.file, options.arguments, _output(options.plain))
     from tfsh.api import open_workspace
 
     workspace = open_workspace(_output(options.plain))

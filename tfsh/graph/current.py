@@ -44,3 +44,7 @@ def activated(context: Defaults) -> Iterator[None]:
 def set_for_the_process(context: Defaults) -> None:
     """Choose the context of all code that runs outside a workspace."""
     _OF_THE_PROCESS[:] = [context]
+
+
+def is_set_for_the_process() -> bool:
+    return bool(_OF_THE_PROCESS)

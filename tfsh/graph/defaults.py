@@ -14,8 +14,8 @@ T = TypeVar("T")
 
 
 class Defaults:
-    def __init__(self) -> None:
-        self.journal = Journal()
+    def __init__(self, journal: Journal | None = None) -> None:
+        self.journal = journal or Journal()
         self.site: Span | None = None  # the call or run under way
         self.base_graph = self.new_graph()
         self._graphs: list[Graph] = []  # those of the enclosing `with` blocks

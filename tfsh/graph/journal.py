@@ -45,8 +45,9 @@ class GraphJournal(_Recorder):
         self._pointer = weakref.ref(self)
 
     def note(self, undo: Callable[..., object], *arguments: object) -> None:
-        self.changes.append((undo, *arguments))
-        self.shared.changes.append((_take_back, self._pointer, len(self.changes) - 1))
+        if self.shared.is_kept:
+            self.changes.append((undo, *arguments))
+            self.shared.changes.append((_take_back, self._pointer, len(self.changes) - 1))
 
 
 def _take_back(pointer: weakref.ref[GraphJournal], index: int) -> None:
@@ -60,6 +61,7 @@ class Journal(_Recorder):
     """The changes to a workspace and to all of its graphs, since the last `take`."""
 
     __slots__ = ("changes",)
+    is_kept = True
 
     def __init__(self) -> None:
         self.changes: Changes = []
@@ -86,6 +88,16 @@ class Journal(_Recorder):
         while changes:
             undo, *arguments = changes.pop()
             undo(*arguments)
+
+
+class NoJournal(Journal):
+    """A Python program's: nothing is taken back there, so nothing is recorded."""
+
+    __slots__ = ()
+    is_kept = False
+
+    def note(self, undo: Callable[..., object], *arguments: object) -> None:
+        pass
 
 
 def joined(parts: Iterable[Changes]) -> Changes:

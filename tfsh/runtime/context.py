@@ -13,6 +13,7 @@ from tfsh.errors import Diagnostic, TfshAssertionError
 from tfsh.graph.current import activated, current
 from tfsh.graph.defaults import AsDefault, Defaults
 from tfsh.graph.graph import GLOBAL_VARIABLES, Graph
+from tfsh.graph.journal import Journal
 from tfsh.graph.nodes import Variable
 from tfsh.output import Output
 from tfsh.runtime.config import Config
@@ -31,9 +32,9 @@ class _OwnSession:
 
 
 class Context(Defaults):
-    def __init__(self, output: Output) -> None:
+    def __init__(self, output: Output, journal: Journal | None = None) -> None:
         self._used_after_freeing = memory.in_use()
-        super().__init__()
+        super().__init__(journal)
         self.output = output
         self.files = Files()
         self.hardware = Hardware(lambda text: self.output.log(text))
@@ -53,11 +54,16 @@ class Context(Defaults):
         return self.base_graph
 
     @property
-    def session(self) -> Session:
-        """That of the innermost `with`, or an InteractiveSession, or else the default graph's own."""
+    def chosen_session(self) -> Session | None:
+        """That of the innermost `with`, or else an InteractiveSession."""
         if self._sessions:
             return self._sessions[-1]
-        if self.interactive and (session := self._interactive_session()):
+        return self._interactive_session() if self.interactive else None
+
+    @property
+    def session(self) -> Session:
+        """The one that the program has chosen, or else the default graph's own."""
+        if session := self.chosen_session:
             return session
         own = self.graph.store(_OwnSession)
         if own.session is None or own.session.closed:

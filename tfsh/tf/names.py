@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Mapping
 
-from tfsh.catalog import Constant, Function, gather
+from tfsh.catalog import Constant, Function, PythonName, gather
 from tfsh.graph import dtypes
 
 _MARKED_IN = ("tfsh.ops", "tfsh.library", "tfsh.runtime.config", "tfsh.runtime.session", "tfsh.tf")
@@ -22,3 +22,7 @@ def tree() -> Mapping[str, Function | Constant]:
     """By each path, without ``tf.``: ``nn.relu``, ``float32``."""
     found: dict[str, Function | Constant] = {each.name: Constant(each.name, each) for each in dtypes.ALL}
     return found | {path: each for each in entries() for path in each.paths}
+
+
+def only_in_python() -> dict[str, object]:
+    return {path: each.value for each in gather(PythonName, *_MARKED_IN) for path in each.paths}
