@@ -48,6 +48,9 @@ class Span(NamedTuple):
         end = text.find("\n", self.start)
         return text[self.start - self.column + 1 : end if end >= 0 else None]
 
+    def holds(self, inner: Span) -> bool:
+        return inner.source is self.source and self.start <= inner.start and inner.end <= self.end
+
     def __str__(self) -> str:
         return f"{self.source.name}:{self.line}:{self.column}"
 
@@ -66,6 +69,62 @@ class Remark(NamedTuple):
     text: str
 
 
+# The edits of a suggestion. Their `code` is in the language, with no backticks. Their `where` is a span, or `HERE`,
+# or a value that the failing expression mentions. An edit whose place cannot be found drops its whole suggestion.
+
+HERE = object()  # the expression that the diagnostic is about
+
+
+class Replace(NamedTuple):
+    """Write `code` in a place. In it, ``{}`` is what stands there now. Parentheses are added where they are needed."""
+
+    where: object
+    code: str
+
+
+class InsertBefore(NamedTuple):
+    """Put a statement before the one that holds a place."""
+
+    where: object
+    code: str
+
+
+class SetArgument(NamedTuple):
+    """Give the call at a place the argument ``name=code``. With no code, take that argument out."""
+
+    where: object
+    name: str
+    code: str
+
+
+class RenameArgument(NamedTuple):
+    where: object
+    name: str
+    new_name: str
+
+
+class AddFeed(NamedTuple):
+    """Make the run at a place feed `code` to `key`, which is code too."""
+
+    where: object
+    key: str
+    code: str
+
+
+Edit = Replace | InsertBefore | SetArgument | RenameArgument | AddFeed
+
+
+class Suggestion(NamedTuple):
+    """Edits that mend a program together. It is `certain` if they give what the program meant, with no guess."""
+
+    edits: tuple[Edit, ...]
+    certain: bool = False
+
+
+def suggest(*edits: Edit, certain: bool = False) -> Suggestion:
+    return Suggestion(edits, certain)
+
+
 class Diagnostic(NamedTuple):
     """An error or a warning, ready to show. A warning has no kind."""
 
@@ -77,6 +136,7 @@ class Diagnostic(NamedTuple):
     labels: tuple[Label, ...] = ()
     notes: tuple[str, ...] = ()
     help: str = ""
+    suggestion: Suggestion | None = None
 
 
 def warning(
@@ -87,8 +147,9 @@ def warning(
     help: str,
     labels: Iterable[Label] = (),
     notes: Iterable[str] = (),
+    suggestion: Suggestion | None = None,
 ) -> Diagnostic:
-    return Diagnostic("warning", name, message, span, "", tuple(labels), tuple(notes), help)
+    return Diagnostic("warning", name, message, span, "", tuple(labels), tuple(notes), help, suggestion)
 
 
 class TfshError(Exception):
@@ -110,6 +171,7 @@ class TfshError(Exception):
         self.labels: list[Label] = []
         self.remarks: list[Remark] = []
         self.notes: list[str] = []
+        self.suggestion: Suggestion | None = None
 
     def __str__(self) -> str:
         return self.message
@@ -129,10 +191,17 @@ class TfshError(Exception):
         self.notes.append(text)
         return self
 
+    def suggest(self, *edits: Edit, certain: bool = False) -> Self:
+        """Say how to mend the program. With no edits, take back what was suggested."""
+        self.suggestion = Suggestion(edits, certain) if edits else None
+        return self
+
     @property
     def diagnostic(self) -> Diagnostic:
         labels, notes = tuple(self.labels), tuple(self.notes)
-        return Diagnostic("error", self.name, self.message, self.span, self.kind, labels, notes, self.help)
+        return Diagnostic(
+            "error", self.name, self.message, self.span, self.kind, labels, notes, self.help, self.suggestion
+        )
 
 
 # Python's kinds, raised by host code and while a graph is built.

@@ -22,7 +22,7 @@ class StrictWarning(TfshError):
 
     def __init__(self, found: Diagnostic) -> None:
         super().__init__(found.name, found.message, help=found.help, span=found.span)
-        self.labels = list(found.labels)
+        self.labels, self.suggestion = list(found.labels), found.suggestion
         self.notes = [*found.notes, f"--strict makes this an error; `# allow: {found.name}` lets it pass"]
 
 

@@ -1,10 +1,13 @@
-"""Lays out an error or a warning: its heading, the source lines with the places marked, notes and help."""
+"""Lays out an error or a warning: its heading, the source lines with the places marked, notes, help and mend."""
 
 from __future__ import annotations
 
+import os
+import textwrap
 from collections.abc import Iterator
 from typing import Literal
 
+from tfsh.diagnosis.mending import changes, mended_lines
 from tfsh.display import view
 from tfsh.display.view import View, columns, escape, wrap
 from tfsh.errors import Diagnostic, Label
@@ -48,7 +51,27 @@ def layout(diagnostic: Diagnostic, width: int = 100) -> list[Line]:
         lines += _excerpt(labels, margin, width, "label" if index else diagnostic.severity)
     for note in diagnostic.notes:
         lines += _paragraph("note", "note", note, "")
-    return lines + (_paragraph("help", "help", diagnostic.help, "") if diagnostic.help else [])
+    if diagnostic.help:
+        lines += _paragraph("help", "help", diagnostic.help, "")
+    return [*lines, *_mended(diagnostic, width)]
+
+
+def _mended(diagnostic: Diagnostic, width: int) -> Iterator[Line]:
+    """The lines that the suggestion changes, as they would read."""
+    title = "fix" if diagnostic.suggestion and diagnostic.suggestion.certain else "perhaps"
+    own = diagnostic.span
+    for place, text in mended_lines(changes(diagnostic))[:_MOST_PLACES]:
+        heading = title
+        if own is None or place.source is not own.source or not place.start <= own.start <= place.end:
+            heading += f", on line {place.line}"
+            heading += f" of {_printable(place.source.name)}" * (own is None or own.source.name != place.source.name)
+        old = place.text.split("\n")
+        new = [line for line in text.split("\n") if line not in old] or ["(leave it out)"]
+        for index, line in enumerate(textwrap.dedent("\n".join(new[:_MOST_PLACES])).split("\n")):
+            change = max(len(os.path.commonprefix([line.lstrip(), each.lstrip()])) for each in old)  # noqa: RUF071
+            shown = _printable(_window(line, change, max(width - len(heading) - 2, _NARROWEST_WINDOW))[0])
+            lead: Line = [(" " * (len(heading) + 2), "")] if index else [(heading, "help"), (": ", "")]
+            yield [*lead, (shown, "source")]
 
 
 def _printable(text: str) -> str:
