@@ -339,3 +339,11 @@ class DataLossError(OpError):
 
 class ResourceExhaustedError(OpError):
     kind = "ResourceExhaustedError"
+
+
+class OutOfRangeError(OpError):
+    kind = "OutOfRangeError"
+
+
+class UnknownError(OpError):
+    kind = "UnknownError"

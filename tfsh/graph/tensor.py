@@ -84,6 +84,10 @@ class Tensor(TensorLike):
         """Its value, from a run in the default session unless another is given."""
         return later.run(self, feed_dict, session)
 
+    def assign(self, value: Any, name: str | None = None) -> Tensor:
+        """For a part of a variable, such as `v[0]`: a node that stores `value` there each time it is run."""
+        return later.assign(self, value, name=name)
+
     def consumers(self) -> list[Operation]:
         return list(self.users)
 

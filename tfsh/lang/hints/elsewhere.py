@@ -113,7 +113,7 @@ TENSORFLOW = _each(
         "einsum": "use matmul, tensordot or reduce_sum",
         "map_fn scan foldl foldr TensorArray": "use while_loop, or a host `for` over unstack(t)",
         "case": "nest one cond in another",
-        "py_func py_function": "run the tensor, compute on the host, and feed the result",
+        "py_function numpy_function": "use `py_func`",
         "boolean_mask": "use gather_nd(t, where(mask))",
         "sort argsort": "top_k(t, k) gives the largest values in order, with their indices",
         "count_nonzero": "use reduce_sum(cast(t != 0, i32))",
@@ -130,7 +130,7 @@ TENSORFLOW = _each(
         "acos asin atan atan2 cosh sinh erf expm1 lgamma cumprod meshgrid svd qr cross roll fft matrix_band_part "
         "confusion_matrix segment_sum sequence_mask broadcast_to strided_slice random_gamma random_poisson "
         "random_crop distributions distribute sparse SparseTensor ragged lookup complex complex64 hessians "
-        "custom_gradient logical_xor nn.selu nn.lrn nn.conv1d nn.conv3d nn.conv2d_transpose nn.depthwise_conv2d "
+        "logical_xor nn.selu nn.lrn nn.conv1d nn.conv3d nn.conv2d_transpose nn.depthwise_conv2d "
         "nn.nce_loss layers.conv1d layers.average_pooling2d losses.huber_loss losses.hinge_loss losses.log_loss "
         "losses.sigmoid_cross_entropy losses.absolute_difference train.ExponentialMovingAverage": (
             f"build it from the ops that are there, or compute it on the host and feed it; {_LOOK_IT_UP}"

@@ -18,7 +18,7 @@ from tfsh.ops.core.shape_rules import same_shape, with_rank
 
 # Bit i of a mask tells about part i of the index.
 MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
-_ATTRS = {"T": type_attr(), "Index": type_attr(dtypes.INDICES), **dict.fromkeys(MASKS, Attr("int", 0))}
+SLICE_ATTRS = {"T": type_attr(), "Index": type_attr(dtypes.INDICES), **dict.fromkeys(MASKS, Attr("int", 0))}
 # Stands for a bound that only a run can tell.
 _LATER: Any = "later"
 
@@ -40,7 +40,7 @@ def _index(op: Operation, begin: Sequence[int], end: Sequence[int], strides: Seq
     return tuple(parts) if ... in parts else (*parts, ...)
 
 
-def _sliced(op: Operation, x: Tensor, shape: Shape) -> Shape:
+def sliced_shape(op: Operation, x: Tensor, shape: Shape) -> Shape:
     """The shape that the node's index picks from a tensor of this shape."""
     bounds = op.inputs[1:4]
     for each in bounds:
@@ -99,7 +99,7 @@ def _check_position(position: Any, axis: int, x: Tensor, shape: Shape) -> None:
         ).about(x, f"has the size {size} on axis {axis}")
 
 
-def _index_reader(op: Operation) -> Callable[[Array, Array, Array], tuple[Any, ...]]:
+def index_reader(op: Operation) -> Callable[[Array, Array, Array], tuple[Any, ...]]:
     """`_index` for a run. The bounds are seldom other than last time, so it remembers them."""
     last: list[Any] = [None, ()]
 
@@ -113,25 +113,25 @@ def _index_reader(op: Operation) -> Callable[[Array, Array, Array], tuple[Any, .
 
 
 def _bind_slice(xp: Namespace, op: Operation) -> Callable[..., Array]:
-    read = _index_reader(op)
+    read = index_reader(op)
     return lambda x, begin, end, strides: x[read(begin, end, strides)]
 
 
-def _masks(op: Operation) -> dict[str, Any]:
+def masks_of(op: Operation) -> dict[str, Any]:
     return {mask: op.attrs[mask] for mask in MASKS}
 
 
 def _slice_gradient(op: Operation, dy: Tensor) -> Tensor:
     sizes = shapes.shape(op.inputs[0], out_type=op.attrs["Index"])
-    return build(STRIDED_SLICE_GRAD, sizes, *op.inputs[1:], dy, **_masks(op))
+    return build(STRIDED_SLICE_GRAD, sizes, *op.inputs[1:], dy, **masks_of(op))
 
 
 STRIDED_SLICE = OpDef(
     "StridedSlice",
     "input: T, begin: Index, end: Index, strides: Index -> output: T",
-    _ATTRS,
+    SLICE_ATTRS,
     summary="Picks a part of a tensor. Indexing with square brackets builds it.",
-    shape=lambda op: _sliced(op, op.inputs[0], op.inputs[0].shape),
+    shape=lambda op: sliced_shape(op, op.inputs[0], op.inputs[0].shape),
     bind=_bind_slice,
     gradient=(_slice_gradient, None, None, None),
     host_inputs=("begin", "end", "strides"),
@@ -141,7 +141,7 @@ STRIDED_SLICE = OpDef(
 
 def _unsliced(op: Operation) -> Shape:
     shape, dy = static_sizes(op.inputs[0]), op.inputs[4]
-    part = _sliced(op, op.inputs[0], shape)
+    part = sliced_shape(op, op.inputs[0], shape)
     if not part.fits(dy.shape):
         message = f"the slice has the shape {part.text}, and its gradient {dy.shape.text}"
         raise TfshValueError("shape-mismatch", message, help="a gradient has the shape of its tensor")
@@ -149,7 +149,7 @@ def _unsliced(op: Operation) -> Shape:
 
 
 def _bind_unslice(xp: Namespace, op: Operation) -> Callable[..., Array]:
-    read = _index_reader(op)
+    read = index_reader(op)
     return lambda shape, begin, end, strides, dy: written_into(
         xp.zeros(fills.checked_sizes(shape, dy), dy.dtype), read(begin, end, strides), dy
     )
@@ -158,11 +158,11 @@ def _bind_unslice(xp: Namespace, op: Operation) -> Callable[..., Array]:
 STRIDED_SLICE_GRAD = OpDef(
     "StridedSliceGrad",
     "shape: Index, begin: Index, end: Index, strides: Index, dy: T -> output: T",
-    _ATTRS,
+    SLICE_ATTRS,
     summary="Puts the gradient of a slice where the slice came from, with zeros elsewhere.",
     shape=_unsliced,
     bind=_bind_unslice,
-    gradient=(*[None] * 4, lambda op, dy: build(STRIDED_SLICE, dy, *op.inputs[1:4], **_masks(op))),
+    gradient=(*[None] * 4, lambda op, dy: build(STRIDED_SLICE, dy, *op.inputs[1:4], **masks_of(op))),
     host_inputs=("shape", "begin", "end", "strides"),
     example="x = const [1.0, 2.0, 3.0]\nrun gradients(x[1:], x)",
 )

@@ -33,6 +33,24 @@ def identity(input: Any, name: str | None = None) -> Tensor:
     return build(IDENTITY, input, name=name)
 
 
+IDENTITY_N = OpDef(
+    "IdentityN",
+    "input: T -> output: T",
+    {"T": Attr("list(type)")},
+    summary="Passes each of its inputs on.",
+    shape=lambda op: [each.shape for each in op.inputs],
+    kernel=lambda xp, *values: values,
+    gradient=lambda op, *dy: list(dy),
+    example="run identity_n([const 1.0, const [2.0, 3.0]])",
+)
+
+
+@function("identity_n", example=IDENTITY_N.example)
+def identity_n(input: Any, name: str | None = None) -> list[Tensor]:
+    """The same values from one new node."""
+    return build(IDENTITY_N, input, name=name)
+
+
 STOP_GRADIENT = OpDef(
     "StopGradient",
     "input: T -> output: T",

@@ -14,6 +14,7 @@ from tfsh.graph.shapes import Shape
 from tfsh.graph.wording import shown
 from tfsh.ops.core.building import build
 from tfsh.ops.core.shape_rules import scalar
+from tfsh.ops.state.slice_updates import assign_part, is_part_of_variable
 
 UPDATE_ATTRS = {"T": type_attr(dtypes.NUMBERS), "use_locking": Attr("bool", False)}
 
@@ -83,7 +84,12 @@ ASSIGN = OpDef(
 def assign(
     ref: Any, value: Any, validate_shape: bool | None = None, use_locking: bool | None = None, name: str | None = None
 ) -> Tensor:
-    """A node that stores `value` in the variable each time it is run, and gives the new value."""
+    """A node that stores `value` in the variable each time it is run, and gives the new value.
+
+    `ref` may be a part of a variable, as in `v[0].assign(7)`.
+    """
+    if is_part_of_variable(ref):
+        return assign_part(ref, value, name)
     return build(ASSIGN, _storage(ref), value, validate_shape=validate_shape, use_locking=use_locking, name=name)
 
 
