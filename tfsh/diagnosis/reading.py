@@ -106,8 +106,6 @@ def statement_start(place: Span) -> int | None:
 
 
 def _ends_a_value(token: str) -> bool:
-    return (
-        token in ("True", "False", "None")
-        or ((token[-1] in ")]}\"'_" or token[-1].isalnum())
-        and not (keyword.iskeyword(token)))
+    return token in ("True", "False", "None") or (
+        (token[-1] in ")]}\"'_" or token[-1].isalnum()) and not (keyword.iskeyword(token))
     )

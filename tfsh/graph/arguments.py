@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 import re
 import traceback
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from inspect import Parameter, Signature, signature
 from typing import Any
 
@@ -21,13 +21,20 @@ _SYNONYMS = {
     "y_pred": "logits", "out_channels": "filters",
 }  # fmt: skip
 _LONGEST_USAGE = 90
-# What an annotation asks for, and the values that satisfy it. Any other annotation leaves the checking to its function.
-_ANNOTATED: dict[str, tuple[str, Any]] = {
-    "str": ("a string", str),
-    "int": ("a whole number", numbers.Integral),
-    "float": ("a number", numbers.Real),
-    "bool": ("true or false", numbers.Integral),
-    "None": ("none", type(None)),
+# The words of an annotation: how a message says each, and whether a value satisfies it.
+_KINDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "str": ("a string", lambda value: isinstance(value, str)),
+    "int": ("a whole number", lambda value: isinstance(value, numbers.Integral)),
+    "float": ("a number", lambda value: isinstance(value, numbers.Real)),
+    "bool": ("true or false", lambda value: isinstance(value, numbers.Integral)),
+    "None": ("none", lambda value: value is None),
+    "Callable": ("a function", callable),
+    "Single": ("a single value", lambda value: isinstance(value, Hashable) and getattr(value, "shape", ()) == ()),
+}
+# TensorFlow gives these names one meaning throughout, so they say what `Any` leaves open.
+_BY_NAME = {
+    r"(.*_)?(regularizer|constraint|fn)": "Callable | None",
+    r"dtype|key|name|ord|reduction|reuse|training|is_training": "Single",
 }
 
 
@@ -61,13 +68,21 @@ def explain_failed_call(
     wanted = signature_of(call, is_method) or Signature()
     check_call(name, wanted, values[is_method:], options)
     for key, value in wanted.bind(*values[is_method:], **options).arguments.items():
-        kinds = [_ANNOTATED.get(word) for word in str(parameters[key].annotation).split(" | ")]
-        if parameters[key].kind is Parameter.VAR_POSITIONAL or any(
-            not kind or isinstance(value, kind[1]) for kind in kinds
-        ):
-            continue
-        message = f"`{key}` of `{name}` is {' or '.join(kind[0] for kind in kinds if kind)}, not {shown(value)}"
-        raise TfshTypeError("bad-argument", message, help=usage_of(name, wanted)).about(value, f"is given as `{key}`")
+        kinds = _kinds_of(parameters[key])
+        if kinds and not any(satisfies(value) for _, satisfies in kinds):
+            message = f"`{key}` of `{name}` is {' or '.join(words for words, _ in kinds)}, not {shown(value)}"
+            error = TfshTypeError("bad-argument", message, help=usage_of(name, wanted))
+            raise error.about(value, f"is given as `{key}`")
+
+
+def _kinds_of(parameter: Parameter) -> list[tuple[str, Callable[[Any], bool]]]:
+    """What a parameter may be given. Empty where only its function can tell."""
+    annotation = re.sub(r"\[.*\]", "", str(parameter.annotation))
+    if annotation == "Any":
+        annotation = next((kind for names, kind in _BY_NAME.items() if re.fullmatch(names, parameter.name)), "Any")
+    words = annotation.split(" | ")
+    is_one_value = parameter.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+    return [_KINDS[word] for word in words] if is_one_value and _KINDS.keys() >= set(words) else []
 
 
 def check_call(

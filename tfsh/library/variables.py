@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from tfsh.errors import TfshAttributeError, TfshTypeError, TfshValueError
@@ -64,7 +64,8 @@ def _check_arguments(initial_value: Any, collections: Any, constraint: Any) -> N
     if isinstance(initial_value, Initializer):
         message = "an initializer has no shape of its own, so it cannot be a variable's initial value"
         raise TfshTypeError("bad-argument", message, help='pass it to get_variable("w", [2, 3], initializer=...)')
-    if collections is not None and not isinstance(collections, list | tuple):
+    is_list = isinstance(collections, list | tuple) and all(isinstance(key, Hashable) for key in collections)
+    if collections is not None and not is_list:
         message = f"`collections` is a list of keys, not {shown(collections)}"
         raise TfshValueError("bad-argument", message, help='write collections=[GraphKeys.GLOBAL_VARIABLES, "mine"]')
     if constraint is not None and not callable(constraint):

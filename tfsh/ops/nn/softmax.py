@@ -96,7 +96,7 @@ def _along(op_def: OpDef, logits: Any, axis: Any, name: str | None) -> Tensor:
     """The op works on the last axis, so any other is swapped there and back."""
     logits, axis = convert(logits), -1 if axis is None else axis
     rank, is_node = logits.shape.ndims, isinstance(axis, Tensor | Variable)
-    if not is_node and not isinstance(axis, int | np.integer):
+    if axis.shape.ndims if is_node else not isinstance(axis, int | np.integer):
         message = f"`axis` is a whole number, not {shown(axis)}"
         raise TfshTypeError("bad-argument", message, help="-1 is the last axis").about(axis, "is given as `axis`")
     if not is_node and (axis == -1 or axis + 1 == rank):
