@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class Output(Protocol):
-    def print(self, text: str) -> None:
+    def print(self, text: str, end: str = "\n") -> None:
         """A line on standard output, as `print` writes it."""
 
     def echo(self, value: object) -> None:
@@ -34,7 +34,7 @@ class Output(Protocol):
 class Silence:
     """An output that shows nothing."""
 
-    def print(self, text: str) -> None:
+    def print(self, text: str, end: str = "\n") -> None:
         pass
 
     def echo(self, value: object) -> None:

@@ -22,6 +22,7 @@ from tfsh.lang.blame import blame
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.machine import Machine
 from tfsh.lang.reading import read_file, unix_lines
+from tfsh.lang.syntax.transcripts import without_prompts
 from tfsh.lang.undo import UndoLog
 from tfsh.output import Output
 from tfsh.runtime.context import Context
@@ -64,7 +65,7 @@ class Workspace:
 
     def execute(self, text: str, name: str = PROMPT) -> None:
         """Run a program. If a statement fails, it is taken back, those before it stand, and its error is raised."""
-        source = Source(unix_lines(text), name)
+        source = Source(without_prompts(unix_lines(text), self.context.output.log), name)
         self.is_typed |= name == "<stdin>"
         if name == PROMPT:
             source.first_line = self._next_line

@@ -26,9 +26,11 @@ def highlight(text: str, commands: Mapping[str, Command]) -> list[Line]:
     """Code as styled lines that hold exactly its characters. The code need not be finished, or right."""
     laid_out = Layout(text, commands).tokens
     command_starts = {token.start for token in laid_out if token.type.endswith("COMMAND") or token.type == "IMPORT"}
+    keyword_starts = {token.start for token in laid_out if token.type in ("EXCEPT", "FROM")}
     pieces, done = [], 0
     for token in tokens(text):
         style = COMMAND if token.start in command_starts else _style_of(token, text)
+        style = KEYWORD if token.start in keyword_starts else style
         pieces += [(text[done : token.start], ""), (text[token.start : token.end], style)]
         done = token.end
     lines: list[Line] = [[]]

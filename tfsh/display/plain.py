@@ -38,9 +38,9 @@ class PlainOutput:
     def _takes_unicode(self) -> bool:
         return ((self._stdout or sys.stdout).encoding or "utf-8").lower().startswith("utf")
 
-    def print(self, text: str) -> None:
+    def print(self, text: str, end: str = "\n") -> None:
         try:
-            (self._stdout or sys.stdout).write(text + "\n")
+            (self._stdout or sys.stdout).write(text + end)
         except OSError as error:
             raise OutputClosed(error) from None
 

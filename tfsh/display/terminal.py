@@ -33,10 +33,15 @@ class TerminalOutput(PlainOutput):
     """rich is loaded when the first styled line is written, which keeps the start quick."""
 
     _bar_is_drawn = False
+    _line_is_open = False
 
-    def print(self, text: str) -> None:
+    def print(self, text: str, end: str = "\n") -> None:
         self._erase_bar()
-        super().print(_harmless(text))
+        super().print(_harmless(text), end if end == "\r" else _harmless(end))
+        if text or end:
+            self._line_is_open = not (end or text).endswith("\n")
+        if self._line_is_open:
+            self._control("")  # A terminal would show nothing until the line ends.
 
     def log(self, text: str) -> None:
         self._erase_bar()
@@ -71,6 +76,8 @@ class TerminalOutput(PlainOutput):
     def _draw_bar(self, done: int, total: int, seconds: float) -> None:
         from tfsh.display.progress import progress_line
 
+        if self._line_is_open:  # The bar would erase what is on it.
+            return
         self._bar_is_drawn = True
         self._control("\r")
         # The last two columns stay free, for the ^C that the terminal echoes.

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from tfsh.errors import Span, TfshError, TfshTypeError
 from tfsh.lang.blame import blame
@@ -21,16 +21,6 @@ from tfsh.lang.syntax.tree import Node
 
 BREAK = "break"
 CONTINUE = "continue"
-
-
-class Caught(NamedTuple):
-    """The `e` of ``catch e``."""
-
-    kind: str
-    message: str
-
-    def __repr__(self) -> str:
-        return f"{self.kind}: {self.message}"
 
 
 def _block(scope: Scope, node: Node) -> Code:
@@ -131,24 +121,6 @@ def _entering(scope: Scope, node: Node, body: Code, block: Span) -> Code:
     return code
 
 
-def _try(scope: Scope, node: Node) -> Code:
-    body, *handlers = map(scope.compile, node.all("block"))
-    stores = [target(scope, name) for name in node.all("NAME")]
-
-    def code(frame: Frame) -> Any:
-        try:
-            return body(frame)
-        except TfshError as error:
-            if not error.catchable:
-                raise
-            caught = Caught(error.kind, " ".join(error.message.splitlines()))
-        for store in stores:
-            store(frame, caught)
-        return handlers[0](frame) if handlers else scope.machine.context.output.print(repr(caught))
-
-    return code
-
-
 def _def(scope: Scope, node: Node) -> Code:
     name, block = node.children[0], node.children[-1]
     statements = scope.inner([*parameter_names(node), *names_bound_in(block)]).compile(block)
@@ -176,7 +148,6 @@ RULES: dict[str, Rule] = {
     "break": _jump,
     "continue": _jump,
     "with": _with,
-    "try": _try,
     "def": _def,
     "return": _return,
 }

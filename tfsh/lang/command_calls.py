@@ -104,16 +104,4 @@ def _perform(scope: Scope, word: str, values: list[Any], options: dict[str, Any]
         machine.context.output.show(view)
 
 
-def _import(scope: Scope, node: Node) -> Code:
-    module, *alias = (child.text for child in node.children)
-    usual = {"tensorflow": "tf", "tensorflow.compat.v1": "tf", "numpy": "np"}.get(module)
-    if usual is None:
-        from tfsh.lang.hints.names import no_such_module
-
-        raise no_such_module(module, scope.span(node))
-    if alias != [usual]:
-        raise scope.error(node, f"{module} is always called `{usual}` here", f"write: import {module} as {usual}")
-    return fixed(None)
-
-
-RULES: dict[str, Rule] = {"command": _command, "import": _import}
+RULES: dict[str, Rule] = {"command": _command}

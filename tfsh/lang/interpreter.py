@@ -6,7 +6,20 @@ import gc
 from typing import NamedTuple
 
 from tfsh.errors import Source, Span
-from tfsh.lang import attributes, blocks, calls, command_calls, forms, literals, names, operators, runs, statements
+from tfsh.lang import (
+    attributes,
+    blocks,
+    calls,
+    command_calls,
+    forms,
+    handlers,
+    imports,
+    literals,
+    names,
+    operators,
+    runs,
+    statements,
+)
 from tfsh.lang.machine import Machine
 from tfsh.lang.scope import Code, Rule, Scope
 from tfsh.lang.syntax.parser import parse
@@ -23,6 +36,8 @@ _RULES: dict[str, Rule] = {
     **runs.RULES,
     **statements.RULES,
     **blocks.RULES,
+    **handlers.RULES,
+    **imports.RULES,
     **command_calls.RULES,
 }
 

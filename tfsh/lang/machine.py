@@ -46,6 +46,7 @@ class Machine:
         self.lost_tensors: dict[str, tuple[Tensor, Span]] = {}  # names that held a tensor, and where they ceased to
         self.call_depth = 0
         self.in_loop = False
+        self.line_is_open = False  # whether the last `print` left its line unfinished
 
     def bind(self, name: str, value: Any, span: Span | None = None) -> None:
         before = self.names.get(name, UNBOUND)

@@ -67,5 +67,7 @@ def names_bound_in(body: Node) -> Iterator[str]:
                 yield from names_in(target)
         elif node.type in ("augment", "for", "def"):
             yield from names_in(node.children[0])
-        elif node.type in ("scope", "try"):
-            yield from (child.text for child in node.children[1:] if child.type == "NAME")
+        elif node.type == "scope":
+            yield from (child.text for child in node.children[1:])
+        elif node.type == "handler":
+            yield from (child.text for child in node.all("NAME"))

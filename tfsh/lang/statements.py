@@ -1,4 +1,4 @@
-"""The simple statements: showing a value, assignment, `print` and `assert`."""
+"""The simple statements: showing a value, `pass`, assignment, `print` and `assert`."""
 
 from __future__ import annotations
 
@@ -6,12 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.errors import FailedAssert
+from tfsh.errors import FailedAssert, TfshTypeError
 from tfsh.graph.nodes import Variable
 from tfsh.lang import operators
+from tfsh.lang.calls import options_of
+from tfsh.lang.host.kinds import describe
+from tfsh.lang.host.members import join
 from tfsh.lang.host.text import to_repr, to_str
 from tfsh.lang.literals import items
-from tfsh.lang.names import target
+from tfsh.lang.machine import UNBOUND
+from tfsh.lang.names import bound_value, target
 from tfsh.lang.runs import run_statement
 from tfsh.lang.scope import Code, Frame, Rule, Scope
 from tfsh.lang.syntax.tree import Node, ungrouped
@@ -25,7 +29,9 @@ def _show(scope: Scope, node: Node) -> Code:
     if child.type == "run" and not scope.in_def:
         return run_statement(scope, child)
     expression, context, echoes = scope.compile(child), scope.machine.context, not scope.in_def
-    if ungrouped(child).type in _BUILDING:
+    if child.text == "pass":  # Like a command's word, it is a name once it is bound.
+        expression = _or_nothing(bound_value(scope, child.text))
+    elif ungrouped(child).type in _BUILDING:
         expression = _watched(scope, child, expression)
 
     def code(frame: Frame) -> None:
@@ -34,6 +40,10 @@ def _show(scope: Scope, node: Node) -> Code:
             context.output.echo(value)
 
     return code
+
+
+def _or_nothing(bound: Code) -> Code:
+    return lambda frame: None if (value := bound(frame)) is UNBOUND else value
 
 
 def _watched(scope: Scope, node: Node, expression: Code) -> Code:
@@ -88,11 +98,30 @@ def _augment(scope: Scope, node: Node) -> Code:
 
 
 def _print(scope: Scope, node: Node) -> Code:
-    for option in (*node.all("keyword"), *node.all("double_star")):
-        advice = 'build the line yourself, with an f-string or with ", ".join(words)'
-        raise scope.error(option, "`print` takes values only, and always ends the line", advice)
-    values, context = items(scope, node.children), scope.machine.context
-    return lambda frame: context.output.print(" ".join(map(to_str, values(frame))))
+    named = [each for each in node.children if each.type in ("keyword", "double_star")]
+    values, machine = items(scope, [each for each in node.children if each not in named]), scope.machine
+    options = options_of(scope, named)
+
+    def code(frame: Frame) -> None:
+        texts = [*map(to_str, values(frame))]
+        sep, end = _print_options(options(frame)) if named else (" ", "\n")
+        text = join(sep, texts) if named else sep.join(texts)
+        machine.context.output.print(text, end)
+        if text or end:
+            machine.line_is_open = not (end or text).endswith("\n")
+
+    return code
+
+
+def _print_options(options: dict[str, Any]) -> tuple[str, str]:
+    for key, value in options.items():
+        if key not in ("sep", "end", "flush"):
+            advice = "it takes `sep=`, `end=` and `flush=`; `np.savetxt` writes a file"
+            raise TfshTypeError("unknown-argument", f"`print` has no option `{key}`", help=advice)
+        if key != "flush" and not isinstance(value, str | None):
+            raise TfshTypeError("bad-argument", f"`{key}` is a string, not {describe(value)}", help=f'write {key}=""')
+    sep, end = options.get("sep"), options.get("end")
+    return " " if sep is None else sep, "\n" if end is None else end
 
 
 def _assert(scope: Scope, node: Node) -> Code:

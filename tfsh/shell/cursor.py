@@ -37,7 +37,7 @@ class Call(NamedTuple):
 
 def statement_so_far(workspace: Workspace, text: str) -> list[Node]:
     """The tokens of the last statement of the text."""
-    laid_out = Layout(text, workspace.commands).tokens[:-1]
+    laid_out = Layout(text, workspace.commands).written
     ends = [index for index, token in enumerate(laid_out) if token.type in STATEMENT_ENDS]
     return laid_out[ends[-1] + 1 :] if ends else laid_out
 

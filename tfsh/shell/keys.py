@@ -7,8 +7,10 @@ import itertools
 import re
 from collections.abc import Mapping
 
+from prompt_toolkit.application import get_app
+from prompt_toolkit.document import Document
 from prompt_toolkit.enums import DEFAULT_BUFFER
-from prompt_toolkit.filters import has_focus
+from prompt_toolkit.filters import Condition, has_focus
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 
@@ -16,8 +18,10 @@ from tfsh.catalog import Command
 from tfsh.lang.reading import unix_lines
 from tfsh.lang.syntax.layout import Layout
 from tfsh.lang.syntax.parser import is_unfinished
+from tfsh.lang.syntax.transcripts import without_prompts
+from tfsh.shell.indenting import INDENT, aligned, indent_after, margin_of
 
-INDENT = "  "
+_PASTED_TAB = "    "
 
 
 def key_bindings(commands: Mapping[str, Command]) -> KeyBindings:
@@ -29,30 +33,65 @@ def key_bindings(commands: Mapping[str, Command]) -> KeyBindings:
     bind(Keys.BracketedPaste)(_paste)
     for closer in ")]}":
         bind(closer)(_close)
+    keys.add(" ", filter=has_focus(DEFAULT_BUFFER) & _in_margin)(_space)
+    keys.add("backspace", filter=has_focus(DEFAULT_BUFFER) & _in_margin)(_dedent)
     return keys
+
+
+@Condition
+def _in_margin() -> bool:
+    document = get_app().current_buffer.document
+    return document.cursor_position_row > 0 and document.current_line_before_cursor.isspace()
 
 
 def _enter(event: KeyPressEvent, commands: Mapping[str, Command]) -> None:
     buffer = event.current_buffer
-    document = buffer.document
     if buffer.complete_state and buffer.complete_state.current_completion:
         buffer.complete_state = None  # The choice stays in the line.
-    elif "\n" in document.text_after_cursor.rstrip() or is_unfinished(buffer.text, commands) or _block_goes_on(event):
-        buffer.insert_text("\n" + _indent_after(document.text_before_cursor))
+        return
+    if buffer.document.is_cursor_at_the_end and (text := aligned(buffer.text)) != buffer.text:
+        buffer.document = Document(text)
+    document = buffer.document
+    if "\n" in document.text_after_cursor.rstrip() or is_unfinished(buffer.text, commands) or _paste_goes_on(event):
+        is_pasted = bool(re.match(r"\s*\S", _waiting(event))) and _has_colon_block(buffer.text)
+        buffer.insert_text("\n" + ("" if is_pasted else indent_after(document.text_before_cursor)))
     else:
+        if "\n" in buffer.text and not document.lines[-1].strip():
+            buffer.text = buffer.text.rstrip()  # History keeps no empty last line.
         buffer.validate_and_handle()
 
 
-def _indent_after(text: str) -> str:
-    layout = Layout(text, {})
-    is_in_string = any(token.type == "OPEN_STRING" and token.end == len(text) for token in layout.tokens)
-    return "" if is_in_string else INDENT * len(layout.unclosed)
+def _waiting(event: KeyPressEvent) -> str:
+    """A terminal that does not mark a paste sends it as keys, of which these are still to come."""
+    return "".join(press.data for press in itertools.islice(event.key_processor.input_queue, 200))
 
 
-def _block_goes_on(event: KeyPressEvent) -> bool:
-    """A terminal that does not mark a paste sends it as keys, and an `else` may be among those still waiting."""
-    waiting = "".join(press.data for press in itertools.islice(event.key_processor.input_queue, 80))
-    return bool(re.match(r"\s*(else|elif|catch)\b", waiting))
+def _has_colon_block(text: str) -> bool:
+    return bool(Layout(without_prompts(text), {}).open_blocks)
+
+
+def _paste_goes_on(event: KeyPressEvent) -> bool:
+    waiting = _waiting(event)
+    is_indented = re.match(r"\s*?[ \t]\S", waiting) and _has_colon_block(event.current_buffer.text)
+    return bool(is_indented or re.match(r"\s*(else|elif|catch|except)\b", waiting))
+
+
+def _space(event: KeyPressEvent) -> None:
+    """Whoever types the indentation, as at Python's prompt, gets that in place of the one offered."""
+    buffer = event.current_buffer
+    follows_enter = [press.key for press in event.previous_key_sequence] in ([Keys.Enter], [Keys.ControlJ])
+    if follows_enter:
+        buffer.delete_before_cursor(len(buffer.document.current_line_before_cursor))
+    buffer.insert_text(" ")
+
+
+def _dedent(event: KeyPressEvent) -> None:
+    """Back to where an earlier line starts."""
+    buffer = event.current_buffer
+    document = buffer.document
+    width = len(document.current_line_before_cursor)
+    margins = (len(margin_of(line)) for line in document.lines[: document.cursor_position_row] if line.strip())
+    buffer.delete_before_cursor(width - max((each for each in margins if each < width), default=0))
 
 
 def _tab(event: KeyPressEvent) -> None:
@@ -68,7 +107,7 @@ def _tab(event: KeyPressEvent) -> None:
 def _close(event: KeyPressEvent) -> None:
     buffer = event.current_buffer
     before = buffer.document.current_line_before_cursor
-    if before.isspace() and (inside := _indent_after(buffer.document.text_before_cursor)):
+    if before.isspace() and (inside := indent_after(buffer.document.text_before_cursor)):
         buffer.delete_before_cursor(len(before))
         buffer.insert_text(inside.removesuffix(INDENT))
     buffer.insert_text(event.data)
@@ -76,7 +115,4 @@ def _close(event: KeyPressEvent) -> None:
 
 def _paste(event: KeyPressEvent) -> None:
     """A copy of an earlier session loses its prompts."""
-    text = unix_lines(event.data).replace("\t", INDENT)
-    if text.lstrip().startswith("tfsh>"):
-        text = re.sub(r"(?m)^ *(tfsh>|\.\.\.) ?", "", text)
-    event.current_buffer.insert_text(text)
+    event.current_buffer.insert_text(without_prompts(unix_lines(event.data)).replace("\t", _PASTED_TAB))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable
 
@@ -10,7 +11,9 @@ from tfsh.display.terminal import is_dumb
 from tfsh.display.view import QUIET, Line, View, wrap
 from tfsh.errors import TfshError
 from tfsh.lang.reading import as_program
+from tfsh.lang.syntax.layout import Layout
 from tfsh.lang.syntax.parser import is_unfinished
+from tfsh.lang.syntax.transcripts import without_prompts
 from tfsh.output import flush_stdout
 from tfsh.version import __version__
 from tfsh.workspace import Workspace
@@ -19,6 +22,7 @@ PROMPT = "tfsh> "
 CONTINUATION = "  ... "
 
 _MOST_OFFERS = 3
+_PART_OF_A_BLOCK = rb"[\s#]|\xc2\xa0|\.\.\.|(else|elif|catch|except)\b"
 
 _FIRST_STEPS = (
     ("x = placeholder f32", "a node, with no value yet"),
@@ -48,21 +52,36 @@ def interact(workspace: Workspace) -> int:
 
 
 def take_piped_input(workspace: Workspace) -> None:
-    """Treat a pipe's lines as typed, going on after an error as the prompt does."""
-    data = b""
+    """Treat a pipe's lines as typed, going on after an error as the prompt does.
+
+    A block with a colon may hold empty lines here, so it ends only at a line that is no part of it.
+    """
+    data, in_block = b"", False
     for line in sys.stdin.buffer:
-        data += line
-        if not is_unfinished(decode(data).text.rstrip("\r\n"), workspace.commands):
+        if in_block and not re.match(_PART_OF_A_BLOCK, line):
             _execute(workspace, data)
-            flush_stdout()
             data = b""
+        data += line
+        text = without_prompts(decode(data).text.rstrip("\r\n"))
+        layout = Layout(text, workspace.commands)
+        is_open = is_unfinished(f"{text}\n" if layout.open_blocks else text, workspace.commands)
+        in_block = bool(layout.open_blocks) and not is_open
+        if not (is_open or in_block):
+            _execute(workspace, data)
+            data = b""
+        flush_stdout()
     _execute(workspace, data)
 
 
 def _execute(workspace: Workspace, typed: str | bytes) -> None:
     workspace.is_typed = True
     try:
-        workspace.execute(typed if isinstance(typed, str) else as_program(typed, "<stdin>"))
+        try:
+            workspace.execute(typed if isinstance(typed, str) else as_program(typed, "<stdin>"))
+        finally:
+            if workspace.machine.line_is_open and isinstance(typed, str):  # The prompt starts on a line of its own.
+                workspace.context.output.print("")
+                workspace.machine.line_is_open = False
     except TfshError as error:
         workspace.report(error)
     except KeyboardInterrupt:

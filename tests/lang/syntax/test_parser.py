@@ -49,7 +49,7 @@ def tree(text):
         ),
         ("a = 1,\n 2", "(assign a (tuple 1 2))"),
         ("a = 1 + \\\n 2", "(assign a (sum 1 + 2))"),
-        ("tfsh> a\xa0= 1\ntfsh> a", "(assign a 1) (show a)"),
+        ("a\xa0= 1\n\u200ba", "(assign a 1) (show a)"),
     ],
 )
 def test_grouping(text, want):
@@ -87,13 +87,43 @@ def test_not_a_command(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["f(1,", "[1", "if a {", "if a {\n b\n", "a = 1,", "a = 1 + \\", "s = '''a\n", "run a,"]
+    "text",
+    [
+        "f(1,",
+        "[1",
+        "if a {",
+        "if a {\n b\n",
+        "a = 1,",
+        "a = 1 + \\",
+        "s = '''a\n",
+        "run a,",
+        "for i in x:",
+        ">>> if a:\n...   b",
+        "if a: b",
+        "if a:\n  f(\n",
+    ],
 )
 def test_unfinished(text):
     assert is_unfinished(text, COMMANDS)
 
 
-@pytest.mark.parametrize("text", ["", "a", "if a { b }", "a = 1 +", "for i in x:", "f(1 2", "s = 'a", "a # (", "a)"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "a",
+        "if a { b }",
+        "a = 1 +",
+        "for i in x:\n",
+        "for i in x: a",
+        "if a:\n  b\n  ",
+        "if a:\n  b\nc",
+        "f(1 2",
+        "s = 'a",
+        "a # (",
+        "a)",
+    ],
+)
 def test_finished_or_wrong_already(text):
     assert not is_unfinished(text, COMMANDS)
 

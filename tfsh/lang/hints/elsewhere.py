@@ -14,7 +14,6 @@ _MODEL = "build the model from tf.layers.dense and tf.layers.conv2d, and train i
 
 PYTHON = _each(
     {
-        "pass": "leave the block empty: { }",
         "null nil NULL": "write `none`",
         "TRUE FALSE": "write `true` or `false`",
         "self": "tfsh has no classes; keep related values in a dict",

@@ -6,6 +6,7 @@ import re
 
 from tfsh.errors import TfshSyntaxError
 from tfsh.graph.wording import nearest
+from tfsh.lang.syntax.indentation import ColonBlock
 from tfsh.lang.syntax.scanner import reserved_words
 from tfsh.lang.syntax.stop import Stop
 from tfsh.lang.syntax.tree import Node
@@ -29,15 +30,6 @@ _OPERATORS = (
 )
 
 _STATEMENTS = {
-    "from": "leave this line out: `tf` and `np` are always there, and `tf.` is optional",
-    "class": "use functions, and keep related values in a dict",
-    "except": "write: try { ... } catch e { print e.kind }",
-    "finally": "put those statements after the `try`",
-    "raise": 'stop with: assert false, "message"',
-    "del": "bind the name to `none`; `undo` takes a statement back",
-    "global": "return the new value, or keep it in a list or a dict",
-    "nonlocal": "return the new value, or keep it in a list or a dict",
-    "yield": "build a list, and return it",
     "let": "bind a name with `=` alone: x = 3",
     "function": "write: def name(a, b) { ... }",
     "pip": "that is for your system's shell; `quit` leaves tfsh",
@@ -48,9 +40,7 @@ _STATEMENTS = {
 
 def _other_statement(stop: Stop) -> TfshSyntaxError | None:
     word = stop.token if stop.previous.type == "BLOCK_END" else stop.first
-    if word.text == "from" and "input_data" in stop.span.line_text:
-        return stop.error("tfsh has no `from` statement", 'load the digits with: X, y = dataset("mnist")', word)
-    if word.text == "except" or (word.text in _STATEMENTS and len(stop.statement) <= 1):
+    if word.text in _STATEMENTS and len(stop.statement) <= 1:
         return stop.error(f"tfsh has no `{word.text}` statement", _STATEMENTS[word.text], word)
     return None
 
@@ -84,9 +74,6 @@ def _path(stop: Stop) -> TfshSyntaxError | None:
 
 
 def _operator(stop: Stop) -> TfshSyntaxError | None:
-    if stop.previous.type == "NEWLINE" and stop.source.text.startswith(">>>", stop.token.start):
-        prompt = Node("prompt", stop.token.start, stop.token.start + 3)
-        return stop.error("`>>>` is Python's prompt, not a part of the program", stop.rewritten(prompt, ""), prompt)
     for written, spelling, message in _OPERATORS:
         for start in range(stop.token.start - len(written), stop.token.start + 1):
             reaches = start + len(written) > stop.token.start or written in ("++", "--")
@@ -97,12 +84,6 @@ def _operator(stop: Stop) -> TfshSyntaxError | None:
 
 
 def _declaration(stop: Stop) -> TfshSyntaxError | None:
-    if stop.token.text == "@" and not stop.statement:
-        return stop.error("tfsh has no decorators", "leave this line out: a function on tensors always builds a graph")
-    if stop.first.type == "DEF" and (
-        (stop.token.text == ":" and stop.in_brackets) or stop.source.text.startswith("->", stop.token.start)
-    ):
-        return stop.error("a function is written without types", "write: def name(a, b) { ... }")
     if (
         stop.statement == [stop.previous]
         and stop.first.text in ("int", "float", "double")
@@ -114,16 +95,9 @@ def _declaration(stop: Stop) -> TfshSyntaxError | None:
 
 
 def _colon(stop: Stop) -> TfshSyntaxError | None:
-    if stop.token.text != ":" or stop.in_brackets:
-        return None
-    if stop.holds("FEED"):
+    if stop.token.text == ":" and not stop.in_brackets and stop.holds("FEED"):
         return stop.error("a feed is written with `=`", stop.rewritten(stop.token, "="))
-    if not stop.in_header:
-        return None
-    rest = stop.rest_of_line(stop.token)
-    body = rest.text[1:].strip().removeprefix("{").strip()
-    head = stop.source.text[stop.first.start : stop.previous.end]
-    return stop.error("a block goes in braces, not after a colon", f"write: {head} {{ {body or '...'} }}")
+    return None
 
 
 def _equals(stop: Stop) -> TfshSyntaxError | None:
@@ -159,6 +133,9 @@ def feeds_rewritten(line: str) -> str:
 
 
 def _braces(stop: Stop) -> TfshSyntaxError | None:
+    colon = stop.before(len(stop.statement) + 1)
+    if stop.first.text == "{" and isinstance(colon, ColonBlock):
+        return stop.error("a block has a colon or braces, not both", stop.rewritten(colon, ""), colon)
     if len(stop.statement) > 1 and stop.first.type in ("IF", "ELIF", "WHILE") and stop.statement[1].text == "{":
         return stop.error(
             f"`{stop.first.text}` needs a condition", f"write: {stop.first.text} n > 0 {{ ... }}", stop.first
@@ -177,7 +154,7 @@ def two_words(stop: Stop) -> TfshSyntaxError | None:
     if stop.token.type == "NAME" and (meant := nearest(stop.token.text, ("feed", "in", "and", "else"))):
         return stop.error(f"`{stop.token.text}` has no meaning here", stop.rewritten(stop.token, meant))
     word = stop.previous
-    if word.type != "NAME" or stop.before(2).text not in ("\n", ";", "{", "}", "="):
+    if word.type != "NAME" or stop.before(2).text not in ("\n", ";", ":", "{", "}", "="):
         return None
     statements = [*reserved_words(), *stop.layout.commands]
     if meant := "elif" if word.text in ("elseif", "elsif") else nearest(word.text, statements):

@@ -5,14 +5,16 @@ Each rule looks at the place where the parser stopped, and gives an error if it 
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Collection
 
 from tfsh.errors import Source, TfshSyntaxError
-from tfsh.lang.syntax import habits
-from tfsh.lang.syntax.layout import CLOSERS, HEADERS, STATEMENT_ENDS, Layout
+from tfsh.lang.syntax import habits, indentation, python_only
+from tfsh.lang.syntax.layout import HEADERS, STATEMENT_ENDS, Layout
 from tfsh.lang.syntax.stop import Stop
 from tfsh.lang.syntax.tree import Node
+from tfsh.lang.syntax.words import CLOSERS
 
 _LOOK_ALIKES = {
     **dict.fromkeys("“”„″«»", '"'), **dict.fromkeys("‘’‚′´`", "'"), **dict.fromkeys("−–—‐‑", "-"),
@@ -25,7 +27,9 @@ _ENDS = ("NEWLINE", "SEMICOLON", "BLOCK_END", "$END")
 def syntax_error(source: Source, layout: Layout, token: Node, expected: Collection[str]) -> TfshSyntaxError:
     stop = Stop(source, layout, token, expected)
     rules = (
+        _indentation,
         _look_alike,
+        python_only.needs_python,
         habits.comment,
         _open_string,
         *habits.RULES,
@@ -35,7 +39,22 @@ def syntax_error(source: Source, layout: Layout, token: Node, expected: Collecti
         _missing_block,
         _misplaced,
     )
-    return next(filter(None, (rule(stop) for rule in rules)), None) or _anything_else(stop)
+    error = next(filter(None, (rule(stop) for rule in rules)), None) or _anything_else(stop)
+    is_pythons_too = token.type in indentation.FAULTS or error.notes
+    return error.note(python_only.AS_PYTHON) if python_only.looks_like_python(stop) and not is_pythons_too else error
+
+
+def _indentation(stop: Stop) -> TfshSyntaxError | None:
+    if stop.token.type == indentation.NO_BODY:
+        return stop.error("no indented line follows this colon", "indent the block's lines; an empty one holds `pass`")
+    if stop.token.type not in indentation.FAULTS:
+        return None
+    advice = "start it exactly under the lines of the block that it belongs to"
+    if re.search(r"(?m)^ *\t", stop.source.text) and re.search(r"(?m)^\t* ", stop.source.text):
+        advice += "; some lines here are indented with tabs and some with spaces, so use only one of the two"
+    if stop.token.type == indentation.TOO_DEEP:
+        return stop.error("this line is indented further, and the line before opens no block", advice)
+    return stop.error("this line's indentation matches no block around it", advice)
 
 
 def _plain(character: str) -> str:
@@ -176,17 +195,17 @@ def _missing_block(stop: Stop) -> TfshSyntaxError | None:
         return stop.error("`for` needs `in` and something to go through", "write: for i in range(10) { ... }")
     if token.type == "BLOCK_START" or "BLOCK_START" not in stop.expected:
         return None
-    if first.type == "ELSE" and token.type not in _ENDS and "{" in stop.span.line_text[stop.span.column :]:
+    if first.type == "ELSE" and token.type not in _ENDS and re.search("[{:]", stop.span.line_text[stop.span.column :]):
         return stop.error("`else` takes no condition", stop.rewritten(first, "elif"))
     head = stop.source.text[first.start : stop.previous.end]
-    return stop.error(f"`{first.text}` needs a block in braces", f"write: {head} {{ ... }}")
+    return stop.error(f"`{first.text}` needs a block, after a colon or in braces", f"write: {head}:")
 
 
 def _misplaced(stop: Stop) -> TfshSyntaxError | None:
     token = stop.token
-    if token.type in ("ELSE", "ELIF", "CATCH") and stop.previous.type in STATEMENT_ENDS:
-        owner = "try" if token.type == "CATCH" else "if"
-        advice = f"write: {owner} ... {{ ... }} {token.text} ..."
+    if token.type in ("ELSE", "ELIF", "CATCH", "EXCEPT") and stop.previous.type in STATEMENT_ENDS:
+        owner = "if" if token.type in ("ELSE", "ELIF") else "try"
+        advice = f"put it right after the block of its `{owner}`, and indent it as far as that word"
         if not stop.source.text[: token.start].strip():
             advice += f"\nthe prompt runs a block when it ends, so keep `{token.text}` on the line of its `}}`"
         return stop.error(f"this `{token.text}` follows no `{owner}` block", advice)
@@ -209,7 +228,7 @@ def _anything_else(stop: Stop) -> TfshSyntaxError:
     shown, before = stop.brief(token), stop.brief(previous)
     if previous.type == "DOT":
         return stop.error("a name must follow this dot", "write an attribute, as in x.shape", previous)
-    if token.type in _ENDS:
+    if token.type in (*_ENDS, "BLOCK_START"):
         advice = "finish it; to go on in the next line, put the expression in parentheses or end this line with \\"
         return stop.error(f"the statement stops short after {before}", advice, previous)
     if previous.type == "BLOCK_END":

@@ -12,10 +12,12 @@ from tfsh.catalog import Command
 from tfsh.errors import LimitError, Source, Span, TfshError
 from tfsh.lang.syntax.grammar import grammar
 from tfsh.lang.syntax.layout import Layout
+from tfsh.lang.syntax.transcripts import without_prompts
 from tfsh.lang.syntax.tree import Node
 
 # One pair of brackets can hold an operator of each level of precedence, and each is a level of the tree.
 _TREE_DEPTH = 10 * limits.NESTING_DEPTH
+_HAVE_SEQUELS = ("IF", "ELIF", "TRY", "EXCEPT")
 
 
 def parse(source: Source, commands: Mapping[str, Command]) -> Node:
@@ -32,19 +34,24 @@ def parse_field(span: Span) -> Node:
 
 
 def is_unfinished(text: str, commands: Mapping[str, Command]) -> bool:
-    """Whether the text is right so far and goes on: in a bracket or a long string, or after ``,`` or ``\\``."""
+    """Whether the text is right so far and goes on.
+
+    It does in a bracket or a long string, after ``,`` or ``\\``, and in a block with a colon until a line is empty.
+    """
+    text = without_prompts(text)
     layout = Layout(text, commands)
-    if len(layout.tokens) == 1:
+    if not layout.written:
         return False
-    last = layout.tokens[-2]
+    last, feed = layout.written[-1], _feeder("program")
     try:
-        _feed(layout.tokens, "program")
+        for token in layout.written:
+            feed(token)
     except UnexpectedToken as error:
         stopped_at: object = error.token
-        if stopped_at is last:
-            return last.text == "\\" or (last.type == "OPEN_STRING" and last.text.startswith(('"""', "'''")))
-        return stopped_at is layout.tokens[-1] and (bool(layout.unclosed) or last.text == ",")
-    return last.text == ","
+        is_long_string = last.type == "OPEN_STRING" and last.text.startswith(('"""', "'''"))
+        return stopped_at is last and (last.text == "\\" or is_long_string)
+    may_go_on = any(not block.is_one_line or block.word.type in _HAVE_SEQUELS for block in layout.open_blocks)
+    return bool(layout.unclosed or last.text == "," or (may_go_on and text.rpartition("\n")[2].strip()))
 
 
 def too_long(name: str) -> TfshError:
@@ -71,8 +78,12 @@ def _parse(source: Source, layout: Layout, rule: str) -> Node:
     return tree
 
 
+def _feeder(rule: str) -> Any:
+    return grammar().parse_interactive("", start=rule).parser_state.feed_token
+
+
 def _feed(laid_out: list[Node], rule: str) -> Node:
-    feed: Any = grammar().parse_interactive("", start=rule).parser_state.feed_token
+    feed = _feeder(rule)
     for token in laid_out[:-1]:
         feed(token)
     return feed(laid_out[-1], True)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from tfsh.errors import Source, Span, TfshSyntaxError
-from tfsh.lang.syntax.layout import CLOSERS, HEADERS, STATEMENT_ENDS, Layout
+from tfsh.lang.syntax.layout import HEADERS, STATEMENT_ENDS, Layout
 from tfsh.lang.syntax.tree import Node
+from tfsh.lang.syntax.words import CLOSERS
 
 _LONGEST_REWRITTEN_LINE = 120
 _LONGEST_QUOTED_TOKEN = 30
@@ -42,6 +43,10 @@ class Stop:
     def holds(self, *types: str) -> bool:
         """Whether the statement so far has a token of one of these types."""
         return any(each.type in types for each in self.statement)
+
+    def starts_with(self, text: str) -> bool:
+        """Whether the program goes on with this text, from the token."""
+        return self.source.text.startswith(text, self.token.start)
 
     def span_of(self, node: Node) -> Span:
         return Span(self.source, node.start, node.end)

@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 # A training loop must not fill the memory, so only the latest are kept.
 _RUNS_KEPT = 200
+_LONGEST_LINE = 10_000
 _LINES_KEPT = 1000
 
 
@@ -109,10 +110,13 @@ class OutputRecorder:
     def __init__(self, inner: Output, record: Record) -> None:
         self.inner = inner
         self.record = record
+        self._line_is_open = False
 
-    def print(self, text: str) -> None:
-        self.record.printed.append(text)
-        self.inner.print(text)
+    def print(self, text: str, end: str = "\n") -> None:
+        start = self.record.printed.pop()[-_LONGEST_LINE:] if self._line_is_open and self.record.printed else ""
+        self.record.printed.append(start + (text + end).removesuffix("\n"))
+        self._line_is_open = not (text + end).endswith("\n")
+        self.inner.print(text, end)
 
     def echo(self, value: object) -> None:
         self.inner.echo(value)

@@ -10,6 +10,7 @@ from tfsh.catalog import Command
 from tfsh.errors import Source
 from tfsh.lang.reading import read_file, unix_lines
 from tfsh.lang.syntax.parser import parse
+from tfsh.lang.syntax.transcripts import without_prompts
 from tfsh.tutor.course import hidden
 from tfsh.tutor.course.comments import uncommented
 from tfsh.tutor.course.lesson import FORMAT, Code, Lesson, Mistake, Task, bad_lesson
@@ -80,7 +81,7 @@ def check_syntax(lesson: Lesson, commands: Mapping[str, Command]) -> None:
     for task in lesson.tasks:
         for code in (*task.setup, *task.checks, task.solution, *task.also_right, *(m.when for m in task.mistakes)):
             if code:
-                parse(Source(code.text, code.file, code.line), commands)
+                parse(Source(without_prompts(code.text), code.file, code.line), commands)
 
 
 def _is_for_students(source: Source) -> bool:

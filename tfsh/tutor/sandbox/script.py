@@ -48,7 +48,10 @@ def run_script(
             kind, content = process.receive()
             if kind == "end":
                 return bool(content)
-            (output.print if kind == "print" else output.log)(content)
+            if kind == "log":
+                output.log(content)
+            else:
+                output.print(content, "\n" if kind == "print" else "")
 
 
 class _Job(NamedTuple):
@@ -82,8 +85,8 @@ class _Relay(PlainOutput):
         self._guard = guard
         self._room = OUTPUT_CHARACTERS
 
-    def print(self, text: str) -> None:
-        self._send("print", text)
+    def print(self, text: str, end: str = "\n") -> None:
+        self._send(*(("print", text) if end == "\n" else ("part", text + end)))
 
     def log(self, text: str) -> None:
         self._send("log", text)

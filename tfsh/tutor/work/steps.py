@@ -23,6 +23,7 @@ from tfsh.catalog import Command
 from tfsh.errors import Source, TfshError, TfshValueError
 from tfsh.lang.reading import unix_lines
 from tfsh.lang.syntax.parser import parse
+from tfsh.lang.syntax.transcripts import without_prompts
 
 _NOTES = re.compile(r"(?m)^((?:#[:|].*\n)+)")
 _NOTE = re.compile(r"(?m)^#:(.*)\n((?:#\|.*\n)*)")
@@ -110,7 +111,7 @@ def one_by_one(steps: Iterable[Step], commands: Mapping[str, Command]) -> Iterat
 def statements_of(text: str, commands: Mapping[str, Command]) -> list[str]:
     """A program cut into its statements, to be replayed one by one. One with a syntax error stays whole."""
     try:
-        source = Source(unix_lines(text))
+        source = Source(without_prompts(unix_lines(text)))
         return [source.text[node.start : node.end] for node in parse(source, commands).children]
     except TfshError:
         return [text]
