@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
 from tfsh.errors import FailedAssert, Source, TfshError
+from tfsh.graph.current import activated
 from tfsh.graph.nodes import Operation
 from tfsh.lang.blame import blame
 from tfsh.lang.host.errors import from_python
@@ -154,7 +155,11 @@ class Attempt:
         """Run a check under names of its own, which nothing that the student binds can hide."""
         workspace, context, where = self.workspace, self.workspace.context, None
         try:
-            with scratch(workspace, session, self._record.training) as copies, self._files.checking():
+            with (
+                activated(context),
+                scratch(workspace, session, self._record.training) as copies,
+                self._files.checking(),
+            ):
                 added = [op for op in context.graph.operations if op not in self._given_nodes]
                 expect = Expect(copies, self._record, workspace.names, self._given, check in self.task.checks)
                 machine = _CheckMachine(context, workspace.machine.commands, workspace)
