@@ -7,7 +7,7 @@ Every error and warning has a stable name, such as ``missing-feed``, with a page
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 
 class Source:
@@ -219,11 +219,11 @@ class TfshValueError(TfshError, ValueError):
     kind = "ValueError"
 
 
-class TfshNameError(TfshError):
+class TfshNameError(TfshError, NameError):
     kind = "NameError"
 
 
-class TfshAttributeError(TfshError):
+class TfshAttributeError(TfshError, AttributeError):
     kind = "AttributeError"
 
 
@@ -259,15 +259,15 @@ class TfshAssertionError(TfshError, AssertionError):
     kind = "AssertionError"
 
 
-class TfshOSError(TfshError):
+class TfshOSError(TfshError, OSError):
     kind = "OSError"
 
 
-class TfshFileNotFoundError(TfshOSError):
+class TfshFileNotFoundError(TfshOSError, FileNotFoundError):
     kind = "FileNotFoundError"
 
 
-class TfshPermissionError(TfshOSError):
+class TfshPermissionError(TfshOSError, PermissionError):
     kind = "PermissionError"
 
 
@@ -304,12 +304,35 @@ def internal_error(fault: BaseException, where: str = "here") -> InternalError:
 
 # TensorFlow's kinds, raised while a graph runs.
 
+# Each one's place is its code. Those that tfsh raises have a class below.
+ERROR_KINDS = (
+    "", "CancelledError", "UnknownError", "InvalidArgumentError", "DeadlineExceededError", "NotFoundError",
+    "AlreadyExistsError", "PermissionDeniedError", "ResourceExhaustedError", "FailedPreconditionError", "AbortedError",
+    "OutOfRangeError", "UnimplementedError", "InternalError", "UnavailableError", "DataLossError",
+    "UnauthenticatedError",
+)  # fmt: skip
+
 
 class OpError(TfshError):
     """A failure during a run. `op` is the operation that failed, once the executor has filled it in."""
 
     kind = "OpError"
     op: object = None
+
+    def __init__(self, *given: Any, help: str = "", span: Span | None = None) -> None:
+        """tfsh gives a name and a message. A program gives TensorFlow's three: a NodeDef, an op and a message."""
+        name, message = given if len(given) == 2 else ("python-error", given[2])
+        super().__init__(name, message, help=help, span=span)
+        if len(given) > 2:
+            self.op = given[1]
+
+    @property
+    def node_def(self) -> Any:
+        return getattr(self.op, "node_def", None)
+
+    @property
+    def error_code(self) -> int:
+        return next(ERROR_KINDS.index(each) for each in (self.kind, "UnknownError") if each in ERROR_KINDS)
 
     def in_node(self, op: object) -> Self:
         """Say which operation failed, for an error that is found before the executor gets there."""

@@ -28,8 +28,13 @@ def node_def(op: Operation) -> Message:
     return node
 
 
-def graph_def(graph: Graph) -> Message:
-    return graph_def_of(graph.operations)
+def graph_def(graph: Graph, add_shapes: bool = False) -> Message:
+    message = graph_def_of(graph.operations)
+    if add_shapes:
+        for op, node in zip(graph.operations, message.node, strict=True):
+            if op.outputs:
+                write_attr(node.attr["_output_shapes"], tuple(tensor.shape for tensor in op.outputs))
+    return message
 
 
 def graph_def_of(operations: Iterable[Operation]) -> Message:

@@ -39,6 +39,52 @@ class DType:
     def is_integer(self) -> bool:
         return self.numpy.kind in "iu"
 
+    @property
+    def is_bool(self) -> bool:
+        return self.numpy.kind == "b"
+
+    @property
+    def is_complex(self) -> bool:
+        return self.numpy.kind == "c"
+
+    @property
+    def is_unsigned(self) -> bool:
+        return self.numpy.kind == "u"
+
+    @property
+    def as_numpy_dtype(self) -> type:
+        return {"b": bool, "O": object}.get(self.numpy.kind, self.numpy.type)
+
+    @property
+    def as_datatype_enum(self) -> int:
+        return self.enum
+
+    @property
+    def size(self) -> int:
+        """Of one element, in bytes."""
+        return self.numpy.itemsize
+
+    @property
+    def min(self) -> Any:
+        return self._range().min
+
+    @property
+    def max(self) -> Any:
+        return self._range().max
+
+    def _range(self) -> Any:
+        if not (self.is_floating or self.is_integer):
+            message = f"{self.name} has no smallest or largest value"
+            raise TfshTypeError("bad-argument", message, help="ask a dtype of numbers, such as `f32` or `i32`")
+        return np.finfo(self.numpy) if self.is_floating else np.iinfo(self.numpy)
+
+    def is_compatible_with(self, other: object) -> bool:
+        """Whether a tensor of the other dtype can be used where this one is wanted."""
+        return self in (as_dtype(other), as_dtype(other).base_dtype)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return as_dtype, (self.name,)  # A copy must be the same object.
+
     def __eq__(self, other: object) -> bool:
         return self is other or (not isinstance(other, DType) and self is _find(other))
 
@@ -108,6 +154,8 @@ def as_dtype(value: object) -> DType:
 def _find(value: Any) -> DType | None:
     if isinstance(value, str):
         return _BY_NAME.get(value)
+    if value is float or value is bool or value is object:
+        return {float: float32, bool: bool_}.get(value, string)
     if isinstance(value, type) and issubclass(value, np.generic):
         value = np.dtype(value)
     elif callable(value) and isinstance(getattr(value, "dtype", None), np.dtype):

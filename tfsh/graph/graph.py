@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from tfsh import limits
 from tfsh.errors import LimitError, Span, TfshKeyError, TfshRuntimeError, TfshTypeError, TfshValueError
+from tfsh.graph.arguments import refuse_options
 from tfsh.graph.current import current
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.journal import GraphJournal
@@ -165,9 +166,14 @@ class Graph:
         """For `with`: the nodes made inside go into this graph."""
         return current().using_graph(self)
 
-    def as_graph_def(self) -> Any:
-        """The graph as a protocol message, as `export` writes it."""
-        return later.graph_def(self)
+    def as_graph_def(self, from_version: None = None, add_shapes: bool = False) -> Any:
+        """The graph as a protocol message, as `export` writes it. `add_shapes` notes each output's static shape."""
+        refuse_options("as_graph_def", from_version=from_version)
+        return later.graph_def(self, add_shapes)
+
+    @property
+    def version(self) -> int:
+        return len(self.operations)
 
     # Scopes. Each takes its name at once, so enter it straight away.
 
@@ -177,6 +183,12 @@ class Graph:
             return ""
         check_name(name, bool(self.scopes.name))
         return name if name.endswith("/") else self.names.take(self.scopes.name + name) + "/"
+
+    def get_name_scope(self) -> str:
+        return self.scopes.name.removesuffix("/")
+
+    def unique_name(self, name: str) -> str:
+        return self.names.take(self.scopes.name + name)
 
     def name_scope(self, name: str | None, default: str | None = None) -> Within[str]:
         """Prefix the names made inside. Pass the result as `name` to give a node the scope's own name."""
@@ -207,6 +219,21 @@ class Graph:
     def add_to_collection(self, key: Any, value: object) -> None:
         self._check_open()
         self.journal.append(self.collections.setdefault(key, []), value)
+
+    def add_to_collections(self, names: Any, value: object) -> None:
+        for key in dict.fromkeys([names] if isinstance(names, str) else names):
+            self.add_to_collection(key, value)
+
+    def get_collection_ref(self, name: Any) -> list[Any]:
+        """The list itself, where `get_collection` gives a copy."""
+        return self.collections.setdefault(name, [])
+
+    def clear_collection(self, name: Any) -> None:
+        self._check_open()
+        self.journal.set_item(self.collections, name, [])
+
+    def get_all_collection_keys(self) -> list[str]:
+        return [key for key, items in self.collections.items() if isinstance(key, str) and items]
 
     def get_collection(self, key: Any, scope: str | None = None) -> list[Any]:
         items = list(self.collections.get(key, ()))
@@ -243,6 +270,16 @@ class Graph:
             )
         self.check_member(value)
         return value.ref if isinstance(value, Variable) else value
+
+    def as_graph_element(self, obj: object, allow_tensor: bool = True, allow_operation: bool = True) -> Node:
+        found = self.element(obj)
+        if not (allow_tensor if isinstance(found, Tensor) else allow_operation):
+            message = f"{found.label} is not {'a tensor' if allow_tensor else 'an operation'}"
+            raise TfshTypeError("bad-argument", message, help="a tensor has its `op`, and an operation its `outputs`")
+        return found
+
+    def is_fetchable(self, tensor_or_op: Node) -> bool:
+        return operation_of(tensor_or_op).fetchable
 
     def get_operation_by_name(self, name: str) -> Operation:
         check_is_text(name)

@@ -18,6 +18,7 @@ class Later:
     # From the ops
     binary: Callable[[str, Any, Any], Tensor]
     unary: Callable[[str, Any], Tensor]
+    identity: Callable[..., Tensor]
     subscript: Callable[[Any, Any], Tensor]
     assign: Callable[..., Tensor]
     assign_add: Callable[..., Tensor]
@@ -29,7 +30,7 @@ class Later:
     run: Callable[[Node, Any, Any], Any]
     # From the formats
     node_def: Callable[[Operation], Any]
-    graph_def: Callable[[Graph], Any]
+    graph_def: Callable[[Graph, bool], Any]
     op_def_text: Callable[[OpDef], str]
 
 

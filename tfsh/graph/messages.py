@@ -48,7 +48,7 @@ _MESSAGES = {
         7 allowed_values AttrValue""",
     # Event files
     "Event": """1 wall_time double, 2 step int64, 3 file_version what=string, 4 graph_def what=bytes,
-        5 summary what=Summary, 9 meta_graph_def what=bytes""",
+        5 summary what=Summary, 8 tagged_run_metadata what=TaggedRunMetadata, 9 meta_graph_def what=bytes""",
     "Summary": "1 value [Summary.Value]",
     "Summary.Value": """1 tag string, 2 simple_value value=float, 4 image value=Summary.Image,
         5 histo value=HistogramProto, 8 tensor value=TensorProto, 7 node_name string, 9 metadata SummaryMetadata""",
@@ -57,6 +57,13 @@ _MESSAGES = {
     "SummaryMetadata.PluginData": "1 plugin_name string, 2 content bytes",
     "HistogramProto": """1 min double, 2 max double, 3 num double, 4 sum double, 5 sum_squares double,
         6 bucket_limit [double], 7 bucket [double]""",
+    # The times of one run
+    "TaggedRunMetadata": "1 tag string, 2 run_metadata bytes",
+    "RunMetadata": "1 step_stats StepStats",
+    "StepStats": "1 dev_stats [DeviceStepStats]",
+    "DeviceStepStats": "1 device string, 2 node_stats [NodeExecStats]",
+    "NodeExecStats": """1 node_name string, 2 all_start_micros int64, 4 op_end_rel_micros int64,
+        5 all_end_rel_micros int64""",
     # A graph with its collections: a .meta file
     "MetaGraphDef": """1 meta_info_def MetaGraphDef.MetaInfoDef, 2 graph_def GraphDef, 3 saver_def SaverDef,
         4 collection_def {CollectionDef}""",

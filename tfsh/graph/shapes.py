@@ -42,7 +42,16 @@ class Dimension:
     __slots__ = ("value",)
 
     def __init__(self, value: Size) -> None:
-        self.value = value
+        self.value = value if value is None or type(value) is int else _as_size(value)
+
+    def is_compatible_with(self, other: Any) -> bool:
+        return Shape([self.value]).is_compatible_with([other])
+
+    def assert_is_compatible_with(self, other: Any) -> None:
+        self.merge_with(other)
+
+    def merge_with(self, other: Any) -> Dimension:
+        return next(iter(Shape([self.value]).merge_with([other])))
 
     def __index__(self) -> int:
         if self.value is None:
@@ -142,6 +151,55 @@ class Shape:
     def fits(self, other: Shape) -> bool:
         return self.merge(other) is not None
 
+    # The rest of TensorShape's methods. Each takes whatever a program may mean by a shape.
+
+    rank = ndims
+
+    def is_fully_defined(self) -> bool:
+        return self.sizes is not None
+
+    def is_compatible_with(self, other: Any) -> bool:
+        return self.fits(as_shape(other))
+
+    def merge_with(self, other: Any) -> Shape:
+        if (merged := self.merge(as_shape(other))) is None:
+            message = f"the shapes {self.text} and {as_shape(other).text} contradict each other"
+            raise TfshValueError("shape-mismatch", message, help="they need the same rank, and the same known sizes")
+        return merged
+
+    def most_specific_compatible_shape(self, other: Any) -> Shape:
+        theirs = as_shape(other).dims
+        if self.dims is None or theirs is None or len(self.dims) != len(theirs):
+            return UNKNOWN
+        return Shape(a if a == b else None for a, b in zip(self.dims, theirs, strict=True))
+
+    def concatenate(self, other: Any) -> Shape:
+        theirs = as_shape(other).dims
+        return UNKNOWN if self.dims is None or theirs is None else Shape(self.dims + theirs)
+
+    def with_rank(self, rank: int | None) -> Shape:
+        return self.merge_with(Shape.of_rank(rank))
+
+    def with_rank_at_least(self, rank: int) -> Shape:
+        return self.with_rank(None if self.ndims is None else max(self.ndims, rank))
+
+    def with_rank_at_most(self, rank: int) -> Shape:
+        return self.with_rank(None if self.ndims is None else min(self.ndims, rank))
+
+    def assert_is_compatible_with(self, other: Any) -> None:
+        self.merge_with(other)
+
+    def assert_has_rank(self, rank: int) -> None:
+        self.with_rank(rank)
+
+    def assert_same_rank(self, other: Any) -> None:
+        self.with_rank(as_shape(other).ndims)
+
+    def assert_is_fully_defined(self) -> None:
+        if self.sizes is None:
+            message = f"the shape {self.text} is not fully known"
+            raise TfshValueError("bad-shape", message, help="give the placeholder every size, or use `set_shape`")
+
     def __len__(self) -> int:
         return len(self.as_list())
 
@@ -190,13 +248,25 @@ UNKNOWN = Shape(None)
 SCALAR = Shape(())
 
 
+class _StandsForShape(type):
+    def __instancecheck__(cls, value: object) -> bool:
+        return isinstance(value, Shape)
+
+
+class TensorShape(metaclass=_StandsForShape):
+    """`Shape` as a program makes one: the sizes are checked and converted, which tfsh's own never need."""
+
+    def __new__(cls, dims: Any) -> Any:
+        return as_shape(dims)
+
+
 def as_shape(value: Any) -> Shape:
     """The shape that a program means by `none`, a size, or a list of sizes."""
     if isinstance(value, Shape):
         return value
     if value is None:
         return UNKNOWN
-    several = isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    several = isinstance(value, list | tuple | range | Iterator) or (isinstance(value, np.ndarray) and value.ndim > 0)
     return Shape(map(_as_size, value if several else [value]))
 
 

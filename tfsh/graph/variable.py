@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from tfsh.errors import TfshValueError
 from tfsh.graph.arguments import refuse_options
 from tfsh.graph.dtypes import DType
 from tfsh.graph.later import later
@@ -97,6 +98,21 @@ class Variable(TensorLike):
 
     def value(self) -> Tensor:
         return self.read
+
+    def read_value(self) -> Tensor:
+        """A new node that reads it, and so waits for the control dependencies around this call."""
+        return later.identity(self.ref, name="read")
+
+    def set_shape(self, shape: Any) -> None:
+        self.ref.set_shape(shape)
+        self.read.set_shape(shape)
+
+    def load(self, value: Any, session: Any = None) -> None:
+        """Give it a host value at once. No node is added: the value is fed to its initializer."""
+        if self.initializer is None:
+            message = f"{self.label} has no initializer, through which `load` would feed it"
+            raise TfshValueError("not-supported", message, help="run its `assign` instead")
+        later.run(self.initializer, {self.initializer.inputs[1]: value}, session)
 
     def initialized_value(self) -> Tensor:
         """Its value if it has one, and else its initial value. Use it to start another variable."""

@@ -40,6 +40,7 @@ class Context(Defaults):
         self.hardware = Hardware(lambda text: self.output.log(text))
         self.listener = Listener()
         self.warn: Callable[[Diagnostic], None] = output.report
+        self.verbosity = 30  # the least level of `tf.logging` that is shown: WARN
         self.interactive: tuple[Session, ...] = ()
         self._next_seed: tuple[int, int] | None = None
         self._sessions: list[Session] = []
@@ -69,6 +70,17 @@ class Context(Defaults):
         if own.session is None or own.session.closed:
             own.session = self.quiet_session(self.graph)
         return own.session
+
+    @property
+    def default_session(self) -> Session | None:
+        """As `session`, but None where a program must open one itself and has not."""
+        return self.session
+
+    def session_is_used(self, session: Session) -> None:
+        """Called when a session plans a new kind of run."""
+
+    def session_closes(self, session: Session) -> None:
+        """Called while it still has its values."""
 
     def _interactive_session(self) -> Session | None:
         return next((each for each in reversed(self.interactive) if not each.closed), None)

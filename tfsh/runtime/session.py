@@ -25,6 +25,7 @@ from tfsh.runtime.observer import Observer
 from tfsh.runtime.placement import Placer
 from tfsh.runtime.planner import make_plan
 from tfsh.runtime.run_advice import explain_uninitialized
+from tfsh.runtime.run_options import stopwatch
 from tfsh.runtime.size_checks import check_memory
 from tfsh.runtime.steps import Plan
 
@@ -56,7 +57,7 @@ class Session:
         _check_arguments(target, graph, config)
         self.context = context = cast("Context", current())
         self.graph: Graph = graph or context.graph
-        self.config: Config = config or Config()
+        self.config: Config = (config or Config()).checked()
         self.closed = False
         self.placer = Placer(context.hardware, self.config, self._log)
         self.host = self.placer.host  # where feeds arrive and fetches leave
@@ -69,7 +70,7 @@ class Session:
         self._revision = self.graph.revision
         self._blocks: list[ExitStack] = []
 
-    def run(self, fetches: Any, feed_dict: Any = None) -> Any:
+    def run(self, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None) -> Any:
         """Compute the fetches, and give their values in the same nesting."""
         if feed_dict is not None and not isinstance(feed_dict, Mapping):
             message = "the second argument of run is the feeds, as a dict"
@@ -78,7 +79,8 @@ class Session:
                 message,
                 help="several fetches go in one list, and feeds in a dict: s.run([a, b], feed_dict={x: 3})",
             )
-        return self.execute(RunRequest(fetches, feed_dict))
+        observer = None if options is None else stopwatch(options, run_metadata)
+        return self.execute(RunRequest(fetches, feed_dict), observer)
 
     def execute(self, request: RunRequest, observer: Observer | None = None) -> Any:
         fetches, feeds, targets = request
@@ -118,6 +120,7 @@ class Session:
 
     def _prepare(self, key: _Key) -> _Prepared:
         self._check_open()
+        self.context.session_is_used(self)
         graph = self.graph
         fetches = [fetch_element(graph, each) for each in key[0]]
         targets = [operation_of(fetch_element(graph, each)) for each in key[2]]
@@ -185,6 +188,14 @@ class Session:
 
     # The rest of what a program sees
 
+    @property
+    def graph_def(self) -> Any:
+        return self.graph.as_graph_def()
+
+    def make_callable(self, fetches: Any, feed_list: Any = None) -> Callable[..., Any]:
+        """A function that runs the fetches, and feeds its arguments to the tensors of `feed_list`."""
+        return lambda *values: self.run(fetches, dict(zip(feed_list or (), values, strict=True)))
+
     def list_devices(self) -> list[Device]:
         return self.context.hardware.devices(self.config.device_count)
 
@@ -193,9 +204,16 @@ class Session:
 
     def close(self) -> None:
         """Free the variables' values. A closed session runs nothing."""
+        self.context.session_closes(self)
         self.closed = True
         for kept in (self.cells, self._states, self._constants, self._plans):
             kept.clear()
+
+    def move_to(self, context: Context, cells: dict[Operation, Cell]) -> None:
+        """Go on in another context, with these values, even if it was closed. The prompt takes over a program's so."""
+        self.context, self.closed, self.places_all = context, False, False
+        self.cells.update(cells)
+        self._plans.clear()
 
     def __enter__(self) -> Session:
         block = ExitStack()

@@ -10,7 +10,6 @@ import numpy as np
 
 from tfsh.errors import TfshTypeError, TfshValueError, warning
 from tfsh.formats import protos
-from tfsh.formats.attr_values import write_attr
 from tfsh.formats.records import event_record
 from tfsh.graph.calls import function
 from tfsh.graph.graph import Graph
@@ -71,6 +70,8 @@ class FileWriter:
 
     def add_summary(self, summary: Any, global_step: Any = None) -> None:
         """Write what a run of a summary node gave. The step is its place along the chart's x axis."""
+        if hasattr(summary, "SerializeToString"):  # a `Summary` that a Python program has made
+            summary = summary.SerializeToString()
         self._append(event_record(summary=_as_summary(summary), step=_as_step(global_step)))
         if not self._closed:
             self._context.listener.summary_written(_as_step(global_step), summary)
@@ -79,6 +80,14 @@ class FileWriter:
         """Write the graph as it is now, for TensorBoard's Graphs tab."""
         message = _as_graph_def(graph if graph_def is None else graph_def)
         self._append(event_record(graph_def=protos.serialized(message), step=_as_step(global_step)))
+
+    def add_run_metadata(self, run_metadata: Any, tag: str, global_step: Any = None) -> None:
+        """Write the times that a traced run has left in a `RunMetadata`, for TensorBoard's Graphs tab."""
+        tagged = {"tag": tag, "run_metadata": run_metadata.SerializeToString()}
+        self._append(event_record(tagged_run_metadata=tagged, step=_as_step(global_step)))
+
+    def get_logdir(self) -> str:
+        return self._logdir
 
     def flush(self) -> None:
         """Make sure that every event is in the file. In tfsh each one already is."""
@@ -111,12 +120,7 @@ def _as_graph_def(graph: Any) -> Any:
     from tfsh.graph.messages import GraphDef
 
     if isinstance(graph, Graph):
-        message = protos.graph_def(graph)
-        # TensorBoard labels each edge from this attr.
-        for op, node in zip(graph.operations, message.node, strict=True):
-            if op.outputs:
-                write_attr(node.attr["_output_shapes"], tuple(tensor.shape for tensor in op.outputs))
-        return message
+        return protos.graph_def(graph, add_shapes=True)  # TensorBoard labels each edge with its shape.
     if isinstance(message := getattr(graph, "message", graph), GraphDef):
         return message
     advice = "pass the session's graph: sess.graph" if isinstance(graph, Session) else "pass get_default_graph()"

@@ -13,6 +13,7 @@ from tfsh.graph.nodes import Node, Variable
 from tfsh.graph.wording import shown
 from tfsh.library import variables
 from tfsh.ops.arrays import indexing
+from tfsh.ops.core import plumbing
 from tfsh.ops.math import operators
 from tfsh.ops.state import storage
 from tfsh.runtime.context import current_context
@@ -29,7 +30,7 @@ def _run(node: Node, feed_dict: Any, session: Any) -> Any:
 later.binary, later.unary, later.subscript = operators.binary, operators.unary, indexing.subscript
 later.assign, later.assign_add, later.assign_sub = storage.assign, storage.assign_add, storage.assign_sub
 later.build_variable, later.initialized_value = variables.build_variable, variables.initialized_value
-later.run = _run
+later.identity, later.run = plumbing.identity, _run
 later.node_def, later.graph_def, later.op_def_text = protos.node_def, protos.graph_def, op_defs.op_def_text
 
 function("Variable", example='w = Variable([1.0, 2.0], name="w")\ninit\nrun w')(Variable)

@@ -24,9 +24,9 @@ def reset_default_graph() -> None:
 
 
 @function("get_default_session", example="with Session() as s { get_default_session() is s }")
-def get_default_session() -> Session:
+def get_default_session() -> Session | None:
     """The session that `run`, `init` and `eval` use."""
-    return current_context().session
+    return current_context().default_session
 
 
 @function("test.gpu_device_name", example="print repr(gpu_device_name())")

@@ -74,10 +74,10 @@ def read_submission(found: Found, graded: Sequence[str], known: Sequence[str]) -
         text = read_file(found.path, "the file")
         handin = parse_handin(text)
         work = {key: (Step(handin.opening), *steps) for key in graded if (steps := _steps(handin, key))}
-    except OSError as fault:
-        return unread._replace(note=f"cannot read the file: {fault.strerror}")
     except TfshError as error:
         return unread._replace(note=error.message)
+    except OSError as fault:
+        return unread._replace(note=f"cannot read the file: {fault.strerror}")
     named = unread._replace(student=handin.student or found.student, is_typed=bool(handin.format))
     if not text.strip():
         return named._replace(note="the file is empty")
