@@ -5,16 +5,20 @@ import os
 import signal
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tfsh import cli
 from tfsh.api import open_workspace
 from tfsh.display.plain import PlainOutput
 from tfsh.errors import InternalError, TfshError
+from tfsh.graph import current
 from tfsh.graph.current import activated
 from tfsh.lang.syntax.grammar import grammar
 from tfsh.tf import methods  # noqa: F401 (it gives tensors their operators)
+from tfsh.v1.program import leaving_no_trace
 
 ROOT = Path(__file__).parent.parent
 
@@ -117,27 +121,19 @@ def error_of(run_tfs):
 
 @pytest.fixture
 def python(tmp_path, monkeypatch, capsys):
-    """Runs a text as `tfsh [FLAGS] lab.py [ARGUMENTS]` does, in this process and in an empty folder."""
-    import sys
-    from types import SimpleNamespace
+    """Runs a text as `tfsh [FLAGS] lab.py [ARGUMENTS]` does, in this process and in an empty folder.
 
-    import numpy as np
+    With the flag -i, `typed` is what follows at the prompt.
+    """
 
-    from tfsh import cli
-    from tfsh.graph import current
-
-    def run(text, *arguments, name="lab.py", flags=()):
+    def run(text, *arguments, name="lab.py", flags=(), typed=""):
         (tmp_path / name).write_text(text, encoding="utf-8")
-        with monkeypatch.context() as patch, np.printoptions():
+        with monkeypatch.context() as patch:
             patch.chdir(tmp_path)
             patch.setattr(current, "_OF_THE_PROCESS", [])
-            patch.setitem(sys.modules, "__main__", sys.modules["__main__"])
-            for kept in ("argv", "path", "meta_path"):
-                patch.setattr(sys, kept, list(getattr(sys, kept)))
-            status = cli.main([*flags, name, *arguments])
-        for module in [each for each in sys.modules if each.partition(".")[0] == "tensorflow"]:
-            del sys.modules[module]
-        sys.modules["tfsh.v1.modules"].module_at.cache_clear()  # A program may have rebound some names.
+            patch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed.encode())))
+            with leaving_no_trace(str(tmp_path.resolve())):
+                status = cli.main([*flags, name, *arguments])
         out, err = capsys.readouterr()
         return SimpleNamespace(status=status, out=out, err=err)
 

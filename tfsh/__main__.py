@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 
 TYPE_CHECKING = False  # `typing` is slow to import, and Ctrl-C has no answer yet.
 if TYPE_CHECKING:
@@ -31,7 +32,9 @@ def _run() -> int:
         status = cli.main()
     finally:
         _on_ctrl_c(_leave_at_once)
-        gc.freeze()  # The process is ending, so a last collection would free nothing that matters.
+        # The process is ending, so a last collection matters only to flush the files that a Python program left open.
+        if "tfsh.v1.program" not in sys.modules:
+            gc.freeze()
     if interrupts.has_abandoned_work():
         os._exit(status)  # OpenBLAS would wait for it to finish.
     return status

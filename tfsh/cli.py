@@ -17,6 +17,7 @@ from tfsh.tutor.sandbox.allowance import Allowance, add_allowance_options, allow
 from tfsh.version import __version__
 
 if TYPE_CHECKING:
+    from tfsh.advice.policy import Mode
     from tfsh.output import Output
     from tfsh.workspace import Workspace
 
@@ -48,14 +49,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="tfsh",
-        description="A shell and small language that teaches tensor graphs. With no program, it opens a prompt.",
+        description="A shell and small language that teaches tensor graphs. With no program, it opens a prompt. "
+        "A .py file is run as a TensorFlow 1 program, and gets the arguments that follow it.",
         epilog="`tfsh learn` opens a guided course, `tfsh course` helps to write one, `tfsh handin` writes your work "
         "as one file, and `tfsh grade` grades such files; each takes --help. "
         "Exit status: 0, 1 for an error in the program, 2 for wrong usage, 130 for Ctrl-C.",
         allow_abbrev=False,
     )
     program = parser.add_mutually_exclusive_group()
-    program.add_argument("file", nargs="?", metavar="FILE.tfs", help="run this file; - is standard input")
+    program.add_argument("file", nargs="?", metavar="FILE", help="run this .tfs or .py file; - is standard input")
     program.add_argument("-c", dest="code", metavar="CODE", help="run this text")
     parser.add_argument("-i", dest="stay", action="store_true", help="stay at the prompt afterwards")
     parser.add_argument("--plain", action="store_true", help="print plain text, as into a pipe, even on a terminal")
@@ -68,7 +70,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--debug", action="store_true", help="show Python's traceback for a fault in tfsh itself")
     parser.add_argument("--version", action="version", version=f"tfsh {__version__}")
     # What follows a Python file is the program's, as with `python`.
-    end = next((at + 1 for at, word in enumerate(arguments) if _is_python(word, arguments[at - 1])), len(arguments))
+    end = next((at + 1 for at, word in enumerate(arguments) if _is_python(word, arguments[:at])), len(arguments))
     options = parser.parse_args(arguments[:end])
     options.arguments = arguments[end:]
     if options.file not in (None, "-") and (not os.path.exists(options.file) or os.path.isdir(options.file)):
@@ -80,22 +82,22 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     return options
 
 
-def _is_python(word: str | None, before: str = "") -> bool:
-    return word is not None and word.lower().endswith(".py") and before != "-c" and not word.startswith("-")
+def _is_python(word: str | None, before: Sequence[str] = ()) -> bool:
+    return word is not None and word.lower().endswith(".py") and "-c" not in before and not word.startswith("-")
 
 
 def _run(options: argparse.Namespace) -> int:
-    if _is_python(options.file) and not options.sandbox:
-        from tfsh.v1.program import run_file
-
-        return run_file(options.file, options.arguments, _output(options.plain))
+    mode: Mode = "off" if options.no_warnings else "strict" if options.strict else "show"
+    if _is_python(options.file) and not options.sandbox and not options.stay:
+        return _run_python(options, mode)
     from tfsh.api import open_workspace
 
     workspace = open_workspace(_output(options.plain))
     workspace.debug = options.debug
-    workspace.adviser.policy.mode = "off" if options.no_warnings else "strict" if options.strict else "show"
+    workspace.adviser.policy.mode = mode
     if options.sandbox:
         return _run_sandboxed(workspace, options)
+    workspace.run_python = _source_python
     if options.device is not None:
         try:
             workspace.context.hardware.prefer(options.device)
@@ -106,12 +108,56 @@ def _run(options: argparse.Namespace) -> int:
         if not options.stay:
             return _run_program(workspace, options.file, options.code)
         with contextlib.suppress(KeyboardInterrupt):
-            _run_program(workspace, options.file, options.code)
+            if _is_python(options.file):
+                _open_with_python(workspace, options.file, options.arguments)
+            else:
+                _run_program(workspace, options.file, options.code)
     if not sys.stdin.isatty():
         return _run_program(workspace, "-")
     from tfsh.shell.prompt import interact
 
     return interact(workspace)
+
+
+def _run_python(options: argparse.Namespace, mode: Mode) -> int:
+    """With no prompt to follow, a Python program needs no workspace."""
+    from tfsh.v1.process import PythonContext
+    from tfsh.v1.program import Program
+
+    context = PythonContext(_output(options.plain))
+    context.policy.mode = mode
+    try:
+        if options.device is not None:
+            context.hardware.prefer(options.device)
+    except TfshError as error:
+        context.output.report(error.diagnostic)
+        return WRONG_USAGE
+    try:
+        return Program(options.file, options.arguments, context).run()
+    except TfshError as error:
+        if options.debug:
+            sys.__excepthook__(type(error), error, error.__traceback__)
+        context.output.report(error.diagnostic)
+        return PROGRAM_ERROR
+    finally:
+        flush_stdout()
+
+
+def _source_python(workspace: Workspace, file: str, arguments: Sequence[str] = ()) -> None:
+    from tfsh.v1.prompt import run_for
+
+    run_for(workspace, file, arguments)
+
+
+def _open_with_python(workspace: Workspace, file: str, arguments: Sequence[str]) -> None:
+    import json
+
+    try:
+        _source_python(workspace, file, arguments)
+        workspace.history.append(f"source {json.dumps(file, ensure_ascii=False)}")
+    except TfshError as error:
+        workspace.last_diagnostic = error.diagnostic
+        workspace.report(error)
 
 
 def _run_subcommand(arguments: Sequence[str]) -> int:

@@ -20,7 +20,7 @@ from tfsh.graph.current import activated
 from tfsh.interrupts import Interrupts
 from tfsh.lang.blame import blame
 from tfsh.lang.host.errors import from_python
-from tfsh.lang.machine import Machine
+from tfsh.lang.machine import NODES, Machine
 from tfsh.lang.reading import read_file, unix_lines
 from tfsh.lang.syntax.transcripts import without_prompts
 from tfsh.lang.undo import UndoLog
@@ -28,7 +28,9 @@ from tfsh.output import Output
 from tfsh.runtime.context import Context
 
 if TYPE_CHECKING:
+    from tfsh.graph.graph import Graph
     from tfsh.lang.interpreter import Statement
+    from tfsh.runtime.session import Session
 
 PROMPT = "<input>"
 
@@ -56,6 +58,8 @@ class Workspace:
         self.guide: Any = None  # the student's place in a course, which `tfsh.tutor` keeps here
         # Each statement runs inside this, and so does each one of a sourced file. A lesson records the work by it.
         self.around_statement: Callable[[Span], contextlib.AbstractContextManager[object]] = contextlib.nullcontext
+        # Runs a Python file, with the user's rights. Only the `tfsh` command sets it, for the user's own workspace.
+        self.run_python: Callable[[Workspace, str], None] | None = None
         self._interrupts = Interrupts()
         self._undo = UndoLog(self.machine)
         self._next_line = 1
@@ -105,6 +109,20 @@ class Workspace:
                 self._undo.merge_after(self._steps_before[-1], self._running[-1])
         finally:
             files.folder = outer
+
+    def take_over(self, names: Mapping[str, Any], graph: Graph | None, session: Session | None) -> None:
+        """Go on with what a Python program has left. It stands even if the statement under way then fails."""
+        if graph is not None:
+            self.context.adopt(graph, session)
+        for name, value in names.items():
+            self.machine.bind(name, value)
+            if isinstance(value, NODES):
+                self.machine.give_alias(value, name, is_global=True)
+        if self._running:
+            self._undo.keep(self._running[-1])
+        else:
+            self.context.journal.take()
+            self.machine.earlier.clear()
 
     def report(self, exception: Exception) -> None:
         """Show an error that `execute` raised, or a fault in tfsh from anywhere else."""

@@ -10,6 +10,8 @@ import pytest
 
 import tfsh
 from tfsh.advice.explanations import page, page_names
+from tfsh.graph import current
+from tfsh.v1.prompt import run_for
 
 PACKAGE = Path(tfsh.__file__).parent
 # Faults of tfsh and of a lesson's file, which no program should be able to cause, and a limit of the sandbox alone.
@@ -53,6 +55,14 @@ def test_every_diagnostic_has_help():
         return given and ast.unparse(given[0]) != "''"
 
     assert [place for place, names, call in diagnostics() if names and not has_help(call)] == []
+
+
+@pytest.fixture
+def workspace(workspace, monkeypatch):
+    """It runs Python too, as that of the `tfsh` command does."""
+    monkeypatch.setattr(current, "_OF_THE_PROCESS", [])
+    workspace.run_python = run_for
+    return workspace
 
 
 def prepared(name):

@@ -29,7 +29,7 @@ class StrictWarning(TfshError):
 class Policy:
     def __init__(self, show: Callable[[Diagnostic], None]) -> None:
         self.mode: Mode = "show"
-        self._show = show
+        self.show = show
         self._settled: set[tuple[object, ...]] = set()
 
     def decide(self, found: Diagnostic, statement: Span | None) -> None:
@@ -42,7 +42,7 @@ class Policy:
         if line not in self._settled and not any(found.name in allowed_at(place) for place in places if place):
             if self.mode == "strict":
                 raise StrictWarning(found)
-            self._show(found)
+            self.show(found)
         self._settled.update([line, (found.name, span)])
 
 

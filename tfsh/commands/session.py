@@ -9,6 +9,8 @@ from tfsh.catalog import command
 from tfsh.errors import TfshTypeError
 from tfsh.formats.replays import replay_file, replay_kind
 from tfsh.graph.wording import shown
+from tfsh.lang.reading import is_python, python_refused
+from tfsh.runtime.files import Files
 from tfsh.version import __version__
 from tfsh.workspace import Workspace
 
@@ -39,10 +41,19 @@ def undo(workspace: Workspace) -> None:
 
 @command("source", example='a = const 3\nhistory "three.tfs"\nreset\nsource "three.tfs"\nrun a')
 def source(workspace: Workspace, file: str) -> None:
-    """Run a file here, as if its statements were typed. Paths in it are relative to its own folder."""
-    path = workspace.context.files.readable(file)
+    """Run a file here, as if its statements were typed. Paths in it are relative to its own folder.
+
+    A .py file is run as Python, in a new graph. Its names, that graph and its last session's values stay here.
+    """
+    files = workspace.context.files
+    if is_python(files.locate(file)):
+        # A lesson, the grader and the sandbox each put narrower files in place of these.
+        if workspace.run_python is None or type(files) is not Files or files.by_lesson:
+            raise python_refused(file)
+        return workspace.run_python(workspace, os.path.relpath(files.readable(file)))
+    path = files.readable(file)
     workspace.sourced.add(os.path.realpath(path))
-    workspace.execute_file(path, file)
+    return workspace.execute_file(path, file)
 
 
 @command("history", example="a = const 3\nb = a * 2\nhistory")

@@ -72,7 +72,12 @@ def _diabetes() -> tuple[Array, Array, Array]:
 
 
 def _mnist() -> tuple[Array, Array, Array]:
+    images, digits, is_test = mnist_digits()
+    return images.reshape(len(images), -1), digits.astype(np.int64), is_test
+
+
+def mnist_digits() -> tuple[Array, Array, Array]:
+    """The images and labels as MNIST's files hold them, and which are kept for testing."""
     images = read_arrays(os.path.join(_FOLDER, "mnist5k-images-idx3-ubyte.gz"))
     digits = read_arrays(os.path.join(_FOLDER, "mnist5k-labels-idx1-ubyte.gz"))
-    count = len(digits)
-    return images.reshape(count, -1), digits.astype(np.int64), np.arange(count) >= count - _MNIST_TEST_IMAGES
+    return images, digits, np.arange(len(digits)) >= len(digits) - _MNIST_TEST_IMAGES

@@ -29,6 +29,10 @@ class Defaults:
         with activated(self):
             return Graph()
 
+    @staticmethod
+    def name_nodes() -> None:
+        """Called before a message speaks of a node that has no alias. The language gives aliases as it binds."""
+
     def make_room(self) -> None:
         """Called before each new graph."""
 

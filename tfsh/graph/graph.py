@@ -36,6 +36,7 @@ class Graph:
     def __init__(self) -> None:
         current().make_room()
         self.journal = GraphJournal(current().journal)
+        self.name_nodes = current().name_nodes
         self.operations: list[Operation] = []
         self.by_name: dict[str, Operation] = {}
         self.names = Names(self.journal)

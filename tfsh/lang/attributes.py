@@ -31,7 +31,17 @@ _FINDING = ("get_operations", "get_operation_by_name", "get_tensor_by_name")
 # What programs may reach of the graph's objects. Any other class lists its own, as MEMBERS.
 _REACHABLE: dict[type, tuple[str, ...]] = {
     Tensor: (*_OF_ANY_TENSOR, "value_index", "consumers", "set_shape", "assign"),
-    Variable: (*_OF_ANY_TENSOR, *_UPDATES, "trainable", "initial_value", "initializer", "value", "initialized_value", "load", "read_value"),
+    Variable: (
+        *_OF_ANY_TENSOR,
+        *_UPDATES,
+        "trainable",
+        "initial_value",
+        "initializer",
+        "value",
+        "initialized_value",
+        "load",
+        "read_value",
+    ),
     Operation: ("name", "type", "device", "graph", *_EDGES, "node_def", "op_def", "get_attr", "run"),
     Graph: (*_FINDING, "finalize", "finalized", "as_default", "as_graph_def"),
     OpDef: ("name",),

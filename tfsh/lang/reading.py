@@ -7,14 +7,28 @@ from typing import BinaryIO
 
 from tfsh import limits
 from tfsh.decoding import decode
-from tfsh.errors import Source, Span, TfshSyntaxError
+from tfsh.errors import Source, Span, TfshPermissionError, TfshSyntaxError
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.syntax.parser import too_long
 
 _MOST_BYTES = 4 * limits.SOURCE_CHARACTERS
 
 
+def is_python(path: Path) -> bool:
+    return path.suffix.lower() == ".py"
+
+
+def python_refused(name: str) -> TfshPermissionError:
+    return TfshPermissionError(
+        "not-supported",
+        f"{name} is Python, which runs with all of your rights, so the sandbox, grading and lessons refuse it",
+        help="run a program that you trust as tfsh FILE.py; if it is in tfsh's language, rename it .tfs",
+    )
+
+
 def read_file(path: Path, name: str) -> str:
+    if is_python(path):
+        raise python_refused(name)
     try:
         with path.open("rb") as file:
             return read_stream(file, name)

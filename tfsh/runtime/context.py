@@ -110,6 +110,14 @@ class Context(Defaults):
         session.places_all = False
         return session
 
+    def adopt(self, graph: Graph, session: Session | None) -> None:
+        """Make a graph that was built elsewhere the default one, with this as its own session."""
+        if self.base_graph.operations:
+            self.reset()
+        self.journal.set_attribute(self, "interactive", ())
+        self.journal.set_attribute(self, "base_graph", graph)
+        graph.store(_OwnSession).session = session
+
     def using_session(self, session: Session) -> contextlib.AbstractContextManager[Session]:
         return AsDefault(self._sessions, session)
 

@@ -54,7 +54,7 @@ def explain_uninitialized(error: TfshError, session: Session) -> None:
     if not isinstance(variable, Tensor):
         return
     site, made = session.context.site, variable.op.site
-    is_default = session is session.context.session
+    is_default = session is session.context.default_session
     runner = re.match(r"(\w+)\.run\(", site.text) if site else None
     name = runner[1] if runner else "session"
     start = "`init`" if is_default else f"{name}.run(global_variables_initializer())"

@@ -8,7 +8,14 @@ from collections.abc import Mapping
 from tfsh.catalog import Constant, Function, PythonName, gather
 from tfsh.graph import dtypes
 
-_MARKED_IN = ("tfsh.ops", "tfsh.library", "tfsh.runtime.config", "tfsh.runtime.run_options", "tfsh.runtime.session", "tfsh.tf")
+_MARKED_IN = (
+    "tfsh.ops",
+    "tfsh.library",
+    "tfsh.runtime.config",
+    "tfsh.runtime.run_options",
+    "tfsh.runtime.session",
+    "tfsh.tf",
+)
 
 
 @functools.cache

@@ -7,11 +7,13 @@ import importlib
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
-from types import ModuleType
+from types import ModuleType, TracebackType
 from typing import Any
 
 from tfsh.display.plain import PlainOutput
+from tfsh.errors import TfshError
 from tfsh.graph.current import is_set_for_the_process, set_for_the_process
+from tfsh.runtime.context import current_context
 from tfsh.v1 import paths
 from tfsh.v1.process import PythonContext
 
@@ -32,10 +34,12 @@ class Module(ModuleType):
         if name == "__all__":
             return [each for each in dir(self) if not each.startswith("_")]
         value = _find(self._path, name)
+        if value is _MISSING and name.startswith("_"):  # Python's own tools ask every module for these.
+            raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
         if value is _MISSING:
-            from tfsh.v1.missing import no_such_name
+            from tfsh.v1.missing import MissingName, lacking
 
-            raise no_such_name(self, self._path, name)
+            raise lacking(MissingName, paths.join(self._path, name), dir(self))
         setattr(self, name, value)
         return value
 
@@ -54,9 +58,11 @@ def _find(path: str, name: str) -> Any:
         whole = paths.join(place, name)
         if whole in paths.values():
             return paths.values()[whole]
+        if whole in paths.MESSAGES:
+            return getattr(importlib.import_module("tfsh.graph.messages"), name)
         if whole in paths.children():
             return module_at(paths.SAME.get(whole, whole))
-        if not name.startswith("__") and name in getattr(extras := _extras(place), "__all__", ()):
+        if not name.startswith("_") and name in getattr(extras := _extras(place), "__all__", ()):
             return getattr(extras, name)
     return _MISSING
 
@@ -74,26 +80,42 @@ def root() -> Module:
     """`tensorflow` itself. From its first use on, the process has a default graph."""
     if not is_set_for_the_process():
         set_for_the_process(PythonContext(PlainOutput()))
+        if sys.excepthook is sys.__excepthook__:
+            sys.excepthook = _report_uncaught
     return module_at("")
 
 
-class Finder:
-    """Answers `import PACKAGE`, and the import of any module inside it."""
+def _report_uncaught(kind: type[BaseException], exception: BaseException, trace: TracebackType | None) -> None:
+    """For a program that `python` itself runs. Only tfsh's errors get its report there."""
+    if not isinstance(exception, TfshError):
+        return sys.__excepthook__(kind, exception, trace)
+    from tfsh.v1.report import as_error
 
-    def __init__(self, package: str) -> None:
-        self.package = package
+    return current_context().output.report(as_error(exception).diagnostic)
+
+
+def forget() -> None:
+    """Drop what an earlier program may have changed: the names that it rebound, and its flags."""
+    module_at.cache_clear()
+    for name in [each for each in sys.modules if each.partition(".")[0] == "tensorflow"]:
+        del sys.modules[name]
+    sys.modules.pop(f"tfsh.v1.extras.{paths.EXTRAS['flags']}", None)
+
+
+class Finder:
+    """Answers `import tensorflow`, and the import of any module inside it."""
 
     def find_spec(self, name: str, path: Sequence[str] | None = None, target: object = None) -> ModuleSpec | None:
-        if name != self.package and not name.startswith(f"{self.package}."):
+        if name != "tensorflow" and not name.startswith("tensorflow."):
             return None
         module: Any = root()
-        try:
-            for part in name[len(self.package) :].split(".")[1:]:
-                module = getattr(module, part)
-        except AttributeError:
-            return None
-        if not isinstance(module, ModuleType):
-            return None
+        for part in name.split(".")[1:]:
+            found = getattr(module, part, None)
+            if not isinstance(found, Module):
+                from tfsh.v1.missing import MissingModule, lacking
+
+                raise lacking(MissingModule, paths.join(module._path, part), dir(module))
+            module = found
         return ModuleSpec(name, self, loader_state=module, is_package=True)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:

@@ -7,24 +7,76 @@ from collections.abc import Mapping
 
 from tfsh import errors
 from tfsh.catalog import Function
-from tfsh.graph.dtypes import DType
+from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.shapes import Dimension, Shape
+from tfsh.graph.shapes import Dimension, TensorShape
 from tfsh.tf import names
 
 _ONLY_IN_THE_LANGUAGE = ("sgd", "adam")
-_CLASSES = {"Tensor": Tensor, "Operation": Operation, "TensorShape": Shape, "Dimension": Dimension, "DType": DType}
+_ONLY_IN_PYTHON: Mapping[str, object] = {
+    "Tensor": Tensor,
+    "Operation": Operation,
+    "TensorShape": TensorShape,
+    "Dimension": Dimension,
+    "OpError": errors.OpError,
+    # There is only graph mode, which is what a program asks for with these.
+    "disable_v2_behavior": lambda: None,
+    "disable_eager_execution": lambda: None,
+    "executing_eagerly": lambda: False,
+}
+_OF_DTYPES = {
+    **{each.name: each for each in dtypes.BY_ENUM.values() if not each.is_ref},
+    **{"half": dtypes.float16, "double": dtypes.float64, "DType": dtypes.DType, "as_dtype": dtypes.as_dtype},
+}
+
+# Classes of `tfsh.graph.messages`, which loads protobuf. Each has the last word of its path as its name there.
+MESSAGES = (
+    "GraphDef", "NodeDef", "AttrValue", "MetaGraphDef", "RunMetadata", "Event", "Summary", "SummaryMetadata",
+    "HistogramProto", "summary.Event", "summary.Summary",
+)  # fmt: skip
+
+_MNIST = "examples.tutorials.mnist.input_data"
 
 # A module that has more names in a file of `extras/`, which is loaded only if one is used.
-EXTRAS: Mapping[str, str] = {}
+EXTRAS: Mapping[str, str] = {
+    "app": "app",
+    "compat": "text",
+    "errors": "error_kinds",
+    "flags": "flags",
+    "gfile": "files",
+    "logging": "logs",
+    "test": "testing",
+    _MNIST: "mnist",
+    "contrib.learn.python.learn.datasets.mnist": "mnist",
+    **dict.fromkeys(
+        (f"python.{each}" for each in ("client.device_lib", "framework.tensor_shape", "framework.tensor_util")),
+        "internals",
+    ),
+    "python.layers.utils": "internals",
+}
 
 # A second path to the very same module.
-SAME: Mapping[str, str] = {"compat.v1": ""}
-
-# A module of TensorFlow's own source, which tutorials import from, and the public modules that have its names.
-_INNER: Mapping[str, tuple[str, ...]] = {
-    "python.framework.ops": ("",),
+SAME: Mapping[str, str] = {
+    "compat.v1": "",
+    "app.flags": "flags",
+    "python.framework.errors": "errors",
+    "python.framework.dtypes": "dtypes",
+    "python.platform.tf_logging": "logging",
+    **{f"python.platform.{name}": name for name in ("app", "flags", "gfile", "test")},
 }
+
+# A module of TensorFlow's own source, which tutorials import from, and the public module that has its names.
+_PUBLIC = {
+    "": "client.session framework.constant_op framework.importer framework.ops framework.random_seed "
+    "framework.tensor_shape ops.array_ops ops.clip_ops ops.control_flow_ops ops.functional_ops ops.gradients "
+    "ops.init_ops ops.linalg_ops ops.math_ops ops.random_ops ops.state_ops ops.tensor_array_ops ops.variable_scope "
+    "ops.variables",
+    "nn": "ops.embedding_ops ops.nn ops.nn_impl ops.nn_ops ops.rnn",
+    "nn.rnn_cell": "ops.rnn_cell ops.rnn_cell_impl",
+    "graph_util": "framework.graph_util",
+    "train": "training.optimizer training.saver",
+}
+_INNER = {f"python.{inner}": public for public, inners in _PUBLIC.items() for inner in inners.split()}
 
 
 def join(path: str, name: str) -> str:
@@ -33,7 +85,7 @@ def join(path: str, name: str) -> str:
 
 def places_of(path: str) -> tuple[str, ...]:
     """The paths under which a module's names are found."""
-    return (path, *_INNER.get(path, ()))
+    return (path, _INNER[path]) if path in _INNER else (path,)
 
 
 @functools.cache
@@ -42,15 +94,16 @@ def values() -> Mapping[str, object]:
     shared = {path: each.call if isinstance(each, Function) else each.value for path, each in names.tree().items()}
     found = {path: value for path, value in shared.items() if path not in _ONLY_IN_THE_LANGUAGE}
     kinds = (each for each in vars(errors).values() if isinstance(each, type) and issubclass(each, errors.OpError))
-    found |= {f"errors.{each.__name__}": each for each in kinds} | {"OpError": errors.OpError}
-    return found | _CLASSES | names.only_in_python()
+    found |= {f"errors.{each.__name__}": each for each in kinds}
+    found |= {path: value for name, value in _OF_DTYPES.items() for path in (name, f"dtypes.{name}")}
+    return found | dict(_ONLY_IN_PYTHON) | names.only_in_python()
 
 
 @functools.cache
 def children() -> Mapping[str, set[str]]:
     """The names in each module."""
     found: dict[str, set[str]] = {path: set() for path in (*EXTRAS, *SAME, *_INNER)}
-    for path in [*values(), *found]:
+    for path in [*values(), *MESSAGES, *found]:
         while path:
             path, _, name = path.rpartition(".")
             found.setdefault(path, set()).add(name)

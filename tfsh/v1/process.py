@@ -3,19 +3,37 @@
 from __future__ import annotations
 
 import sys
+import threading
+from typing import Any
 
+from tfsh.advice.policy import Policy
 from tfsh.errors import Span, TfshValueError
 from tfsh.graph.journal import NoJournal
 from tfsh.output import Output
 from tfsh.runtime.context import Context
 from tfsh.runtime.session import Session
+from tfsh.v1 import naming
 from tfsh.v1.sites import program_frame, site_of
+
+
+class _Blocks(threading.local):
+    """Each thread has `with` blocks of its own."""
+
+    def __init__(self) -> None:
+        self.graphs: list[Any] = []
+        self.sessions: list[Any] = []
 
 
 class PythonContext(Context):
     def __init__(self, output: Output) -> None:
+        self._blocks = _Blocks()
         super().__init__(output, NoJournal())
-        self.last_session: Session | None = None
+        self.policy = Policy(output.report)
+        self.warn = lambda found: self.policy.decide(found, self.site)
+
+    # `Context` sets each of these at its start. Here they come from the running thread.
+    _graphs: Any = property(lambda self: self._blocks.graphs, lambda self, stack: None)
+    _sessions: Any = property(lambda self: self._blocks.sessions, lambda self, stack: None)
 
     @property
     def site(self) -> Span | None:
@@ -25,6 +43,12 @@ class PythonContext(Context):
     @site.setter
     def site(self, span: Span | None) -> None:
         """Python's own frames say where the program is."""
+
+    name_nodes = staticmethod(naming.name_nodes)
+
+    @property
+    def default_session(self) -> Session | None:
+        return self.chosen_session
 
     @property
     def session(self) -> Session:

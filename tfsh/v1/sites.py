@@ -15,12 +15,9 @@ from collections.abc import Iterator
 from types import CodeType, FrameType
 from typing import Any
 
-import numpy as np
-
 from tfsh.errors import Source, Span
 
 _OURS = os.path.dirname(os.path.dirname(__file__)) + os.sep
-_NUMPY = os.path.dirname(np.__file__) + os.sep
 _STANDARD = os.path.dirname(os.__file__) + os.sep
 _MOST_CODES = 20_000
 
@@ -62,13 +59,15 @@ def site_of(frame: FrameType | None, instruction: int | None = None) -> Span | N
 
 
 def is_library(filename: str) -> bool:
-    """Whether a file is of tfsh, NumPy or Python itself, which stand between a program and its nodes."""
-    is_standard = filename.startswith(_STANDARD) and "-packages" not in filename
-    return is_standard or filename.startswith((_OURS, _NUMPY, "<frozen "))
+    """Whether a file is of tfsh, of Python or of an installed package, and so is not the student's to mend."""
+    is_installed = any(f"{os.sep}{kind}-packages{os.sep}" in filename for kind in ("site", "dist"))
+    return is_installed or filename.startswith((_OURS, _STANDARD, "<frozen "))
 
 
 def _learn(frame: FrameType) -> _Code:
     code, name = frame.f_code, frame.f_code.co_filename
+    if not is_library(name):
+        linecache.checkcache(name)  # It may have been edited since an earlier `source`.
     text = "" if is_library(name) else "".join(linecache.getlines(name, frame.f_globals))
     return _remember(code, source_of(text, name) if text else None)
 
@@ -86,6 +85,22 @@ def register(code: CodeType, source: Source) -> None:
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
             register(inner, source)
+
+
+@functools.cache
+def follow_exec() -> None:
+    """From now on, keep each text that the program hands to `exec`, since no file holds it."""
+    texts: dict[str, str] = {}
+
+    def hear(event: str, details: tuple[Any, ...]) -> None:
+        if event not in ("compile", "exec") or program_frame(caller := sys._getframe(1)) is not caller:
+            return
+        if event == "compile" and isinstance(details[0], bytes):
+            texts[str(details[1])] = details[0].decode(errors="replace").replace("\r\n", "\n")
+        elif isinstance(code := details[0], CodeType) and code.co_filename in texts:
+            register(code, source_of(texts[code.co_filename], code.co_filename))
+
+    sys.addaudithook(hear)
 
 
 @functools.lru_cache(maxsize=256)
