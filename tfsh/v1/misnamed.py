@@ -24,7 +24,7 @@ def for_name(name: str, source: Source) -> str:
     """The advice for a name that Python lacks, if the language has it."""
     if not library.find(name) and name not in _commands():
         return ""
-    if not _imports_tensorflow(source) and _parses(source):
+    if source.name.lower().endswith(".py") and not _imports_tensorflow(source) and _parses(source):
         return f"if this file is in tfsh's language, {_rename(source)}"
     from tfsh.v1 import paths
 

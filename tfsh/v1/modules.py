@@ -41,6 +41,8 @@ class Module(ModuleType):
 
             raise lacking(MissingName, paths.join(self._path, name), dir(self))
         setattr(self, name, value)
+        if isinstance(value, Module) and sys.modules.get(self.__name__) is self:
+            sys.modules[f"{self.__name__}.{name}"] = value  # as `from ... import` of a submodule would
         return value
 
     def __dir__(self) -> list[str]:
