@@ -112,7 +112,7 @@ class Finder:
             return None
         module: Any = root()
         for part in name.split(".")[1:]:
-            found = getattr(module, part, None)
+            found = _find(module._path, part)
             if not isinstance(found, Module):
                 from tfsh.v1.missing import MissingModule, lacking
 
