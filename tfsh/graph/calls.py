@@ -1,5 +1,7 @@
 """The door to every function of the library: it picks the graph to build in, and explains a wrong call.
 
+It also notes which call is the outermost, so that views and warnings can treat that call's nodes as one thing.
+
 Both front ends, and the library itself, come in this way, so no function takes a graph as an argument.
 """
 
@@ -12,7 +14,7 @@ from typing import Any, TypeVar, cast
 from tfsh.catalog import Function
 from tfsh.errors import TfshError
 from tfsh.graph.arguments import explain_failed_call
-from tfsh.graph.current import current
+from tfsh.graph.current import CALL, Call, current
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 
@@ -20,6 +22,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _NODES = (Tensor, Variable, Operation)
 _LISTS = (list, tuple)
+_OWN = ("tfsh.library", "tfsh.ops")
 # A long list is data. A node that hides further in is found when it is used, and refused if it is of another graph.
 _ITEMS_SEARCHED, _DEPTH_SEARCHED = 8, 3
 
@@ -47,6 +50,8 @@ def builds(call: F, name: str = "") -> F:
 
     @functools.wraps(call)
     def door(*values: Any, **options: Any) -> Any:
+        is_outermost = CALL.get() is None and not any(map(_is_callback, (*values, *options.values())))
+        token = CALL.set(Call(name or call.__name__)) if is_outermost else None
         try:
             graph = _graph_of(values) or (_graph_of(options.values()) if options else None)
             if graph is None or graph is current().graph:
@@ -58,8 +63,18 @@ def builds(call: F, name: str = "") -> F:
         except Exception as fault:
             explain_failed_call(name or call.__name__, call, values, options, fault)
             raise
+        finally:
+            if token is not None:
+                CALL.reset(token)
 
     return cast(F, door)
+
+
+def _is_callback(value: Any) -> bool:
+    """A function of the program's own, as `cond` takes. The calls in it are the program's too, so each stands alone."""
+    return (
+        callable(value) and not hasattr(value, "entry") and not str(getattr(value, "__module__", "")).startswith(_OWN)
+    )
 
 
 def _graph_of(values: Iterable[Any], depth: int = _DEPTH_SEARCHED) -> Graph | None:

@@ -17,6 +17,18 @@ _CURRENT: ContextVar[Defaults] = ContextVar("tfsh")
 _OF_THE_PROCESS: list[Defaults] = []  # at most one; a new thread starts with no `_CURRENT`, and finds this
 
 
+class Call:
+    """One call that a program made to the library. The nodes that it builds all hold this same object."""
+
+    __slots__ = ("function",)
+
+    def __init__(self, function: str) -> None:
+        self.function = function  # its path, such as nn.dropout, or the name of a method
+
+
+CALL: ContextVar[Call | None] = ContextVar("call", default=None)  # the one under way; `tfsh.graph.calls` sets it
+
+
 def current() -> Defaults:
     found = _CURRENT.get(None)
     if found is not None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from tfsh.errors import Span, TfshValueError
-from tfsh.graph.current import current
+from tfsh.graph.current import CALL, current
 from tfsh.graph.later import later
 from tfsh.graph.literal import Literal
 from tfsh.graph.shapes import Shape
@@ -35,8 +35,8 @@ class Operation:
     """A node of a graph. `Graph.create_op` makes them."""
 
     __slots__ = (
-        "__dict__", "__weakref__", "alias", "attrs", "control_inputs", "derivative", "device", "fetchable", "flow",
-        "graph", "id", "inputs", "name", "op_def", "outputs", "removed", "site", "superseded",
+        "__dict__", "__weakref__", "alias", "attrs", "call", "control_inputs", "derivative", "device", "fetchable",
+        "flow", "graph", "id", "inputs", "name", "op_def", "outputs", "removed", "site", "superseded",
     )  # fmt: skip
 
     def __init__(self, graph: Graph, op_def: OpDef, name: str, inputs: Sequence[Tensor], attrs: dict[str, Any]) -> None:
@@ -52,6 +52,7 @@ class Operation:
         self.flow = graph.scopes.flow
         self.derivative = graph.scopes.derivative  # what it is for, if `gradients` built it
         self.site: Span | None = current().site  # the expression that made it
+        self.call = CALL.get()  # the outermost call of the library that built it
         self.alias = ""  # the shell name that it was given
         self.superseded = False  # that name has been bound to something else since
         self.fetchable = True

@@ -1,19 +1,21 @@
 """Which nodes share a box.
 
-A variable is always one box. In a larger graph, a constant joins the one node that uses it, name
-scopes fold, and if that is not enough, so does the middle of the graph.
+A variable is always one box, and so is a call, such as one of `dropout`, that builds many nodes. In a larger graph,
+a constant joins the one node that uses it, name scopes fold, and if that is not enough, so does the middle of
+the graph.
 """
 
 from __future__ import annotations
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from tfsh.display.brief import shell_name
 from tfsh.graph.nodes import Operation, Variable
 
+_FEW_STEPS = 3  # a call that computes no more than this, as a dense layer does, shows its nodes
 _TINY = 9  # boxes: up to here every constant has its own
 _SMALL = 16  # up to here no scope folds
 _COMFORTABLE = 30  # scopes open by themselves up to here,
@@ -34,6 +36,8 @@ class Group(NamedTuple):
 def fold(ops: Sequence[Operation], opened: Collection[str] = (), everything: bool = False) -> list[Group]:
     """Share out `ops`, keeping apart the scopes, variables and nodes named in `opened`, or `everything`."""
     groups = _with_variables_whole(ops, opened)
+    if not everything:
+        groups = _with_calls_whole(groups, opened)
     if len(groups) > _TINY and not everything:
         groups = _with_constants_tucked(groups, opened)
     if len(groups) > _SMALL and not everything:
@@ -81,6 +85,31 @@ def _parts_of(variable: Variable, present: set[Operation]) -> set[Operation]:
     return parts
 
 
+def _with_calls_whole(groups: list[Group], opened: Collection[str]) -> list[Group]:
+    built: defaultdict[object, list[Operation]] = defaultdict(list)
+    for group in groups:
+        if group.kind == "node" and group.ops[0].call is not None:
+            built[group.ops[0].call].append(group.ops[0])
+    box_of: dict[Operation, Group] = {}
+    for ops in built.values():
+        if sum(op.op_def.role != "constant" for op in ops) > _FEW_STEPS and (scope := _scope_of_call(ops)):
+            names = {name for op in ops for name in (op.name, *scopes_of(op.name)) if not scope.startswith(name + "/")}
+            if names.isdisjoint(opened):
+                box_of.update(dict.fromkeys(ops, Group("scope", scope, ops)))
+    boxes = (box_of.get(group.ops[0], group) for group in groups)
+    return list({id(box): box for box in boxes}.values())
+
+
+def _scope_of_call(ops: list[Operation]) -> str:
+    """The innermost scope that holds most of a call's nodes and its result. Training is left to fold by its scopes."""
+    if any(op.derivative or _optimizer_scopes(op) for op in ops):
+        return ""
+    held = Counter(scope for op in ops for scope in scopes_of(op.name + "/"))
+    around_result = scopes_of(max(ops, key=lambda op: op.id).name + "/")
+    shared = [scope for scope in around_result if 2 * held[scope] > len(ops)]
+    return shared[-1] if shared else max(held, key=held.__getitem__)
+
+
 def _with_constants_tucked(groups: list[Group], opened: Collection[str]) -> list[Group]:
     lone = {group.ops[0]: group for group in groups if group.kind == "node"}
     tucked = set()
@@ -95,6 +124,7 @@ def _with_constants_tucked(groups: list[Group], opened: Collection[str]) -> list
 
 def _with_scopes_folded(groups: list[Group], opened: Collection[str]) -> list[Group]:
     known = {scope for group in groups if group.kind == "node" for scope in scopes_of(group.name)}
+    known.update(scope for group in groups if group.kind == "scope" for scope in scopes_of(group.name + "/"))
     paths = [_path_of(group, known) for group in groups]
     unfolded = _scopes_to_open(groups, paths, opened)
     result: dict[object, Group] = {}
@@ -116,7 +146,7 @@ def _path_of(group: Group, known: set[str]) -> list[str]:
                 if scopes := _optimizer_scopes(user):  # an optimizer's own state goes with the optimizer
                     return scopes
     path = list(scopes_of(group.name))
-    return [*path, group.name] if group.kind == "node" and group.name in known else path
+    return [*path, group.name] if group.kind != "variable" and group.name in known else path
 
 
 def _optimizer_scopes(op: Operation) -> list[str]:
