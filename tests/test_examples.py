@@ -1,6 +1,7 @@
 """Every program in examples/ runs as it is, without a warning, and learns what it says it does."""
 
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ FOLDER = Path(__file__).parent.parent / "examples"
 
 # For each example, the range in which the last number after each phrase must lie.
 EXPECTED = {
+    "assignment": {"median error ": (0, 8), "correlation ": (0.93, 1), "rows written: ": (40, 40)},
     "line_fit": {"y = ": (2.9, 3.1), "x + ": (0.9, 1.1)},
     "logistic_regression": {"accuracy ": (0.96, 1)},
     "xor": {"0 xor 0 = ": (0, 0.05), "0 xor 1 = ": (0.95, 1), "1 xor 0 = ": (0.95, 1), "1 xor 1 = ": (0, 0.05)},
@@ -21,7 +23,7 @@ EXPECTED = {
 
 @pytest.mark.parametrize("example", sorted(FOLDER.glob("*.tfs")), ids=lambda example: example.stem)
 def test_an_example_learns(example, workspace, stdout, stderr):
-    workspace.execute_file(example, example.name)
+    workspace.execute_file(Path(shutil.copy(example, ".")), example.name)  # It may write files beside itself.
     assert stderr.getvalue() == ""
     for phrase, (low, high) in EXPECTED[example.stem].items():
         assert low <= float(re.findall(re.escape(phrase) + r"([\d.]+)", stdout.getvalue())[-1]) <= high

@@ -103,3 +103,14 @@ def test_without_matplotlib_the_error_says_how_to_get_it(error_of, monkeypatch, 
 def test_mistakes(error_of, program, name):
     error = error_of(program)
     assert (error.name, bool(error.help)) == (name, True)
+
+
+def test_bars_have_names_and_heights(run_tfs, error_of):
+    rows = run_tfs('plot {"cats": 2, "dogs": 4, "eels": -2} kind="bar"').splitlines()
+    [names] = [row for row in rows if row.split() == ["cats", "dogs", "eels"]]
+    filled = {
+        name: [at for at, row in enumerate(rows) if row[names.index(name) + 2 :][:1] == "█"] for name in names.split()
+    }
+    assert filled["dogs"][0] < filled["cats"][0] < filled["cats"][-1] == filled["dogs"][-1] == filled["eels"][0]
+    assert "owls" in run_tfs('plot ["dogs", "owls"], [1, 3] kind="bar" add=true label="more"')
+    assert "hist" in error_of('plot range(501) kind="bar"').help

@@ -274,3 +274,47 @@ def test_load_takes_a_separator_and_an_encoding(run_tfs, stderr, tmp_path):
 @pytest.mark.parametrize("option", ['sep=""', 'sep="::"', "sep=1", 'encoding="hex"', 'encoding="elvish"', "encoding=8"])
 def test_a_bad_option_is_refused(option, error_of):
     assert error_of(f'load("t.csv", {option})').name == "bad-argument"
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "options", "want"),
+    [
+        ("1,10;20;30\n2,11;21;31\n", "ambiguous-separator", {"sep": ";"}, [[1.1, 20, 30], [2.11, 21, 31]]),
+        ("10;20;30,1\n11;21;31,0\n", "ambiguous-separator", {"sep": ","}, [[1], [0]]),
+        ("name,0.5,1.0\na,3,4\nb,5,6\n", "unsure-row", {"header": True}, [[3, 4], [5, 6]]),
+        ("net,0.5,1.0\na,3,4\nb,5,6\nc,7,8\n", "unsure-row", {"header": True}, [[3, 4], [5, 6], [7, 8]]),
+    ],
+)
+def test_lists_in_cells_and_headers_of_settings_are_asked_about(text, name, options, want):
+    columns = {} if options.get("sep") == ";" else pick(*range(1, len(want[0]) + 1))
+    with pytest.raises(TfshError) as caught:
+        read(text, **columns)
+    assert caught.value.name == name
+    assert f"{next(iter(options))}=" in caught.value.help
+    assert np.allclose(read(text, **columns, **options)[0], want)
+
+
+@pytest.mark.parametrize(
+    "text", ["1,05;20;30\n2,11;21;31\n", "a;b;c\n1,1;2;3\n2,1;2;3\n", "ann,0.5,1.0\nbob,0.7,0.2\n"]
+)
+def test_their_look_alikes_are_read(text):
+    assert len(read(text, **pick(1, 2))[0]) == 2
+
+
+@quick
+@given(
+    st.lists(st.sampled_from(["a,b", ' "x, y",2', ",", "", "NA,1", '"p\nq",r', "7,z", "a", '"open,']), max_size=3),
+    st.booleans(),
+)
+def test_the_quick_way_through_text_gives_what_the_careful_way_does(odd, at_end):
+    rows = ["t,u", *["word,more"] * 200, *odd, *["last,row"] * (not at_end)]
+
+    def outcome():
+        try:
+            return read("\n".join(rows) + "\n", **pick("t"))[0].tolist()
+        except TfshError as error:
+            return error.name
+
+    with mock.patch.object(reader, "plain_texts", return_value=None):
+        careful = outcome()
+    assert outcome() == careful

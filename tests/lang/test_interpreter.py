@@ -90,7 +90,6 @@ def test_statements(run_tfs, text, want):
         ("reset 1", "TypeError", "no arguments"),
         ("a, b = 1, 2, 3", "ValueError", "takes 2 values"),
         ("t = const [1, 2]; a, b = t", "TypeError", "unstack(t)"),
-        ("n = 1; '{} {{}} {k:.3f}'.format(n + 1, k=n)", "AttributeError", "f'{n + 1} {{}} {n:.3f}'"),
         ("load(data.csv)", "NameError", '"data.csv"'),
         ("import math", "SyntaxError", "np.sqrt"),
         ("for a in 3 { }", "TypeError", "an integer"),

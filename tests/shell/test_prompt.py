@@ -52,6 +52,23 @@ def test_blocks_and_pastes(terminal):
     assert "error" not in shell.text
 
 
+def test_blocks_with_a_colon(terminal):
+    shell = terminal(height=50)
+    shell.ready()
+    shell.press("for i in range(2):\r", "  ...")
+    shell.press("if i:\r", "  ...   if i:")
+    shell.press("print(100 + i, end='')\r", "  ...     print(100")
+    shell.press("else:\r", "  ...   else:")
+    shell.press("print(7 * 8)\r", "  ...     print(7 * 8)")
+    shell.press("\r", "\n56\n101\n")
+    shell.ready()
+    shell.press("def f():\r    a = 6\r\r    return a * 7\r\rprint(f())\r", "\n42\n")
+    shell.ready()
+    shell.press("\x1b[200~>>> if f():\r...     print(8 * 9)\r...\r72\r\x1b[201~", "# 72")
+    shell.press("\r", "\n72\n")
+    assert "error" not in shell.text
+
+
 def test_ctrl_c_stops_endless_loops_and_keeps_the_session(terminal):
     shell = terminal(height=40)
     shell.enter("w = var 41; init")

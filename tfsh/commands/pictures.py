@@ -29,25 +29,32 @@ def plot(
     file: str | None = None,
     spelled: Sequence[str] = (),
 ) -> View | str:
-    """Plot host values as lines, points or a histogram.
+    """Plot host values as lines, points, bars or a histogram.
 
     One value alone is plotted against 0, 1, 2 and so on. A matrix gives a series for each column, and a
-    list of lists or a dict one for each item. `kind` is "line", "scatter" or "hist". `color` is a colour's
-    name, or each point's class. `add=true` draws on top of the last plot. `file="a.png"` or `"a.svg"`
+    list of lists or a dict one for each item. `kind` is "line", "scatter", "bar" or "hist". Bars take their
+    names from X, or from a dict of numbers. `color` is a colour's name, or each point's class.
+    `add=true` draws on top of the last plot. `file="a.png"` or `"a.svg"`
     writes a picture instead, and needs matplotlib.
     """
-    from tfsh.display.pictures.chart import KINDS, MOST_SERIES, Chart, make_series
+    from tfsh.display.pictures.chart import KINDS, MOST_SERIES, Chart, make_bars, make_series
     from tfsh.display.pictures.chart_view import ChartView
     from tfsh.display.pictures.files import save_chart
     from tfsh.display.pictures.numbers import wrong
 
     if not isinstance(kind, str) or kind not in KINDS:
-        raise wrong(f"{shown(kind)} is not a kind of plot", 'write kind="line", kind="scatter" or kind="hist"')
+        raise wrong(
+            f"{shown(kind)} is not a kind of plot", 'write kind="line", kind="scatter", kind="bar" or kind="hist"'
+        )
     if not all(isinstance(flag, int | np.bool_ | None) for flag in (logy, add)):
         raise wrong("`logy` and `add` are true or false", "write logy=true, or add=true")
     x, y = (None, x) if y is None and len(spelled) < 2 else (x, y)
     chart: Chart = (workspace.last_plot if add else None) or Chart()
-    series = (*chart.series, *make_series(x, y, kind, label, color, " ".join(spelled[-1].split()) if spelled else "y"))
+    written = " ".join(spelled[-1].split()) if spelled else "y"
+    if kind == "bar":
+        series = (*chart.series, *make_bars(x, y, label, color, written, chart.names))
+    else:
+        series = (*chart.series, *make_series(x, y, kind, label, color, written))
     if len(series) > MOST_SERIES:
         raise wrong(f"a plot holds {MOST_SERIES} series", "leave out add=true to start a new one")
     given = zip((title, xlabel, ylabel), (chart.title, chart.xlabel, chart.ylabel), strict=True)

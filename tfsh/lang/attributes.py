@@ -16,6 +16,7 @@ from tfsh.lang.blame import blame
 from tfsh.lang.functions import LibraryFunction
 from tfsh.lang.host import members as host
 from tfsh.lang.host.messages import for_programs
+from tfsh.lang.host.templates import Template
 from tfsh.lang.library import MISSING, Namespace, names_under
 from tfsh.lang.machine import Machine
 from tfsh.lang.names import bound_value
@@ -54,7 +55,7 @@ _REACHABLE: dict[type, tuple[str, ...]] = {
 def attribute_names(value: object) -> list[str]:
     if isinstance(value, Namespace):
         return names_under(value.path)
-    return [*_own_names(value), *host.member_names(value)]
+    return [*_own_names(value), *host.member_names(value), *["format"] * isinstance(value, str)]
 
 
 def _own_names(value: object) -> tuple[str, ...]:
@@ -71,9 +72,20 @@ def get_attribute(machine: Machine, value: object, name: str, span: Span) -> Any
             from tfsh.lang.hints.attributes import unknown_attribute
 
             raise unknown_attribute(value, name, attribute_names(value), span)
+    elif name == "format" and isinstance(value, str):
+        found = _format_method(machine, value, span)
     else:
         found = host.member(value, name)
     return LibraryFunction(name, found) if isinstance(found, _PYTHON_FUNCTIONS) else found
+
+
+def _format_method(machine: Machine, text: str, span: Span) -> host.Method:
+    """Its fields reach just what a program's own dots do."""
+
+    def fill(text: str, /, *values: Any, **named: Any) -> str:
+        return Template(values, named, lambda value, name: get_attribute(machine, value, name, span)).fill(text)
+
+    return host.Method("format", fill, text)
 
 
 def _attribute(scope: Scope, node: Node) -> Code:

@@ -7,7 +7,7 @@ from inspect import Parameter, Signature
 from typing import Any
 
 from tfsh import limits
-from tfsh.errors import LimitError, TfshAttributeError, TfshError, TfshTypeError
+from tfsh.errors import LimitError, TfshError, TfshTypeError
 from tfsh.graph.arguments import check_call
 from tfsh.lang.blame import Operand, blame_call
 from tfsh.lang.functions import LibraryFunction
@@ -150,8 +150,6 @@ def _call(scope: Scope, node: Node) -> Code:
         advice = "put the arguments without names first, or give this one its name too"
         raise scope.error(by_position[-1], "an argument without a name follows one with a name", advice)
     callee = called_name(scope, head) if head.type == "NAME" else scope.compile(head)
-    if head.type == "attribute" and head.children[0].type == "string" and head.children[1].text == "format":
-        callee = _format_method(scope, node)
     positional, named = items(scope, by_position), options_of(scope, arguments[len(by_position) :])
     span, context = scope.span(node), scope.machine.context
 
@@ -171,22 +169,6 @@ def _call(scope: Scope, node: Node) -> Code:
                 feeds.advise_on_run(error, scope, operands)
             blame_call(error, span, operands)
             raise
-
-    return code
-
-
-def _format_method(scope: Scope, call: Node) -> Code:
-    """`"...".format(...)` could walk into objects, so tfsh lacks it, and shows the f-string that does the same."""
-
-    def code(frame: Frame) -> None:
-        from tfsh.lang.hints.attributes import as_f_string
-
-        head, *arguments = call.children
-        spelled = {str(index): scope.span(each).text for index, each in enumerate(arguments)}
-        spelled |= {each.children[0].text: scope.span(each.children[1]).text for each in call.all("keyword")}
-        advice = f"write: {as_f_string(scope.span(head.children[0]).text, spelled)}"
-        message = "strings have no `format` here: an f-string does its job"
-        raise TfshAttributeError("unknown-attribute", message, span=scope.span(head), help=advice)
 
     return code
 

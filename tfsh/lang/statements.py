@@ -11,7 +11,7 @@ from tfsh.graph.nodes import Variable
 from tfsh.lang import operators
 from tfsh.lang.calls import options_of
 from tfsh.lang.host.kinds import describe
-from tfsh.lang.host.members import join
+from tfsh.lang.host.string_methods import join
 from tfsh.lang.host.text import to_repr, to_str
 from tfsh.lang.literals import items
 from tfsh.lang.machine import UNBOUND

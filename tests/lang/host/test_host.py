@@ -100,7 +100,7 @@ def test_what_cannot_be_held_is_refused(error_of, program):
 @pytest.mark.parametrize(
     ("program", "kind", "words"),
     [
-        ('"{0.__class__}".format(1)', "AttributeError", "f-string"),
+        ('"{0.__class__}".format(1)', "AttributeError", "no attribute"),
         ("[].__class__", "AttributeError", "append"),
         ("np.eye(2).ctypes", "AttributeError", "ctypes"),
         ("np.eye(2).dtype.type", "AttributeError", "name"),

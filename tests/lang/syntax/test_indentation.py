@@ -107,7 +107,7 @@ def test_any_text_is_read_or_refused(pieces):
         ("for i in range(3):\n\xa0\xa0print(i, end='')\nprint()", "012"),
         (
             "try:\n  {}[1]\nexcept ValueError:\n  1\nexcept (OSError, LookupError) as e:\n  print(e)",
-            "there is no key 1",
+            "this dict has no key 1",
         ),
         ("try:\n  run placeholder f32\nexcept tf.errors.OpError as e:\n  print e.kind", "InvalidArgumentError"),
         ("try:\n  try: 1 / 0\n  except KeyError: print 1\nexcept Exception: print 2", "2"),

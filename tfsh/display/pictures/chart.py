@@ -12,7 +12,7 @@ from tfsh.errors import TfshValueError
 from tfsh.graph.wording import counted
 from tfsh.lang.host.arrays import Array
 
-KINDS = ("line", "scatter", "hist")
+KINDS = ("line", "scatter", "hist", "bar")
 # Each colour's name, and the nearest of the terminal's own.
 COLOURS = {
     "blue": "blue", "orange": "yellow", "green": "green", "red": "red", "purple": "magenta", "cyan": "cyan",
@@ -20,6 +20,7 @@ COLOURS = {
     "yellow": "bright_yellow", "magenta": "magenta", "black": "",
 }  # fmt: skip
 MOST_SERIES = 20
+MOST_BARS = 500
 
 _LETTERS = {"b": "blue", "g": "green", "r": "red", "c": "cyan", "m": "magenta", "y": "yellow", "k": "black"}
 _SHADES = 5
@@ -34,6 +35,7 @@ class Series(NamedTuple):
     y: Array
     label: str
     colour: str = ""
+    names: tuple[str, ...] = ()  # of its bars, which then stand at 0, 1, 2 and so on
 
 
 class Chart(NamedTuple):
@@ -50,6 +52,20 @@ class Chart(NamedTuple):
         """Which points can be drawn: nan and inf cannot, nor zero and below on a log scale."""
         finite = (np.abs(series.x) < _LARGEST) & (np.abs(series.y) < _LARGEST)
         return finite & (series.y > 0) if self.logy and series.kind != "hist" else finite
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return max((each.names for each in self.series), key=len, default=())
+
+    def bars(self, index: int) -> tuple[Array, Array, float]:
+        """The middles and heights of a series' bars, and their width. Bars for one x stand side by side."""
+        rivals = [at for at, each in enumerate(self.series) if each.kind == "bar"]
+        every = np.concatenate([self.series[at].x[self.drawable(self.series[at])] for at in rivals])
+        places, counts = np.unique(every, return_counts=True)
+        abreast = len(rivals) if counts.max(initial=1) > 1 else 1
+        width = 0.8 * (np.diff(places).min() if len(places) > 1 and not self.names else 1) / abreast
+        series, shift = self.series[index], (rivals.index(index) % abreast - (abreast - 1) / 2) * width
+        return series.x[self.drawable(series)] + shift, series.y[self.drawable(series)], width
 
     def histogram(self, series: Series) -> tuple[Array, Array]:
         """The counts and the edges of the bins, which all of a chart's histograms share."""
@@ -68,6 +84,23 @@ def padded(low: float, high: float) -> tuple[float, float]:
         return low, high
     margin = max(abs(high) * 0.1, 0.5)
     return low - margin, high + margin
+
+
+def make_bars(x: Any, y: Any, label: Any, color: Any, spelled: str, known: tuple[str, ...]) -> list[Series]:
+    """Bars may have names, as X or as the keys of a dict of numbers. `known` are those of the chart's earlier bars."""
+    names: list[str] = []
+    if x is None and isinstance(y, dict) and not any(map(_length, y.values())):
+        names, y = [str(key) for key in y], list(y.values())
+    elif _length(x) and all(isinstance(each, str | bytes) for each in x):
+        names = [each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in x]
+    every = tuple(dict.fromkeys((*known, *names)))
+    if len(set(names)) < len(names):
+        raise wrong("two bars have the same name", "count the names first: np.unique(names, return_counts=true)")
+    places = {name: at for at, name in enumerate(every)}
+    series = make_series([places[name] for name in names] or x, y, "bar", label, color, spelled)
+    if (count := sum(len(each.y) for each in series)) > MOST_BARS:
+        raise wrong(f"this would be {count:,} bars, and a plot holds {MOST_BARS}", 'to count values, use kind="hist"')
+    return [each._replace(names=every if names else ()) for each in series]
 
 
 def make_series(x: Any, y: Any, kind: str, label: Any, color: Any, spelled: str) -> list[Series]:

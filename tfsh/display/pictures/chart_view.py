@@ -8,7 +8,7 @@ import re
 import numpy as np
 import plotext
 
-from tfsh.display.pictures.chart import COLOURS, Chart, Series, padded
+from tfsh.display.pictures.chart import COLOURS, Chart, padded
 from tfsh.display.view import HEADING, QUIET, Line, View, clip, columns, escape, wrap
 from tfsh.graph.wording import counted
 from tfsh.lang.host.arrays import Array
@@ -49,7 +49,7 @@ class ChartView(View):
         return COLOURS[self.chart.colour(index)]
 
     def _mark(self, index: int) -> str:
-        """The first line is drawn finely and the first histogram solid. All others use letters and signs."""
+        """The first line is drawn finely and the first bars solid. All others use letters and signs."""
         kinds = [each.kind for each in self.chart.series]
         if kinds[index] != "scatter" and kinds.index(kinds[index]) == index:
             return "braille" if kinds[index] == "line" else "█"
@@ -63,10 +63,12 @@ class ChartView(View):
 
     def _drawn(self, width: int) -> str:
         chart = self.chart
-        points = [_points(chart, each) for each in chart.series]
+        points = [_points(chart, index) for index in range(len(chart.series))]
         counts = all(each.kind == "hist" for each in chart.series)
         across = _Axis(np.concatenate([x for x, _ in points]), max(2, width // 14))
-        floor = [-0.3 if chart.logy else 0] if any(each.kind == "hist" for each in chart.series) else []
+        floor = [-0.3 if chart.logy else 0.0] if any(each.kind == "hist" for each in chart.series) else []
+        if any(each.kind == "bar" for each in chart.series):
+            floor.append(min(y.min(initial=1) for _, y in points) - 0.3 if chart.logy else 0.0)
         up = _Axis(np.concatenate([floor, *(y for _, y in points)]), 5, chart.logy, whole=counts)
         plotext.clear_figure()
         plotext.limit_size(False, False)
@@ -74,9 +76,11 @@ class ChartView(View):
         plotext.theme("clear")
         plotext.xlim(0, 1)
         plotext.ylim(0, 1)
-        plotext.xticks(*across.ticks())
+        plotext.xticks(*(across.named_ticks(chart.names, width - 10) if chart.names else across.ticks()))
         plotext.yticks(*up.ticks())
         for index, (series, (x, y)) in enumerate(zip(chart.series, points, strict=True)):
+            if series.kind == "bar":
+                x, y = _filled(x, y, floor[-1])
             xs, ys = _thinned(across.place(x), up.place(y), series.kind == "line") if len(x) else ([], [])
             draw = plotext.plot if series.kind == "line" and len(xs) > 1 else plotext.scatter
             draw(xs, ys, marker=self._mark(index), color=_FIRST_CODE + index, fillx=series.kind == "hist")
@@ -88,8 +92,19 @@ def _centred(text: str, width: int, style: str) -> Line:
     return [(" " * ((width - columns(text)) // 2), ""), (text, style)]
 
 
-def _points(chart: Chart, series: Series) -> tuple[Array, Array]:
-    if series.kind == "hist":
+def _filled(x: Array, y: Array, floor: float) -> tuple[Array, Array]:
+    """The points from the floor up, or down, to each of these. A bar of no height has none."""
+    x, y = x[y != floor], y[y != floor]
+    return np.tile(x, 2 * _HEIGHT), np.linspace(floor, y, 2 * _HEIGHT).ravel()
+
+
+def _points(chart: Chart, index: int) -> tuple[Array, Array]:
+    series = chart.series[index]
+    if series.kind == "bar":
+        middles, heights, width = chart.bars(index)
+        across = np.linspace(-0.45, 0.45, max(2, 2 * _WIDEST // max(1, len(middles)))) * width
+        x, y = np.add.outer(middles, across).ravel(), np.repeat(heights, len(across))
+    elif series.kind == "hist":
         counts, edges = chart.histogram(series)
         x = np.linspace(edges[0], edges[-1], _FINE)
         y = counts[np.minimum(np.arange(_FINE) * len(counts) // _FINE, len(counts) - 1)]
@@ -123,6 +138,12 @@ class _Axis:
 
     def place(self, values: Array) -> Array:
         return (values - self.low) / (self.high - self.low)
+
+    def named_ticks(self, names: tuple[str, ...], room: int) -> tuple[list[float], list[str]]:
+        """As many of the names as have room, under 0, 1, 2 and so on."""
+        step = math.ceil(len(names) * min(8, 2 + max(map(columns, names))) / room)
+        labels = [clip(escape(name), room * step // len(names) - 2) for name in names[::step]]
+        return self.place(np.arange(0, len(names), step)).clip(0, 1).tolist(), labels
 
     def ticks(self) -> tuple[list[float], list[str]]:
         least = max((self.high - self.low) / self.most_ticks, float(self.whole))

@@ -31,6 +31,9 @@ def save_chart(chart: Chart, files: Files, path: str) -> None:
     axes.set(title=_literal(chart.title), xlabel=_literal(chart.xlabel), ylabel=_literal(chart.ylabel))
     has_points = any(chart.drawable(each).any() for each in chart.series)
     axes.set(yscale="log" if chart.logy and has_points else "linear", axisbelow=True)
+    if names := [_literal(name[:30]) for name in chart.names]:
+        slant = {"rotation": 45, "ha": "right"} if len(names) * max(map(len, names)) > 60 else {}
+        axes.set_xticks(range(len(names)), names, **slant)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     # The search for the emptiest corner looks at every point.
@@ -45,6 +48,8 @@ def _draw(axes: Any, chart: Chart, index: int) -> Any:
     place = sum(each.kind == series.kind for each in chart.series[:index])
     if series.kind == "hist":
         return axes.stairs(*chart.histogram(series), color=colour, fill=True, alpha=0.6 if chart.series[1:] else 1)
+    if series.kind == "bar":
+        return axes.bar(*chart.bars(index), color=colour)
     x, y = (np.where(chart.drawable(series), each, np.nan) for each in (series.x, series.y))
     if series.kind == "scatter" or len(x) == 1:
         return axes.scatter(x, y, s=18, color=colour, marker=_MARKERS[place % len(_MARKERS)], rasterized=len(x) > 5000)

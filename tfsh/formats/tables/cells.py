@@ -35,10 +35,15 @@ class Readings(NamedTuple):
         return "" if bool(self.point) == bool(self.comma) else "." if self.point else ","
 
 
+_NO_NUMBER = Readings("", "")
+
+
 def readings(cell: str) -> Readings:
     cell = cell if cell.isascii() else cell.translate(_TYPOGRAPHY)
     if _PLAIN.fullmatch(cell):
         return Readings(cell, cell)
+    if cell[:1].isalpha():
+        return _NO_NUMBER
     return Readings(
         cell.translate(_FROM_POINT) if _WITH_POINT.fullmatch(cell) else "",
         cell.translate(_FROM_COMMA) if _WITH_COMMA.fullmatch(cell) else "",

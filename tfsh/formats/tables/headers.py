@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import math
 import re
 from enum import Enum, auto
 from itertools import pairwise
 
-from tfsh.formats.tables.cells import is_number, is_text
+from tfsh.formats.tables.cells import is_number, is_text, readings
 
 # What people write in place of a plain number: a dash, a word for nothing, a bound, a price or a share.
 _STAND_IN = re.compile(r"[-–—.]{1,2}|n\.[ad]\.?|none|missing|#[\w/]+[!?]|[<>~$€£]\s?[\d.,]+|[\d.,]+\s?[%*€]", re.I)
+# What people call a column of names, and hardly ever one of the things in it.
+_HEADING = re.compile(
+    r"(?:\w+[ _])?(?:name|id)|label|model|method|sample|item|class|category|group|type|key|index|subject|student"
+    r"|country|city|town|region|product|species|date|time|threshold|dose|algorithm|dataset|feature",
+    re.I,
+)
 _YEARS = range(1800, 2101)
 
 
@@ -28,6 +35,48 @@ def is_name(cell: str) -> bool:
 def judge(first: list[str], below: list[list[str]], numeric: list[int]) -> Verdict:
     """`numeric` lists the columns that hold numbers lower down."""
     below = [row for row in below if len(row) >= len(first) and row != first]
+    verdict = _judge_words_and_integers(first, below, numeric)
+    is_kept = verdict in (Verdict.DATA, Verdict.LIKELY_DATA)
+    return Verdict.UNSURE if is_kept and below and _could_name_settings(first, below, numeric) else verdict
+
+
+def _could_name_settings(first: list[str], below: list[list[str]], numeric: list[int]) -> bool:
+    """As in `name,0.5,1.0`, where each column holds the results for one rate, dose or threshold."""
+    columns = [at for at in numeric if at < len(first) and is_number(first[at])]
+    corners = [at for at, cell in enumerate(first) if at not in numeric and not is_number(cell)]
+    if not columns or not corners:
+        return False
+    if any(_HEADING.fullmatch(first[at]) and all(row[at] != first[at] for row in below) for at in corners):
+        return True
+    others = [[row[at] for at in columns] for row in below]
+    numbers = [first[at] for at in columns]
+    if len(columns) < 2 or len(below) < 3 or not _in_order(numbers):
+        return False
+    # Settings are in order, and written with another number of decimals than the results.
+    decimals = {_decimals(cell) for row in others for cell in row if is_number(cell)}
+    is_unlike = len(decimals) == 1 and decimals.isdisjoint(map(_decimals, numbers)) and any(map(_decimals, numbers))
+    return is_unlike or (len(columns) > 2 and _in_even_steps(numbers) and not any(map(_in_order, others)))
+
+
+def _steps(cells: list[str]) -> list[float]:
+    numbers = [float(max(readings(cell)) or "nan") for cell in cells]
+    return [after - before for before, after in pairwise(numbers)]
+
+
+def _in_order(cells: list[str]) -> bool:
+    return all(step > 0 for step in _steps(cells)) or all(step < 0 for step in _steps(cells))
+
+
+def _in_even_steps(cells: list[str]) -> bool:
+    """Of fractions only: `_series` judges integers."""
+    return any(map(_decimals, cells)) and all(math.isclose(*pair) for pair in pairwise(_steps(cells)))
+
+
+def _decimals(cell: str) -> int:
+    return len(max(readings(cell)).partition(".")[2])
+
+
+def _judge_words_and_integers(first: list[str], below: list[list[str]], numeric: list[int]) -> Verdict:
     columns = [at for at in numeric if at < len(first)]
     numbers = [at for at in columns if is_number(first[at])]
     words = [at for at in columns if is_name(first[at])]

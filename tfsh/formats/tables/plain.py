@@ -1,17 +1,25 @@
-"""The quick way through a long table whose picked columns hold only plain numbers: NumPy's own reader.
+"""The quick ways through a long table whose picked columns hold only plain numbers, or only text.
 
-It gives what the careful way would, or nothing, and then the careful way finds what is the matter.
+Each gives what the careful way would, or nothing, and then the careful way finds what is the matter.
 """
 
 from __future__ import annotations
 
+import csv
 import warnings
+from collections.abc import Sequence
+from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tfsh import limits
+from tfsh.formats.tables.cells import is_text
+from tfsh.formats.tables.rows import cell_reader
+
+_CELL_BYTES = 100
 
 
 def plain_numbers(
@@ -40,6 +48,31 @@ def plain_numbers(
     if not -exact < table.min() <= table.max() < exact:
         return None
     return table if picks == sorted(wanted) else table[:, np.searchsorted(sorted(wanted), picks)]
+
+
+def plain_texts(
+    lines: list[str], separator: str, width: int, picks: list[int], *, is_asked: bool
+) -> NDArray[Any] | None:
+    """The picked columns as strings. Unless text `is_asked` for, over half of each must be text."""
+    limits.check_array([len(lines), len(picks)], _CELL_BYTES)
+    try:
+        rows = [*map(itemgetter(*picks), (row for row in cell_reader(lines, separator) if len(row) == width))]
+    except csv.Error:
+        return None
+    if not rows or len(rows) != len(lines) - (lines.count("\n") if width > 1 else 0):
+        return None
+    columns = [[*map(str.strip, cells)] for cells in (zip(*rows, strict=True) if picks[1:] else [rows])]
+    # An empty row at either end may be the table's margin, and in a table of one column a blank line.
+    if not all(all(cells) if width == 1 else cells[0] and cells[-1] for cells in columns):
+        return None
+    if not is_asked and not all(any(islice(filter(is_text, cells), len(cells) // 2, None)) for cells in columns):
+        return None
+    return as_strings(columns)
+
+
+def as_strings(columns: Sequence[Sequence[str]]) -> NDArray[Any]:
+    limits.check_array([len(columns[0]), len(columns)], 4 * max(max(map(len, cells)) for cells in columns))
+    return np.array(columns, dtype=str).T
 
 
 def _points_are_decimal(lines: list[str], separator: str) -> bool:

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from tfsh import limits
 from tfsh.errors import TfshIndexError, TfshKeyError, TfshValueError
+from tfsh.formats.tables.cells import is_number
 from tfsh.formats.tables.columns import Column, decimal_mark, read_numbers, refuse_text
 from tfsh.formats.tables.layout import Layout, Warn, find_layout, ragged, warn_of_totals
-from tfsh.formats.tables.plain import plain_numbers
+from tfsh.formats.tables.plain import as_strings, plain_numbers, plain_texts
 from tfsh.formats.tables.rows import NO_SEPARATOR, SAMPLE_ROWS, Row, cells_of_any_length, read_rows, rows_of_data
 from tfsh.formats.tables.separators import find_separator
 from tfsh.formats.tables.text import Note, read_text
@@ -50,11 +51,15 @@ def read_table(
 
     if len(sample) == SAMPLE_ROWS and _has_no_margin(sample[-1], layout):
         picks = _positions(columns or [*range(layout.width)], layout.names, layout.width, name)
-        table = plain_numbers(lines[layout.first_line - 1 :], separator, decimal, layout.width, picks, dtype)
+        body, last_cells = lines[layout.first_line - 1 :], [sample[-1].cells[at] for at in picks]
+        if not any(map(is_number, last_cells)) if dtype is None else dtype.kind in "OSU":
+            table = plain_texts(body, separator, layout.width, picks, is_asked=dtype is not None)
+        else:
+            table = plain_numbers(body, separator, decimal, layout.width, picks, dtype)
         if table is not None:
             last = next(at for at in reversed(range(len(lines))) if not lines[at].isspace())
             warn_of_totals(Row(last + 1, [lines[last].split(separator)[0].strip('" ')]), name, warn)
-            return table if dtype else _narrowed(table, name, note)
+            return table if dtype or table.dtype.kind == "U" else _narrowed(table, name, note)
 
     limits.check_allocation(_CELL_BYTES * (text.count(separator) + len(lines)), f"reading {name}")
     rows = [row for row in read_rows(lines, separator, name) if row.line >= layout.first_line]
@@ -64,9 +69,7 @@ def read_table(
     names = [column.name for column in every] if layout.names else []
     picked = every if columns is None else [every[at] for at in _positions(columns, names, len(every), name)]
     if all(column.is_text for column in picked) if dtype is None else dtype.kind in "OSU":
-        longest = max(len(cell) for column in picked for cell in column.cells)
-        limits.check_array([len(rows), len(picked)], 4 * longest)
-        return np.array([column.cells for column in picked], dtype=str).T
+        return as_strings([column.cells for column in picked])
     refuse_text(picked, dtype)
     table = read_numbers(picked, dtype, lambda one: decimal or decimal_mark(one, picked, every, separator), warn)
     return table if dtype else _narrowed(table, name, note)

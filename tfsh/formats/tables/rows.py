@@ -6,7 +6,7 @@ import csv
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tfsh import limits
 from tfsh.errors import TfshValueError
@@ -32,10 +32,14 @@ def cells_of_any_length() -> Iterator[None]:
         csv.field_size_limit(before)
 
 
+def cell_reader(lines: list[str], separator: str) -> Any:
+    texts = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines) if separator == " " else lines
+    return csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
+
+
 def read_rows(lines: list[str], separator: str, name: str) -> Iterator[Row]:
     """Every row, with the number of its first line. A blank line has no cells."""
-    texts = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines) if separator == " " else lines
-    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
+    reader = cell_reader(lines, separator)
     line = 1
     try:
         for raw in reader:

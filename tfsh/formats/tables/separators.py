@@ -66,7 +66,17 @@ def find_separator(text: str, name: str, decimal: str | None, asked: list[str]) 
     # "Apollo 11" under a header of one word, or two columns under a title?
     if splits == [spaces] and spaces.texts and len(spaces.rows[top]) == 1:
         raise _ambiguous(name, " ", "\n")
+    if not decimal and _could_hold_lists(sample):
+        raise _ambiguous(name, ";", ",")
     return _likeliest(splits, sample, top, name) if splits[1:] else splits[0].separator
+
+
+def _could_hold_lists(sample: list[_Line]) -> bool:
+    """`1,10;20;30` is 1.1, 20 and 30, or else 1 beside a list of three. A header would tell, and so does `1,05`."""
+    number = "-?(?:0|[1-9][0-9]*)"
+    several = f"{number}(?:;{number}){{2,}}"
+    forms = (f"{number},(?!-){several}", f"{several},(?!-){number}")
+    return any(all(re.fullmatch(form, line.text.strip()) for line in sample) for form in forms)
 
 
 def _masked(quoted: re.Match[str]) -> str:

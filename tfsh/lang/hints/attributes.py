@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
-import re
+import functools
+
+import numpy as np
 
 from tfsh.errors import Span, TfshAttributeError, TfshError
 from tfsh.graph.nodes import Operation, Tensor, Variable
@@ -14,6 +15,9 @@ from tfsh.lang.host.kinds import SYMBOLIC, describe
 from tfsh.lang.host.members import no_member
 from tfsh.lang.library import Namespace, table
 from tfsh.ops.core.conversion import spelling
+
+# NumPy had these in TensorFlow 1's time.
+_OLD_NUMPY = ("asscalar", "in1d", "product", "row_stack", "trapz", "mat", "object", "str", "alltrue")
 
 # What an array or an eager tensor has, and how a graph does the same.
 _IN_A_GRAPH = {
@@ -73,6 +77,9 @@ def _not_in_namespace(path: str, name: str, known: list[str], span: Span) -> Tfs
     if f"{whole}32" in table():
         return TfshAttributeError("unknown-attribute", f"`{path}` has no `{name}`", help=f"did you mean `{whole}32`?")
     root = path.partition(".")[0]
+    if root == "np" and _is_in_numpy(path, name):
+        advice = "`help functions` lists the part of NumPy that the language has; `tfsh FILE.py` runs Python, with all"
+        return TfshAttributeError("not-in-tfsh", f"`{whole}` is NumPy's, and tfsh does not have it", help=advice)
     moved = sorted((each for each in table() if each.startswith(f"{root}.") and each.endswith(f".{name}")), key=len)
     if meant := (moved[0] if moved else (close := nearest(name, known)) and f"{path}.{close}"):
         return TfshAttributeError("unknown-attribute", f"`{path}` has no `{name}`", help=f"did you mean `{meant}`?")
@@ -81,12 +88,6 @@ def _not_in_namespace(path: str, name: str, known: list[str], span: Span) -> Tfs
     return TfshAttributeError("not-in-tfsh", f"tfsh has only a part of {library}, and no `{whole}`", help=advice)
 
 
-def as_f_string(literal: str, arguments: dict[str, str]) -> str:
-    """A string literal with `.format`'s arguments written into its fields. They are keyed by position or name."""
-    positions = map(str, itertools.count())
-
-    def filled(field: re.Match[str]) -> str:
-        key = field[1]
-        return field[0] if key is None else "{" + arguments.get(key or next(positions), key)
-
-    return "f" + re.sub(r"\{\{|\{(\w*)", filled, literal)
+def _is_in_numpy(path: str, name: str) -> bool:
+    module = functools.reduce(getattr, path.split(".")[1:], np)
+    return not name.startswith("_") and (name in dir(module) or (path == "np" and name in _OLD_NUMPY))

@@ -24,7 +24,7 @@ PYTHON = _each(
         "map filter": "use a comprehension: [f(x) for x in items if x > 0]",
         "reversed": "use a slice: items[::-1]",
         "any all": "use np.any(items) or np.all(items)",
-        "open pd pandas csv": 'read a table with load("data.csv")',
+        "pd pandas csv": 'read a table with load("data.csv")',
         "format": 'use an f-string: f"{x:.3f}"',
         "input": "a program cannot ask for input; bind the value to a name, or feed a placeholder",
         "dir vars globals": "`names` lists your names, and `inspect x` shows all about one",

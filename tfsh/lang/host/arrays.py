@@ -5,6 +5,7 @@ So an array holds only numbers, truth values or strings, and none is made that m
 
 from __future__ import annotations
 
+import itertools
 import operator
 import warnings
 from collections.abc import Callable
@@ -113,9 +114,9 @@ def _ragged(user: str) -> TfshValueError:
 
 
 def _from_objects(array: Array, user: str, instead: str) -> Array:
-    if all(isinstance(item, str | bytes) for item in array.flat):
+    if all(isinstance(item, str | bytes) for item in array.ravel()):
         return array
-    for item in array.flat:
+    for item in array.ravel():
         if isinstance(item, SYMBOLIC):
             raise needs_a_value(item, user, instead)
         if not isinstance(item, float | np.number) and not hasattr(item, "__index__"):
@@ -125,7 +126,7 @@ def _from_objects(array: Array, user: str, instead: str) -> Array:
                 help="keep other things in a list; for a missing number, write np.nan",
             )
     # What is left are the dimensions of a shape, and integers too long for int64.
-    numbers = np.array([item if isinstance(item, float | np.number) else int(item) for item in array.flat])
+    numbers = np.array([item if isinstance(item, float | np.number) else int(item) for item in array.ravel()])
     return (numbers.astype(np.float64) if numbers.dtype == object else numbers).reshape(array.shape)
 
 
@@ -142,7 +143,7 @@ def as_sizes(shape: Any, user: str) -> tuple[int, ...]:
             f"{user} needs a shape made of integers, and was given {describe(shape)} of {sizes.dtype}",
             help="write a shape as a list, such as [2, 3]; divide sizes with `//`",
         )
-    return tuple(map(int, sizes.flat))
+    return tuple(map(int, sizes.ravel()))
 
 
 def as_integer(value: Any, user: str) -> int:
@@ -167,19 +168,33 @@ def cast(array: Array, dtype: Any) -> Array:
     return np.array(texts, dtype=object).reshape(array.shape)
 
 
+def broadcast_shape(*shapes: tuple[int, ...]) -> tuple[int, ...]:
+    """NumPy's own function for this stops at 32 axes, where its arithmetic goes on to 64."""
+    if len(set(shapes)) == 1:
+        return shapes[0]
+    axes = [set(sizes) - {1} or {1} for sizes in itertools.zip_longest(*map(reversed, shapes), fillvalue=1)]
+    if any(len(sizes) > 1 for sizes in axes):
+        raise TfshValueError(
+            "broadcast-mismatch",
+            f"arrays of shapes {' and '.join(str(list(shape)) for shape in shapes)} do not broadcast",
+            help="counted from the right, sizes must be equal or 1; `a[:, none]` adds an axis of size 1",
+        )
+    return tuple(sizes.pop() for sizes in reversed(axes))
+
+
 def check_broadcast(*operands: Any) -> None:
     arrays = [operand for operand in operands if isinstance(operand, np.ndarray) and operand.ndim]
     if len(arrays) > 1:
-        shapes = [array.shape for array in arrays]
-        try:
-            shape = shapes[0] if len(set(shapes)) == 1 else np.broadcast_shapes(*shapes)
-        except ValueError:
-            raise TfshValueError(
-                "broadcast-mismatch",
-                f"arrays of shapes {' and '.join(str(list(shape)) for shape in shapes)} do not broadcast",
-                help="counted from the right, sizes must be equal or 1; `a[:, none]` adds an axis of size 1",
-            ) from None
-        limits.check_array(shape, max(array.itemsize for array in arrays))
+        limits.check_array(broadcast_shape(*(each.shape for each in arrays)), max(each.itemsize for each in arrays))
+
+
+def check_joined(parts: list[Array]) -> None:
+    """In one array, every element is as wide as the widest, and a number among strings is written out."""
+    widest = max((part.itemsize for part in parts), default=0)
+    is_text = any(part.dtype.kind in "SU" for part in parts)
+    limits.check_allocation(
+        sum(part.size for part in parts) * (max(widest, 128) if is_text else widest), "the joined array"
+    )
 
 
 def check_product(a: Array, b: Array) -> None:
@@ -193,7 +208,7 @@ def check_product(a: Array, b: Array) -> None:
             f"cannot multiply arrays of shapes {list(a.shape)} and {list(b.shape)}",
             help=f"the inner sizes must agree, and they are {a.shape[-1]} and {inner}; `.T` transposes an array",
         )
-    batch = np.broadcast_shapes(a.shape[:-2], b.shape[:-2])
+    batch = broadcast_shape(a.shape[:-2], b.shape[:-2])
     limits.check_array((*batch, *a.shape[-2:-1], *b.shape[1:][-1:]), max(a.itemsize, b.itemsize))
 
 

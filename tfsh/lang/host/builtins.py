@@ -12,7 +12,7 @@ from tfsh.catalog import host_function
 from tfsh.lang.host.arrays import NumpyType, as_integer, quietly
 from tfsh.lang.host.kinds import SYMBOLIC, Type, needs_a_value
 from tfsh.lang.host.operators import BINARY
-from tfsh.lang.host.sequences import Lazy, collect, iterate, length_of
+from tfsh.lang.host.sequences import Lazy, collect, in_order, iterate, length_of
 from tfsh.lang.host.text import only_element, to_repr, to_str
 
 
@@ -89,21 +89,10 @@ def round_(number: Any, ndigits: int | None = None) -> Any:
     return round(number, max(as_integer(ndigits, "round"), -limits.INTEGER_BITS // 3))
 
 
-def _comparable(key: Any) -> Callable[[Any], Any]:
-    def checked(item: Any) -> Any:
-        limits.check_nesting(value := item if key is None else key(item))
-        return value
-
-    return checked
-
-
 def _extreme(choose: Callable[..., Any], values: tuple[Any, ...], key: Any, default: Any) -> Any:
     name = choose.__name__
     items = iterate(_host(values[0], name, f"reduce_{name}(t)") if len(values) == 1 else values, name)
-    if key is None:
-        items = (_host(item, name, f"tf.{name}imum(a, b)") for item in items)
-    key = _comparable(key)
-    return choose(items, key=key) if default is ... else choose(items, key=key, default=default)
+    return in_order(choose, items, key, f"tf.{name}imum(a, b)", **({} if default is ... else {"default": default}))
 
 
 @host_function("builtins.min", example="min([3, 1, 2])")
@@ -143,7 +132,4 @@ def enumerate_(iterable: Any, start: int = 0) -> Lazy:
 @host_function("builtins.sorted", example="sorted([3, 1, 2], reverse=true)")
 def sorted_(iterable: Any, *, key: Any = None, reverse: bool = False) -> list[Any]:
     """A new list of the items, in order."""
-    items = collect(iterable, "sorted")
-    if key is None:
-        items = [_host(item, "sorted", "top_k(...)") for item in items]
-    return sorted(items, key=_comparable(key), reverse=bool(reverse))
+    return in_order(sorted, collect(iterable, "sorted"), key, "top_k(...)", reverse=bool(reverse))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import itertools
 from collections.abc import Iterator
 from typing import Any
@@ -16,11 +15,12 @@ from tfsh.formats.data import holds_arrays, parse_arrays, read_bytes
 from tfsh.graph.wording import shown
 from tfsh.lang.host.arrays import Array, as_array, as_numpy_dtype, cast
 from tfsh.lang.host.sequences import collect
+from tfsh.lang.host.string_methods import codec_name
 from tfsh.runtime.alignment import aligned_empty
 from tfsh.runtime.context import Context, current_context
 
 
-@host_function("builtins.load", example='np.save("a.npy", [1, 2, 3]); load("a.npy", dtype=f32)')
+@host_function("builtins.load", "np.load", example='np.save("a.npy", [1, 2, 3]); load("a.npy", dtype=f32)')
 def load(
     path: str,
     columns: Any = None,
@@ -42,7 +42,7 @@ def load(
     _require(decimal is None or (isinstance(decimal, str) and decimal in (".", ",")), "decimal", decimal, '"." or ","')
     is_separator = isinstance(sep, str) and len(sep) == 1 and not sep.isalnum() and sep not in '"\r'
     _require(sep is None or is_separator, "sep", sep, 'one character, such as ";", "\\t" or " " for any spaces')
-    encoding = None if encoding is None else _codec(encoding)
+    encoding = None if encoding is None else codec_name(encoding)
     wanted = None if dtype is None else as_numpy_dtype(dtype)
     file = context.files.readable(path)
     _require(not file.is_dir(), "path", path, "a file, and that is a folder")
@@ -68,14 +68,6 @@ def load(
 
     table = read_table(data, path, context.warn, picks, header, wanted, decimal, sep, encoding, note)
     return table if several or columns is None else table[:, 0]
-
-
-def _codec(encoding: Any) -> str:
-    try:
-        "a".encode(encoding)  # Python has codecs, such as "hex", that are not for text.
-    except (LookupError, TypeError, ValueError):
-        _require(False, "encoding", encoding, 'the name of an encoding, such as "utf-8", "cp1251" or "gbk"')
-    return codecs.lookup(encoding).name
 
 
 def _converted(context: Context, array: Array, dtype: np.dtype[Any], name: str) -> Array:

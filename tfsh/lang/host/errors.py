@@ -36,6 +36,9 @@ ADVICE = (
     ("too many indices|invalid index to scalar", "wrong-rank", "give at most one index for each axis; see `.shape`"),
     ("indices must be|valid indices", "bad-index", "divide with `//`, or convert: `int(i)`, `a.astype(i64)`"),
     ("truth value of an", "array-as-bool", "say which you mean: `a.all()` or `a.any()`; join arrays with `&` and `|`"),
+    ("up to 32 dimensions", "bad-shape", "drop the axes of size 1 with `np.squeeze`, or reshape it"),
+    ("Singular matrix", "host-error", "some rows depend on the others; `np.linalg.pinv` and `lstsq` allow that"),
+    ("codec can't", "host-error", 'name the right encoding, or add errors="replace"'),
     ("inhomogeneous", "bad-shape", "give every row the same length"),
     ("input array.* (dimensions|shape)", "shape-mismatch", "the arrays must agree on every axis but the joined one"),
     ("(float\\d*|str)' object cannot be interp", "host-error", "use `//` to divide, or convert with `int(x)`"),
@@ -56,6 +59,7 @@ ADVICE = (
 _REWORDED = (
     (r"'([\w.]+)' object cannot be interpreted as an integer", "a whole number is needed here, not {}"),
     (r"indices must be integers.*, not '?([\w.]+)", "an index is a whole number, not {}"),
+    ("up to 32 dimensions", "this works on arrays of at most 32 axes"),
     ("slice indices must be", "the ends of a slice are whole numbers"),
     ("only integer scalar arrays", "one whole number is needed here, not an array"),
     ("only 0-dimensional arrays", "one number is needed here, not an array of several"),
@@ -95,6 +99,7 @@ def from_python(exception: BaseException) -> TfshError:
             help="check the sizes, or work on a part of the data at a time",
         )
     kind = next((ours for theirs, ours in _KINDS if isinstance(exception, theirs)), errors.TfshRuntimeError)
+    kind = errors.TfshValueError if "up to 32 dimensions" in message else kind
     if isinstance(exception, KeyError):
         return kind("no-such-key", f"there is no key {message}", help="`d.keys()` lists the keys")
     if isinstance(exception, OverflowError) and "Numerical result" in message:

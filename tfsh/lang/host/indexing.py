@@ -8,7 +8,7 @@ import numpy as np
 
 from tfsh import limits
 from tfsh.errors import TfshIndexError, TfshKeyError, TfshTypeError
-from tfsh.lang.host.arrays import as_array
+from tfsh.lang.host.arrays import as_array, broadcast_shape
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 from tfsh.lang.host.sequences import SEQUENCES, collect
 from tfsh.lang.host.text import to_repr
@@ -77,7 +77,7 @@ def _checked_index(container: Any, key: Any) -> Any:
     picks = [part for part in parts if isinstance(part, np.ndarray) and part.dtype != bool]
     if picks:
         kept = container.shape[len(parts) :]
-        picked = np.broadcast_shapes(*(pick.shape for pick in picks))
+        picked = broadcast_shape(*(pick.shape for pick in picks))
         limits.check_array((*picked, *kept), container.itemsize)
     return parts
 

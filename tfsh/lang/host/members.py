@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from tfsh import limits
-from tfsh.errors import TfshAttributeError, TfshError, TfshTypeError
+from tfsh.errors import TfshAttributeError, TfshError
 from tfsh.graph.wording import nearest
-from tfsh.lang.host import numpy_math
 from tfsh.lang.host.arrays import Array, as_sizes, cast
 from tfsh.lang.host.kinds import WHERE_NONE_COMES_FROM, describe
-from tfsh.lang.host.sequences import check_length, collect
+from tfsh.lang.host.numpy import elements, joining, making, matrices, ordering, reductions
+from tfsh.lang.host.sequences import check_length, collect, in_order
+from tfsh.lang.host.string_methods import methods_of
 
 Getter = Callable[[Any], Any]
 
@@ -65,6 +66,16 @@ def extend(items: list[Any], more: Any) -> None:
     items.extend(collect(more, "extend"))
 
 
+def sort(items: list[Any], *, key: Any = None, reverse: bool = False) -> None:
+    items[:] = in_order(sorted, collect(items, "sort"), key, "", reverse=bool(reverse))
+
+
+def update(table: dict[Any, Any], more: Any = (), /, **named: Any) -> None:
+    for key, value in [*(more.items() if isinstance(more, dict) else collect(more, "update")), *named.items()]:
+        limits.check_nesting(key)
+        table[key] = value
+
+
 def _searching(method: Callable[..., Any]) -> Callable[..., Any]:
     """Python compares and hashes nested values in C, where Ctrl-C does not reach."""
 
@@ -76,19 +87,6 @@ def _searching(method: Callable[..., Any]) -> Callable[..., Any]:
     return search
 
 
-def join(separator: Any, items: Any) -> Any:
-    parts = collect(items, "join")
-    for part in parts:
-        if not isinstance(part, str if isinstance(separator, str) else bytes):
-            raise TfshTypeError(
-                "bad-argument",
-                f"join puts strings together, and one of these items is {describe(part)}",
-                help='convert each first: ", ".join([str(x) for x in items])',
-            )
-    limits.check_allocation(sum(map(len, parts)) + len(separator) * len(parts), "a string this long")
-    return separator.join(parts)
-
-
 _ARRAY = _attributes("shape", "dtype", "ndim", "size", "T") | _methods(
     astype=astype,
     reshape=reshape,
@@ -97,47 +95,75 @@ _ARRAY = _attributes("shape", "dtype", "ndim", "size", "T") | _methods(
     transpose=lambda array, *axes: array.transpose(*axes),
     copy=lambda array: array.copy(),
     tolist=tolist,
-    dot=numpy_math.dot,
-    sum=numpy_math.sum_,
-    mean=numpy_math.mean,
-    std=numpy_math.std,
-    min=numpy_math.min_,
-    max=numpy_math.max_,
-    argmax=numpy_math.argmax,
-    argmin=numpy_math.argmin,
-    all=numpy_math.all_,
-    any=numpy_math.any_,
-    round=numpy_math.round_,
+    dot=matrices.dot,
+    sum=reductions.sum_,
+    mean=reductions.mean,
+    std=reductions.std,
+    min=reductions.min_,
+    max=reductions.max_,
+    argmax=reductions.argmax,
+    argmin=reductions.argmin,
+    all=reductions.all_,
+    any=reductions.any_,
+    var=reductions.var,
+    prod=reductions.prod,
+    cumsum=reductions.cumsum,
+    round=elements.round_,
+    clip=lambda array, min=None, max=None: elements.clip(array, min, max),
+    argsort=ordering.argsort,
+    sort=lambda array, axis=-1: array.sort(axis),
+    nonzero=ordering.nonzero,
+    squeeze=making.squeeze,
+    repeat=joining.repeat,
+    take=joining.take,
+    item=lambda array: array.item(),
+)
+
+_LIST = _methods(
+    append=list.append,
+    extend=extend,
+    insert=list.insert,
+    pop=list.pop,
+    remove=_searching(list.remove),
+    index=_searching(list.index),
+    count=_searching(list.count),
+    sort=sort,
+    reverse=list.reverse,
+    copy=list.copy,
+)
+_DICT = _methods(
+    keys=dict.keys,
+    values=dict.values,
+    items=dict.items,
+    get=_searching(dict.get),
+    pop=_searching(dict.pop),
+    setdefault=_searching(dict.setdefault),
+    update=update,
+    copy=dict.copy,
 )
 
 # Strings come first, since NumPy's own strings are also NumPy scalars.
 _MEMBERS: tuple[tuple[Any, Mapping[str, Getter]], ...] = (
-    (list, _methods(append=list.append, extend=extend, pop=list.pop, index=_searching(list.index))),
-    (str, _methods(join=join, split=str.split, startswith=str.startswith, endswith=str.endswith)),
-    (bytes, _methods(join=join, split=bytes.split, startswith=bytes.startswith, endswith=bytes.endswith)),
+    (list, _LIST),
+    (str, _methods(**methods_of(str))),
+    (bytes, _methods(**methods_of(bytes))),
     ((np.ndarray, np.generic), _ARRAY),
-    (dict, _methods(keys=dict.keys, values=dict.values, items=dict.items, get=_searching(dict.get))),
-    (tuple, _methods(index=_searching(tuple.index))),
+    (dict, _DICT),
+    (tuple, _methods(index=_searching(tuple.index), count=_searching(tuple.count))),
     (np.dtype, _attributes("name")),
 )
 
 _ALREADY_A_VALUE = "this is already a value, so use it as it is; only a tensor needs to be run"
 # What Python and TensorFlow programmers reach for, and how it is said here.
 _INSTEAD = {
-    "format": 'write an f-string: f"loss {l:.3f}"',
     "eval": _ALREADY_A_VALUE,
     "numpy": _ALREADY_A_VALUE,
-    "item": "use `float(a)` or `int(a)`",
-    "sort": "use `sorted(items)`, or `np.argsort(a)`",
-    "reverse": "use `items[::-1]`",
     "length": "use `len(x)`",
     "get_shape": "an array has `.shape`",
     "as_list": "use `list(x)`",
-    "squeeze": "use `np.squeeze(a)`",
     "next_batch": "cut minibatches with a loop: for xb, yb in batches(X, y, size=100) { ... }",
     **dict.fromkeys(("data", "target", "images", "labels"), 'a data set is two arrays: X, y = dataset("iris")'),
     **dict.fromkeys(("train", "test"), 'ask for that part: X, y = dataset("mnist", split="train")'),
-    "update": "set each key: `d[key] = value`",
 }
 
 
@@ -169,7 +195,8 @@ def member(value: object, name: str) -> Any:
 def no_member(value: object, name: str, names: Iterable[str]) -> TfshError:
     """The error for an attribute that is not among `names`, with the nearest one that is."""
     known = list(names)
-    if meant := nearest(name, known):
+    # What Python or NumPy really has is no slip of the finger.
+    if not hasattr(type(value), name) and (meant := nearest(name, known)):
         advice = f"did you mean `{meant}`?"
     elif known:
         advice = f"it has: {' '.join(known)}"

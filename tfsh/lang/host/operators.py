@@ -15,7 +15,7 @@ from tfsh.graph.nodes import Operation
 from tfsh.graph.shapes import Dimension
 from tfsh.interrupts import stoppable
 from tfsh.lang.host.arrays import as_array, check_broadcast, check_product, promoted
-from tfsh.lang.host.kinds import SYMBOLIC, WHERE_NONE_COMES_FROM, describe
+from tfsh.lang.host.kinds import SYMBOLIC, WHERE_NONE_COMES_FROM, describe, needs_a_value
 from tfsh.lang.host.sequences import POINTER_BYTES, SEQUENCES, collect, iterate
 from tfsh.lang.host.text import percent_format
 
@@ -40,7 +40,10 @@ def _binary(symbol: str, compute: Binary, on_plain: Binary | None = None) -> Bin
                 a, b = _checked_sequences(symbol, a, b)
             if isinstance(a, _NUMPY) or isinstance(b, _NUMPY):
                 return _on_arrays(symbol, compute, a, b)
-            return compute(a, b)
+            result = compute(a, b)
+            if compares and isinstance(result, SYMBOLIC) and isinstance(a, list | tuple):
+                raise needs_a_value(result.op.inputs[0], f"`{symbol}` between lists")
+            return result
         except TypeError as error:
             raise (error if isinstance(error, TfshTypeError) else _unsupported(symbol, a, b)) from None
 

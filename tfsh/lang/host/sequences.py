@@ -1,9 +1,9 @@
-"""Going through a sequence, and making a list of one, without running out of memory or ignoring Ctrl-C."""
+"""Going through a sequence, listing it and ordering it, without running out of memory or ignoring Ctrl-C."""
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from tfsh import limits
@@ -70,3 +70,40 @@ class Lazy:
 
     def __repr__(self) -> str:
         return f"<{self._maker} object>"
+
+
+def in_order(choose: Callable[..., Any], items: Iterable[Any], key: Any, instead: str, **options: Any) -> Any:
+    """Call `min`, `max` or `sorted`. Comparing two tensors would add a node, so one that is compared is refused."""
+    user = choose.__name__
+
+    def comparable(item: Any) -> Any:
+        limits.check_nesting(value := item if key is None else key(item))
+        if isinstance(value, SYMBOLIC):
+            raise needs_a_value(value, user, instead)
+        return _guarded(value, user)
+
+    return choose(items, key=comparable, **options)
+
+
+def _guarded(value: Any, user: str) -> Any:
+    """In `(loss, tensor)` the tensor is looked at only if two losses are equal, so it may fail only then."""
+    if type(value) in (list, tuple):
+        return type(value)(_guarded(part, user) for part in value)
+    return _Uncompared(value, user) if isinstance(value, SYMBOLIC) else value
+
+
+class _Uncompared:
+    def __init__(self, tensor: Any, user: str) -> None:
+        self._tensor = tensor
+        self._user = user
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Uncompared) and self._tensor is other._tensor
+
+    def __hash__(self) -> int:
+        return hash(self._tensor)
+
+    def __lt__(self, other: object) -> bool:
+        raise needs_a_value(self._tensor, self._user)
+
+    __gt__ = __lt__

@@ -1,7 +1,4 @@
-"""The `np.` functions that compute: element by element, along an axis, and on matrices.
-
-Each lists the parameters that programs may use, so NumPy's `out=` and its like stay out of reach.
-"""
+"""The `np.` functions that compute element by element."""
 
 from __future__ import annotations
 
@@ -10,16 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from tfsh import limits
 from tfsh.catalog import host_function
-from tfsh.interrupts import stoppable
 from tfsh.lang.host.arrays import (
     Array,
     as_array,
-    as_axes,
-    as_numpy_dtype,
     check_broadcast,
-    check_product,
     promoted,
     quietly,
 )
@@ -27,7 +19,7 @@ from tfsh.lang.host.arrays import (
 
 def offer(call: Callable[..., Any], name: str, help: str, arguments: str) -> Callable[..., Any]:
     """Offer one of a family of like functions as `np.NAME`."""
-    call.__name__ = call.__qualname__ = name
+    call.__name__ = call.__qualname__ = name.rpartition(".")[2]
     call.__doc__ = help
     return host_function(f"np.{name}", example=f"np.{name}({arguments})")(call)
 
@@ -55,26 +47,6 @@ def _pairwise(name: str, help: str, arguments: str) -> Callable[..., Any]:
     return offer(call, name, help, arguments)
 
 
-def _reduction(name: str, help: str) -> Callable[..., Any]:
-    def call(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
-        array = as_array(a, f"np.{name}", f"tf.{name}(...)" if name.startswith("arg") else f"reduce_{name}(...)")
-        return quietly(getattr(np, name), array, axis=as_axes(axis), keepdims=keepdims)
-
-    return offer(call, name, help, "[[1, 0], [3, 4]], axis=1")
-
-
-def _total(name: str, help: str) -> Callable[..., Any]:
-    def call(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Any:
-        array = as_array(a, f"np.{name}", f"reduce_{name}(...)")
-        return quietly(getattr(np, name), array, as_axes(axis), _optional(dtype), keepdims=keepdims)
-
-    return offer(call, name, help, "[[1, 2], [3, 4]], axis=0")
-
-
-def _optional(dtype: Any) -> Any:
-    return None if dtype is None else as_numpy_dtype(dtype)
-
-
 abs_ = _elementwise("abs", "Each element without its sign.", "[-1, 2]")
 sqrt = _elementwise("sqrt", "The square root of each element.", "[4, 9]")
 square = _elementwise("square", "Each element times itself.", "[2, 3]")
@@ -87,34 +59,42 @@ floor = _elementwise("floor", "Each element rounded down.", "[1.7, -1.2]")
 ceil = _elementwise("ceil", "Each element rounded up.", "[1.2, -1.7]")
 isnan = _elementwise("isnan", "Which elements are nan.", "[1, np.nan]", "is_nan")
 
+absolute = _elementwise("absolute", "As `np.abs`.", "[-1, 2]", "abs")
+negative = _elementwise("negative", "Each element with the other sign.", "[-1, 2]")
+sign = _elementwise("sign", "-1, 0 or 1, by each element's sign.", "[-3, 0, 2]")
+log2 = _elementwise("log2", "The logarithm to base 2 of each element.", "[1, 8]", "log")
+log10 = _elementwise("log10", "The logarithm to base 10 of each element.", "[1, 100]", "log")
+log1p = _elementwise("log1p", "`log(1 + x)`, exactly even for a small x.", "[0, 1]")
+expm1 = _elementwise("expm1", "`exp(x) - 1`, exactly even for a small x.", "[0, 1]")
+tan = _elementwise("tan", "The tangent of each element, in radians.", "[0, np.pi / 4]")
+arcsin = _elementwise("arcsin", "The angle whose sine each element is.", "[0, 1]", "asin")
+arccos = _elementwise("arccos", "The angle whose cosine each element is.", "[0, 1]", "acos")
+arctan = _elementwise("arctan", "The angle whose tangent each element is.", "[0, 1]", "atan")
+isinf = _elementwise("isinf", "Which elements are infinite.", "[1, np.inf]", "is_inf")
+isfinite = _elementwise("isfinite", "Which elements are neither nan nor infinite.", "[1, np.nan]", "is_finite")
+logical_not = _elementwise("logical_not", "Which elements are false.", "[true, false]")
+
+add = _pairwise("add", "x1 + x2, element by element.", "[1, 2], 10")
+subtract = _pairwise("subtract", "x1 - x2, element by element.", "[1, 2], 10")
+multiply = _pairwise("multiply", "x1 * x2, element by element.", "[1, 2], 10")
+divide = _pairwise("divide", "x1 / x2, element by element.", "[1, 2], 10")
+mod = _pairwise("mod", "x1 % x2, element by element.", "[5, 6], 3")
+arctan2 = _pairwise("arctan2", "The angle of each point whose y is x1 and whose x is x2.", "1, -1")
+equal = _pairwise("equal", "Which pairs of elements are equal.", "[1, 2], 2")
+not_equal = _pairwise("not_equal", "Which pairs of elements differ.", "[1, 2], 2")
+greater = _pairwise("greater", "Where x1 > x2.", "[1, 3], 2")
+greater_equal = _pairwise("greater_equal", "Where x1 >= x2.", "[1, 2], 2")
+less = _pairwise("less", "Where x1 < x2.", "[1, 3], 2")
+less_equal = _pairwise("less_equal", "Where x1 <= x2.", "[2, 3], 2")
+logical_and = _pairwise("logical_and", "Where both are true.", "[true, false], true")
+logical_or = _pairwise("logical_or", "Where either is true.", "[true, false], false")
+logical_xor = _pairwise("logical_xor", "Where just one of the two is true.", "[true, false], true")
 power = _pairwise("power", "x1 to the power x2, element by element.", "[2, 3], 2")
 maximum = _pairwise("maximum", "The larger of each pair of elements.", "[-1, 2], 0")
 minimum = _pairwise("minimum", "The smaller of each pair of elements.", "[-1, 2], 0")
 
-sum_ = _total("sum", "The sum of all elements, or the sums along an axis.")
-mean = _total("mean", "The mean of all elements, or the means along an axis.")
-min_ = _reduction("min", "The smallest element, or the smallest along an axis.")
-max_ = _reduction("max", "The largest element, or the largest along an axis.")
-argmin = _reduction("argmin", "The index of the smallest element, in the flattened array or along an axis.")
-argmax = _reduction("argmax", "The index of the largest element, in the flattened array or along an axis.")
-all_ = _reduction("all", "Whether every element is true, overall or along an axis.")
-any_ = _reduction("any", "Whether some element is true, overall or along an axis.")
 
-
-@host_function("np.std", example="np.std([1, 2, 3, 4])")
-def std(a: Any, axis: Any = None, dtype: Any = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
-    """The standard deviation of all elements, or along an axis."""
-    array = as_array(a, "np.std", "nn.moments(...)")
-    return quietly(np.std, array, as_axes(axis), _optional(dtype), ddof=ddof, keepdims=keepdims)
-
-
-@host_function("np.cumsum", example="np.cumsum([1, 2, 3])")
-def cumsum(a: Any, axis: int | None = None, dtype: Any = None) -> Any:
-    """The running totals, of the flattened array or along an axis."""
-    return quietly(np.cumsum, as_array(a, "np.cumsum", "tf.cumsum(...)"), axis, _optional(dtype))
-
-
-@host_function("np.round", example="np.round([1.234, 5.678], 1)")
+@host_function("np.round", "np.around", example="np.round([1.234, 5.678], 1)")
 def round_(a: Any, decimals: int = 0) -> Any:
     """Each element rounded to so many decimals; a half goes to the even neighbour."""
     return quietly(np.round, as_array(a, "np.round", "tf.round(...)"), decimals)
@@ -145,37 +125,16 @@ def where(condition: Any, x: Any = None, y: Any = None) -> Any:
     return quietly(np.where, condition, *promoted(x, y))
 
 
-@host_function("np.argsort", example="np.argsort([30, 10, 20])")
-def argsort(a: Any, axis: int | None = -1) -> Any:
-    """The indices that would sort the array. Equal elements keep their order."""
-    return np.argsort(as_array(a, "np.argsort", "top_k(...)"), axis, kind="stable")
+@host_function("np.isclose", example="np.isclose([0.1 + 0.2, 1], 0.3)")
+def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Any:
+    """Which pairs of elements are equal to within a tolerance."""
+    return quietly(np.isclose, *_operands("isclose", a, b), float(rtol), float(atol), equal_nan)
 
 
-@host_function("np.unique", example="np.unique([3, 1, 3], return_counts=true)")
-def unique(
-    ar: Any, return_index: Any = False, return_inverse: Any = False, return_counts: Any = False, axis: Any = None
-) -> Any:
-    """The distinct elements, sorted."""
-    return np.unique(as_array(ar, "np.unique", "tf.unique(...)"), return_index, return_inverse, return_counts, axis)
-
-
-@host_function("np.matmul", example="np.matmul([[1, 2]], [[3], [4]])")
-def matmul(a: Any, b: Any) -> Any:
-    """The matrix product, as `a @ b`."""
-    a, b = (as_array(value, "np.matmul", "tf.matmul(...)") for value in (a, b))
-    check_product(a, b)
-    return quietly(stoppable(np.matmul), a, b)
-
-
-@host_function("np.dot", example="np.dot([1, 2], [3, 4])")
-def dot(a: Any, b: Any) -> Any:
-    """The dot product of two vectors, or the product of two matrices."""
-    a, b = (as_array(value, "np.dot", "tf.matmul(...)") for value in (a, b))
-    if b.ndim > 2:
-        limits.check_array((*a.shape[:-1], *b.shape[:-2], b.shape[-1]), max(a.itemsize, b.itemsize))
-    else:
-        check_product(a, b)
-    return quietly(stoppable(np.dot), a, b)
+@host_function("np.interp", example="np.interp([1.5], [1, 2], [10, 20])")
+def interp(x: Any, xp: Any, fp: Any) -> Any:
+    """For each x, the height of the straight lines that join the points (xp, fp)."""
+    return quietly(np.interp, *(as_array(each, "np.interp") for each in (x, xp, fp)))
 
 
 @host_function("np.allclose", example="np.allclose([0.1 + 0.2], [0.3])")

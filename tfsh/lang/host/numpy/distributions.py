@@ -49,6 +49,25 @@ def randn(*sizes: int) -> Any:
     return current_context().random.standard_normal(_size(sizes or None, "np.random.randn"))
 
 
+@host_function("np.random.random", "np.random.random_sample", example="np.random.random(3)")
+def random(size: Any = None) -> Any:
+    """Uniform numbers from 0 up to 1, in an array of this shape."""
+    return current_context().random.random_sample(_size(size, "np.random.random"))
+
+
+@host_function("np.random.standard_normal", example="np.random.standard_normal([2, 3])")
+def standard_normal(size: Any = None) -> Any:
+    """Normal numbers with mean 0 and standard deviation 1, in an array of this shape."""
+    return current_context().random.standard_normal(_size(size, "np.random.standard_normal"))
+
+
+@host_function("np.random.binomial", example="np.random.binomial(1, 0.5, size=5)")
+def binomial(n: Any, p: Any, size: Any = None) -> Any:
+    """How many of n tries succeed, if each does with probability p."""
+    n, p = _parameters("np.random.binomial", n, p)
+    return current_context().random.binomial(n, p, _size(size, "np.random.binomial"))
+
+
 @host_function("np.random.randint", example="np.random.randint(1, 7, size=5)")
 def randint(low: Any, high: Any = None, size: Any = None, dtype: Any = "int64") -> Any:
     """Integers from low up to, but not including, high. With one bound, from 0 up to it."""

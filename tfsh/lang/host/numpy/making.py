@@ -1,16 +1,15 @@
-"""The `np.` functions that make, reshape, join and save arrays, and NumPy's constants and dtypes."""
+"""The `np.` functions that make and reshape arrays, and NumPy's constants and dtypes."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from tfsh import limits
 from tfsh.catalog import Constant, host_function
-from tfsh.errors import TfshValueError, TfshZeroDivisionError
+from tfsh.errors import TfshZeroDivisionError
 from tfsh.lang.host.arrays import (
     Array,
     NumpyType,
@@ -19,16 +18,14 @@ from tfsh.lang.host.arrays import (
     as_integer,
     as_numpy_dtype,
     as_sizes,
+    broadcast_shape,
     cast,
     quietly,
 )
-from tfsh.lang.host.numpy_math import offer
-from tfsh.lang.host.sequences import collect
 from tfsh.runtime.alignment import aligned_empty
-from tfsh.runtime.context import current_context
-from tfsh.runtime.writing import Kind
 
 PI = Constant("np.pi", np.pi)
+E = Constant("np.e", np.e)
 INF = Constant("np.inf", np.inf)
 NAN = Constant("np.nan", np.nan)
 NEWAXIS = Constant("np.newaxis", None)
@@ -77,8 +74,14 @@ def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, *, dty
     """`num` evenly spaced numbers from start to stop."""
     start, stop = (cast(as_array(end, "np.linspace", "tf.linspace(...)"), "float64") for end in (start, stop))
     num = as_integer(num, "np.linspace")
-    limits.check_array([num, *np.broadcast_shapes(start.shape, stop.shape)], 8)
+    limits.check_array([num, *broadcast_shape(start.shape, stop.shape)], 8)
     return asarray(quietly(np.linspace, start, stop, num, endpoint), dtype)
+
+
+@host_function("np.logspace", example="np.logspace(-3, -1, 3)")
+def logspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, base: float = 10.0) -> Array:
+    """`num` numbers from `base ** start` to `base ** stop`, each the same multiple of the one before."""
+    return quietly(np.power, float(base), linspace(start, stop, num, endpoint))
 
 
 @host_function("np.full", example="np.full([2, 3], 7)")
@@ -87,7 +90,7 @@ def full(shape: Any, fill_value: Any, dtype: Any = None) -> Array:
     return _filled("np.full", shape, cast(as_array(fill_value, "np.full", "fill(...)"), dtype))
 
 
-@host_function("np.zeros", example="np.zeros([2, 3])")
+@host_function("np.zeros", "np.empty", example="np.zeros([2, 3])")
 def zeros(shape: Any, dtype: Any = None) -> Array:
     """An array of zeros, float64 unless `dtype` says otherwise."""
     return _filled("np.zeros", shape, cast(np.zeros(()), dtype))
@@ -97,6 +100,25 @@ def zeros(shape: Any, dtype: Any = None) -> Array:
 def ones(shape: Any, dtype: Any = None) -> Array:
     """An array of ones, float64 unless `dtype` says otherwise."""
     return _filled("np.ones", shape, cast(np.ones(()), dtype))
+
+
+@host_function("np.full_like", example="np.full_like([1.0, 2.0], np.nan)")
+def full_like(a: Any, fill_value: Any, dtype: Any = None) -> Array:
+    """An array with the shape and dtype of another, and the same value everywhere."""
+    a = as_array(a, "np.full_like", "zeros_like(...)")
+    return full(a.shape, fill_value, a.dtype if dtype is None else dtype)
+
+
+@host_function("np.zeros_like", "np.empty_like", example="np.zeros_like([1, 2])")
+def zeros_like(a: Any, dtype: Any = None) -> Array:
+    """An array of zeros with the shape and dtype of another."""
+    return full_like(as_array(a, "np.zeros_like", "zeros_like(...)"), 0, dtype)
+
+
+@host_function("np.ones_like", example="np.ones_like([1, 2])")
+def ones_like(a: Any, dtype: Any = None) -> Array:
+    """An array of ones with the shape and dtype of another."""
+    return full_like(as_array(a, "np.ones_like", "ones_like(...)"), 1, dtype)
 
 
 def _filled(user: str, shape: Any, value: Array) -> Array:
@@ -113,6 +135,36 @@ def eye(N: int, M: int | None = None, k: int = 0, dtype: Any = None) -> Array:
     rows, columns = as_sizes([N, N if M is None else M], "np.eye")
     limits.check_array([rows, columns], 8)
     return asarray(np.eye(rows, columns, k), dtype)
+
+
+@host_function("np.identity", example="np.identity(2)")
+def identity(n: int, dtype: Any = None) -> Array:
+    """A square matrix with ones on its diagonal."""
+    return eye(n, dtype=dtype)
+
+
+@host_function("np.copy", example="np.copy([1, 2])")
+def copy(a: Any) -> Array:
+    """A new array with the same values, which can be changed without changing the old."""
+    return array(a)
+
+
+@host_function("np.shape", example="np.shape([[1, 2, 3]])")
+def shape(a: Any) -> tuple[int, ...]:
+    """The size of each axis of an array, or of nested lists."""
+    return as_array(a, "np.shape", "tf.shape(t)").shape
+
+
+@host_function("np.ravel", example="np.ravel([[1], [2]])")
+def ravel(a: Any) -> Array:
+    """All the elements as one vector."""
+    return as_array(a, "np.ravel", "reshape(t, [-1])").ravel()
+
+
+@host_function("np.swapaxes", example="np.swapaxes([[1, 2]], 0, 1)")
+def swapaxes(a: Any, axis1: int, axis2: int) -> Array:
+    """The array with two of its axes exchanged."""
+    return as_array(a, "np.swapaxes", "tf.transpose(...)").swapaxes(axis1, axis2)
 
 
 @host_function("np.reshape", example="np.reshape(np.arange(6), [2, -1])")
@@ -139,81 +191,9 @@ def squeeze(a: Any, axis: Any = None) -> Array:
     return as_array(a, "np.squeeze", "tf.squeeze(...)").squeeze(as_axes(axis))
 
 
-def _parts(values: Any, user: str) -> list[Array]:
-    parts = [as_array(value, user, "tf.concat(...)") for value in collect(values, user)]
-    limits.check_allocation(sum(part.nbytes for part in parts), "the joined array")
-    return parts
-
-
-def _joining_along(name: str, help: str) -> Callable[..., Any]:
-    def call(arrays: Any, axis: int = 0) -> Array:
-        return getattr(np, name)(_parts(arrays, f"np.{name}"), axis)
-
-    return offer(call, name, help, "[[1, 2], [3, 4]]")
-
-
-def _joining(name: str, help: str) -> Callable[..., Any]:
-    def call(tup: Any) -> Array:
-        return getattr(np, name)(_parts(tup, f"np.{name}"))
-
-    return offer(call, name, help, "[[1, 2], [3, 4]]")
-
-
-concatenate = _joining_along("concatenate", "Arrays joined along an axis that they have.")
-stack = _joining_along("stack", "Arrays of one shape, joined along a new axis.")
-hstack = _joining("hstack", "Arrays joined side by side.")
-vstack = _joining("vstack", "Arrays joined one under another.")
-
-
-class Columns:
-    """`np.c_[a, b]` puts vectors and matrices side by side, as columns."""
-
-    def __getitem__(self, key: Any) -> Array:
-        keys = key if isinstance(key, tuple) else (key,)
-        values = [arange(v.start or 0, v.stop, v.step or 1) if isinstance(v, slice) else v for v in keys]
-        parts = _parts(values, "np.c_")
-        return np.concatenate([part.reshape(-1, 1) if part.ndim < 2 else part for part in parts], axis=-1)
-
-    def __repr__(self) -> str:
-        return "np.c_"
-
-
-C_ = Constant("np.c_", Columns())
-
-
-@host_function("np.repeat", example="np.repeat([0, 1], 3)")
-def repeat(a: Any, repeats: Any, axis: int | None = None) -> Array:
-    """Each element, or each slice along an axis, several times in a row."""
-    a, repeats = as_array(a, "np.repeat"), as_array(repeats, "np.repeat")
-    limits.check_array([math.ceil(a.size * repeats.mean()) if repeats.size else 0], a.itemsize)
-    return np.repeat(a, repeats, axis)
-
-
-@host_function("np.tile", example="np.tile([0, 1], 3)")
-def tile(A: Any, reps: Any) -> Array:
-    """The whole array several times over, along each axis."""
-    A, reps = as_array(A, "np.tile", "tf.tile(...)"), as_sizes(reps, "np.tile")
-    limits.check_array([*reps, *A.shape], A.itemsize)
-    return np.tile(A, reps)
-
-
 @host_function("np.meshgrid", example="xs, ys = np.meshgrid([1, 2, 3], [10, 20]); xs + ys")
 def meshgrid(*xi: Any, indexing: Any = "xy") -> list[Array]:
     """The coordinates of every point of a grid, as one array for each axis."""
     axes = [as_array(axis, "np.meshgrid") for axis in xi]
     limits.check_array([axis.size for axis in axes], sum(axis.itemsize for axis in axes))
     return list(np.meshgrid(*axes, indexing=indexing))
-
-
-@host_function("np.save", example='np.save("weights.npy", np.eye(2)); load("weights.npy")')
-def save(file: str, arr: Any) -> None:
-    """Write an array to a `.npy` file, which `load` and NumPy read."""
-    values = as_array(arr, "np.save")
-    if not isinstance(file, str):
-        raise TfshValueError("bad-argument", "np.save takes the file's name first", help='write np.save("a.npy", a)')
-    if values.dtype == object:
-        values = np.array(values.tolist())  # Strings of fixed width need no pickle.
-    with current_context().files.replacing(
-        file if file.endswith(".npy") else f"{file}.npy", Kind("an array")
-    ) as stream:
-        np.save(stream, values, allow_pickle=False)
