@@ -61,7 +61,7 @@ def _without_objects(name: str, value: NDArray[Any]) -> NDArray[Any]:
         return value
     if any(text.endswith(b"\0") for text in value.flat):
         message = f"a string in {name!r} ends with a zero byte, which a .npz file would drop"
-        raise TfshValueError("cannot-write", message, help="leave that variable out with vars=[...]")
+        raise TfshValueError("cannot-write", message, help="leave that variable out with `vars=[...]`")
     return value.astype(bytes)
 
 
@@ -94,8 +94,8 @@ def read_checkpoint(
 
 def _not_found(message: str, variable: Variable, names: Iterable[str], saved: Mapping[str, Identity]) -> TfshError:
     advice = (
-        "build the graph as it was when saved, with the same names; or pick some with vars=[...], "
-        'or pair them with the file\'s names: vars={"name in the file": variable}'
+        "build the graph as it was when saved, with the same names; or pick some with `vars=[...]`, "
+        'or pair them with the file\'s names: `vars={"name in the file": variable}`'
     )
     error = NotFoundError("not-in-checkpoint", message, help=advice).about(
         variable, f"is the node {variable.op.name!r}"
@@ -118,7 +118,7 @@ def _contents(path: Path) -> tuple[dict[str, NDArray[Any]], dict[str, Identity]]
         raise TfshValueError(
             "bad-file",
             f"{path.name} is not a .npz file of variables",
-            help="`restore` reads what `save` or np.savez wrote; `import` reads a graph, and load(...) reads data",
+            help="`restore` reads what `save` or np.savez wrote; `import` reads a graph, and `load(...)` reads data",
         )
     arrays = parse_arrays(data, path.name)
     archive = zipfile.ZipFile(io.BytesIO(data))
@@ -144,7 +144,7 @@ def _fitted(array: NDArray[Any], variable: Variable, source: str) -> NDArray[Any
         raise InvalidArgumentError(
             "shape-mismatch",
             f"{source} has the shape {list(array.shape)}, and {variable.label} has {variable.shape.text}",
-            help="build the variable with the shape that it was saved with, or leave it out with vars=[...]",
+            help="build the variable with the shape that it was saved with, or leave it out with `vars=[...]`",
         ).about(variable, f"is {variable.type_text}")
     if array.dtype.kind in _TAKES.get(dtype.numpy.kind, ""):
         with np.errstate(all="ignore"):

@@ -95,7 +95,9 @@ def _parse_npy(data: bytes, name: str) -> NDArray[Any]:
     if dtype.kind not in "biufSU":
         held = "pickled Python objects, which could run code when read" if dtype.hasobject else f"values of {dtype}"
         raise TfshValueError(
-            "bad-file", f"{name} holds {held}", help="save plain numbers or strings: np.save(file, a.astype('float32'))"
+            "bad-file",
+            f"{name} holds {held}",
+            help="save plain numbers or strings: `np.save(file, a.astype('float32'))`",
         )
     array = _array(data, stream.tell(), shape[::-1] if by_columns else shape, dtype, name, ".npy")
     return array.T if by_columns else array

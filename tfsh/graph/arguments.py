@@ -52,8 +52,8 @@ def usage_of(name: str, wanted: Signature) -> str:
     in_python = (str(each).replace("=Ellipsis", "=...") for each in wanted.parameters.values())
     words = [re.sub(r"=(None|True|False)$", lambda found: found[0].lower(), each) for each in in_python]
     if len(", ".join(words)) <= _LONGEST_USAGE:
-        return f"it is called as {name}({', '.join(words)})"
-    return f"it is called as {name}({', '.join(words[:3])}, ...); `help {name}` lists all its parameters"
+        return f"it is called as `{name}({', '.join(words)})`"
+    return f"it is called as `{name}({', '.join(words[:3])}, ...)`; `help {name}` lists all its parameters"
 
 
 def explain_failed_call(
@@ -98,11 +98,11 @@ def check_call(
             meant = _SYNONYMS[key] if _SYNONYMS.get(key) in named else nearest(key, named)
             advice = f"did you mean `{meant}=`?" if meant else usage
             if not meant and "feed_dict" in named:
-                advice = f"values for placeholders go in a dict: feed_dict={{{key}: ...}}"
+                advice = f"values for placeholders go in a dict: `feed_dict={{{key}: ...}}`"
             elif key == "partition_info":
-                advice = "an initializer is made by a function such as random_normal_initializer(stddev=0.1)"
+                advice = "an initializer is made by a function such as `random_normal_initializer(stddev=0.1)`"
             elif key == "shape" and "initial_value" in named:
-                advice = "a variable takes the shape of its first value: Variable(zeros([3, 4]))"
+                advice = "a variable takes the shape of its first value: `Variable(zeros([3, 4]))`"
             raise TfshTypeError("unknown-argument", f"`{name}` has no parameter called `{key}`", help=advice)
         if key in positional[: len(values)]:
             message = f"`{name}` got `{key}` twice: as argument {positional.index(key) + 1}, and by name"

@@ -86,7 +86,7 @@ class Graph:
             raise TfshRuntimeError(
                 "finalized-graph",
                 "the graph is finalized, and this would add a node to it",
-                help="build every node before finalize(), or `reset` to start a new graph",
+                help="build every node before `finalize()`, or `reset` to start a new graph",
             )
         if len(self.operations) >= limits.GRAPH_NODES:
             raise LimitError(
@@ -245,7 +245,7 @@ class Graph:
         except (re.error, TypeError) as error:
             kind = TfshTypeError if isinstance(error, TypeError) else TfshValueError
             message = f"`scope` is the start of a name, or a regular expression, and {shown(scope)} is neither"
-            raise kind("bad-argument", message, help='write scope="layer1", or scope=my_scope.name') from None
+            raise kind("bad-argument", message, help='write `scope="layer1"`, or `scope=my_scope.name`') from None
         return [item for item in items if isinstance(name := getattr(item, "name", None), str) and pattern.match(name)]
 
     def store(self, kind: Callable[[], T]) -> T:

@@ -44,7 +44,7 @@ def check_is_text(name: object) -> None:
         raise TfshTypeError(
             "bad-node-name",
             f"a node's name is a string, not {shown(name)}",
-            help='write name="total"; if this was meant as another argument, give that one by its keyword',
+            help='write `name="total"`; if this was meant as another argument, give that one by its keyword',
         ).about(name, "is where the name belongs")
 
 

@@ -58,7 +58,7 @@ class Dimension:
             raise TfshTypeError(
                 "needs-a-value",
                 "this size is `?`: it is not known until a run",
-                help="use -1 for it in reshape, or shape(x)[0], which is a node that gives the size in each run",
+                help="use -1 for it in reshape, or `shape(x)[0]`, which is a node that gives the size in each run",
             )
         return self.value
 

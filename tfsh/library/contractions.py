@@ -63,7 +63,7 @@ def _check_norm(ord: Any, axis: Any, is_matrix: bool) -> None:
     axes = axis if is_matrix else [0 if axis is None else axis]
     if not all(isinstance(each, int | np.integer) for each in axes) or len(set(axes)) < len(axes):
         message = f"`axis` of norm is one axis or a pair of different ones, not {shown(axis)}"
-        raise TfshValueError("bad-axis", message, help="axis=1 gives the length of each row")
+        raise TfshValueError("bad-axis", message, help="`axis=1` gives the length of each row")
     if is_matrix:
         known, choices = ord in ("euclidean", "fro", 1, 2, math.inf), '"fro", 1, 2 or np.inf'
     else:

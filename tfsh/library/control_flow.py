@@ -101,7 +101,7 @@ def _build_branch(branch: Branch, call: Callable[[], Any], strict: bool) -> tupl
             raise TfshValueError(
                 "structure-mismatch",
                 f"{'true_fn' if branch.side else 'false_fn'} of cond returns nothing",
-                help="return a tensor from each branch, or no_op() from both",
+                help="return a tensor from each branch, or `no_op()` from both",
             )
         tensors = [
             _after(branch, leaf) if isinstance(leaf, Operation) else branch.result(convert(leaf)) for leaf in leaves
@@ -129,6 +129,6 @@ def _check_dtypes(if_false: Tensor, if_true: Tensor) -> None:
         error = TfshValueError(
             "dtype-mismatch",
             f"the branches of a cond give one dtype, and true_fn gives {true_dtype.name}, false_fn {false_dtype.name}",
-            help=f"convert one of them, as in cast(..., {true_dtype.short}); 0 is an int32 and 0.0 a float32",
+            help=f"convert one of them, as in `cast(..., {true_dtype.short})`; 0 is an int32 and 0.0 a float32",
         )
         raise error.about(if_true, f"is {if_true.type_text}").about(if_false, f"is {if_false.type_text}")

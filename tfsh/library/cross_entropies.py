@@ -27,7 +27,7 @@ _ARGUMENTS = "(labels=[[1.0, 0.0], [0.0, 1.0]], logits=[[2.0, -1.0], [0.5, 0.5]]
 
 
 def _named_inputs(owner: str, unnamed: Any, labels: Any, logits: Any) -> tuple[Tensor, Tensor]:
-    advice = f"write {owner}(labels=y, logits=scores)"
+    advice = f"write `{owner}(labels=y, logits=scores)`"
     if unnamed is not None:
         message = f"{owner} takes its arguments by name only, since the two are easy to swap"
         raise TfshValueError("bad-argument", message, help=advice)
@@ -62,7 +62,7 @@ def _classes_last(x: Tensor, axis: int) -> Tensor:
         return x
     if x.shape.ndims is None:
         message = f"choosing an axis needs the rank of {x.label}"
-        raise TfshValueError("wrong-rank", message, help="give the placeholder a shape, as in f32[?, 3]")
+        raise TfshValueError("wrong-rank", message, help="give the placeholder a shape, as in `placeholder f32[?, 3]`")
     last = checked_axis(axis, x.shape.ndims, x)
     order = [*(other for other in range(x.shape.ndims) if other != last), last]
     return x if order == sorted(order) else arranging.transpose(x, order)
@@ -163,5 +163,5 @@ def check_one_label_each(labels: Tensor, outputs: Tensor, word: str = "logits") 
     advice = f"give {labels.label} the shape {outputs.shape.text}"
     if outputs.shape.ndims == 2 and labels.shape.ndims == 1:
         name, columns = spelling(labels), outputs.shape.as_list()[1]
-        advice += f": {name}[:, none]" if columns in (1, None) else f"; for class numbers, one_hot({name}, {columns})"
+        advice += f": {name}[:, none]" if columns in (1, None) else f"; for class numbers, `one_hot({name}, {columns})`"
     raise cross_entropy.labels_do_not_fit(labels, outputs, advice, word)

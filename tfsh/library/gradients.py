@@ -209,12 +209,12 @@ def blocker(loss: Tensor, variables: Sequence[Variable]) -> Operation | None:
 def _checked_weight(weight: Tensor, y: Tensor) -> Tensor:
     if weight.dtype.base_dtype is not y.dtype.base_dtype:
         message = f"the weight of {y.label} is {weight.dtype.name}, and must be {y.dtype.base_dtype.name}"
-        raise TfshTypeError("dtype-mismatch", message, help=f"write cast({spelling(weight)}, {y.dtype.short})")
+        raise TfshTypeError("dtype-mismatch", message, help=f"write `cast({spelling(weight)}, {y.dtype.short})`")
     if weight.shape.ndims == 0 and y.shape.ndims != 0:
         return weight * fills.ones_like(y)
     if not weight.shape.fits(y.shape):
         message = f"the weight of {y.label} has the shape {weight.shape.text}, and must have {y.shape.text}"
-        raise TfshValueError("shape-mismatch", message, help=f"multiply it by ones_like({spelling(y)})")
+        raise TfshValueError("shape-mismatch", message, help=f"multiply it by `ones_like({spelling(y)})`")
     return weight
 
 
@@ -222,5 +222,5 @@ def _undefined(op: Operation) -> TfshError:
     return TfshLookupError(
         "no-gradient",
         f"the gradient would go through {op.label}, and {op.type} has none defined",
-        help=f"if it should count as a constant, wrap it: stop_gradient({spelling(op.outputs[0])})",
+        help=f"if it should count as a constant, wrap it: `stop_gradient({spelling(op.outputs[0])})`",
     ).about(op.outputs[0], f"is made by {op.type}")

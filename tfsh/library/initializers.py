@@ -50,7 +50,7 @@ def _floating(dtype: Any) -> DType:
     found = as_dtype(dtype)
     if not found.is_floating:
         message = f"this initializer draws fractions, so its dtype cannot be {found.name}"
-        raise TfshValueError("dtype-not-allowed", message, help="use f32, or random_uniform_initializer for integers")
+        raise TfshValueError("dtype-not-allowed", message, help="use `f32`, or random_uniform_initializer for integers")
     return found
 
 
@@ -79,7 +79,7 @@ class ConstantInitializer(Initializer):
             raise TfshTypeError(
                 "bad-argument",
                 f"constant_initializer takes a host value, not {shown(value)}",
-                help='a tensor is an initializer as it is: get_variable("w", initializer=t)',
+                help='a tensor is an initializer as it is: `get_variable("w", initializer=t)`',
             )
         super().__init__(dtype)
         self.value, self.verify_shape = value, verify_shape

@@ -17,7 +17,7 @@ def checked_batch(layer: str, inputs: Any, least: int, most: int | None, advice:
     x = convert(inputs, "inputs")
     rank = x.shape.ndims
     if rank is None:
-        advice = "give the placeholder a shape, as in f32[?, 784]"
+        advice = "give the placeholder a shape, as in `placeholder f32[?, 784]`"
     if rank is None or not least <= rank <= (most or rank):
         wanted = least if most else f"{least} or more"
         message = f"layers.{layer} takes a batch of rank {wanted}, and {x.label} has the shape {x.shape.text}"
@@ -27,7 +27,7 @@ def checked_batch(layer: str, inputs: Any, least: int, most: int | None, advice:
 
 
 def checked_images(layer: str, inputs: Any) -> Tensor:
-    advice = "images are [batch, height, width, channels]; for MNIST, reshape(<x>, [-1, 28, 28, 1])"
+    advice = "images are [batch, height, width, channels]; for MNIST, `reshape(<x>, [-1, 28, 28, 1])`"
     return checked_batch(layer, inputs, 4, 4, advice)
 
 
@@ -45,7 +45,7 @@ def inputs_per_unit(x: Tensor, axis: int) -> int:
 def whole_number(parameter: str, value: Any) -> int:
     if not isinstance(value, int | float | np.number | Dimension) or not value >= 0:
         message = f"`{parameter}` takes whole numbers, not {shown(value)}"
-        raise TfshValueError("bad-argument", message, help=f"write {parameter}=2, for instance")
+        raise TfshValueError("bad-argument", message, help=f"write `{parameter}=2`, for instance")
     return int(value)
 
 

@@ -74,7 +74,7 @@ def _activated(x: Tensor, activation: Any, regularizer: Callable[[Tensor], Any] 
         x = activation(x)
     elif activation is not None:
         message = "`activation` is a function for the layer to call, not its result"
-        raise TfshTypeError("bad-argument", message, help="pass only its name: activation=relu")
+        raise TfshTypeError("bad-argument", message, help="pass only its name: `activation=relu`")
     if regularizer is not None:
         with name_scope("ActivityRegularizer"):
             penalty = convert(regularizer(x))
@@ -106,7 +106,7 @@ def dense(
 ) -> Tensor:
     """A fully connected layer: activation(inputs @ kernel + bias), with `units` outputs. It makes both variables."""
     with _scope("dense", name, reuse):
-        x = checked_batch("dense", inputs, 2, None, "each example is a row; for one number each, write <x>[:, none]")
+        x = checked_batch("dense", inputs, 2, None, "each example is a row; for one number each, write `<x>[:, none]`")
         sizes = [inputs_per_unit(x, -1), whole_number("units", units)]
         for_kernel = _Weights(kernel_initializer, kernel_regularizer, kernel_constraint, trainable)
         for_bias = _Weights(bias_initializer, bias_regularizer, bias_constraint, trainable)

@@ -70,7 +70,7 @@ def while_loop(
 
 
 def _check_arguments(cond: Any, body: Any, loop_vars: Any, parallel_iterations: Any) -> None:
-    advice = "list the first value of each, as in while_loop(cond, body, [0])"
+    advice = "list the first value of each, as in `while_loop(cond, body, [0])`"
     if not isinstance(loop_vars, list | tuple):
         raise TfshTypeError("bad-argument", "`loop_vars` of while_loop is a list, even for one variable", help=advice)
     if not flatten(loop_vars):
@@ -99,7 +99,7 @@ def _invariants(stated: Any, loop_vars: Any) -> list[Shape | None]:
         raise TfshValueError(
             "structure-mismatch",
             f"the loop has {count} variables, and `shape_invariants` lists {len(shapes)} shapes",
-            help="give one shape for each, as in shape_invariants=[i.shape, [?, 2]]",
+            help="give one shape for each, as in `shape_invariants=[i.shape, [?, 2]]`",
         )
     return [as_shape(shape) for shape in shapes]
 
@@ -172,7 +172,7 @@ def _close_cycle(merged: Tensor, result: Tensor) -> None:
         error = TfshValueError(
             "shape-mismatch",
             f"a loop variable has the shape {merged.shape.text}, and the body gives it {result.shape.text}",
-            help="to let it change, pass shape_invariants=[...] with a shape for each variable, and ? for such sizes",
+            help="to let it change, pass `shape_invariants=[...]` with a shape for each variable, and `?` for such sizes",
         )
         raise error.about(first, f"starts as {first.type_text}").about(result, f"is {result.type_text}")
     merged.op.replace_input(1, following)

@@ -131,7 +131,7 @@ def _checked_weights(weights: Any, losses: Tensor) -> Tensor:
             raise TfshValueError(
                 "broadcast-mismatch",
                 f"weights of shape {tensor.shape.text} do not fit losses of shape {losses.shape.text}",
-                help=f"give one number, or as many axes as the losses have; {spelling(tensor)}[:, none] adds one",
+                help=f"give one number, or as many axes as the losses have; `{spelling(tensor)}[:, none]` adds one",
             ).about(tensor, f"is {tensor.shape.text}")
     return casts.to_float(tensor)
 

@@ -38,13 +38,13 @@ def dropout(
     chance = either_name(rate=rate, keep_prob=keep_prob)
     if chance is None:
         raise TfshValueError(
-            "missing-argument", "dropout needs a `keep_prob` or a `rate`", help="write dropout(x, 0.5)"
+            "missing-argument", "dropout needs a `keep_prob` or a `rate`", help="write `dropout(x, 0.5)`"
         )
     with name_scope(name, "dropout"):
         x = convert(x, "x")
         if not x.dtype.is_floating:
             message = f"dropout scales what it keeps, so it needs floats, and {x.label} is {x.dtype.base_dtype.name}"
-            raise TfshValueError("dtype-not-allowed", message, help=f"write cast({spelling(x)}, f32)")
+            raise TfshValueError("dtype-not-allowed", message, help=f"write `cast({spelling(x)}, f32)`")
         keep = _keep_chance(x, chance, is_rate=rate is not None)
         if keep is None:
             return x
@@ -76,7 +76,7 @@ def _keep_chance(x: Tensor, chance: Any, is_rate: bool) -> Tensor | None:
 
 def _no_chance(fault: str, is_rate: bool) -> TfshError:
     message = f"`{'rate' if is_rate else 'keep_prob'}` of dropout is a chance between 0 and 1, and this one {fault}"
-    return TfshValueError("bad-argument", message, help="keep_prob=0.8, or rate=0.2, drops a fifth of the elements")
+    return TfshValueError("bad-argument", message, help="`keep_prob=0.8`, or `rate=0.2`, drops a fifth of the elements")
 
 
 def _noise_sizes(x: Tensor, noise_shape: Any) -> Any:
@@ -86,7 +86,7 @@ def _noise_sizes(x: Tensor, noise_shape: Any) -> Any:
         noise_shape = [own if size is None else size for size, own in zip(noise_shape, x.shape.as_list(), strict=True)]
         if any(size is None for size in noise_shape):
             message = f"noise_shape leaves a size open that {x.label} leaves open too"
-            raise TfshValueError("bad-shape", message, help=f"take it from the run: shape({spelling(x)})[0]")
+            raise TfshValueError("bad-shape", message, help=f"take it from the run: `shape({spelling(x)})[0]`")
     return convert(noise_shape, "noise_shape")
 
 

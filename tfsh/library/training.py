@@ -59,7 +59,9 @@ class Optimizer:
         """`kinds` has a slot for each further ``ref`` input of the op, and `settings` are its other inputs."""
         if isinstance(rate := settings.get("learning_rate"), list | tuple):
             message = f"an optimizer's first argument is its learning rate, not {shown(rate)}"
-            advice = "it finds the variables by itself: adam(0.001).minimize(loss); `var_list=` in minimize picks some"
+            advice = (
+                "it finds the variables by itself: `adam(0.001).minimize(loss)`; `var_list=` in minimize picks some"
+            )
             raise TfshValueError("bad-argument", message, help=advice).about(rate, "is not one number")
         self._op_def, self._kinds, self._settings = op_def, kinds, settings
 
@@ -219,13 +221,13 @@ def _as_variable(value: Any) -> Variable:
     raise TfshTypeError(
         "not-a-variable",
         f"the optimizer needs a variable here, and was given {shown(value)}",
-        help="pass variables by keyword, as in minimize(loss, var_list=[w, b], global_step=steps); "
+        help="pass variables by keyword, as in `minimize(loss, var_list=[w, b], global_step=steps)`; "
         "in a pair, the gradient comes first",
     ).about(value, "is not a variable")
 
 
 def _usable_pairs(grads_and_vars: Any) -> list[tuple[Tensor, Variable]]:
-    advice = "pass the pairs that compute_gradients gives, or zip(gradients(loss, weights), weights)"
+    advice = "pass the pairs that compute_gradients gives, or `zip(gradients(loss, weights), weights)`"
     given = list(grads_and_vars)
     if not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in given):
         raise TfshTypeError("bad-argument", "apply_gradients takes a list of (gradient, variable) pairs", help=advice)

@@ -108,10 +108,12 @@ def variable_scope(
     refuse_options("variable_scope", partitioner=partitioner, custom_getter=custom_getter, use_resource=use_resource)
     if not isinstance(default_name if name_or_scope is None else name_or_scope, str | VariableScope):
         message = f"a variable scope is named by a string or an earlier scope, not {shown(name_or_scope)}"
-        raise TfshTypeError("bad-argument", message, help='write variable_scope("model")')
+        raise TfshTypeError("bad-argument", message, help='write `variable_scope("model")`')
     if reuse not in (None, False, True, _ReuseMode.AUTO_REUSE) or (reuse and name_or_scope is None):
         message = f"`reuse` cannot be {shown(reuse)}" + (" in a scope with no name" if name_or_scope is None else "")
-        raise TfshValueError("bad-argument", message, help='write variable_scope("model", reuse=true), or AUTO_REUSE')
+        raise TfshValueError(
+            "bad-argument", message, help='write `variable_scope("model", reuse=true)`, or `reuse=AUTO_REUSE`'
+        )
     given = {"initializer": initializer, "regularizer": regularizer, "caching_device": caching_device}
     given |= {"dtype": dtype, "constraint": constraint}
     defaults = {key: value for key, value in given.items() if value is not None}
@@ -176,7 +178,9 @@ def get_variable(
         initializer = scope.initializer if initializer is None else initializer
         if shape is not None and initializer is not None and not callable(initializer):
             message = f"the initializer of {name!r} is a value, which has a shape of its own"
-            raise TfshValueError("bad-argument", message, help="leave out `shape`, or use constant_initializer(value)")
+            raise TfshValueError(
+                "bad-argument", message, help="leave out `shape`, or use `constant_initializer(value)`"
+            )
         wanted = scope.dtype if dtype is None else as_dtype(dtype).base_dtype
         if name in shared.by_name:
             return _reused(shared.by_name[name], scope, as_shape(shape), wanted)
@@ -203,14 +207,14 @@ def _reused(found: Variable, scope: VariableScope, shape: Shape, dtype: DType) -
         raise TfshValueError(
             "variable-sharing",
             f"get_variable has made a variable named {found.op.name!r} already",
-            help="to share it, give reuse=true or reuse=AUTO_REUSE to its variable_scope or its layer; "
+            help="to share it, give `reuse=true` or `reuse=AUTO_REUSE` to its variable_scope or its layer; "
             "for a new one, use another name or another variable_scope (a name_scope will not do)",
         ).about(found, "has that name")
     if not shape.fits(found.shape) or dtype is not found.dtype.base_dtype:
         raise TfshValueError(
             "variable-sharing",
             f"the shared variable {found.op.name!r} is {found.type_text}, and this asks for {dtype.short}{shape.text}",
-            help=f"ask for the shape {found.shape.text} and dtype={found.dtype.short}, or use another name",
+            help=f"ask for the shape `{found.shape.text}` and `dtype={found.dtype.short}`, or use another name",
         ).about(found, f"is {found.type_text}")
     return found
 
@@ -219,7 +223,7 @@ def _nothing_to_reuse(name: str, shared: SharedVariables) -> TfshError:
     error = TfshValueError(
         "variable-sharing",
         f"this scope reuses variables, and get_variable has made none named {name.rstrip('/')!r}",
-        help="make it outside the reusing scope first, or use reuse=AUTO_REUSE, which makes what is missing",
+        help="make it outside the reusing scope first, or use `reuse=AUTO_REUSE`, which makes what is missing",
     )
     known = ", ".join(each.op.name for each in list(shared.by_name.values())[:8])
     return error.note(f"it has made {known}" if known else "a variable made with `var` cannot be found by name")
@@ -238,7 +242,7 @@ def _initial_value(name: str, shape: Shape, dtype: DType, initializer: Any) -> A
     raise TfshValueError(
         "bad-shape",
         f"the new variable {name!r} needs every size of its shape, and has {shape.text}",
-        help=f'write get_variable("{name.rpartition("/")[2]}", [784, 10]), or pass a value as the initializer',
+        help=f'write `get_variable("{name.rpartition("/")[2]}", [784, 10])`, or pass a value as the initializer',
     )
 
 

@@ -63,14 +63,14 @@ def _check_arguments(initial_value: Any, collections: Any, constraint: Any) -> N
         raise TfshValueError("missing-argument", "a variable needs an initial value", help="write `var zeros([3])`")
     if isinstance(initial_value, Initializer):
         message = "an initializer has no shape of its own, so it cannot be a variable's initial value"
-        raise TfshTypeError("bad-argument", message, help='pass it to get_variable("w", [2, 3], initializer=...)')
+        raise TfshTypeError("bad-argument", message, help='pass it to `get_variable("w", [2, 3], initializer=...)`')
     is_list = isinstance(collections, list | tuple) and all(isinstance(key, Hashable) for key in collections)
     if collections is not None and not is_list:
         message = f"`collections` is a list of keys, not {shown(collections)}"
-        raise TfshValueError("bad-argument", message, help='write collections=[GraphKeys.GLOBAL_VARIABLES, "mine"]')
+        raise TfshValueError("bad-argument", message, help='write `collections=[GraphKeys.GLOBAL_VARIABLES, "mine"]`')
     if constraint is not None and not callable(constraint):
         message = "`constraint` is a function from the updated value to the value to keep"
-        raise TfshValueError("bad-argument", message, help="write constraint=lambda w: clip_by_value(w, -1, 1)")
+        raise TfshValueError("bad-argument", message, help="write `constraint=lambda w: clip_by_value(w, -1, 1)`")
 
 
 def _start_and_storage(
@@ -169,11 +169,11 @@ def variables_initializer(var_list: Any, name: str = "init") -> Operation:
     """One operation that gives each of these variables its initial value."""
     if not isinstance(var_list, list | tuple | None):
         message = "`var_list` is a list of variables"
-        raise TfshTypeError("bad-argument", message, help="put them in square brackets: variables_initializer([w])")
+        raise TfshTypeError("bad-argument", message, help="put them in square brackets: `variables_initializer([w])`")
     for each in var_list or ():
         if not isinstance(each, Variable):
             message = f"{shown(each)} is not a variable, so it has no initializer"
-            raise TfshAttributeError("not-a-variable", message, help="list only what `var` or get_variable made")
+            raise TfshAttributeError("not-a-variable", message, help="list only what `var` or `get_variable` made")
     return group([each.initializer for each in var_list or () if each.initializer], name=name)
 
 

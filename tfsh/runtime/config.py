@@ -129,7 +129,7 @@ class Config(Options):
 
 
 def _checked_counts(counts: Any) -> dict[str, int]:
-    example = 'write device_count={"CPU": 2}'
+    example = 'write `device_count={"CPU": 2}`'
     if not isinstance(counts, dict) or not all(isinstance(k, str) and isinstance(n, int) for k, n in counts.items()):
         raise TfshTypeError("bad-argument", "device_count maps device types to whole numbers", help=example)
     if not 1 <= counts.get("CPU", 1) <= _MOST_DEVICES:

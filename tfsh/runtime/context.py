@@ -128,7 +128,7 @@ class Context(Defaults):
             raise TfshAssertionError(
                 "reset-inside-graph",
                 "`reset` cannot replace the default graph inside a block that has chosen a graph",
-                help="move it above the `with` block, or use a new Graph()",
+                help="move it above the `with` block, or use a new `Graph()`",
             )
         self.listener.before_reset()
         self.graph.journal.set_attribute(self.graph, "retired", True)

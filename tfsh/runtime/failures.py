@@ -39,7 +39,7 @@ def check_runnable(
                 "unknown-op",
                 f"this run needs the node {op.name!r}, and {op.op_def.summary.removesuffix('.')}",
                 help="fetch something that does not need it, or feed its output by name"
-                + (f': feed "{op.outputs[0].name}"=...' if op.outputs else ""),
+                + (f': `feed "{op.outputs[0].name}"=...`' if op.outputs else ""),
             )
             raise error.in_node(op).note(_path(op, roots, fed))
     missing = [op for op in needed if op.op_def.role == "placeholder"]

@@ -26,7 +26,7 @@ def feed_key(graph: Graph, key: object) -> Tensor:
         raise TfshTypeError(
             "bad-feed",
             f"a feed's key is a tensor or its name, not {shown(key)}",
-            help="put the placeholder on the left and its value on the right: feed x=3",
+            help="put the placeholder on the left and its value on the right: `feed x=3`",
         ).about(key, "is not a tensor")
     try:
         element = graph.element(key)
@@ -104,7 +104,7 @@ def _fed_a_node(tensor: Tensor, node: Node, kind: type[TfshError]) -> TfshError:
     return kind(
         "feed-a-tensor",
         f"{node.label} is a node and has no numbers yet, so it cannot be fed to {tensor.label}",
-        help=f"run it first: feed {spelling(tensor)}=(run {spelling(node)}), or feed an array such as np.ones([2])",
+        help=f"run it first: `feed {spelling(tensor)}=(run {spelling(node)})`, or feed an array such as `np.ones([2])`",
     ).about(node, "has no value until a run")
 
 
@@ -119,7 +119,7 @@ def _unsuited(tensor: Tensor, value: Any, fault: Exception) -> TfshError:
     elif "inhomogeneous" in str(fault) or "with a sequence" in str(fault):
         message, advice = "the rows fed differ in length", "give every row the same number of items"
     elif isinstance(fault, OverflowError):
-        message, advice = f"the number fed is out of range for {tensor.dtype.name}", "use a wider dtype, such as i64"
+        message, advice = f"the number fed is out of range for {tensor.dtype.name}", "use a wider dtype, such as `i64`"
     else:
         message = f"{shown(value)} cannot become {tensor.dtype.base_dtype.name}"
         advice = "feed text in quotes" if tensor.dtype is dtypes.string else "feed numbers, a list of them, or an array"
@@ -140,21 +140,21 @@ def _shape_advice(tensor: Tensor, array: np.ndarray[Any, Any]) -> str:
     shape, dims, got = tensor.shape, tensor.shape.as_list(), array.shape
     classes = dims[1] if len(dims) == 2 and array.ndim == 1 and array.dtype.kind in "fiu" else None
     if classes == 1:
-        return "it wants a column, one row for each example: feed np.reshape(values, [-1, 1])"
+        return "it wants a column, one row for each example: feed `np.reshape(values, [-1, 1])`"
     if shape.fits(Shape((1, *got))):
         return "that is one example, and it wants a batch of them: put it in one more pair of brackets: [values]"
     if classes and array.size and ((array >= 0) & (array < classes) & (array == np.floor(array))).all():
         return (
             f"it wants rows of {classes}, and these are {array.size} whole numbers below {classes}. "
-            f"If they are class numbers, one-hot them: np.eye({classes})[np.array(labels, i64)]"
+            f"If they are class numbers, one-hot them: `np.eye({classes})[np.array(labels, i64)]`"
         )
     if array.ndim == 2 and shape.fits(Shape(got[::-1])):
-        return "each example is a row; if rows and columns are swapped, feed np.transpose(values)"
+        return "each example is a row; if rows and columns are swapped, feed `np.transpose(values)`"
     if array.ndim == 2 and len(dims) == 1 and got[1] > 1 and np.isin(array, (0, 1)).all():
-        return "these look one-hot, and it wants class numbers: feed np.argmax(labels, 1)"
+        return "these look one-hot, and it wants class numbers: feed `np.argmax(labels, 1)`"
     each = Shape(dims[1:]).num_elements()
     if dims and got and dims[0] in (None, got[0]) and each and each * got[0] == array.size:
-        return f"the numbers are all there; feed np.reshape(values, {[-1, *dims[1:]]})"
+        return f"the numbers are all there; feed `np.reshape(values, {[-1, *dims[1:]]})`"
     if dims and got and Shape(dims[1:]).fits(Shape(got[1:])):
         return f"to take any number of rows, make it with the shape {Shape([None, *dims[1:]]).text}"
     return f"feed an array of the shape {shape.text}, or make the placeholder with the shape of the data"

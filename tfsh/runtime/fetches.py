@@ -84,12 +84,12 @@ def _not_a_node(fetch: object) -> TfshError:
     elif isinstance(fetch, int | float | np.generic | np.ndarray):
         given = "this array" if isinstance(fetch, np.ndarray) else str(fetch)
         message = f"{given} is a value already, and `run` evaluates nodes"
-        advice = "use it as it is, with no `run`; if it was meant for a placeholder, write it after `feed`: feed x=3"
+        advice = "use it as it is, with no `run`; if it was meant for a placeholder, write it after `feed`: `feed x=3`"
     else:
         message = f"`run` evaluates tensors, variables and operations, not {shown(fetch)}"
-        advice = "it is known already, so print it; the node shape(x) gives a tensor's sizes during a run"
+        advice = "it is known already, so print it; the node `shape(x)` gives a tensor's sizes during a run"
         if hasattr(fetch, "minimize"):
-            advice = "run the operation that it builds: train = optimizer.minimize(loss)"
+            advice = "run the operation that it builds: `train = optimizer.minimize(loss)`"
     return TfshTypeError("bad-fetch", message, help=advice).about(fetch, "is not a node")
 
 

@@ -76,7 +76,7 @@ class Placer:
         error.note("the devices here are " + ", ".join(f"/device:{device.short_name}" for device in here))
         if kind == "CPU" and wanted.device_index:
             more = f'device_count={{"CPU": {wanted.device_index + 1}}}'
-            error.help = f"ask for more CPU devices: Session(config=ConfigProto({more}))"
+            error.help = f"ask for more CPU devices: `Session(config=ConfigProto({more}))`"
         elif kind in EXTRAS and not self.hardware.of_type(kind, {}):
             error.note(f"for {kind}: {EXTRAS[kind]}")
         return error
@@ -93,7 +93,7 @@ def _refusal(op: Operation, reason: str) -> OpError:
     return InvalidArgumentError(
         "no-such-device",
         f"{subject} is pinned to {op.device}, {reason}",
-        help="name another device, or allow soft placement: Session(config=ConfigProto(allow_soft_placement=true))",
+        help="name another device, or allow soft placement: `Session(config=ConfigProto(allow_soft_placement=true))`",
     ).in_node(op)
 
 

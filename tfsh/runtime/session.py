@@ -77,7 +77,7 @@ class Session:
             raise TfshTypeError(
                 "bad-feed",
                 message,
-                help="several fetches go in one list, and feeds in a dict: s.run([a, b], feed_dict={x: 3})",
+                help="several fetches go in one list, and feeds in a dict: `s.run([a, b], feed_dict={x: 3})`",
             )
         observer = None if options is None else stopwatch(options, run_metadata)
         return self.execute(RunRequest(fetches, feed_dict), observer)
@@ -148,13 +148,13 @@ class Session:
             raise TfshRuntimeError(
                 "closed-session",
                 "this session is closed, and its variables' values are gone",
-                help="a `with Session()` block closes its session at the end; open another with Session()",
+                help="a `with Session()` block closes its session at the end; open another with `Session()`",
             )
         if not self.graph.operations and self.places_all:
             raise TfshRuntimeError(
                 "bad-fetch",
                 "this session's graph is empty",
-                help="build some nodes first, or open the session on their graph: Session(graph=g)",
+                help="build some nodes first, or open the session on their graph: `Session(graph=g)`",
             )
 
     # What the session keeps for each node
@@ -246,11 +246,11 @@ def _check_arguments(target: Any, graph: Any, config: Any) -> None:
     if not isinstance(target, str | None):
         keyword = "config" if isinstance(target, Config) else "graph"
         message = "a session's first argument is `target`, the address of a server"
-        raise TfshTypeError("bad-argument", message, help=f"pass this one by its keyword: Session({keyword}=...)")
+        raise TfshTypeError("bad-argument", message, help=f"pass this one by its keyword: `Session({keyword}=...)`")
     if target:
         raise TfshValueError("not-supported", "tfsh runs graphs on this machine only", help="leave `target` out")
     if not isinstance(graph, Graph | None):
-        raise TfshTypeError("bad-argument", "`graph` must be a graph", help="pass a Graph(), or a tensor's .graph")
+        raise TfshTypeError("bad-argument", "`graph` must be a graph", help="pass a `Graph()`, or a tensor's .graph")
     if not isinstance(config, Config | None):
-        advice = "write config=ConfigProto(allow_soft_placement=true)"
+        advice = "write `config=ConfigProto(allow_soft_placement=true)`"
         raise TfshTypeError("bad-argument", "`config` must be a ConfigProto", help=advice)

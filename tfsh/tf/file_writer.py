@@ -50,7 +50,7 @@ class FileWriter:
     ) -> None:
         if filename_suffix is not None and (not isinstance(filename_suffix, str) or {"/", "\\"} & set(filename_suffix)):
             message = "`filename_suffix` is text for the end of the file's name"
-            raise TfshValueError("bad-argument", message, help='leave out any slash: filename_suffix=".train"')
+            raise TfshValueError("bad-argument", message, help='leave out any slash: `filename_suffix=".train"`')
         given = graph if graph_def is None else graph_def
         drawn = None if given is None else _as_graph_def(given)
         self._context = context = current_context()
@@ -123,7 +123,7 @@ def _as_graph_def(graph: Any) -> Any:
         return protos.graph_def(graph, add_shapes=True)  # TensorBoard labels each edge with its shape.
     if isinstance(message := getattr(graph, "message", graph), GraphDef):
         return message
-    advice = "pass the session's graph: sess.graph" if isinstance(graph, Session) else "pass get_default_graph()"
+    advice = "pass the session's graph: sess.graph" if isinstance(graph, Session) else "pass `get_default_graph()`"
     raise TfshTypeError("bad-argument", f"a FileWriter draws a graph, not {shown(graph)}", help=advice)
 
 
@@ -132,11 +132,11 @@ def _as_summary(summary: Any) -> Any:
         raise TfshTypeError(
             "needs-a-value",
             f"add_summary writes what a run gave, and {summary.label} is still a node",
-            help=f"run it first: writer.add_summary((run {spelling(summary)}), step)",
+            help=f"run it first: `writer.add_summary((run {spelling(summary)}), step)`",
         ).about(summary, "has no value until a run")
     message = summaries.decoded(summary) if isinstance(summary, bytes) else None
     if message is None:
-        advice = 'make a node with summary.scalar("loss", loss), run it, and pass what the run gives'
+        advice = 'make a node with `summary.scalar("loss", loss)`, run it, and pass what the run gives'
         raise TfshTypeError("bad-argument", f"{shown(summary)} is not a summary", help=advice)
     return message
 
@@ -146,7 +146,7 @@ def _as_step(step: Any) -> int:
         return 0
     if isinstance(step, Node):
         message = f"the step is a number that exists now, and {step.label} is a node"
-        raise TfshTypeError("needs-a-value", message, help=f"pass (run {spelling(step)})")
+        raise TfshTypeError("needs-a-value", message, help=f"pass `(run {spelling(step)})`")
     if not isinstance(step, int | float | np.integer | np.floating) or not -(2**63) < step < 2**63:
         raise TfshTypeError(
             "bad-argument", f"a step is a whole number, not {shown(step)}", help="pass the loop's count"

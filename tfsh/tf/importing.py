@@ -34,7 +34,7 @@ def import_graph_def(
         advice = "pass `g.as_graph_def()`, or a GraphDef that was read from a file"
         raise TfshTypeError("bad-argument", f"{shown(graph_def)} is not a GraphDef", help=advice)
     if not isinstance(input_map, dict | None) or not isinstance(return_elements, list | tuple | None):
-        advice = 'write input_map={"x:0": x}, return_elements=["y:0"]'
+        advice = 'write `input_map={"x:0": x}`, `return_elements=["y:0"]`'
         raise TfshTypeError("bad-argument", "`input_map` is a dict, and `return_elements` a list", help=advice)
     _check_names([*(input_map or ()), *(return_elements or ())], [node.name for node in message.node])
     stand_ins = {key: convert_to_tensor(value) for key, value in (input_map or {}).items()}

@@ -42,5 +42,5 @@ def _check_only_reads(op: Operation) -> None:
         raise TfshValueError(
             "not-a-variable",
             f"freezing makes a constant of {op.inputs[0].label}, and the {op.type} node {op.label} needs a variable",
-            help="freeze what the model predicts, not its training step; or export without freeze=",
+            help="freeze what the model predicts, not its training step; or export without `freeze=`",
         ).about(op, "works on a variable")

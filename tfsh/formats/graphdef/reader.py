@@ -29,7 +29,7 @@ _BY_START = {
     b"meta_info_def": _META_GRAPH,
     b"\x89HDF": ("a Keras model", _FREEZE),
     b"PK\x03\x04": ("a zip archive", "read saved variables with `restore`; unpack any other archive first"),
-    b"\x93NUMPY": ("an array", "read it with load(...)"),
+    b"\x93NUMPY": ("an array", "read it with `load(...)`"),
     b"version https://git-lfs": ("a Git LFS pointer", "fetch the real file with `git lfs pull`"),
     b"<": ("a web page", "download the raw file, not the page that shows it"),
 }

@@ -92,7 +92,7 @@ def _value(column: Column, cell: str, decimal: str, dtype: np.dtype[Any]) -> flo
     if cell not in column.readings:
         if dtype.kind == "f":
             return math.nan
-        raise column.fault("empty-cell", cell, f"is no value, and {dtype} has no nan", "fill it in, or load as f32")
+        raise column.fault("empty-cell", cell, f"is no value, and {dtype} has no nan", "fill it in, or load as `f32`")
     text = _TRUTHS.get(cell.lower()) or _number_text(column, cell, decimal)
     value = float(text)
     if dtype.kind == "f":
@@ -104,7 +104,9 @@ def _value(column: Column, cell: str, decimal: str, dtype: np.dtype[Any]) -> flo
         exact = Decimal(text) if value else Decimal(0)  # A float has too few digits for the largest integers.
         if low <= exact <= high and exact == int(exact):
             return int(exact)
-    raise column.fault("dtype-mismatch", cell, f"does not fit {dtype}", "load as f32 or f64, and convert with astype")
+    raise column.fault(
+        "dtype-mismatch", cell, f"does not fit {dtype}", "load as `f32` or `f64`, and convert with astype"
+    )
 
 
 def _number_text(column: Column, cell: str, decimal: str) -> str:

@@ -104,7 +104,7 @@ def _reversed_axes(x: Tensor) -> Any:
 
 def _reversed(op: Operation) -> Shape:
     x, axes = op.inputs
-    with_rank(op, axes, 1, "put the axes in square brackets, as in reverse(x, [0])")
+    with_rank(op, axes, 1, "put the axes in square brackets, as in `reverse(x, [0])`")
     listed, rank = static_list(axes), x.shape.ndims
     if listed and rank is not None and len({checked_axis(axis, rank, x) for axis in listed}) < len(listed):
         message = f"{listed} names one axis of {x.label} twice"

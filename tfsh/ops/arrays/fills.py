@@ -38,7 +38,7 @@ def _filled(op: Operation) -> Shape:
     with_rank(op, value, 0, "fill repeats one value; tile repeats a whole tensor")
     if -1 in (static_list(dims) or ()):
         message = f"{static_list(dims)} is no shape, because a size cannot be negative"
-        raise TfshValueError("bad-shape", message, help="only reshape takes -1; shape(x)[0] gives a size in each run")
+        raise TfshValueError("bad-shape", message, help="only reshape takes -1; `shape(x)[0]` gives a size in each run")
     return static_sizes(dims)
 
 
@@ -96,7 +96,7 @@ def _dtype_after(shape: Any, dtype: Any, called: str) -> DType:
         return as_dtype(dtype).base_dtype
     except TfshTypeError as error:
         if isinstance(shape, int) and isinstance(dtype, int):
-            error.help = f"the shape is one argument, a list: {called}([{shape}, {dtype}])"
+            error.help = f"the shape is one argument, a list: `{called}([{shape}, {dtype}])`"
         raise
 
 

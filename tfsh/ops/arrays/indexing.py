@@ -79,11 +79,11 @@ def _checked(x: Tensor, index: Any) -> Any:
 
 def _bad_index(x: Tensor, kind: str, rank: int | None, given: str, index: str) -> TfshError:
     if kind == "b":
-        advice = f"to keep the elements where a mask is true, write gather_nd({spelling(x)}, where({index}))"
+        advice = f"to keep the elements where a mask is true, write `gather_nd({spelling(x)}, where({index}))`"
     elif rank:
-        advice = f"to pick several rows, write gather({spelling(x)}, {index})"
+        advice = f"to pick several rows, write `gather({spelling(x)}, {index})`"
     else:
-        advice = f"write cast({index}, i32)" if index else "use a whole number: `/` gives a float, and `//` does not"
+        advice = f"write `cast({index}, i32)`" if index else "use a whole number: `/` gives a float, and `//` does not"
     message = f"a tensor's index is a whole number, a slice or `none`, not {given}"
     return TfshTypeError("bad-argument", message, help=advice)
 

@@ -31,7 +31,7 @@ def stack(values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
     """Tensors of one shape, stacked along a new axis: two vectors make a matrix. `concat` adds no axis."""
     if isinstance(axis, Tensor | Variable):
         message = f"the axis of stack is a whole number, not the node {axis.label}"
-        raise TfshTypeError("bad-argument", message, help="the tensors go in one list: stack([a, b])")
+        raise TfshTypeError("bad-argument", message, help="the tensors go in one list: `stack([a, b])`")
     # TensorFlow makes no Const of a list of static sizes, such as [x.shape[0]], unless it is told the dtype.
     has_sizes = isinstance(values, list | tuple) and any(isinstance(value, Dimension) for value in values)
     if axis == 0 and (not has_sizes or first_tensor(values) is not None):
@@ -137,7 +137,7 @@ def concat(values: Any, axis: Any, name: str | None = "concat") -> Tensor:
     if len(values) != 1:
         return build(CONCAT, values, axis, name=name)
     with name_scope(name) as scope:
-        advice = "the tensors come first, in one list, and the axis second: concat([a, b], 0)"
+        advice = "the tensors come first, in one list, and the axis second: `concat([a, b], 0)`"
         try:
             if convert(axis, "concat_dim", dtypes.int32).shape.ndims:
                 raise TfshValueError("bad-axis", "the axis of concat is one number", help=advice)

@@ -35,7 +35,7 @@ def _padded(op: Operation, sign: int = 1) -> Shape:
     sizes = [total(size, sign * sum(pair)) for size, pair in zip(with_rank(op, x, rank), pairs, strict=True)]
     if any(min(*pair, size or 0) < 0 for pair, size in zip(pairs, sizes, strict=True)):
         message = f"{pairs} cannot be the borders of {x.label}, because a size cannot be negative"
-        raise TfshValueError("bad-shape", message, help="pad only adds; to cut edges off, slice: x[1:-1]")
+        raise TfshValueError("bad-shape", message, help="pad only adds; to cut edges off, slice: `x[1:-1]`")
     return Shape(sizes)
 
 
@@ -154,7 +154,7 @@ def pad(
     if mode in _MODES:
         result = build(MIRROR_PAD, tensor, paddings, mode=mode, name=name)
     elif mode != "CONSTANT":
-        advice = 'use "CONSTANT", "REFLECT" or "SYMMETRIC"; a value for the border goes in constant_values='
+        advice = 'use "CONSTANT", "REFLECT" or "SYMMETRIC"; a value for the border goes in `constant_values=`'
         raise TfshValueError("bad-argument", f"pad has no mode {mode!r}", help=advice)
     elif isinstance(constant_values, Tensor | Variable) or not np.array_equal(constant_values, 0):
         result = build(PAD_WITH_VALUE, tensor, paddings, constant_values, name=name)

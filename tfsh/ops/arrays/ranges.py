@@ -91,7 +91,7 @@ def _widest(bounds: list[Tensor]) -> DType:
             raise TfshAssertionError(
                 "dtype-not-allowed",
                 f"range counts in i32, i64, f32 or f64, and {each.label} is {each.dtype.base_dtype.name}",
-                help=f"write cast({spelling(each)}, i32)",
+                help=f"write `cast({spelling(each)}, i32)`",
             ).about(each, f"is {each.type_text}")
     return max((each.dtype.base_dtype for each in bounds), key=_RANGE_DTYPES.index)
 

@@ -96,7 +96,7 @@ def top_k(input: Any, k: Any = 1, sorted: bool = True, name: str | None = None) 
 def _in_top_shape(op: Operation) -> Shape:
     predictions, targets = op.inputs[:2]
     rows, _ = with_rank(op, predictions, 2, "predictions have one row for each example and one column for each class")
-    advice = f"targets are class numbers; argmax({spelling(targets)}, 1) makes them from one-hot rows"
+    advice = f"targets are class numbers; `argmax({spelling(targets)}, 1)` makes them from one-hot rows"
     shape = Shape(with_rank(op, targets, 1, advice)).merge(Shape([rows]))
     if shape is None:
         message = f"there are {rows} rows of predictions, and {targets.shape[0]} targets"
@@ -145,7 +145,7 @@ def in_top_k(predictions: Any, targets: Any, k: Any, name: str | None = None) ->
 
 def _unique_shape(op: Operation) -> list[Shape]:
     x = op.inputs[0]
-    with_rank(op, x, 1, f"flatten it first: reshape({spelling(x)}, [-1])")
+    with_rank(op, x, 1, f"flatten it first: `reshape({spelling(x)}, [-1])`")
     return [Shape([None]), x.shape]
 
 

@@ -129,7 +129,7 @@ def _cannot_reshape(x: Tensor, sizes: Tensor, wanted: Shape) -> TfshError:
     example = Shape(x.shape.as_list()[1:])
     if len(example) > 1 and len(wanted) == 2 and (row := example.num_elements()):
         product = " x ".join(map(str, example))
-        advice = f"each example holds {product} = {row} values, so write reshape({spelling(x)}, [-1, {row}])"
+        advice = f"each example holds {product} = {row} values, so write `reshape({spelling(x)}, [-1, {row}])`"
     return TfshValueError("reshape-size", message, help=advice).about(x, f"is {x.shape.text}")
 
 
@@ -178,7 +178,7 @@ def _squeezed(op: Operation) -> Shape:
             raise TfshValueError(
                 "bad-axis",
                 f"squeeze removes axes of size 1, and axis {axis} of {x.shape.text} has the size {dims[axis]}",
-                help="name an axis of size 1; to keep one entry of a longer axis, index it, as in x[:, 0]",
+                help="name an axis of size 1; to keep one entry of a longer axis, index it, as in `x[:, 0]`",
             ).about(x, f"is {x.shape.text}")
     return Shape(each for axis, each in enumerate(dims) if axis not in axes)
 
@@ -243,5 +243,5 @@ def expand_dims(input: Any, axis: Any = None, name: str | None = None, dim: Any 
     axis = either_name(axis=axis, dim=dim)
     if axis is None:
         message = "expand_dims needs the place of the new axis"
-        raise TfshValueError("missing-argument", message, help="write expand_dims(x, 0) to put it first, -1 for last")
+        raise TfshValueError("missing-argument", message, help="write `expand_dims(x, 0)` to put it first, -1 for last")
     return build(EXPAND_DIMS, input, axis, name=name)

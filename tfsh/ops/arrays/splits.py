@@ -31,7 +31,7 @@ def unstack(value: Any, num: int | None = None, axis: int = 0, name: str | None 
             raise TfshValueError(
                 "needs-a-value",
                 f"the number of pieces must be known now, and axis {axis} of {value.shape.text} has no known size",
-                help=f"say how many, as in unstack({spelling(value)}, num=3), or choose another axis",
+                help=f"say how many, as in `unstack({spelling(value)}, num=3)`, or choose another axis",
             ).about(value, f"is {value.type_text}")
     return build(UNPACK, value, num=num, axis=axis, name=name)
 
@@ -142,7 +142,7 @@ def split(
             return build(SPLIT, axis, value, num_split=num_or_size_splits, name=name)
         except TfshError as error:
             if isinstance(value, int):  # the order of the arguments before TensorFlow 1.0
-                error.help = f"the tensor comes first and the axis last: split(x, {num_or_size_splits}, {value})"
+                error.help = f"the tensor comes first and the axis last: `split(x, {num_or_size_splits}, {value})`"
             raise
     if num is None:
         num = sizes.shape.dims[0] if sizes.shape.dims else None
@@ -150,6 +150,6 @@ def split(
         raise TfshValueError(
             "needs-a-value",
             f"the number of pieces must be known now, and {sizes.label} does not tell it",
-            help="pass a whole number or a list of sizes, or say how many with num=",
+            help="pass a whole number or a list of sizes, or say how many with `num=`",
         ).about(sizes, f"is {sizes.type_text}")
     return build(SPLIT_V, value, sizes, axis, num_split=num, name=name)

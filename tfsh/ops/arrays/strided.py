@@ -44,7 +44,7 @@ def sliced_shape(op: Operation, x: Tensor, shape: Shape) -> Shape:
     """The shape that the node's index picks from a tensor of this shape."""
     bounds = op.inputs[1:4]
     for each in bounds:
-        with_rank(op, each, 1, "an index is one number or a slice; gather(x, indices) picks several entries")
+        with_rank(op, each, 1, "an index is one number or a slice; `gather(x, indices)` picks several entries")
     same_shape(op, *bounds)
     begin, end, strides = map(static_list, bounds)
     if strides is None or shape.dims is None:
@@ -75,7 +75,7 @@ def _for_each_axis(index: tuple[Any, ...], x: Tensor, shape: Shape) -> tuple[Any
         raise TfshValueError(
             "wrong-rank",
             f"this index names {named} ax{'i' if named == 1 else 'e'}s, and {x.label} has the shape {shape.text}",
-            help="an index has one part for each axis, even in a list; gather(x, [0, 2]) picks several rows",
+            help="an index has one part for each axis, even in a list; `gather(x, [0, 2])` picks several rows",
         ).about(x, f"has rank {len(shape)}")
     place = index.index(...)
     return (*index[:place], *[slice(None, None, 1)] * (len(shape) - named), *index[place + 1 :])

@@ -66,7 +66,7 @@ def _number_format(op: Operation) -> str:
     if scientific and shortest:
         raise _bad_format("scientific and shortest are two different formats", "choose one")
     if len(fill) > 1 or (width >= 0 and fill not in " 0+-#"):
-        raise _bad_format(f"numbers cannot be padded with {fill!r}", 'use fill="0", or leave it out for spaces')
+        raise _bad_format(f"numbers cannot be padded with {fill!r}", 'use `fill="0"`, or leave it out for spaces')
     letter = "d" if not dtype.is_floating else "g" if shortest else "e" if scientific else "f"
     return "%" + (f"{fill}{width}" if width >= 0 else "") + (f".{precision}" if precision >= 0 else "") + letter
 

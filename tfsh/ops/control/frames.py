@@ -81,9 +81,9 @@ def check_cycle(head: Operation) -> None:
         error = InvalidArgumentError(
             "dtype-mismatch",
             f"a loop variable starts as {held.name}, and the body of its while_loop makes it {tensor.dtype.name}",
-            help=f"start it from identity({spelling(start)}), which is a plain value"
+            help=f"start it from `identity({spelling(start)})`, which is a plain value"
             if held.is_ref
-            else f"start it as {tensor.dtype.short}, or have the body return cast(..., {held.short})",
+            else f"start it as `{tensor.dtype.short}`, or have the body return `cast(..., {held.short})`",
         )
         raise error.about(start, f"starts as {start.type_text}").about(result, f"is {result.type_text}")
 
@@ -93,7 +93,7 @@ def no_gradient_through_loop(op: Operation) -> TfshError:
         "no-gradient",
         "tfsh cannot take a gradient through a while_loop",
         help="for a fixed number of turns, build the steps with a host `for` loop; "
-        "or wrap the loop's result in stop_gradient(...)",
+        "or wrap the loop's result in `stop_gradient(...)`",
     ).about(op.outputs[0], "comes from the loop")
 
 
@@ -154,7 +154,7 @@ def check_condition(op: Operation, pred: Tensor) -> Shape:
         raise TfshValueError(
             "wrong-rank",
             f"{op.type} is decided by one truth value, and {pred.label} has the shape {pred.shape.text}",
-            help=f"write reduce_all({spelling(pred)}) or reduce_any({spelling(pred)}); "
+            help=f"write `reduce_all({spelling(pred)})` or `reduce_any({spelling(pred)})`; "
             "to choose element by element, use where",
         ).about(pred, "is not a scalar")
     return SCALAR

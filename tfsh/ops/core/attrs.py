@@ -35,7 +35,7 @@ def checked_attr(op_def: OpDef, key: str, value: Any) -> Any:
 def _window_advice(key: str, sizes: list[Any]) -> str:
     if key not in ("ksize", "strides") or not sizes or not all(type(size) is int for size in sizes):
         return ""
-    return f"give a number for the batch, the height, the width and the channels: {key}={[1, sizes[0], sizes[-1], 1]}"
+    return f"give a number for the batch, the height, the width and the channels: `{key}={[1, sizes[0], sizes[-1], 1]}`"
 
 
 def _checked_item(op_def: OpDef, key: str, attr: Attr, kind: str, value: Any) -> Any:

@@ -45,7 +45,7 @@ def build_op(op_def: OpDef, inputs: tuple[Any, ...], name: str | None, given: di
         if len(attrs) < len(op_def.attrs):
             missing = next(key for key in op_def.attrs if key not in attrs)
             message = f"{op_def.name} needs a value for `{missing}`"
-            raise TfshTypeError("missing-argument", message, help=f"pass {missing}=...")
+            raise TfshTypeError("missing-argument", message, help=f"pass `{missing}=...`")
         if not variables:
             return graph.create_op(op_def, tensors, attrs, scope)
         with graph.colocate_with(variables[0]):

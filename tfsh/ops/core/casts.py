@@ -43,11 +43,11 @@ def _to_whole(xp: Namespace, x: Array, target: Any) -> Array:
 
 def _refuse_text(op: Operation) -> None:
     x, target = op.inputs[0], op.attrs["DstT"]
-    advice = "turn the text into numbers before it enters the graph, as with float(text)"
+    advice = "turn the text into numbers before it enters the graph, as with `float(text)`"
     raise UnimplementedError(
         "not-supported",
         f"cast cannot turn {x.dtype.base_dtype.name} into {target.name}",
-        help=f"as_string({spelling(x)}) writes numbers as text" if target is dtypes.string else advice,
+        help=f"`as_string({spelling(x)})` writes numbers as text" if target is dtypes.string else advice,
     ).about(x, f"is {x.type_text}")
 
 

@@ -27,7 +27,7 @@ def convert(value: Any, name: str | None = None, dtype: DType | None = None, pre
             raise TfshValueError(
                 "dtype-mismatch",
                 f"{tensor.label} is {tensor.dtype.base_dtype.name}, and {dtype.base_dtype.name} is needed here",
-                help=f"a tensor never changes dtype by itself; write cast({spelling(tensor)}, {dtype.short})",
+                help=f"a tensor never changes dtype by itself; write `cast({spelling(tensor)}, {dtype.short})`",
             ).about(tensor, f"is {tensor.type_text}")
         return tensor
     if dtype is None and preferred is not None:
@@ -96,7 +96,7 @@ def _pack_item(item: Any, dtype: DType, name: str) -> Any:
         raise TfshTypeError(
             "dtype-mismatch",
             f"this list makes one {dtype.name} tensor, and {item.label} is {item.dtype.base_dtype.name}",
-            help=f"write cast({spelling(item)}, {dtype.short})",
+            help=f"write `cast({spelling(item)}, {dtype.short})`",
         ).about(item, f"is {item.type_text}")
     if isinstance(item, list | tuple):
         if first_tensor(item) is not None:
@@ -111,11 +111,11 @@ def _from_static_shape(value: Shape | Dimension, dtype: DType | None, name: str 
         raise TfshValueError(
             "needs-a-value",
             f"the static shape {value} is not fully known, so it cannot become a tensor",
-            help="use shape(x), a node that gives the real sizes in each run, in place of x.shape",
+            help="use `shape(x)`, a node that gives the real sizes in each run, in place of x.shape",
         )
     if dtype is not None and dtype not in dtypes.INDICES:
         message = f"a size is a whole number, and {dtype.name} is needed here"
-        raise TfshTypeError("dtype-mismatch", message, help="take the number itself: x.shape[0].value")
+        raise TfshTypeError("dtype-mismatch", message, help="take the number itself: `x.shape[0].value`")
     is_large = max(sizes if isinstance(sizes, tuple) else [sizes], default=0) >= 2**31
     return constant(sizes, dtype or (dtypes.int64 if is_large else dtypes.int32), name=name or "shape_as_tensor")
 

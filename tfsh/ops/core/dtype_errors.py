@@ -54,10 +54,10 @@ def mixed_list(op_def: OpDef, tensors: Sequence[Tensor], wanted: DType) -> TfshE
 def how_to_make(tensor: Tensor, dtype: DType) -> str:
     """A line of help that gives the tensor another dtype."""
     if dtype.base_dtype is dtypes.string:
-        return f"make text of it first: as_string({spelling(tensor)})"
+        return f"make text of it first: `as_string({spelling(tensor)})`"
     if tensor.dtype.base_dtype is dtypes.string:
         return "a string tensor holds text, not numbers; leave out the quotes"
-    cast = f"cast({spelling(tensor)}, {dtype.short})"
+    cast = f"`cast({spelling(tensor)}, {dtype.short})`"
     variable = tensor.variable
     start = variable.initial_value if variable and variable.initial_value is not None else tensor
     if start.is_written_out and start.dtype.is_integer and dtype.is_floating:

@@ -161,6 +161,6 @@ def _cut_shape(tensor: Tensor, whole: Shape, cut: slice) -> Shape:
         raise TfshValueError(
             "bad-shape",
             f"TensorFlow cannot read this slice of the sizes {whole.text} as a shape",
-            help="keep both bounds within the list; to turn the sizes around, write reverse(shape(x), [0])",
+            help="keep both bounds within the list; to turn the sizes around, write `reverse(shape(x), [0])`",
         ).about(tensor, "is used as a shape")
     return Shape(sizes[cut])

@@ -66,7 +66,7 @@ def _from_array(array: np.ndarray[Any, Any], dtype: DType | None) -> np.ndarray[
             raise TfshTypeError(
                 "bad-constant",
                 "this array holds numbers and text together" if dtype is None else "this array does not hold text",
-                help="a tensor has one dtype; pick the columns of one kind, or convert them with .astype(f32)",
+                help="a tensor has one dtype; pick the columns of one kind, or convert them with `table.astype(np.float32)`",
             )
         return strings
     limits.check_array(array.shape, wanted.numpy.itemsize)
@@ -80,7 +80,7 @@ def _from_array(array: np.ndarray[Any, Any], dtype: DType | None) -> np.ndarray[
 def _from_written(value: Any, dtype: DType | None) -> np.ndarray[Any, Any]:
     if value is None:
         message = "`none` cannot become a tensor"
-        advice = "a function with no `return` gives none, and so does `gradients` where there is no gradient"
+        advice = "a function with no `return` gives `none`, and so does `gradients` where there is no gradient"
         raise TfshValueError("bad-constant", message, help=advice).about(None, "holds nothing")
     limits.check_nesting(value)
     kinds = {_kind_of(leaf): leaf for leaf in _leaves(value)}
@@ -142,12 +142,12 @@ def _unsuited(leaf: Any, kind: str, dtype: DType, chosen: bool) -> TfshError:
         return TfshTypeError(
             "needs-a-value",
             f"a constant is made from values that exist now, and {leaf.label} is a node",
-            help="use the node as it is; stack([a, b]) joins several into one tensor",
+            help="use the node as it is; `stack([a, b])` joins several into one tensor",
         ).about(leaf, "has no value until a run")
     if leaf is None or isinstance(leaf, Dimension):
-        advice = "in reshape, write -1 for the size to work out; shape(x)[0] gives a size during the run"
+        advice = "in reshape, write -1 for the size to work out; `shape(x)[0]` gives a size during the run"
         if isinstance(leaf, Dimension):
-            advice = "this size is not known until a run: shape(x)[0] gives it then; a variable needs fixed sizes"
+            advice = "this size is not known until a run: `shape(x)[0]` gives it then; a variable needs fixed sizes"
         return TfshTypeError("bad-constant", "a tensor cannot hold `?` or `none`", help=advice)
     if kind == "?":
         advice = "call it, with its arguments in brackets" if callable(leaf) else "use numbers, text or lists of them"
@@ -156,9 +156,9 @@ def _unsuited(leaf: Any, kind: str, dtype: DType, chosen: bool) -> TfshError:
         message = f"a tensor has one dtype, and this mixes text with {shown(leaf)}"
         return TfshTypeError("bad-constant", message, help="keep the text and the numbers in separate tensors")
     advice = {
-        "f": "write a whole number here, or make the tensor a float where it is built: 1.0 for 1, f32 for i32",
+        "f": "write a whole number here, or make the tensor a float where it is built: 1.0 for 1, `f32` for `i32`",
         "O": "leave out the quotes, or use the dtype string",
-    }.get(kind, "write true or false" if dtype is dtypes.bool_ else "put it in quotes, or use as_string")
+    }.get(kind, "write `true` or `false`" if dtype is dtypes.bool_ else "put it in quotes, or use as_string")
     return TfshTypeError(
         "dtype-mismatch", f"{shown(leaf)} cannot become {dtype.name}, the dtype needed here", help=advice
     )

@@ -132,7 +132,7 @@ def group(*inputs: Any, name: str | None = None) -> Operation:
         for node in flatten(inputs):
             if not isinstance(node, Node):
                 message = f"group takes tensors and operations, not {shown(node)}"
-                advice = 'a name goes last, with its keyword: group(a, b, name="both")'
+                advice = 'a name goes last, with its keyword: `group(a, b, name="both")`'
                 raise TfshTypeError("bad-argument", message, help=advice)
             by_device.setdefault(node.device, []).append(node)
         if len(by_device) > 1:

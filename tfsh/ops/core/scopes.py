@@ -16,7 +16,7 @@ from tfsh.graph.wording import shown
 def name_scope(name: str | None, default_name: str | None = None, values: Any = None) -> Within[str]:
     """For `with`: the names of the nodes made inside start with ``name/``, and a drawing groups them."""
     if name is None and default_name is None and values is not None:
-        raise TfshValueError("missing-argument", "name_scope needs a name", help='write name_scope("layer")')
+        raise TfshValueError("missing-argument", "name_scope needs a name", help='write `name_scope("layer")`')
     return default_graph().name_scope(name, default_name)
 
 
@@ -25,7 +25,7 @@ def device(device_name_or_function: str | None) -> Within[None]:
     """For `with`: the nodes made inside ask to run on this device, such as "/cpu:0" or "/gpu:0"."""
     if not isinstance(device_name_or_function, str | None):
         message = f"a device is named by a string, not {shown(device_name_or_function)}"
-        raise TfshTypeError("bad-argument", message, help='write device("/cpu:0"); `devices` lists the names')
+        raise TfshTypeError("bad-argument", message, help='write `device("/cpu:0")`; `devices` lists the names')
     return default_graph().device(device_name_or_function)
 
 
@@ -37,7 +37,7 @@ def control_dependencies(control_inputs: Any) -> Within[None]:
     """For `with`: each node made inside runs only after these. A node made earlier is not affected."""
     if not isinstance(control_inputs, list | tuple | None):
         message = "control_dependencies takes a list of the nodes to wait for"
-        raise TfshTypeError("bad-argument", message, help="use square brackets: control_dependencies([update])")
+        raise TfshTypeError("bad-argument", message, help="use square brackets: `control_dependencies([update])`")
     return default_graph().control_dependencies(control_inputs)
 
 
@@ -49,5 +49,5 @@ def colocate_with(op: Any, ignore_existing: bool = False) -> Within[None]:
     """For `with`: the nodes made inside run on the same device as this one."""
     if not isinstance(op, Node | None):
         message = f"colocate_with takes a node, not {shown(op)}"
-        raise TfshTypeError("bad-argument", message, help='to name a device, write device("/cpu:0")')
+        raise TfshTypeError("bad-argument", message, help='to name a device, write `device("/cpu:0")`')
     return default_graph().colocate_with(op, ignore_existing)

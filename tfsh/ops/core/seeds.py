@@ -68,7 +68,7 @@ def seed_attrs(seed: Any) -> dict[str, int]:
 def _whole(seed: Any) -> int:
     if not isinstance(seed, int | float | np.integer | np.floating) or not -1e30 < seed < 1e30:
         message = f"a seed is a whole number, not {shown(seed)}"
-        raise TfshTypeError("bad-argument", message, help="any number will do, such as seed=1")
+        raise TfshTypeError("bad-argument", message, help="any number will do, such as `seed=1`")
     return int(seed)
 
 

@@ -50,7 +50,7 @@ def _cannot_broadcast(op: Operation, x: Tensor, y: Tensor, axis: int) -> TfshErr
     advice = BROADCAST_HELP
     for table, vector in ((x, y), (y, x)):
         if table.shape.ndims == 2 and vector.shape.as_list() == table.shape.as_list()[:1]:
-            advice = f"to pair each row with one number, make a column: {spelling(vector)}[:, none]"
+            advice = f"to pair each row with one number, make a column: `{spelling(vector)}[:, none]`"
     if op.type == "Mul" and x.shape.ndims == y.shape.ndims == 2 and x.shape.as_list()[1] == y.shape.as_list()[0]:
         advice = f"`*` multiplies element by element; the matrix product is {spelling(x)} @ {spelling(y)}"
     error = TfshValueError(
@@ -98,7 +98,7 @@ def _wrong_rank(op: Operation, tensor: Tensor, wanted: str, help: str) -> TfshEr
     return TfshValueError(
         "wrong-rank",
         f"{op.type} needs a tensor of rank {wanted} here, and {tensor.label} has the shape {tensor.shape.text}",
-        help=help or f"the rank is the number of axes; reshape({spelling(tensor)}, [...]) changes it",
+        help=help or f"the rank is the number of axes; `reshape({spelling(tensor)}, [...])` changes it",
     ).about(tensor, f"has rank {tensor.shape.ndims}")
 
 

@@ -40,7 +40,7 @@ def _diagonal_matrices(xp: Namespace, diagonal: Array) -> Array:
 
 
 def _diag_shape(op: Operation) -> Shape:
-    dims = with_rank_at_least(op, op.inputs[0], 1, "the diagonal is a list, as in diag([1, 2, 3])")
+    dims = with_rank_at_least(op, op.inputs[0], 1, "the diagonal is a list, as in `diag([1, 2, 3])`")
     return UNKNOWN if dims is None else Shape(dims + dims)
 
 
@@ -220,7 +220,9 @@ def eye(
     for size in (num_rows, columns):
         if not isinstance(size, int | np.integer | Tensor | Variable):
             message = f"the sizes of eye are whole numbers, not {shown(size)}"
-            raise TfshTypeError("bad-argument", message, help="write eye(3); for a static size, eye(x.shape[0].value)")
+            raise TfshTypeError(
+                "bad-argument", message, help="write `eye(3)`; for a static size, `eye(x.shape[0].value)`"
+            )
         if isinstance(size, int | np.integer) and size < 0:
             raise TfshValueError("bad-shape", f"{size} cannot be a size", help="a size is a whole number, 0 or more")
     if not isinstance(batch_shape, list | tuple | np.ndarray | Shape | Tensor | Variable | None):

@@ -28,7 +28,7 @@ def _cholesky(xp: Namespace, x: Array, *, op: Operation) -> Array:
         raise InvalidArgumentError(
             "singular-matrix",
             f"cholesky needs a positive definite matrix, such as a covariance, and {op.inputs[0].label} is not one",
-            help="if only rounding spoilt it, add a little to the diagonal: m + 1e-4 * eye(n)",
+            help="if only rounding spoilt it, add a little to the diagonal: `m + 1e-4 * eye(n)`",
         ).about(op.inputs[0], "is not positive definite") from None
 
 
@@ -85,7 +85,7 @@ def _svd_gradient(op: Operation, ds: Tensor | None, du: Tensor | None, dv: Tenso
         ds, du, dv = fills.zeros_like(op.outputs[0]) if ds is None else ds, None, None
     if op.attrs["full_matrices"] and (du is not None or dv is not None):
         message = "no gradient passes through the singular vectors of an Svd with full_matrices"
-        raise TfshLookupError("no-gradient", message, help="build it with full_matrices=false")
+        raise TfshLookupError("no-gradient", message, help="build it with `full_matrices=false`")
     s, u, v = op.outputs if op.attrs["compute_uv"] and not op.attrs["full_matrices"] else build(SVD, op.inputs[0])
     pairs = []
     if ds is not None:

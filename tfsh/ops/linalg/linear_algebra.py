@@ -36,7 +36,7 @@ def square_shape(op: Operation) -> Shape:
         raise TfshValueError(
             "shape-mismatch",
             f"{op.type} needs a square matrix, and {matrix.label} has the shape {matrix.shape.text}",
-            help=f"for least squares, work with transpose({name}) @ {name}, which is square",
+            help=f"for least squares, work with `transpose({name}) @ {name}`, which is square",
         ).about(matrix, f"has {rows} rows and {columns} columns")
     return Shape(dims[:-2] + (columns if rows is None else rows,) * 2)
 
@@ -52,7 +52,7 @@ def _unless_singular(op: Operation, solve: Callable[..., Array], *inputs: Array)
         raise InvalidArgumentError(
             "singular-matrix",
             f"the matrix {op.inputs[0].label} has no inverse: one of its rows is a combination of the others",
-            help="look for a repeated or all-zero column, or add a little to the diagonal: m + 1e-4 * eye(n)",
+            help="look for a repeated or all-zero column, or add a little to the diagonal: `m + 1e-4 * eye(n)`",
         ).about(op.inputs[0], "is singular") from None
 
 
@@ -117,7 +117,7 @@ def matrix_determinant(input: Any, name: str | None = None) -> Tensor:
 def _solution_shape(op: Operation) -> Shape:
     matrix, rhs = op.inputs
     size = (square_shape(op).dims or (None,))[-1]
-    dims = with_rank_at_least(op, rhs, 2, f"the right side is a matrix too; make a column: {spelling(rhs)}[:, none]")
+    dims = with_rank_at_least(op, rhs, 2, f"the right side is a matrix too; make a column: `{spelling(rhs)}[:, none]`")
     rows, columns = (dims or (None, None))[-2:]
     if rows != size and None not in (rows, size):
         message = f"{size} equations cannot have a right side of shape {rhs.shape.text}"

@@ -123,13 +123,13 @@ def divide(x: Any, y: Any, name: str | None = None) -> Any:
         raise TfshZeroDivisionError("division-by-zero", "division by zero", help="check the divisor") from None
     except TypeError:
         message = "neither argument is a tensor, so divide works like `/` on host values, which takes no lists or text"
-        raise TfshTypeError("bad-argument", message, help="make one a tensor: divide(constant(x), y)") from None
+        raise TfshTypeError("bad-argument", message, help="make one a tensor: `divide(constant(x), y)`") from None
 
 
 def refuse_zero(xp: Namespace, x: Array, y: Array) -> None:
     """Whole numbers have no inf to stand for a division by zero."""
     if not (isinstance(y, np.generic) and y) and x.size and xp.any(y == 0):
-        advice = "keep 0 out of the divisor, as with maximum(y, 1), or cast both sides to f32 to get inf"
+        advice = "keep 0 out of the divisor, as with `maximum(y, 1)`, or cast both sides to `f32` to get inf"
         raise InvalidArgumentError("division-by-zero", "a whole number cannot be divided by zero", help=advice)
 
 
@@ -195,7 +195,7 @@ def mod(x: Any, y: Any, name: str | None = None) -> Tensor:
 def _power(xp: Namespace, x: Array, y: Array) -> Array:
     if x.dtype.kind != "f" and xp.any(y < 0):
         message = "a whole number to a negative power is no whole number"
-        raise InvalidArgumentError("dtype-not-allowed", message, help="use floats: 2.0 ** -1.0, or cast(x, f32)")
+        raise InvalidArgumentError("dtype-not-allowed", message, help="use floats: 2.0 ** -1.0, or `cast(x, f32)`")
     return x**y
 
 
@@ -313,7 +313,7 @@ def add_n(inputs: Any, name: str | None = None) -> Tensor:
         raise (TfshTypeError if isinstance(inputs, Tensor) else TfshValueError)(
             "bad-argument",
             "add_n takes a list of one or more tensors",
-            help="write add_n([a, b, c]); the sum of one tensor's elements is reduce_sum(a)",
+            help="write `add_n([a, b, c])`; the sum of one tensor's elements is `reduce_sum(a)`",
         )
     terms = [convert(term) for term in inputs]
     if len(terms) == 1:

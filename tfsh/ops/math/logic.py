@@ -160,7 +160,7 @@ def _select_shape(op: Operation) -> Shape:
             f"a condition of shape {asked.text} cannot choose between tensors of shape {shape.text}",
             help="where does not broadcast; give the condition their shape, or one bool for each row"
             if shape.dims
-            else f"where does not broadcast; give each the condition's shape: fill(shape(c), {spelling(x)})",
+            else f"where does not broadcast; give each the condition's shape: `fill(shape(c), {spelling(x)})`",
         )
         raise error.about(condition, f"is {asked.text}").about(x, f"is {x.shape.text}")
     return merged
@@ -203,7 +203,7 @@ SELECT = OpDef(
 def _positions(xp: Namespace, condition: Array, *, op: Operation) -> Array:
     if not condition.ndim:
         message = f"{op.inputs[0].label} is a scalar, which has no positions to list"
-        raise InvalidArgumentError("wrong-rank", message, help="to choose between two values, write where(c, x, y)")
+        raise InvalidArgumentError("wrong-rank", message, help="to choose between two values, write `where(c, x, y)`")
     return np.argwhere(condition).astype(np.int64)
 
 
@@ -229,7 +229,7 @@ def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None)
     if x is not None and y is not None:
         return build(SELECT, condition, x, y, name=name)
     if x is not None or y is not None:
-        advice = "write where(condition, x, y) to choose elements, or where(condition) for their positions"
+        advice = "write `where(condition, x, y)` to choose elements, or `where(condition)` for their positions"
         raise TfshValueError("missing-argument", "where takes both x and y, or neither", help=advice)
     with name_scope(name, "Where") as scope:
         return build(WHERE, convert(condition, "condition", preferred=dtypes.bool_), name=scope)

@@ -47,7 +47,7 @@ def _inner_sizes_differ(a: Tensor, b: Tensor, flip_a: bool, flip_b: bool) -> Tfs
     advice = f"the inner sizes must agree, so give {b.label} the shape {Shape((*b.shape.as_list()[:-2], *needed)).text}"
     if a.shape.ndims == b.shape.ndims == 2 and not (flip_a or flip_b):
         if columns == inner_a:
-            advice += f", or write {spelling(a)} @ transpose({spelling(b)})"
+            advice += f", or write `{spelling(a)} @ transpose({spelling(b)})`"
         elif columns == rows and rows is not None:
             advice += f", or swap the two: {spelling(b)} @ {spelling(a)}"
     left, right = (f"{x.shape.text}{' transposed' * flip}" for x, flip in ((a, flip_a), (b, flip_b)))
@@ -65,9 +65,9 @@ def _check_factors(op: Operation, most_axes: int | None) -> None:
         if rank == 0:
             advice = "to scale by a number, use `*`"
         elif rank == 1:
-            advice = f"a vector is not a matrix; make it a {kind}: {name}[{index}]"
+            advice = f"a vector is not a matrix; make it a {kind}: `{name}[{index}]`"
         else:
-            advice = f"make one row of each example first: layers.flatten({name}); or use tensordot(a, b, 1)"
+            advice = f"make one row of each example first: `layers.flatten({name})`; or use `tensordot(a, b, 1)`"
         message = f"a matrix product needs two matrices, and {tensor.label} has the shape {tensor.shape.text}"
         raise TfshValueError("wrong-rank", message, help=advice).about(tensor, f"has rank {rank}, not 2")
 

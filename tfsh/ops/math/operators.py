@@ -56,7 +56,7 @@ def binary(symbol: str, a: Any, b: Any) -> Tensor:
         except TfshTypeError as error:
             if symbol in ("&", "|"):
                 error.help = (
-                    f"`{symbol}` joins conditions, and each needs its own parentheses: (x > 0) {symbol} (x < 1)"
+                    f"`{symbol}` joins conditions, and each needs its own parentheses: `(x > 0) {symbol} (x < 1)`"
                 )
             raise
 
@@ -88,10 +88,10 @@ def _blame(error: TfshTypeError, value: Any, tensor: Any) -> None:
     error.about(tensor, f"is {dtype.name}, so the other side must be too")
     if isinstance(value, str):
         error.help = (
-            f'a tensor has no value to show until a run; write: print "{value.strip():.20}", run {spelling(tensor)}'
+            f"a tensor has no value to show until a run; write `print({value.strip()[:20]!r}, run {spelling(tensor)})`"
         )
     elif isinstance(value, int | float) and not dtype.is_floating and dtype.numpy.kind != "O":
-        error.help = f"dtypes never mix by themselves; write cast({spelling(tensor)}, f32)"
+        error.help = f"dtypes never mix by themselves; write `cast({spelling(tensor)}, f32)`"
         if tensor.op.type == "Identity" and tensor.op.flow and tensor.op.flow.loop:
             error.help = "a loop variable keeps the dtype of its first value, so start this one as a float: 1.0 for 1"
 

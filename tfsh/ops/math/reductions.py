@@ -40,7 +40,7 @@ def _reduced_shape(op: Operation) -> Shape:
     x, axis = op.inputs
     if (axis.shape.ndims or 0) > 1:
         message = f"the axes to reduce have the shape {axis.shape.text}"
-        raise TfshValueError("bad-axis", message, help="give one axis, or one list of them: axis=[0, 1]")
+        raise TfshValueError("bad-axis", message, help="give one axis, or one list of them: `axis=[0, 1]`")
     axes, keep = static_axes(op), op.attrs["keep_dims"]
     if axes is None or x.shape.dims is None:
         return Shape.of_rank(x.shape.ndims) if keep else UNKNOWN

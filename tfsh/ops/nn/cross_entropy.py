@@ -48,7 +48,7 @@ def _dense_shape(op: Operation) -> tuple[Shape, Shape]:
         both = None
     if both is None or both.ndims not in (None, 2):
         classes = logits.shape[-1] if logits.shape.dims else "classes"
-        advice = f"each example needs a row of chances; make it from a class number with one_hot(labels, {classes})"
+        advice = f"each example needs a row of chances; make it from a class number with `one_hot(labels, {classes})`"
         if labels.shape.ndims == logits.shape.ndims == 2:
             advice = "both need a row for each example and a column for each class; check the last layer's size"
         raise labels_do_not_fit(labels, logits, advice)
@@ -110,7 +110,9 @@ def one_number_each(labels: Tensor, logits: Tensor) -> TfshError:
     advice = "give one class number for each row of logits"
     if labels.shape.dims and labels.shape.ndims == logits.shape.ndims:
         name = spelling(labels)
-        advice += f": squeeze({name}, -1)" if labels.shape.dims[-1] == 1 else f"; one-hot rows need argmax({name}, -1)"
+        advice += (
+            f": squeeze({name}, -1)" if labels.shape.dims[-1] == 1 else f"; one-hot rows need `argmax({name}, -1)`"
+        )
     return labels_do_not_fit(labels, logits, advice)
 
 

@@ -103,7 +103,7 @@ def _along(op_def: OpDef, logits: Any, axis: Any, name: str | None) -> Tensor:
         return build(op_def, logits, name=name)
     if rank is None:
         message = f"{op_def.name} along a chosen axis needs to know the rank of {logits.label}"
-        raise TfshTypeError("wrong-rank", message, help="give the placeholder a shape, as in f32[?, 3]")
+        raise TfshTypeError("wrong-rank", message, help="give the placeholder a shape, as in `placeholder f32[?, 3]`")
     if (known := static_value(convert(axis)) if is_node else axis) is not None:
         try:
             checked_axis(int(known), rank, logits)

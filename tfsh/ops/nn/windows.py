@@ -39,7 +39,7 @@ def image_shape(op: Operation, batch: Size, height: Size, width: Size, channels:
 
 
 def image_sizes(op: Operation, images: Tensor) -> tuple[Size, ...]:
-    advice = f"images are [batch, height, width, channels]; for MNIST, reshape({spelling(images)}, [-1, 28, 28, 1])"
+    advice = f"images are [batch, height, width, channels]; for MNIST, `reshape({spelling(images)}, [-1, 28, 28, 1])`"
     return channels_last(op, with_rank(op, images, 4, advice))
 
 
@@ -79,7 +79,7 @@ def four_sizes(op: Operation, sizes: Tensor) -> tuple[Size, ...]:
     shape = static_sizes(sizes)
     if shape.ndims not in (None, 4):
         message = f"{op.type} needs four sizes, not {shape.text}"
-        raise TfshValueError("bad-shape", message, help="pass shape(x) for the tensor whose gradient this is")
+        raise TfshValueError("bad-shape", message, help="pass `shape(x)` for the tensor whose gradient this is")
     return shape.dims or (None,) * 4
 
 
@@ -183,7 +183,7 @@ def _check_runnable(op: Operation) -> None:
         raise (InvalidArgumentError if is_pooling else UnimplementedError)(
             "not-supported",
             f"{op.type} runs only on images with their channels last",
-            help='leave data_format as "NHWC"; transpose(x, [0, 2, 3, 1]) moves the channels there',
+            help='leave data_format as "NHWC"; `transpose(x, [0, 2, 3, 1])` moves the channels there',
         )
     for key in ("ksize", "strides", "dilations"):
         batch, height, width, channels = steps(op, key)

@@ -42,7 +42,7 @@ def _filled(xp: Namespace, shape: Array, draw: Callable[[int], Array]) -> Array:
     sizes = shape.tolist()
     if min(sizes, default=0) < 0:
         message = f"cannot make random numbers in the shape {sizes}"
-        raise InvalidArgumentError("bad-shape", message, help="give every size; shape(x) gives those of a tensor")
+        raise InvalidArgumentError("bad-shape", message, help="give every size; `shape(x)` gives those of a tensor")
     limits.check_array(sizes, _WORKING_BYTES)
     return xp.asarray(draw(math.prod(sizes)).reshape(sizes))
 
@@ -114,7 +114,7 @@ RANDOM_UNIFORM_INT = OpDef(
 def _shape_input(shape: Any) -> Tensor:
     if isinstance(shape, list | tuple) and any(size is None for size in shape):
         message = "a random tensor needs every size, so its shape cannot hold `?`"
-        raise TfshTypeError("bad-shape", message, help="take the sizes from a tensor in each run: shape(x)")
+        raise TfshTypeError("bad-shape", message, help="take the sizes from a tensor in each run: `shape(x)`")
     return convert(shape, "shape", dtypes.int32 if isinstance(shape, list | tuple) and not shape else None)
 
 
@@ -131,10 +131,10 @@ def random_uniform(
     dtype = as_dtype(dtype)
     if dtype not in dtypes.WIDE_NUMBERS:
         message = f"random_uniform cannot give {dtype.name}"
-        raise TfshValueError("dtype-not-allowed", message, help=f"draw f32 or i32, then cast(..., {dtype.short})")
+        raise TfshValueError("dtype-not-allowed", message, help=f"draw `f32` or `i32`, then `cast(..., {dtype.short})`")
     if maxval is None and dtype.is_integer:
         message = "random whole numbers need a `maxval`"
-        raise TfshValueError("missing-argument", message, help="a die is random_uniform([], 1, 7, i32)")
+        raise TfshValueError("missing-argument", message, help="a die is `random_uniform([], 1, 7, i32)`")
     with name_scope(name, "random_uniform") as scope:
         shape = _shape_input(shape)
         low, high = convert(minval, "min", dtype), convert(1 if maxval is None else maxval, "max", dtype)

@@ -59,7 +59,7 @@ def _scalars(xp: Namespace, tags: Array, values: Array, *, op: Operation) -> Arr
         raise InvalidArgumentError(
             "wrong-rank",
             f"a scalar summary records one number, and {value.label} has the shape {list(np.shape(values))}",
-            help=f"record reduce_mean({spelling(value)}), or all its values with summary.histogram",
+            help=f"record `reduce_mean({spelling(value)})`, or all its values with summary.histogram",
         ).about(value, "is not a scalar")
     pairs = zip(_tags(tags), np.ravel(values).astype(np.float32).tolist(), strict=True)
     return _encoded([{"tag": tag, "simple_value": value} for tag, value in pairs])
@@ -121,7 +121,7 @@ def _images(xp: Namespace, tag: Array, batch: Array, *, max_images: int, bad_col
         raise InvalidArgumentError(
             "wrong-rank",
             f"images have the shape [count, height, width, 1, 3 or 4 colours], none of them 0, not {list(shape)}",
-            help=f"for flat 28 by 28 grey pictures, pass reshape({spelling(op.inputs[1])}, [-1, 28, 28, 1])",
+            help=f"for flat 28 by 28 grey pictures, pass `reshape({spelling(op.inputs[1])}, [-1, 28, 28, 1])`",
         ).about(op.inputs[1], f"is {list(shape)}")
     values = []
     for index, picture in enumerate(batch[:max_images]):
@@ -217,7 +217,7 @@ def _cleaned(name: str) -> str:
 
 def _collected(node: Tensor, keys: Any) -> Tensor:
     if not isinstance(keys, list | tuple) or not all(isinstance(key, str) for key in keys):
-        raise TfshTypeError("bad-argument", "`collections` is a list of names", help='write collections=["train"]')
+        raise TfshTypeError("bad-argument", "`collections` is a list of names", help='write `collections=["train"]`')
     for key in keys:
         default_graph().add_to_collection(key, node)
     return node
