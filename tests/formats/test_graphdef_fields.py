@@ -4,11 +4,14 @@ import re
 from pathlib import Path
 
 import pytest
+from google.protobuf import text_format
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tfsh.errors import TfshError
 from tfsh.formats.graphdef.reader import read_graph_def
+from tfsh.formats.graphdef.text import parse_text
+from tfsh.graph.messages import GraphDef
 
 CONST = """node { name: "c" op: "Const" %s attr { key: "dtype" value { type: DT_FLOAT } }
   attr { key: "value" value { tensor { dtype: DT_FLOAT tensor_shape { dim { size: 2 } } float_val: [1, 2] } } } }
@@ -60,3 +63,24 @@ def test_minimize_names_the_imported_variables_that_it_took(run_tfs, stderr):
     assert not stderr.getvalue()
     run_tfs("guessed = sgd(0.1).minimize(y)")
     assert "this trains `a`, `b`\n" in stderr.getvalue()
+
+
+@given(st.data())
+def test_the_quick_way_through_text_agrees_with_protobufs_own(data):
+    written = text_format.MessageToString(text_format.Parse(CONST % 'input: "a" input: "^b" device: "d"', GraphDef()))
+    lines = (written * 2).splitlines(keepends=True)
+    lines.insert(data.draw(st.integers(0, len(lines))), data.draw(st.sampled_from([*lines, "  # }\n", "  } node {\n"])))
+    del lines[(at := data.draw(st.integers(0, len(lines)))) : at + data.draw(st.integers(0, 1))]
+    try:
+        expected = text_format.Merge("".join(lines), GraphDef())
+    except text_format.ParseError:
+        with pytest.raises((TfshError, text_format.ParseError)):
+            parse_text("".join(lines), "g")
+    else:
+        assert parse_text("".join(lines), "g") == expected
+
+
+def test_a_misspelt_field_in_tensorflows_own_layout_has_its_line():
+    written = text_format.MessageToString(text_format.Parse(CONST % "", GraphDef()))
+    with pytest.raises(TfshError, match=f"line {len(written.splitlines()) + 20}"):
+        parse_text(written + written.replace("float_val", "float_vals"), "g")

@@ -76,7 +76,7 @@ def test_statements(run_tfs, text, want):
         ("source model.tfs", "NameError", 'source "model.tfs"'),
         ("n = 1; def f() { n += 1 }; f()", "UnboundLocalError", "local"),
         ("tf.data.Dataset.range(3)", "AttributeError", "batches"),
-        ("tf.train.Saver()", "AttributeError", "save"),
+        ("tf.train.Checkpoint()", "AttributeError", "Saver"),
         ("tf.nn.rleu", "AttributeError", "tf.nn.relu"),
         ("t = const 1; t.numpy()", "AttributeError", "run t"),
         ("t = const 1; t.shap", "AttributeError", "`shape`"),

@@ -9,18 +9,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfsh.catalog import command
-from tfsh.errors import FailedPreconditionError, TfshRuntimeError, TfshTypeError, TfshValueError, warning
-from tfsh.formats import checkpoints, protos
+from tfsh.errors import FailedPreconditionError, TfshRuntimeError, TfshTypeError, TfshValueError
+from tfsh.formats import protos
 from tfsh.formats.attr_values import Message
+from tfsh.formats.checkpoints import npz
+from tfsh.formats.checkpoints.pairing import Contents, values_for
 from tfsh.formats.graphdef.library import UnreadFunctions, refuse_calls
 from tfsh.formats.variable_identity import Identity, identities
 from tfsh.graph.graph import GLOBAL_VARIABLES
 from tfsh.graph.nodes import Operation, Variable, operation_of
 from tfsh.graph.wording import shell_word, shown
 from tfsh.runtime.context import Context
+from tfsh.runtime.files import Files
 from tfsh.runtime.run_advice import explain_uninitialized
 from tfsh.runtime.session import Session
 from tfsh.tf.file_writer import FileWriter
+from tfsh.tf.graph_files import warn_of_renaming
 from tfsh.workspace import Workspace
 
 
@@ -93,13 +97,7 @@ def import_(workspace: Workspace, file: str, *, name: str = "") -> None:
     context = workspace.context
     path = context.files.readable(file)
     renamed = import_graph_def(context.graph, read_graph_def(path), path.name, name)
-    if renamed:
-        old, new = next(iter(renamed.items()))
-        message = f"the graph had {len(renamed)} of the file's names already, so {old!r} came in as {new!r}"
-        advice = 'import into a scope, with name="model", or `reset` first'
-        context.warn(
-            warning("renamed-on-import", message + ", and so on" * (len(renamed) > 1), context.site, help=advice)
-        )
+    warn_of_renaming(renamed, 'import into a scope, with name="model", or `reset` first')
 
 
 @command("save", example='w = var [1.0, 2.0] name="w"\ninit\nsave "weights.npz"\nload("weights.npz")["w"]')
@@ -110,33 +108,46 @@ def save(workspace: Workspace, file: str, *, vars: Any = None) -> None:
     """
     context = workspace.context
     if context.files.locate(file).suffix.lower() != ".npz":
-        advice = 'end the name in .npz; `export` writes the graph, and `history "file.tfs"` your statements'
+        advice = "end the name in .npz; `train.Saver` writes TensorFlow's checkpoints, and `export` the graph"
         raise TfshValueError(
             "bad-argument", f'`save` writes variables\' values to a .npz file, not "{file}"', help=advice
         )
     session = context.session
     values = {name: _value(session, variable.op) for name, variable in _chosen(session, vars).items()}
-    with context.files.replacing(file, checkpoints.CHECKPOINT) as written:
-        checkpoints.write_checkpoint(written, values, _identities(workspace, vars))
-    workspace.adviser.saved(session)
+    with context.files.replacing(file, npz.CHECKPOINT) as written:
+        npz.write_checkpoint(written, values, _identities(workspace, vars))
+    context.listener.saved(session)
 
 
 @command("restore", example='w = var 1.0\ninit\nsave "w.npz"\nrun w.assign(5.0)\nrestore "w.npz"\nrun w')
 def restore(workspace: Workspace, file: str, *, vars: Any = None) -> None:
     """Give every variable its own value from a .npz file, by its node's name and its shell name. It needs no `init`.
 
+    It also takes what `train.Saver` wrote: a checkpoint's prefix, or a folder, for the latest one there.
     `vars=` picks some, as for `save`. If any value is missing or does not fit, no variable changes.
     """
     context = workspace.context
     session = context.session
-    path, chosen = context.files.readable(file), _chosen(session, vars)
-    values = checkpoints.read_checkpoint(path, chosen, _identities(workspace, vars), are_all=vars is None)
+    contents, chosen = _saved_in(context.files, file), _chosen(session, vars)
+    values = values_for(contents, chosen, _identities(workspace, vars), are_all=vars is None)
     placed = {
         variable.op: session.device_of(variable.op).put(value if value.ndim or value.dtype == "O" else value[()])
         for variable, value in values.items()
     }
     for op, value in placed.items():
         session.cell(op).value = value
+
+
+def _saved_in(files: Files, file: str) -> Contents:
+    if files.locate(file).suffix.lower() != ".npz":
+        from tfsh.formats.checkpoints import bundle, state
+
+        if prefix := state.prefix_meant(files, file):
+            held = bundle.Bundle(files, prefix)
+            return Contents(f'"{prefix}"', {name: held.value(name) for name in held.shapes}, {})
+        if not files.exists(file) and state.latest(files, os.path.dirname(file)):
+            raise state.no_checkpoint(files, file)
+    return npz.read_checkpoint(files.readable(file))
 
 
 def _identities(workspace: Workspace, given: Any) -> dict[str, Identity]:

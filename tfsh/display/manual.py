@@ -38,6 +38,7 @@ _GROUPS = {
     "Networks": ("activations", "softmax", "biases", "convolution", "pooling", "cross_entropy", "embeddings", "nn."),
     "Layers and losses": ("layers.", "losses."),
     "Training": ("gradients", "custom_gradients", "optimizers", "training", "train."),
+    "Saving and restoring": ("saver", "checkpoints", "graph_files", "importing"),
     "Control flow": ("callbacks", "control_flow", "loops"),
     "Summaries": ("summary.",),
     "Other graph functions": (),
@@ -127,8 +128,8 @@ def function_groups() -> dict[str, list[Function]]:
 
 
 def _group_of(entry: Function) -> str:
-    """By the namespace of its usual path, or else by the module that defines it."""
-    for key in (entry.paths[0].partition(".")[0] + ".", entry.call.__module__.rpartition(".")[2]):
+    """By the module that defines it, or else by the namespace of its usual path."""
+    for key in (entry.call.__module__.rpartition(".")[2], entry.paths[0].partition(".")[0] + "."):
         for title, keys in _GROUPS.items():
             if key in keys:
                 return title

@@ -32,6 +32,8 @@ class Later:
     node_def: Callable[[Operation], Any]
     graph_def: Callable[[Graph, bool], Any]
     op_def_text: Callable[[OpDef], str]
+    open_checkpoint: Callable[[Any, str], Any]
+    write_checkpoint: Callable[[Any, str, dict[str, Any]], None]
 
 
 later = Later()

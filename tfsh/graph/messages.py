@@ -98,12 +98,12 @@ _MESSAGES = {
 }
 
 _C_NAMES = {"float16": "half", "float32": "float", "float64": "double"}
-_DTYPES = {
+DTYPE_NAMES = {
     number: f"DT_{_C_NAMES.get(dtype.base_dtype.name, dtype.base_dtype.name)}{'_ref' * dtype.is_ref}".upper()
     for number, dtype in BY_ENUM.items()
 }
 _ENUMS = {
-    "DataType": {0: "DT_INVALID", **_DTYPES},
+    "DataType": {0: "DT_INVALID", **DTYPE_NAMES},
     "SaverDef.CheckpointFormatVersion": {0: "LEGACY", 1: "V1", 2: "V2"},
     "BundleHeaderProto.Endianness": {0: "LITTLE", 1: "BIG"},
 }

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 from tfsh import limits
 from tfsh.errors import TfshFileNotFoundError, TfshPermissionError, TfshTypeError
 from tfsh.graph.wording import nearest, shown
-from tfsh.runtime.writing import ANY_FILE, Kind, cannot_write, replacing
+from tfsh.runtime.writing import ANY_FILE, Kind, cannot_write, refuse_to_replace, remove, replacing
 
 
 class Files:
@@ -76,6 +76,20 @@ class Files:
             yield (held := io.BytesIO())
             self._replayed[os.path.realpath(target)] = held.getvalue()
         self._wrote(path)
+
+    def refuse_to_replace(self, path: object, kind: Kind) -> None:
+        """Raise now if `replacing` would refuse, for a writer whose several files belong together."""
+        target = self.writable(path)
+        if self._replayed is None:
+            refuse_to_replace(target, kind)
+
+    def remove(self, path: object, kind: Kind) -> None:
+        """Delete a file if it is there and could be replaced. Any other stays."""
+        target = self.writable(path)
+        if self._replayed is None:
+            remove(target, kind)
+        else:
+            self._replayed.pop(os.path.realpath(target), None)
 
     def append(self, path: object, data: bytes) -> None:
         target = self.writable(path)

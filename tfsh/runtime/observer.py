@@ -62,5 +62,8 @@ class Listener:
     def summary_written(self, step: int, summary: bytes) -> None:
         """A FileWriter has added a point to its log."""
 
+    def saved(self, session: Session) -> None:
+        """The values of the session's variables have been written to a file."""
+
     def before_reset(self) -> None:
         """`reset` is about to retire the default graph."""

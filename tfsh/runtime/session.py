@@ -170,7 +170,9 @@ class Session:
 
     def state(self, op: Operation) -> dict[str, Any]:
         """What a stateful kernel keeps between runs, such as how many random numbers it has drawn."""
-        return self._states.setdefault(op, {"log": self._log, "next_seed": self.context.next_seed})
+        return self._states.setdefault(
+            op, {"log": self._log, "next_seed": self.context.next_seed, "files": self.context.files}
+        )
 
     def constant(self, op: Operation, device: Device) -> Array:
         """A Const's value on a device, where it stays between runs."""

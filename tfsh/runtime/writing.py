@@ -111,6 +111,13 @@ def replacing(path: Path, kind: Kind = ANY_FILE) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
+def remove(path: Path, kind: Kind) -> None:
+    """Delete a file that is no longer needed, by the same rule. One that may not or cannot go is left in peace."""
+    with contextlib.suppress(TfshError, OSError):
+        refuse_to_replace(path, kind)
+        path.unlink()
+
+
 def cannot_write(path: Path, fault: OSError) -> TfshError:
     kind = TfshPermissionError if isinstance(fault, PermissionError) else TfshOSError
     message = f'cannot write "{path}": {(fault.strerror or str(fault)).lower()}'

@@ -27,16 +27,12 @@ def import_graph_def(
     each name in `return_elements`.
     """
     from tfsh.formats.graphdef import importer
-    from tfsh.graph.messages import GraphDef
 
-    message = getattr(graph_def, "message", graph_def)
-    if not isinstance(message, GraphDef):
-        advice = "pass `g.as_graph_def()`, or a GraphDef that was read from a file"
-        raise TfshTypeError("bad-argument", f"{shown(graph_def)} is not a GraphDef", help=advice)
+    message = as_message(graph_def, "GraphDef")
     if not isinstance(input_map, dict | None) or not isinstance(return_elements, list | tuple | None):
         advice = 'write `input_map={"x:0": x}`, `return_elements=["y:0"]`'
         raise TfshTypeError("bad-argument", "`input_map` is a dict, and `return_elements` a list", help=advice)
-    _check_names([*(input_map or ()), *(return_elements or ())], [node.name for node in message.node])
+    check_names([*(input_map or ()), *(return_elements or ())], [node.name for node in message.node])
     stand_ins = {key: convert_to_tensor(value) for key, value in (input_map or {}).items()}
     graph = default_graph()
     prefix = graph.scope_name("import" if name is None else name)
@@ -51,7 +47,16 @@ def import_graph_def(
     return None if return_elements is None else [imported(each) for each in return_elements]
 
 
-def _check_names(wanted: list[Any], known: list[str]) -> None:
+def as_message(value: Any, kind: str) -> Any:
+    """The language holds a message inside a wrapper, and Python holds it as it is."""
+    message = getattr(value, "message", value)
+    if getattr(getattr(message, "DESCRIPTOR", None), "name", None) == kind:
+        return message
+    advice = "pass `g.as_graph_def()`" if kind == "GraphDef" else f"pass a {kind}, as tfsh's functions give it"
+    raise TfshTypeError("bad-argument", f"a {kind} is needed here, not {shown(value)}", help=advice)
+
+
+def check_names(wanted: list[Any], known: list[str]) -> None:
     for name in wanted:
         if not isinstance(name, str) or name.partition(":")[0] not in known:
             close = nearest(str(name), known, loosely=True)

@@ -18,6 +18,7 @@ from tfsh.ops.math import operators
 from tfsh.ops.state import storage
 from tfsh.runtime.context import current_context
 from tfsh.runtime.session import Session
+from tfsh.tf import checkpoints
 
 
 def _run(node: Node, feed_dict: Any, session: Any) -> Any:
@@ -31,6 +32,7 @@ later.binary, later.unary, later.subscript = operators.binary, operators.unary, 
 later.assign, later.assign_add, later.assign_sub = storage.assign, storage.assign_add, storage.assign_sub
 later.build_variable, later.initialized_value = variables.build_variable, variables.initialized_value
 later.identity, later.run = plumbing.identity, _run
+later.open_checkpoint, later.write_checkpoint = checkpoints.open_checkpoint, checkpoints.write_checkpoint
 later.node_def, later.graph_def, later.op_def_text = protos.node_def, protos.graph_def, op_defs.op_def_text
 
 function("Variable", example='w = Variable([1.0, 2.0], name="w")\ninit\nrun w')(Variable)

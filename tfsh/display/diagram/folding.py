@@ -37,7 +37,7 @@ def fold(ops: Sequence[Operation], opened: Collection[str] = (), everything: boo
     """Share out `ops`, keeping apart the scopes, variables and nodes named in `opened`, or `everything`."""
     groups = _with_variables_whole(ops, opened)
     if not everything:
-        groups = _with_calls_whole(groups, opened)
+        groups = _with_calls_whole(_with_savers_whole(groups, opened), opened)
     if len(groups) > _TINY and not everything:
         groups = _with_constants_tucked(groups, opened)
     if len(groups) > _SMALL and not everything:
@@ -108,6 +108,21 @@ def _scope_of_call(ops: list[Operation]) -> str:
     around_result = scopes_of(max(ops, key=lambda op: op.id).name + "/")
     shared = [scope for scope in around_result if 2 * held[scope] > len(ops)]
     return shared[-1] if shared else max(held, key=held.__getitem__)
+
+
+def _with_savers_whole(groups: list[Group], opened: Collection[str]) -> list[Group]:
+    """A Saver's nodes say nothing of the model. They are known by their scope, since they may have been imported."""
+    savers = (group.name.rpartition("/")[0] for group in groups if group.ops[0].type == "SaveV2")
+    asked = {scope for name in opened for scope in scopes_of(name + "/")}
+    boxes = {scope: Group("scope", scope, []) for scope in savers if scope not in asked}
+    kept = []
+    for group in groups:
+        box = next((boxes[scope] for scope in scopes_of(group.name) if scope in boxes), None) if boxes else None
+        if box is None or group.kind != "node":
+            kept.append(group)
+        else:
+            box.ops.extend(group.ops)
+    return kept + [box for box in boxes.values() if box.ops]
 
 
 def _with_constants_tucked(groups: list[Group], opened: Collection[str]) -> list[Group]:

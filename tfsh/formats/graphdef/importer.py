@@ -21,13 +21,15 @@ from tfsh.graph.walks import in_order
 _COLOCATED = "loc:@"
 
 
-def import_graph_def(g: Graph, message: Message, file: str, scope: str = "") -> dict[str, str]:
+def import_graph_def(
+    g: Graph, message: Message, file: str, scope: str = "", *, finds_variables: bool = True
+) -> dict[str, str]:
     """Gives the names that were in use already, with what those nodes are called now. `file` is for messages."""
     journal = g.journal.shared
     earlier = journal.take()
     try:
         with g.control_dependencies(None), g.colocate_with(None, ignore_existing=True):
-            return _Import(g, file).add_all(message, scope)
+            return _Import(g, file).add_all(message, scope, finds_variables)
     except BaseException:
         journal.revert(journal.take())
         raise
@@ -45,7 +47,7 @@ class _Import:
         self.made: dict[str, Operation] = {}
         self.used: dict[str, dict[int, DType | None]] = {}  # the outputs that are taken from each foreign node
 
-    def add_all(self, message: Message, scope: str) -> dict[str, str]:
+    def add_all(self, message: Message, scope: str, finds_variables: bool) -> dict[str, str]:
         self._read(message)
         prefix = self.g.scope_name(scope)
         self._choose_names(prefix)
@@ -57,7 +59,8 @@ class _Import:
             if self._loops_back(node):
                 with self._blaming(node.name, node.type):
                     self._close_loop(node)
-        adopt_variables(self.g, list(self.made.values()))
+        if finds_variables:  # A .meta file says which they are.
+            adopt_variables(self.g, list(self.made.values()))
         self.g.store(UnreadFunctions).update(filter(None, (each.signature.name for each in message.library.function)))
         return {old: new for old, new in self.names.items() if new != prefix + old}
 
@@ -148,6 +151,7 @@ class _Import:
         op_def = node.op_def or stand_in(node, inputs, self.used.get(node.name, {}))
         with self.g.device(node.device) if node.device else contextlib.nullcontext():
             op = self.g.create_op(op_def, inputs, self._attrs(node), self.names[node.name] + "/", shapes)
+        op.call = None  # Views fold the nodes of one call, and these are a whole model.
         op.control_inputs = tuple(self.made[name] for name in node.controls)
         for tensor, shape in zip(op.outputs, stated if isinstance(stated, tuple) else (), strict=False):
             if isinstance(shape, Shape) and (merged := tensor.shape.merge(shape)) is not None:

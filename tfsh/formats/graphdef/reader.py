@@ -13,13 +13,14 @@ from tfsh.decoding import decode
 from tfsh.errors import TfshError, TfshValueError
 from tfsh.formats.attr_values import Message
 from tfsh.formats.data import read_bytes
-from tfsh.formats.graphdef.fields import check_fields, has_comments
+from tfsh.formats.graphdef.fields import has_comments
+from tfsh.formats.graphdef.text import parse_text
 from tfsh.graph.messages import GraphDef
 from tfsh.runtime.writing import Kind
 
 _FREEZE = "in TensorFlow, load it, freeze it with convert_variables_to_constants, and write it with tf.io.write_graph"
 _SAVED_MODEL = ("a SavedModel", _FREEZE)
-_META_GRAPH = ("a checkpoint's MetaGraphDef", _FREEZE)
+_META_GRAPH = ("a checkpoint's MetaGraphDef", 'read it with `saver = train.import_meta_graph("model.meta")`')
 _PROGRAM = ("a program", "run a .tfs file with `source`, and a .py file with Python")
 # What other files start with, and what to do with them.
 _BY_START = {
@@ -50,17 +51,17 @@ def read_graph_def(path: Path) -> Message:
     data = read_bytes(path)
     if not data:
         raise TfshValueError("bad-file", f"{path.name} is empty", help=_AGAIN)
-    text = _as_text(data)
+    text = as_text(data)
     try:
-        message = GraphDef.FromString(data) if text is None else _parse_text(text)
+        message = GraphDef.FromString(data) if text is None else parse_text(text, path.name)
+    except TfshError:
+        raise
     except text_format.ParseError as error:
         raise _refusal(path, data, f"it is cut off or damaged: {str(error)[:120]}") from None
     except (DecodeError, RecursionError, ValueError):
         raise _refusal(path, data, "it is cut off, damaged or of another kind") from None
     if not message.node and not message.HasField("versions"):
         raise _refusal(path, data, "it holds no nodes")
-    if text is not None:
-        check_fields(text, message, path.name)
     if not all(node.name and node.op for node in message.node):
         raise _refusal(path, data, "one of its nodes lacks a name or an op type")
     return message
@@ -69,21 +70,16 @@ def read_graph_def(path: Path) -> Message:
 def _is_plain_graph_def(path: Path) -> bool:
     """Comments show that a person has worked on it."""
     read_graph_def(path)
-    return not has_comments(_as_text(read_bytes(path)) or "")
+    return not has_comments(as_text(read_bytes(path)) or "")
 
 
 GRAPH_DEF = Kind("a GraphDef", _is_plain_graph_def, in_ledger=False)
 
 
-def _as_text(data: bytes) -> str | None:
+def as_text(data: bytes) -> str | None:
     is_marked = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE))
     # Each binary node holds the byte 0x12, which marks its op type; an empty graph holds 0x08.
     return decode(data).text if is_marked or not re.search(rb"[\x00-\x08\x12]", data) else None
-
-
-def _parse_text(text: str) -> Message:
-    # Newer releases of TensorFlow write further fields. `check_fields` tells those from misspelt ones.
-    return text_format.Merge(text, GraphDef(), allow_unknown_field=True)
 
 
 def _refusal(path: Path, data: bytes, reason: str) -> TfshError:

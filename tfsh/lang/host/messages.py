@@ -11,9 +11,13 @@ def for_programs(value: Any) -> Any:
 
 
 class Proto:
-    """A protobuf message. It prints in text format; a GraphDef offers its nodes, and a NodeDef its plain fields."""
+    """A protobuf message. It prints in text format; a GraphDef offers its nodes, and some others their plain fields."""
 
-    _FIELDS = (("GraphDef", ("node",)), ("NodeDef", ("name", "op", "input", "device")))
+    _FIELDS = (
+        ("GraphDef", ("node",)),
+        ("NodeDef", ("name", "op", "input", "device")),
+        ("CheckpointState", ("model_checkpoint_path", "all_model_checkpoint_paths")),
+    )
 
     def __init__(self, message: Any) -> None:
         self.message = message
@@ -25,7 +29,7 @@ class Proto:
         field = getattr(self.message, name)
         if name == "node":
             return [Proto(node) for node in field]
-        return list(field) if name == "input" else field
+        return field if isinstance(field, str) else list(field)
 
     def __repr__(self) -> str:
         from tfsh.formats import protos

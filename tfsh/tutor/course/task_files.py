@@ -122,6 +122,17 @@ class TaskFiles(Files):
         self._written[real] = written
         self._wrote(path)
 
+    def refuse_to_replace(self, path: object, kind: Kind) -> None:
+        self.writable(path)
+        if not self._is_replay and not self.by_lesson:  # A lesson's own code has the stricter rule of `replacing`.
+            self._outer_here.refuse_to_replace(path, kind)
+
+    def remove(self, path: object, kind: Kind) -> None:
+        real = _real(self.writable(path))
+        if not self._is_replay and (not self.by_lesson or self._is_free_for_lesson(real)):
+            self._outer_here.remove(path, kind)
+        self._written.pop(real, None)
+
     def append(self, path: object, data: bytes) -> None:
         real = _real(self.writable(path))
         if not self._is_replay:

@@ -91,6 +91,12 @@ class MemoryFiles(ReadOnlyFiles):
         self._kept[real] = bytearray(file.getbuffer())
         self._wrote(path)
 
+    def refuse_to_replace(self, path: object, kind: Kind) -> None:
+        self.writable(path)
+
+    def remove(self, path: object, kind: Kind) -> None:
+        self._kept.pop(self.writable(path), None)
+
     def append(self, path: object, data: bytes) -> None:
         self._kept.setdefault(self.writable(path), bytearray()).extend(data)
         self._wrote(path)

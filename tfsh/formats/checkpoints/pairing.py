@@ -1,92 +1,52 @@
-"""Variables' values in a `.npz` file: one plain array for each name, so that NumPy and `load` open it too.
-
-The format's version is the comment of the zip archive. An archive without one, as NumPy writes it,
-is read as version 1. An array's own comment, if it has one, is its variable's `Identity` as JSON.
-"""
+"""Which saved value belongs to which variable, for the `restore` command, and whether it fits."""
 
 from __future__ import annotations
 
-import contextlib
-import io
-import json
 from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import IO, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tfsh.errors import InvalidArgumentError, NotFoundError, TfshError, TfshValueError
-from tfsh.formats.data import parse_arrays, read_bytes
+from tfsh.errors import InvalidArgumentError, NotFoundError, TfshError
 from tfsh.formats.variable_identity import Identity, paired, rival_of
 from tfsh.graph import dtypes
 from tfsh.graph.nodes import Variable
 from tfsh.graph.shapes import Shape
 from tfsh.ops.core.literals import to_strings
-from tfsh.runtime.writing import Kind
 
-VERSION = 1
-_MARK = b"tfsh variables, version "
 # The kinds of array that each kind of variable takes.
-_TAKES = {"f": "fiu", "i": "iu", "u": "iu", "b": "b", "O": "SU"}
+_TAKES = {"f": "fiu", "i": "iu", "u": "iu", "b": "b", "O": "SUO"}
 
 
-def _is_checkpoint(path: Path) -> bool:
-    """NumPy writes no comment, so an archive that it has made or remade lacks the mark."""
-    import zipfile
-
-    with contextlib.suppress(zipfile.BadZipFile, NotImplementedError), zipfile.ZipFile(path) as archive:
-        return archive.comment.startswith(_MARK)
-    return False
+class Contents(NamedTuple):
+    file: str  # for messages
+    arrays: Mapping[str, NDArray[Any]]
+    saved: Mapping[str, Identity]  # how each array's variable was known, if the file says
 
 
-CHECKPOINT = Kind("these variables", _is_checkpoint, in_ledger=False)
-
-
-def write_checkpoint(file: IO[bytes], values: Mapping[str, NDArray[Any]], known: Mapping[str, Identity]) -> None:
-    import zipfile
-
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.comment = _MARK + b"%d" % VERSION
-        for name, value in values.items():
-            entry = zipfile.ZipInfo(f"{name}.npy")
-            if name in known:
-                entry.comment = json.dumps(known[name]._asdict()).encode()
-            with archive.open(entry, "w", force_zip64=True) as member:
-                np.save(member, _without_objects(name, value), allow_pickle=False)
-
-
-def _without_objects(name: str, value: NDArray[Any]) -> NDArray[Any]:
-    if value.dtype.kind != "O":
-        return value
-    if any(text.endswith(b"\0") for text in value.flat):
-        message = f"a string in {name!r} ends with a zero byte, which a .npz file would drop"
-        raise TfshValueError("cannot-write", message, help="leave that variable out with `vars=[...]`")
-    return value.astype(bytes)
-
-
-def read_checkpoint(
-    path: Path, variables: Mapping[str, Variable], known: Mapping[str, Identity], *, are_all: bool
+def values_for(
+    contents: Contents, variables: Mapping[str, Variable], known: Mapping[str, Identity], *, are_all: bool
 ) -> dict[Variable, NDArray[Any]]:
     """A value for each of the variables, all checked, so that a restore cannot stop half way.
 
     `known` describes the graph's variables. Without it, the keys of `variables` are the file's own names.
     """
-    arrays, saved = _contents(path)
+    file, arrays, saved = contents
     pairs = paired(known, saved) if known and saved else {name: name for name in variables if name in arrays}
     # What a retyped line left behind needs no value, if the variable that took its place gets one.
     served = {known[name].stem for name in pairs if name in known and are_all}
     left = {name for name, identity in known.items() if identity.abandoned and identity.stem in served}
     if missing := [name for name in variables if name not in pairs and name not in left]:
-        message = f"{path.name} has no value for {_listing([_called(name, known) for name in missing])}"
+        message = f"{file} has no value for {_listing([_called(name, known) for name in missing])}"
         raise _not_found(message, variables[missing[0]], arrays, saved)
     for name in pairs if known and not saved else ():
         alike = [other for other, array in arrays.items() if array.shape == arrays[name].shape]
         if rival := rival_of(name, known, alike, arrays):
-            message = f"{path.name} does not say whether {name!r} or {rival!r} is the value of {variables[name].label}"
+            message = f"{file} does not say whether {name!r} or {rival!r} is the value of {variables[name].label}"
             raise _not_found(message, variables[name], arrays, saved)
     return {
-        variable: _fitted(arrays[pairs[name]], variable, f"{pairs[name]!r} in {path.name}")
+        variable: _fitted(arrays[pairs[name]], variable, f"{pairs[name]!r} in {file}")
         for name, variable in variables.items()
         if name in pairs
     }
@@ -108,34 +68,6 @@ def _called(name: str, known: Mapping[str, Identity]) -> str:
     if identity is None or identity.trainer or identity.shell in ("", name):
         return repr(name)
     return f"{name!r} ({'old ' * identity.abandoned}`{identity.shell}`)"
-
-
-def _contents(path: Path) -> tuple[dict[str, NDArray[Any]], dict[str, Identity]]:
-    import zipfile
-
-    data = read_bytes(path) if path.is_file() else b""
-    if not data.startswith(b"PK"):
-        raise TfshValueError(
-            "bad-file",
-            f"{path.name} is not a .npz file of variables",
-            help="`restore` reads what `save` or np.savez wrote; `import` reads a graph, and `load(...)` reads data",
-        )
-    arrays = parse_arrays(data, path.name)
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    if archive.comment.startswith(_MARK) and archive.comment != _MARK + b"%d" % VERSION:
-        message = f"{path.name} was saved by a newer tfsh, in a format that this one does not know"
-        raise TfshValueError("bad-file", message, help="upgrade with `pip install --upgrade tfsh`")
-    saved = {entry.filename.removesuffix(".npy"): _identity(entry.comment) for entry in archive.infolist()}
-    described = {name: identity for name, identity in saved.items() if identity}
-    return arrays, described if described.keys() == arrays.keys() else {}
-
-
-def _identity(comment: bytes) -> Identity | None:
-    try:
-        identity = Identity(**json.loads(comment))
-    except (ValueError, TypeError, RecursionError):
-        return None
-    return identity if list(map(type, identity)) == [str, str, str, str, bool, str] else None
 
 
 def _fitted(array: NDArray[Any], variable: Variable, source: str) -> NDArray[Any]:
