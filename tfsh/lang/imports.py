@@ -32,11 +32,8 @@ def _from(scope: Scope, node: Node) -> Code:
 
 def _refusal(scope: Scope, node: Node, module: str) -> TfshError:
     from tfsh.lang.hints.names import no_such_module
-    from tfsh.lang.syntax.python_only import AS_PYTHON
 
-    error = no_such_module(module, scope.span(node))
-    error.message = f"this needs real Python: the language cannot import `{module}`, and `tf` and `np` are always there"
-    return error.note(AS_PYTHON)
+    return no_such_module(module, scope.span(node))
 
 
 RULES: dict[str, Rule] = {"import": _import, "from": _from}

@@ -127,6 +127,7 @@ def test_a_cell(run_tfs, program, printed):
     [
         "class A(object):\n  pass",
         "import os",
+        "config.log_device_placement = True",
         "import os, sys",
         "from sklearn.datasets import *",
         "!pip install x",

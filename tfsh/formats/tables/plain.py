@@ -65,9 +65,14 @@ def plain_texts(
     # An empty row at either end may be the table's margin, and in a table of one column a blank line.
     if not all(all(cells) if width == 1 else cells[0] and cells[-1] for cells in columns):
         return None
-    if not is_asked and not all(any(islice(filter(is_text, cells), len(cells) // 2, None)) for cells in columns):
+    if not is_asked and not all(map(_is_mostly_text, columns)):
         return None
     return as_strings(columns)
+
+
+def _is_mostly_text(cells: list[str]) -> bool:
+    texts = filter(is_text, cells)
+    return any(islice(texts, len(cells) // 2, None))
 
 
 def as_strings(columns: Sequence[Sequence[str]]) -> NDArray[Any]:

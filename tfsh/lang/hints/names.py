@@ -14,6 +14,7 @@ from tfsh.lang.host.kinds import SYMBOLIC, describe
 from tfsh.lang.library import names_under, table
 from tfsh.lang.scope import Scope
 from tfsh.lang.syntax.habits import feeds_rewritten
+from tfsh.lang.syntax.python_only import AS_PYTHON
 from tfsh.lang.syntax.scanner import reserved_words
 from tfsh.lang.syntax.tree import Node
 
@@ -134,7 +135,7 @@ def bad_target(scope: Scope, node: Node) -> TfshError:
         advice = (
             "give a node its name= when you build it; set_shape(s) adds to a shape; a dict holds values of your own"
         )
-        return scope.error(node, f"`{text}` is an attribute, and attributes cannot be changed", advice)
+        return scope.error(node, f"`{text}` is an attribute, and attributes cannot be changed", advice).note(AS_PYTHON)
     if node.type in ("const", "var", "placeholder"):
         if rewritten := _without_comma(scope.span(node)):
             return scope.error(node, f"the options of `{node.type}` follow it with no comma", f"write: {rewritten}")
@@ -156,8 +157,8 @@ def _without_comma(form: Span) -> str:
 
 def no_such_module(module: str, span: Span) -> TfshSyntaxError:
     advice = PYTHON.get(module.partition(".")[0], 'leave this line out; `source "file.tfs"` runs a file of your own')
-    message = f"tfsh cannot import `{module}`: only `tf` and `np` exist, and both are always there"
-    return TfshSyntaxError("not-in-tfsh", message, span=span, help=advice)
+    message = f"the language cannot import `{module}`, which needs real Python; `tf` and `np` are always there"
+    return TfshSyntaxError("not-in-tfsh", message, span=span, help=advice).note(AS_PYTHON)
 
 
 def suggest_quotes(error: TfshError, command: Command, span: Span) -> None:

@@ -80,4 +80,5 @@ def methods_of(kind: type) -> dict[str, Callable[..., Any]]:
     """For `str` or `bytes`. `format` reaches attributes, so it is in `tfsh.lang.attributes`."""
     methods = {name: getattr(kind, name) for name in _AS_THEY_ARE}
     methods |= {name: _padding(name) for name in ("ljust", "rjust", "center", "zfill")}
-    return methods | {"join": join, "replace": replace} | ({"encode": encode} if kind is str else {"decode": decode})
+    recode: Callable[..., Any] = encode if kind is str else decode
+    return {**methods, "join": join, "replace": replace, recode.__name__: recode}

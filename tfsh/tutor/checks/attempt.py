@@ -14,6 +14,7 @@ from tfsh.lang.blame import blame
 from tfsh.lang.host.errors import from_python
 from tfsh.lang.interpreter import compile_program
 from tfsh.lang.machine import Machine
+from tfsh.lang.syntax.transcripts import without_prompts
 from tfsh.output import Output, Silence
 from tfsh.runtime.session import Session
 from tfsh.tutor.checks.expect import Expect
@@ -171,7 +172,7 @@ class Attempt:
                     value=expect.evaluate,
                     needed=expect.needed,
                 )
-                for statement in compile_program(machine, Source(check.text, check.file, check.line)):
+                for statement in compile_program(machine, Source(without_prompts(check.text), check.file, check.line)):
                     where = statement.span
                     statement.code({})
         except Exception as exception:
