@@ -161,6 +161,11 @@ class OpDef:
         return any(argument.is_ref for argument in self.inputs)
 
     @functools.cached_property
+    def uses_handle(self) -> bool:
+        """Whether it makes or uses something that lives on the host, such as a stack. Its kernel checks its inputs."""
+        return any(argument.dtype is _DTYPES["resource"] for argument in (*self.inputs, *self.outputs))
+
+    @functools.cached_property
     def is_foreign(self) -> bool:
         """Whether it only stands in for an imported node that tfsh cannot run, whose inputs may be anything."""
         return self.role == "compute" and self.kernel is None and self.bind is None

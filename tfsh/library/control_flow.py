@@ -10,9 +10,9 @@ from tfsh.graph.calls import function
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
 from tfsh.graph.structures import check_alike, flatten, pack
 from tfsh.graph.wording import counted, shown
-from tfsh.ops.control.branches import SWITCH, Branch, merge
-from tfsh.ops.core.building import build
-from tfsh.ops.core.conversion import convert, spelling
+from tfsh.ops.control.branches import SWITCH, Branch, both_branches, merge
+from tfsh.ops.control.tensor_array import as_flow, like
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.plumbing import identity
 from tfsh.ops.core.scopes import colocate_with, control_dependencies, name_scope
 
@@ -42,7 +42,8 @@ def cond(
         pairs = list(zip(false_tensors, true_tensors, strict=True))
         for pair in pairs:
             _check_dtypes(*pair)
-        merged = pack(true_result, [merge(pair) for pair in pairs])
+        merges = [merge(pair) for pair in pairs]
+        merged = pack(true_result, map(like, flatten(true_result), merges))
         return merged if strict else _unwrapped(merged)
 
 
@@ -82,14 +83,7 @@ def _branches(pred: Any) -> tuple[Branch, Branch]:
     if isinstance(pred, bool):
         message = "cond chooses during a run, and this condition is a host value that is known now"
         raise TfshTypeError("bad-argument", message, help="use `if`, or pass a tensor such as `const true`")
-    if_false, if_true = build(SWITCH, pred.ref if isinstance(pred, Variable) else pred, pred)
-    true_pivot, false_pivot = identity(if_true, "switch_t").op, identity(if_false, "switch_f").op
-    pred = identity(pred, "pred_id")
-    for op in (if_true.op, true_pivot, false_pivot, pred.op):
-        op.fetchable = False
-    when_true, when_false = Branch(pred, True, true_pivot), Branch(pred, False, false_pivot)
-    when_true.sibling, when_false.sibling = when_false, when_true
-    return when_true, when_false
+    return both_branches(pred)
 
 
 def _build_branch(branch: Branch, call: Callable[[], Any], strict: bool) -> tuple[Any, list[Tensor]]:
@@ -104,7 +98,7 @@ def _build_branch(branch: Branch, call: Callable[[], Any], strict: bool) -> tupl
                 help="return a tensor from each branch, or `no_op()` from both",
             )
         tensors = [
-            _after(branch, leaf) if isinstance(leaf, Operation) else branch.result(convert(leaf)) for leaf in leaves
+            _after(branch, leaf) if isinstance(leaf, Operation) else branch.result(as_flow(leaf)) for leaf in leaves
         ]
     return result if strict else _unwrapped(result), tensors
 

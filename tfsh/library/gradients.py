@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from tfsh.errors import TfshError, TfshLookupError, TfshTypeError, TfshValueError
 from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
-from tfsh.graph.nodes import Operation, Tensor, Variable
-from tfsh.graph.opdef import NO_GRADIENT
+from tfsh.graph.nodes import Flow, Operation, Tensor, Variable
 from tfsh.graph.scopes import Derivative, Within
-from tfsh.graph.walks import in_order
+from tfsh.library.gradient_routes import Route, between, check_way_back, in_one_turn, passes
 from tfsh.ops.arrays import fills
 from tfsh.ops.control.branches import Branch
-from tfsh.ops.control.flow import region_of
-from tfsh.ops.control.frames import no_gradient_through_loop
+from tfsh.ops.control.cycles import Cycle
+from tfsh.ops.control.flow import Region, region_of
+from tfsh.ops.control.frames import Frame
+from tfsh.ops.control.rewinding import Rewind
 from tfsh.ops.core import sources
 from tfsh.ops.core.conversion import convert, spelling
 from tfsh.ops.core.folding import MEASURING
@@ -82,24 +83,18 @@ class _Backward:
         self.ys = tuple(ys)
         self.colocate = colocate
         self.home = region_of(self.scopes.flow)  # the branch or loop in which the gradient is asked for
-        self.stopped = {tensor.op for tensor in stops}
-        self.ops = _between(ys, xs, self.stopped)
-        self.wanted = {x for x in xs if x.dtype.is_floating}
-        for op in self.ops:
-            # What a loop's body reads reaches its Exit only on a later turn, which this one pass cannot see.
-            if op.op_def.role == "exit" or self._inputs_to_serve(op):
-                self.wanted.update(tensor for tensor in op.outputs if tensor.dtype.is_floating)
+        self.route = Route(ys, xs, {tensor.op for tensor in stops}, self.home)
+        self.wanted = self.route.wanted
+        self.loops: dict[Region, Rewind] = {}  # for each loop on the way, the one that goes back through its turns
         self.parts: dict[Tensor, list[Tensor]] = defaultdict(list)
 
-    def _inputs_to_serve(self, op: Operation) -> list[int]:
-        if op in self.stopped:
-            return []
-        return [index for index, tensor in enumerate(op.inputs) if tensor in self.wanted and _passes(op, index)]
-
-    def _beside(self, op: Operation) -> Within[None]:
+    def _beside(self, flow: Flow | None) -> Within[None]:
         """A node's gradient is built in that node's branch, so that it is skipped whenever the node is."""
-        is_outside = self.home is not None and not self.home.contains(op.flow)
-        return Within(self.scopes, None, flow=self.home if is_outside else op.flow)
+        region = region_of(flow)
+        if region is not None and region.loop in self.loops:
+            return self.loops[region.loop].twin(region).entered()
+        is_outside = self.home is not None and not self.home.contains(flow)
+        return Within(self.scopes, None, flow=self.home if is_outside else flow)
 
     def _building_for(self, tensor: Tensor | None, node: Operation | None = None) -> Within[None]:
         return Within(self.scopes, None, derivative=Derivative(self.ys, tensor, node))
@@ -112,7 +107,7 @@ class _Backward:
         """A result changes one for one with itself."""
         if y not in self.wanted:
             return
-        with self._beside(y.op), self._building_for(y):
+        with self._beside(y.op.flow), self._building_for(y):
             if weight is not None:
                 self.parts[y].append(_checked_weight(convert(weight, "grad_y", preferred=y.dtype.base_dtype), y))
             elif y.shape.sizes is None:
@@ -120,20 +115,72 @@ class _Backward:
             else:
                 self.parts[y].append(sources.constant(1, y.dtype, y.shape, name="grad_y"))
 
-    def run(self) -> None:
-        for op in reversed(self.ops):
-            if not any(tensor in self.parts for tensor in op.outputs):
-                continue
-            if op.op_def.role == "exit" and op not in self.stopped:
-                raise no_gradient_through_loop(op)
-            if not (served := self._inputs_to_serve(op)):
-                continue
-            if op.op_def.gradient is None:
-                raise _undefined(op)
-            with self._beside(op), colocate_with(op) if self.colocate else Within(self.scopes, None):
-                dys = [self.total(tensor) for tensor in op.outputs]
-                with name_scope(f"{op.name}_grad"), self._building_for(None, op):
-                    self._pass_back(op, served, dys)
+    def run(self, loop: Frame | None = None) -> None:
+        """Walk back through one turn of a loop, or through what lies outside all loops."""
+        for unit in reversed(self.route.units_in(loop)):
+            if isinstance(unit, Frame):
+                self._through_loop(unit)
+            elif any(tensor in self.parts for tensor in unit.outputs):
+                self._through_node(unit)
+
+    def _through_node(self, op: Operation) -> None:
+        if op.op_def.role == "exit" and op not in self.route.stopped:
+            check_way_back(op, self.home)
+        if not (served := self.route.inputs_to_serve(op)):
+            return
+        if op.op_def.gradient is None:
+            raise _undefined(op)
+        with self._beside(op.flow), colocate_with(op) if self.colocate else Within(self.scopes, None):
+            dys = [self.total(tensor) for tensor in op.outputs]
+            with name_scope(f"{op.name}_grad"), self._building_for(None, op):
+                self._pass_back(op, served, dys)
+
+    def _through_loop(self, frame: Frame) -> None:
+        """Add a loop that goes back through the turns.
+
+        The gradient of each loop variable is a variable of that loop. So is the gradient of each value from
+        outside, such as a weight: it adds up what the turns pass back.
+        """
+        cycles = [cycle for cycle in frame.cycles if cycle.head in self.wanted]
+        if not any(cycle.leaving in self.parts for cycle in cycles):
+            return
+        with self._beside(frame.outer), self._building_for(None, frame.go_on.op):
+            lasts = [self._taken(cycle.leaving, like=cycle.exit) for cycle in cycles]
+            scope = default_graph().scope_name(f"{frame.name.rpartition('/')[0]}_grad")
+            with name_scope(scope):
+                back = self.loops[frame] = Rewind(frame)
+                carried = [back.carry(last, cycle.head.shape) for cycle, last in zip(cycles, lasts, strict=True)]
+            for cycle, slope in zip(cycles, carried, strict=True):
+                if cycle.following in self.wanted:
+                    self._give(cycle.following, slope.value)
+            self.run(frame)
+            with name_scope(scope):
+                self._leave_loop(frame, back, list(zip(cycles, carried, strict=True)))
+
+    def _leave_loop(self, frame: Frame, back: Rewind, carried: list[tuple[Cycle, Cycle]]) -> None:
+        for cycle, slope in carried:
+            with back.entered():
+                slope.close(self._taken(cycle.head, like=cycle.value))
+            if cycle.enter in self.wanted:
+                self._give(cycle.enter.op.inputs[0], slope.leave())
+        for inside in list(frame.captured.values()):
+            if inside in self.parts:
+                outside = inside.op.inputs[0]
+                total = back.carry(self.zeros(outside), outside.shape)
+                with back.entered(), self._building_for(outside):
+                    total.close(arithmetic.add(total.value, self._taken(inside, like=inside)))
+                    self._give(outside, total.leave())
+        back.finish()
+
+    def _taken(self, tensor: Tensor, like: Tensor) -> Tensor:
+        """All that has been passed back to a tensor, or else zeros. No rule sees it afterwards."""
+        total = self.total(tensor)
+        self.parts.pop(tensor, None)
+        return self.zeros(like) if total is None else total
+
+    def _give(self, x: Tensor, dx: Tensor) -> None:
+        dx.set_shape(x.shape)
+        self.parts[x].append(dx)
 
     def _pass_back(self, op: Operation, served: list[int], dys: list[Tensor | None]) -> None:
         rules: Any = op.op_def.gradient
@@ -150,8 +197,7 @@ class _Backward:
             if dx is not None:
                 if dx.op.derivative is self.scopes.derivative and len(dx.op.outputs) == 1:
                     dx.op.derivative = Derivative(self.ys, x, op)  # One rule built for all inputs, and this is x's.
-                dx.set_shape(x.shape)
-                self.parts[x].append(dx)
+                self._give(x, dx)
 
     def total(self, tensor: Tensor) -> Tensor | None:
         """A tensor that is used several times gets the sum of what each use passes back."""
@@ -162,44 +208,15 @@ class _Backward:
         return parts[0] if parts else None
 
 
-def _between(ys: Iterable[Tensor], xs: Iterable[Tensor], stopped: Iterable[Operation] = ()) -> list[Operation]:
-    """The nodes on a path of data edges from an x to a y, each after its inputs."""
-    behind = {y.op for y in ys}
-    pending, stopped = list(behind), set(stopped)
-    while pending:
-        op = pending.pop()
-        fresh = set() if op in stopped else {tensor.op for tensor in op.inputs} - behind
-        behind |= fresh
-        pending += fresh
-    reached: set[Operation] = set()
-    flowing = list(xs)
-    while flowing:
-        for op in flowing.pop().users:
-            if op in behind and op not in reached:
-                reached.add(op)
-                flowing += op.outputs
-    return in_order(sorted(reached, key=lambda op: op.id), _inputs_this_turn)
-
-
-def _inputs_this_turn(op: Operation) -> list[Operation]:
-    return [tensor.op for tensor in op.inputs if tensor.op.op_def.role != "next"]
-
-
-def _passes(op: Operation, index: int) -> bool:
-    """Whether a gradient goes through to this input, or would if the op had a rule."""
-    rules = op.op_def.gradient
-    if rules is None or callable(rules):
-        return True
-    return rules != NO_GRADIENT and index < len(rules) and rules[index] is not None
-
-
 def blocker(loss: Tensor, variables: Sequence[Variable]) -> Operation | None:
     """The first node that stops the gradient on the way from the variables to the loss. None if no way exists."""
     carrying = {variable.ref for variable in variables if variable.dtype.is_floating}
-    for op in _between([loss], carrying):
+    for op in in_one_turn(between([loss], carrying)):
         reached = [index for index, tensor in enumerate(op.inputs) if tensor in carrying]
         onward = [tensor for tensor in op.outputs if tensor.dtype.is_floating]
-        if reached and onward and any(_passes(op, index) for index in reached):
+        if op.op_def.role == "exit":  # What a loop's body reads gets here only on a later turn.
+            reached = [0]
+        if reached and onward and any(passes(op, index) for index in reached):
             carrying.update(onward)
         elif reached and op.type not in MEASURING:
             return op

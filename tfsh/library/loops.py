@@ -8,24 +8,21 @@ from typing import Any
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Tensor
-from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import SCALAR, Shape, as_shape
 from tfsh.graph.structures import check_alike, flatten, is_nested, pack
 from tfsh.graph.wording import shown
 from tfsh.library.control_flow import checked_function
-from tfsh.ops.control.branches import merge, switch
-from tfsh.ops.control.flow import REF_IDENTITY
-from tfsh.ops.control.frames import ENTER, EXIT, LOOP_COND, NEXT_ITERATION, REF_EXIT, REF_NEXT_ITERATION, Frame
-from tfsh.ops.core.building import build
+from tfsh.ops.control.cycles import Cycle, open_loop
+from tfsh.ops.control.frames import ENTER, Frame
+from tfsh.ops.control.tensor_array import TensorArray, as_flow, like
 from tfsh.ops.core.conversion import convert
-from tfsh.ops.core.plumbing import IDENTITY
 from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.sources import constant
 from tfsh.ops.math import logic, operators
 
 # The condition and the body, as functions of the flat list of loop variables.
-Condition = Callable[[list[Tensor]], Any]
-Body = Callable[[list[Tensor]], list[Any]]
+Condition = Callable[[list[Any]], Any]
+Body = Callable[[list[Any]], list[Any]]
 
 
 @function("while_loop", example=ENTER.example)
@@ -45,25 +42,27 @@ def while_loop(
 
     Both functions are called once, now, with a tensor for each loop variable. A loop variable keeps
     its dtype and its shape, unless `shape_invariants` gives it a looser one such as ``[?, 2]``.
+    `maximum_iterations` ends the loop after that many turns. Gradients go back through every turn,
+    unless `back_prop` is false. To keep a value from each turn, make a TensorArray a loop variable.
     """
     with name_scope(name, "while"):
         _check_arguments(cond, body, loop_vars, parallel_iterations)
         returned = loop_vars
 
-        def flat_cond(values: list[Tensor]) -> Any:
+        def flat_cond(values: list[Any]) -> Any:
             return cond(*pack(loop_vars, values))
 
-        def flat_body(values: list[Tensor]) -> list[Any]:
+        def flat_body(values: list[Any]) -> list[Any]:
             nonlocal returned
             returned = body(*pack(loop_vars, values))
             return _next_values(loop_vars, returned)
 
         starts, shapes = flatten(loop_vars), _invariants(shape_invariants, loop_vars)
+        frame = Frame(parallel_iterations, back_prop)
         if maximum_iterations is not None:
-            limit = _limit(maximum_iterations)
-            exits = _counted_loop(flat_cond, flat_body, starts, shapes, parallel_iterations, limit)
+            exits = _counted_loop(flat_cond, flat_body, starts, shapes, frame, _limit(maximum_iterations))
             return pack(returned, exits)
-        exits = _loop(flat_cond, flat_body, starts, shapes, parallel_iterations)
+        exits = _loop(flat_cond, flat_body, starts, shapes, frame)
         results = pack(returned if is_nested(returned) else [returned], exits)
         # A lone loop variable comes back without the list around it.
         return results if return_same_structure or len(exits) > 1 else flatten(results, like=[0])[0]
@@ -113,41 +112,32 @@ def _limit(maximum_iterations: Any) -> Tensor:
 
 
 def _counted_loop(
-    cond: Condition, body: Body, starts: list[Any], shapes: list[Shape | None], parallel: int, limit: Tensor
-) -> list[Tensor]:
+    cond: Condition, body: Body, starts: list[Any], shapes: list[Shape | None], frame: Frame, limit: Tensor
+) -> list[Any]:
     """A loop with one more variable in front, which counts the turns up to `limit`."""
     return _loop(
         lambda values: logic.logical_and(operators.binary("<", values[0], limit), cond(values[1:])),
         lambda values: [operators.binary("+", values[0], 1), *body(values[1:])],
         [constant(0, limit.dtype, name="iteration_counter"), *starts],
         [SCALAR, *shapes],
-        parallel,
+        frame,
     )[1:]
 
 
-def _loop(
-    cond: Condition, body: Body, starts: list[Any], shapes: Sequence[Shape | None], parallel: int
-) -> list[Tensor]:
-    frame = Frame(parallel)
-    firsts = [convert(start) for start in starts]
+def _loop(cond: Condition, body: Body, starts: list[Any], shapes: Sequence[Shape | None], frame: Frame) -> list[Any]:
+    firsts = [as_flow(start) for start in starts]
     with frame.entered():
         firsts = [frame.from_outer(first) for first in firsts]
-        enters = [
-            frame.enter_variable(first, _invariant(first, shape)) for first, shape in zip(firsts, shapes, strict=True)
+        stated = [
+            None if isinstance(start, TensorArray) else shape for start, shape in zip(starts, shapes, strict=True)
         ]
-        # Each Merge's second input is a stand-in, until the body has been built.
-        merges = [merge([enter, enter]) for enter in enters]
-        frame.pivot = merges[0].op
-        go_on = build(LOOP_COND, convert(cond(merges)))
-        switches = [switch(merged, go_on) for merged in merges]
-        values = [_pass_on(IDENTITY, REF_IDENTITY, if_true) for _, if_true in switches]
-        frame.pivot = values[0].op
-        for merged, result in zip(merges, [convert(result) for result in body(values)], strict=True):
-            _close_cycle(merged, result)
-        exits = [_pass_on(EXIT, REF_EXIT, if_false) for if_false, _ in switches]
-    for tensor in exits:
-        tensor.op.flow, tensor.op.fetchable = frame.outer, frame.outer is None
-    return exits
+        invariants = list(map(_invariant, firsts, stated))
+        frame.cycles = open_loop(frame, firsts, invariants, lambda heads: cond(list(map(like, starts, heads))))
+        results = body([like(start, cycle.value) for start, cycle in zip(starts, frame.cycles, strict=True)])
+        for cycle, result in zip(frame.cycles, [as_flow(result) for result in results], strict=True):
+            _check_shape(cycle, result)
+            cycle.close(result)
+    return list(map(like, results, [cycle.leave() for cycle in frame.cycles]))
 
 
 def _invariant(first: Tensor, stated: Shape | None) -> Shape:
@@ -165,18 +155,12 @@ def _covers(invariant: Shape, shape: Shape) -> bool:
     return invariant.merge(shape) == shape
 
 
-def _close_cycle(merged: Tensor, result: Tensor) -> None:
-    following = _pass_on(NEXT_ITERATION, REF_NEXT_ITERATION, result)
-    if not _covers(merged.shape, result.shape):
-        first = merged.op.inputs[0].op.inputs[0]
+def _check_shape(cycle: Cycle, result: Tensor) -> None:
+    if not _covers(cycle.head.shape, result.shape):
         error = TfshValueError(
             "shape-mismatch",
-            f"a loop variable has the shape {merged.shape.text}, and the body gives it {result.shape.text}",
-            help="to let it change, pass `shape_invariants=[...]` with a shape for each variable, and `?` for such sizes",
+            f"a loop variable has the shape {cycle.head.shape.text}, and the body gives it {result.shape.text}",
+            help="to let it change, pass `shape_invariants=[...]` with a shape for each variable, and ? for such sizes",
         )
+        first = cycle.enter.op.inputs[0]
         raise error.about(first, f"starts as {first.type_text}").about(result, f"is {result.type_text}")
-    merged.op.replace_input(1, following)
-
-
-def _pass_on(plain: OpDef, for_refs: OpDef, tensor: Tensor) -> Tensor:
-    return build(for_refs if tensor.dtype.is_ref else plain, tensor)

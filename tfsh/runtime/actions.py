@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from tfsh.errors import InvalidArgumentError, OpError
-from tfsh.runtime.steps import DEAD, Action, Loop, Place, Slots, Step
+from tfsh.runtime.steps import DEAD, RUNNING, Action, Loop, Place, Slots, Step
 
 
 def compute(kernel: Callable[..., Any], inputs: Sequence[Place], output: int) -> Action:
@@ -150,6 +150,8 @@ def repeat(loop: Loop) -> Action:
     predicate, carries = loop.predicate, loop.carries
 
     def turn_after_turn(slots: Slots) -> None:
+        action: Action | None = None
+        outer, slots[RUNNING] = slots[RUNNING], lambda: action
         for action in entry:
             action(slots)
         while True:
@@ -163,13 +165,17 @@ def repeat(loop: Loop) -> Action:
                 slots[target] = slots[source]
         for action in leaving:
             action(slots)
+        slots[RUNNING] = outer
 
     return turn_after_turn
 
 
 def do_each(actions: Sequence[Action], slots: Slots) -> None:
+    action: Action | None = None
+    outer, slots[RUNNING] = slots[RUNNING], lambda: action
     for action in actions:
         action(slots)
+    slots[RUNNING] = outer
 
 
 def actions_of(steps: Sequence[Step]) -> list[Action]:

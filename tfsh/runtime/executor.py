@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import sys
-import traceback
-from collections.abc import Iterable, Sequence
-from types import FrameType
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,14 +12,14 @@ from tfsh.graph.cell import Cell
 from tfsh.graph.opdef import Array
 from tfsh.runtime import actions, failures
 from tfsh.runtime.observer import UNSET, Listener, Observer
-from tfsh.runtime.steps import DEAD, Cluster, Loop, Place, Plan, Slots, Step
+from tfsh.runtime.steps import DEAD, RUNNING, Action, Cluster, Loop, Place, Plan, Slots, Step
 
 
 def execute(plan: Plan, slots: Slots, listener: Listener, observers: Sequence[Observer] = ()) -> None:
     """Fill the slots, whose feeds are in place already."""
 
     def float_fault(fault: str, flags: int) -> None:
-        step = _running_step(plan, (frame for frame, _ in traceback.walk_stack(sys._getframe())))
+        step = _running_step(plan, slots)
         if step is not None:
             listener.float_fault(step, _values(step.inputs, slots))
 
@@ -34,23 +32,19 @@ def execute(plan: Plan, slots: Slots, listener: Listener, observers: Sequence[Ob
             else:
                 actions.do_each(plan.actions, slots)
     except Exception as fault:
-        step = _running_step(plan, reversed([frame for frame, _ in traceback.walk_tb(fault.__traceback__)]))
+        step = _running_step(plan, slots)
         if step is None:
             raise
         raise failures.of_step(step, [slots[place.slot] for place in step.inputs], fault) from fault
 
 
-def _running_step(plan: Plan, innermost_first: Iterable[FrameType]) -> Step | None:
-    """Find the step on Python's stack, so that the loops over actions need keep no record of their own."""
-    for frame in innermost_first:
-        if frame.f_globals["__name__"] in (__name__, actions.__name__) and (
-            step := plan.step_of(frame.f_locals.get("action"))
-        ):
-            return step
-    return None
+def _running_step(plan: Plan, slots: Slots) -> Step | None:
+    return plan.step_of(slots[RUNNING]()) if slots[RUNNING] else None
 
 
 def _observe(steps: Sequence[Step], slots: Slots, observers: Sequence[Observer]) -> None:
+    action: Action | None = None
+    outer, slots[RUNNING] = slots[RUNNING], lambda: action
     for step in steps:
         if isinstance(step, Cluster) and not any(observer.wants_clusters for observer in observers):
             _observe(step.steps, slots, observers)
@@ -67,6 +61,7 @@ def _observe(steps: Sequence[Step], slots: Slots, observers: Sequence[Observer])
             observer.after(step, _outputs(step, slots), ran)
         for slot in step.releases:
             slots[slot] = None
+    slots[RUNNING] = outer
 
 
 def _observe_loop(loop: Loop, slots: Slots, observers: Sequence[Observer]) -> None:

@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable
 
 from tfsh.errors import InvalidArgumentError, OpError
+from tfsh.graph import dtypes
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.nodes import Operation
 from tfsh.ops.core.folding import MEASURING
@@ -51,6 +52,8 @@ class Placer:
         return device if device.can_run(op) else self.host
 
     def _choose(self, op: Operation) -> Device:
+        if any(tensor.dtype is dtypes.resource for tensor in (*op.inputs, *op.outputs)):
+            return self.host  # Stacks and tensor arrays live there, whatever device their loop asks for.
         wanted = DeviceSpec.parse(op.device) if op.device else None
         if wanted is None or (wanted.device_type is None and wanted.allows(self.host.spec)):
             default = self.default

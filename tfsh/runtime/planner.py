@@ -56,7 +56,7 @@ class Planner:
     def __init__(self, session: Session, feeds: Sequence[Tensor]) -> None:
         self.session = session
         self.host = session.host
-        self.slots: Slots = []
+        self.slots: Slots = [None]  # the first is `RUNNING`
         self.steps: list[Step] = []
         self.large: set[int] = set()
         self.measured: set[int] = set()  # the slots whose values follow from sizes and constants alone
@@ -216,7 +216,7 @@ class Planner:
         kernel = device.kernel(op, self.session.state(op) if op_def.stateful else {})
         if op_def.elementwise:
             kernel = with_broadcast_check(op, kernel)
-        elif op.type not in MEASURING:
+        elif op.type not in MEASURING and not op_def.uses_handle:
             varying = [n for n in on_host if inputs[n].is_cell or self.slots[inputs[n].slot] is None]
             kernel = with_size_checks(op, kernel, varying)
         if op.outputs and op.outputs[0].dtype is dtypes.string and op_def.has_one_output:

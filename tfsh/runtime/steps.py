@@ -15,6 +15,10 @@ from tfsh.runtime.devices import Device
 Slots = list[Any]
 Action = Callable[[Slots], None]
 
+# This slot holds a function that gives the action under way. It shares that variable with the loop over the
+# actions, so the loop does no work to keep a record, and only a failure pays to ask.
+RUNNING = 0
+
 
 class _Dead:
     def __repr__(self) -> str:

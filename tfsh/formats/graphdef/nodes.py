@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from tfsh.formats.attr_values import Message, kind_of, read_attr
-from tfsh.formats.graphdef.containers import CONTAINER_OPS
 from tfsh.graph import dtypes
 from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Tensor
@@ -46,7 +45,7 @@ class FileNode:
         self.inputs = [_edge(text) for text in node.input if not text.startswith("^")]
         self.controls = list(dict.fromkeys(text[1:] for text in node.input if text.startswith("^")))
         self.attrs = {key: read_attr(node.attr[key]) for key in sorted(node.attr)}
-        self.op_def = op_table().get(self.type) or CONTAINER_OPS.get(self.type)
+        self.op_def = op_table().get(self.type)
         self.lack = ""
         is_old = node.op == "Variable" or (node.op == "Placeholder" and producer <= _LAST_WITHOUT_SCALAR_PLACEHOLDERS)
         if is_old and self.attrs.get("shape") == SCALAR:

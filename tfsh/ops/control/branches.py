@@ -7,15 +7,16 @@ skipped, and is dead in turn. Merge passes on whichever of its inputs is alive.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 from tfsh.graph.current import default_graph
-from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Attr, type_attr
 from tfsh.graph.scopes import Within
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
 from tfsh.ops.arrays import fills
 from tfsh.ops.control import frames
-from tfsh.ops.control.flow import Region, flow_op, ref_twin
+from tfsh.ops.control.flow import Region, flow_op, ref_twin, region_of
 from tfsh.ops.core.building import build
 from tfsh.ops.core.plumbing import identity
 from tfsh.ops.core.scopes import colocate_with, control_dependencies
@@ -51,6 +52,26 @@ class Branch(Region):
             op.control_inputs += (self.pivot,)
 
 
+def both_branches(pred: Any) -> tuple[Branch, Branch]:
+    """The empty branches for when `pred` is true, and for when it is false."""
+    if_false, if_true = build(SWITCH, pred.ref if isinstance(pred, Variable) else pred, pred)
+    true_pivot, false_pivot = identity(if_true, "switch_t").op, identity(if_false, "switch_f").op
+    pred = identity(pred, "pred_id")
+    for op in (if_true.op, true_pivot, false_pivot, pred.op):
+        op.fetchable = False
+    when_true, when_false = Branch(pred, True, true_pivot), Branch(pred, False, false_pivot)
+    when_true.sibling, when_false.sibling = when_false, when_true
+    return when_true, when_false
+
+
+def _for_gradient(branch: Branch) -> Branch:
+    """The branch in which the gradients of this one's nodes go: itself, unless a loop's gradient is being built."""
+    here = region_of(default_graph().scopes.flow)
+    twin = here.loop.twin(branch) if here and here.loop else branch
+    assert isinstance(twin, Branch)
+    return twin
+
+
 def _switch_shapes(op: Operation) -> tuple[Shape, Shape]:
     frames.check_condition(op, op.inputs[1])
     return op.inputs[0].shape, op.inputs[0].shape
@@ -59,10 +80,12 @@ def _switch_shapes(op: Operation) -> tuple[Shape, Shape]:
 def _switch_gradient(op: Operation, *dy: Tensor | None) -> Tensor:
     """Merge the gradients of the two sides. A side that did not use the value contributes zeros."""
     if op.inputs[1].op.op_def.role == "loop_cond":
-        raise frames.no_gradient_through_loop(op)
+        assert dy[1] is not None  # A loop's gradient takes care of the side that leaves.
+        return dy[1]
     branch = op.flow
     if not (isinstance(branch, Branch) and op.inputs[1] is branch.pred):
         return merge([_zeros_when_alive(y) if dz is None else dz for dz, y in zip(dy, op.outputs, strict=True)])
+    branch = _for_gradient(branch)
     with branch.sibling.entered():
         zeros = fills.zeros_like(op.inputs[0])
     taken = dy[branch.side]
@@ -105,11 +128,11 @@ def _merge_shapes(op: Operation) -> tuple[Shape, Shape]:
 
 def _merge_gradient(op: Operation, dy: Tensor, _: Tensor | None) -> list[Tensor]:
     """Send the gradient back along the input that was alive."""
-    if any(tensor.op.op_def.role == "next" for tensor in op.inputs):
-        raise frames.no_gradient_through_loop(op)
+    if op.inputs[0].op.op_def.role == "enter" and not op.inputs[0].op.attrs["is_constant"]:
+        raise frames.reaches_earlier_turns(op)
     branches = [tensor.op.flow for tensor in op.inputs]
     if all(isinstance(branch, Branch) and branch.outer is op.flow for branch in branches):
-        return [branch.capture(dy) for branch in branches if isinstance(branch, Branch)]
+        return [_for_gradient(branch).capture(dy) for branch in branches if isinstance(branch, Branch)]
     # An imported Merge does not know its condition, but its second output says which input it took.
     return [switch(dy, logic.equal(op.outputs[1], index))[1] for index in range(len(op.inputs))]
 

@@ -22,6 +22,8 @@ _REF_EXAMPLE = "n = var 0.0\nrun while_loop(lambda n: n < 3, lambda n: assign_ad
 class Region:
     """A part of a graph that may run once, many times or not at all in one run."""
 
+    forward: Region | None = None  # in a loop's gradient, the region whose turns this one goes back through
+
     def __init__(self) -> None:
         self.graph = default_graph()
         self.outer = region_of(self.graph.scopes.flow)
@@ -43,8 +45,22 @@ class Region:
         if self.contains(tensor.op.flow):
             return tensor
         if tensor not in self.captured:
-            self.graph.journal.set_item(self.captured, tensor, self._bring_in(self.from_outer(tensor)))
+            self.graph.journal.set_item(self.captured, tensor, self._stand_in(tensor))
         return self.captured[tensor]
+
+    def _stand_in(self, tensor: Tensor) -> Tensor:
+        if self.forward is not None and tensor.op.flow is self.forward:
+            assert self.loop is not None
+            return self.loop.recall(tensor, self)
+        return self._bring_in(self.from_outer(tensor))
+
+    def recall(self, tensor: Tensor, here: Region) -> Tensor:
+        """Only the loop of a gradient has this: the value that a tensor had in the turn that is being undone."""
+        raise NotImplementedError
+
+    def twin(self, region: Region) -> Region:
+        """The region in which this loop builds the gradients of that one's nodes."""
+        return region
 
     def from_outer(self, tensor: Tensor) -> Tensor:
         return self.outer.capture(tensor) if self.outer else tensor
@@ -73,7 +89,10 @@ class Region:
         return crossing
 
     def check_use(self, tensor: Tensor, user: Flow | None) -> None:
-        if self.loop is not None and not self.loop.contains(user):
+        region = region_of(user)
+        while region is not None and self.loop not in (region, region.forward):
+            region = region.outer
+        if self.loop is not None and region is None:
             raise TfshValueError(
                 "inside-loop",
                 f"{tensor.label} was made inside a while_loop, so it has no single value outside that loop",

@@ -6,7 +6,7 @@ While LoopCond is true it goes on through the body to NextIteration, and then it
 
 from __future__ import annotations
 
-from typing import NoReturn
+from typing import TYPE_CHECKING
 
 from tfsh.errors import InvalidArgumentError, TfshError, TfshNotImplementedError, TfshValueError
 from tfsh.graph.nodes import Operation, Tensor
@@ -19,17 +19,24 @@ from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.plumbing import identity
 from tfsh.ops.core.shape_rules import unchanged
 
+if TYPE_CHECKING:
+    from tfsh.ops.control.cycles import Cycle
+
 _EXAMPLE = "i, total = while_loop(lambda i, total: i <= 100, lambda i, total: (i + 1, total + i), [1, 0])\nrun total"
 
 
 class Frame(Region):
     """The nodes that run once in each turn of a loop."""
 
-    def __init__(self, parallel_iterations: int) -> None:
+    go_on: Tensor  # its LoopCond
+
+    def __init__(self, parallel_iterations: int, back_prop: bool = True) -> None:
         super().__init__()
         self.loop = self
         self.name = self.graph.scope_name("while_context")[:-1]
         self.parallel_iterations = parallel_iterations
+        self.back_prop = back_prop  # whether a gradient may pass
+        self.cycles: list[Cycle] = []  # one for each of the program's loop variables
 
     def _bring_in(self, tensor: Tensor) -> Tensor:
         return self._enter(tensor, is_constant=True)
@@ -88,25 +95,15 @@ def check_cycle(head: Operation) -> None:
         raise error.about(start, f"starts as {start.type_text}").about(result, f"is {result.type_text}")
 
 
-def no_gradient_through_loop(op: Operation) -> TfshError:
+def reaches_earlier_turns(head: Operation) -> TfshError:
     return TfshNotImplementedError(
         "no-gradient",
-        "tfsh cannot take a gradient through a while_loop",
-        help="for a fixed number of turns, build the steps with a host `for` loop; "
-        "or wrap the loop's result in `stop_gradient(...)`",
-    ).about(op.outputs[0], "comes from the loop")
+        "this gradient is asked for within one turn of a while_loop, and would have to go back to earlier turns",
+        help="take it after the loop, of what `while_loop` returns; or wrap the loop variable in `stop_gradient(...)`",
+    ).about(head.outputs[0], "is a loop variable")
 
 
-def _refuse_gradient(op: Operation, dy: Tensor) -> NoReturn:
-    raise no_gradient_through_loop(op)
-
-
-def _enter_gradient(op: Operation, dy: Tensor) -> Tensor:
-    """A gradient taken inside the body reaches a value from outside, such as a weight, within the one turn."""
-    if not op.attrs["is_constant"]:
-        raise no_gradient_through_loop(op)
-    return dy
-
+_UNCHANGED = (lambda op, dy: dy,)
 
 ENTER = flow_op(
     "Enter",
@@ -114,7 +111,7 @@ ENTER = flow_op(
     "Brings a value into a loop: for the first turn, or for every turn if `is_constant`.",
     "enter",
     lambda op: op.inputs[0].shape if op.attrs["is_constant"] else UNKNOWN,
-    (_enter_gradient,),
+    _UNCHANGED,
     {
         "T": type_attr(),
         "frame_name": Attr("string"),
@@ -131,7 +128,7 @@ EXIT = flow_op(
     "Gives a loop variable's last value to the nodes after the loop.",
     "exit",
     unchanged,
-    (_refuse_gradient,),
+    _UNCHANGED,
     example=_EXAMPLE,
 )
 REF_EXIT = ref_twin(EXIT, "data: ref T -> output: ref T")
@@ -142,7 +139,7 @@ NEXT_ITERATION = flow_op(
     "Hands a loop variable's new value to the next turn.",
     "next",
     unchanged,
-    (_refuse_gradient,),
+    _UNCHANGED,
     example=_EXAMPLE,
 )
 REF_NEXT_ITERATION = ref_twin(NEXT_ITERATION, "data: ref T -> output: ref T")

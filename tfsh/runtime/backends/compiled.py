@@ -21,7 +21,7 @@ from tfsh.ops.core.folding import MEASURING
 from tfsh.runtime import actions
 from tfsh.runtime.backends import donation
 from tfsh.runtime.size_checks import host_input_numbers
-from tfsh.runtime.steps import Place, Slots, Step
+from tfsh.runtime.steps import RUNNING, Place, Slots, Step
 
 if TYPE_CHECKING:
     from tfsh.runtime.backends.xla import XlaDevice
@@ -136,7 +136,7 @@ class Compiled:
             guarded = [donation.GuardedCell(cell.op, value, doubts) for cell, value in starts]
             plain = [Cell(cell.op, value) for cell, value in zip(layout.others, others, strict=True)]
             twins = {twin.op: twin for twin in (*guarded, *plain)}
-            slots: Any = {**self.fixed, **dict(zip(self.value_slots, values, strict=True))}
+            slots: Any = {RUNNING: None, **self.fixed, **dict(zip(self.value_slots, values, strict=True))}
             slots.update(jax.lax.optimization_barrier(self.numbers))  # Or XLA would turn x / 10 into x * 0.1.
             slots.update(zip(self.cell_slots, (twins[cell.op] for cell in layout.cells), strict=True))
             for place, setting in zip(self.settings, settings, strict=True):
