@@ -11,7 +11,7 @@ from tfsh.lang.functions import LibraryFunction
 from tfsh.tf import names
 
 MISSING: Any = object()
-OPTIONAL_PREFIXES = ("nn.", "math.", "train.", "test.")
+OPTIONAL_PREFIXES = ("nn.", "math.", "train.", "test.", "contrib.rnn.", "contrib.seq2seq.", "contrib.legacy_seq2seq.")
 
 _HOST_MODULES = ("tfsh.formats.datasets", "tfsh.lang.host")
 

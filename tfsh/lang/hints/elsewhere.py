@@ -109,8 +109,6 @@ TENSORFLOW = _each(
         "random.set_seed": "use set_random_seed",
         "print": "Print(x, [x]) prints during a run, and the statement `print` prints now",
         "einsum": "use matmul, tensordot or reduce_sum",
-        "map_fn scan foldl foldr TensorArray": "use while_loop, or a host `for` over unstack(t)",
-        "case": "nest one cond in another",
         "py_function numpy_function": "use `py_func`",
         "boolean_mask": "use gather_nd(t, where(mask))",
         "sort argsort": "top_k(t, k) gives the largest values in order, with their indices",
@@ -120,13 +118,12 @@ TENSORFLOW = _each(
         "clip_by_global_norm": "clip each gradient with clip_by_norm",
         "scatter_update scatter_add scatter_nd": "build the whole new value with where, and assign it",
         "nn.batch_normalization layers.batch_normalization": "build it from moments(x, [0]) and rsqrt",
-        "nn.rnn_cell nn.dynamic_rnn nn.static_rnn": "write the cell as a `def`, and call it for each step in a `for`",
         "nn.l2_normalize": "divide by the length: t / norm(t)",
         "nn.xw_plus_b": "write x @ w + b",
         "Assert assert_equal debugging": "check on the host: assert (run t) > 0; check_numerics finds nan and inf",
         "errors": "catch any error with `try { } catch e { }`, and look at e.kind",
         "acos asin atan atan2 cosh sinh erf expm1 lgamma cumprod meshgrid svd qr cross roll fft matrix_band_part "
-        "confusion_matrix segment_sum sequence_mask broadcast_to strided_slice random_gamma random_poisson "
+        "confusion_matrix segment_sum broadcast_to strided_slice random_gamma random_poisson "
         "random_crop distributions distribute sparse SparseTensor ragged lookup complex complex64 hessians "
         "logical_xor nn.selu nn.lrn nn.conv1d nn.conv3d nn.conv2d_transpose nn.depthwise_conv2d "
         "nn.nce_loss layers.conv1d layers.average_pooling2d losses.huber_loss losses.hinge_loss losses.log_loss "
