@@ -14,6 +14,7 @@ EXPECTED = {
     "line_fit": {"y = ": (2.9, 3.1), "x + ": (0.9, 1.1)},
     "logistic_regression": {"accuracy ": (0.96, 1)},
     "xor": {"0 xor 0 = ": (0, 0.05), "0 xor 1 = ": (0.95, 1), "1 xor 0 = ": (0.95, 1), "1 xor 1 = ": (0, 0.05)},
+    "char_rnn": {"loss ": (0, 0.2)},
     "kmeans": {"spread ": (78.8, 79)},
     "mnist_softmax": {"test accuracy ": (0.88, 1)},
     "mnist_mlp": {"test accuracy ": (0.92, 1)},

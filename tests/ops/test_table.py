@@ -21,7 +21,9 @@ from tfsh.runtime.steps import DEAD
 
 OPS = list(op_table().values())
 FUNCTIONS = [entry for entry in library.entries() if isinstance(entry, Function)]
-DIFFERENTIABLE = [op for op in OPS if op.gradient and op.role in ("compute", "forward") and op.name != "RefIdentity"]
+# A node that takes a handle cannot be rebuilt by itself, so tests/library/test_loops.py checks those gradients.
+DIFFERENTIABLE = [op for op in OPS if op.gradient and op.role in ("compute", "forward") and not op.uses_handle]
+DIFFERENTIABLE.remove(op_table()["RefIdentity"])
 TOLERANCE = 1e-5
 
 

@@ -40,6 +40,8 @@ def test_an_op_gives_what_it_gives_on_the_cpu(op_def, device):
         for want, got in zip(expected.outputs, found.outputs, strict=True):
             if want is DEAD or want is UNSET:
                 assert got is want
+            elif want.dtype.kind == "O" and op_def.uses_handle and not isinstance(want.flat[0], bytes):
+                assert type(got[()]) is type(want[()])
             elif want.dtype.kind == "f" and is_repeatable:
                 np.testing.assert_allclose(got, want, rtol=1e-4, atol=1e-6)
             elif is_repeatable:

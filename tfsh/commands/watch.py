@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Collection
+from numbers import Integral
+from typing import TYPE_CHECKING, Any
 
 from tfsh.catalog import command
-from tfsh.errors import TfshError
+from tfsh.errors import TfshError, TfshValueError
+from tfsh.graph.wording import shown
 from tfsh.runtime.fetches import RunRequest
 from tfsh.workspace import Workspace
 
@@ -16,23 +19,24 @@ _GRAPH = "x = placeholder f32[?]\na = const 3.0\nz = x * a\n"
 
 
 @command("trace", takes="run", example=_GRAPH + "trace z feed x=[1, 2]")
-def trace(workspace: Workspace, request: RunRequest) -> View:
+def trace(workspace: Workspace, request: RunRequest, *, turn: Any = None) -> View:
     """Run as `run` does, and list each node in order with its inputs and its value.
 
     It also shows what was fed, what was not needed, dead branches, copies between devices, and
-    each changed variable before and after.
+    each changed variable before and after. Of a loop it shows the first and last turns; for
+    others, end the line as in `with turn=57` or `with turn=[3, 4]`.
     """
-    return _recorded(workspace, request, stepping=False)
+    return _recorded(workspace, request, turn, stepping=False)
 
 
 @command("step", takes="run", example=_GRAPH + "step z feed x=[1, 2]")
-def step(workspace: Workspace, request: RunRequest) -> View:
+def step(workspace: Workspace, request: RunRequest, *, turn: Any = None) -> View:
     """Run as `run` does, then walk through that run on the drawn graph, a node at a time.
 
     The arrow keys go forward and back, g goes on to a node, v shows any value, and q leaves.
-    With no terminal, it prints the trace.
+    With no terminal, it prints the trace. `with turn=57` enters that turn of a loop.
     """
-    return _recorded(workspace, request, stepping=True)
+    return _recorded(workspace, request, turn, stepping=True)
 
 
 @command("profile", takes="run", example="m = ones([200, 200])\nprofile reduce_sum(m @ m)")
@@ -47,11 +51,21 @@ def profile(workspace: Workspace, request: RunRequest) -> View:
     return ProfileView(stopwatch)
 
 
-def _recorded(workspace: Workspace, request: RunRequest, stepping: bool) -> View:
+def _chosen_turns(turn: Any) -> Collection[int] | None:
+    if turn is None or (isinstance(turn, range) and turn and min(turn[0], turn[-1]) >= 1):
+        return turn
+    turns = turn if isinstance(turn, list | tuple) else [turn]
+    if not turns or not all(isinstance(each, Integral) and each >= 1 for each in turns):
+        message = f"`turn` is the number of a turn, counted from 1, or a list of them, not {shown(turn)}"
+        raise TfshValueError("bad-argument", message, help="end the line as in `with turn=57` or `with turn=[3, 4]`")
+    return set(turns)
+
+
+def _recorded(workspace: Workspace, request: RunRequest, turn: Any, stepping: bool) -> View:
     from tfsh.display.trace import StepView, TraceView
     from tfsh.display.trace_record import Recording
 
-    recording = Recording(workspace.context.session)
+    recording = Recording(workspace.context.session, _chosen_turns(turn))
 
     def view() -> View:
         recording.finish()

@@ -47,7 +47,7 @@ class TraceView(View):
             shown = [type_text(tensor, value), value_cell(value)]
             yield ["", alias_of(tensor), node_name(tensor), [("fed", FED)], "", "", *shown]
         numbers: dict[Operation, int] = {}
-        entries = _shortened(self.recording.entries)
+        entries = self.recording.entries if self.recording.turns else _shortened(self.recording.entries)
         # Long names would crowd the values out, so their scope stands above them as a heading.
         ops = {entry.step.op for entry in entries if isinstance(entry, Event)}
         headed = {_scope_of(op) for op in ops if len(op.name) > longest_name}
@@ -142,6 +142,8 @@ class TraceView(View):
             names += [escape(op.name) for op in pruned if not shell_name(op)]
             line += [("; not needed: ", ""), (some_of(names, 6), QUIET)]
         yield line
+        if recording.turns is None and any(isinstance(e, Remark) and "not shown" in e.text for e in recording.entries):
+            yield [("to see another turn, end the line as in: with turn=3", QUIET)]
 
 
 class StepView(TraceView):

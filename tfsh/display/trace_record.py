@@ -1,13 +1,12 @@
 """Record a run step by step, for `trace` and `step` to show afterwards.
 
-The record stays small however long the run: of a long loop it keeps the first and last turns, and
-once it holds many large values it keeps only the start of each further one.
+The record stays small however long the run: of a long loop it keeps the first and last turns, or
+the chosen ones. Once it holds many large values it keeps only the start of each further one.
 """
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tfsh.graph.nodes import Operation, Tensor
@@ -18,7 +17,7 @@ from tfsh.runtime.observer import UNSET, Observer
 from tfsh.runtime.session import Session
 from tfsh.runtime.steps import DEAD, Loop, Plan, Step
 
-_FIRST_TURNS = 2
+_FIRST_TURNS = (1, 2)
 _LAST_TURNS = 2  # the last whole turn, and the test that ends the loop
 _LARGE_BYTES = 1 << 16
 _KEPT_BYTES = 1 << 28
@@ -63,39 +62,43 @@ class Change(NamedTuple):
 
 
 class _Turns:
-    """The record of a loop that is under way."""
+    """The record of a loop that is under way. It keeps the chosen turns, and the newest, in which a run may fail."""
 
-    def __init__(self, loop: Loop) -> None:
+    def __init__(self, loop: Loop, chosen: Collection[int] | None) -> None:
         self.name = loop.name
-        self.first: list[Entry] = []
-        self.last: deque[list[Entry]] = deque(maxlen=_LAST_TURNS)
-        self.current = self.first
+        self.chosen = _FIRST_TURNS if chosen is None else chosen
+        self.newest = _LAST_TURNS if chosen is None else 1
+        self.current: list[Entry] = []
+        self.kept = {0: self.current}  # by their numbers; before turn 1 come the Enter nodes
         self.count = 0
-        self._heading = 0
 
     def begin(self) -> None:
         self.count += 1
-        if self.count > _FIRST_TURNS:
-            self.current = []
-            self.last.append(self.current)
-        self._heading = len(self.current)
-        self.current.append(Remark(f"{self.name}: turn {self.count:,}"))
+        self.current = self.kept[self.count] = [Remark(f"{self.name}: turn {self.count:,}")]
+        if (old := self.count - self.newest) > 0 and old not in self.chosen:
+            del self.kept[old]
 
     def rename_turn(self, title: str) -> None:
-        self.current[self._heading] = Remark(f"{self.name}: {title}")
+        self.current[0] = Remark(f"{self.name}: {title}")
 
     def entries(self) -> list[Entry]:
-        start, end = _FIRST_TURNS + 1, self.count - _LAST_TURNS
-        turns = f"turn {start} is" if start == end else f"turns {start} to {end:,} are"
-        gap = [Remark(f"{self.name}: {turns} not shown")] if start <= end else []
-        return [*self.first, *gap, *(entry for turn in self.last for entry in turn)]
+        found: list[Entry] = []
+        start = 0
+        for number, turn in self.kept.items():
+            if start < number:
+                turns = f"turn {start:,} is" if start == number - 1 else f"turns {start:,} to {number - 1:,} are"
+                found.append(Remark(f"{self.name}: {turns} not shown"))
+            found += turn
+            start = number + 1
+        return found
 
 
 class Recording(Observer):
     """Pass it to `Session.execute`, then call `finish`, whether or not the run failed."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, turns: Collection[int] | None = None) -> None:
         self.session = session
+        self.turns = turns
         self.plan: Plan | None = None
         self.fed: dict[Tensor, Seen] = {}
         self.entries: list[Entry] = []
@@ -119,7 +122,7 @@ class Recording(Observer):
 
     def before(self, step: Step, inputs: Sequence[Array]) -> None:
         if isinstance(step, Loop):
-            self._loops.append(_Turns(step))
+            self._loops.append(_Turns(step, self.turns))
         else:
             self._under_way = step, inputs
 

@@ -40,9 +40,10 @@ def call_usage(name: str, signature: Signature, marked: str = "") -> Line:
 
 def command_usage(word: str, command: Command) -> Line:
     """``draw [NODES, ...] [open= file=]``."""
-    if command.takes == "run":
-        return [(word, COMMAND), (" FETCH, ... [feed KEY=VALUE, ...] [do TARGET, ...]", "")]
     signature = signature_of(command.call, hidden=1) or Signature()
+    if command.takes == "run":
+        more = "".join(f" [with {name}=]" for name in list(signature.parameters)[1:])
+        return [(word, COMMAND), (f" FETCH, ... [feed KEY=VALUE, ...] [do TARGET, ...]{more}", "")]
     values, options = "", []
     for each in signature.parameters.values():
         name = (", " if values else "") + each.name.upper()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from tfsh import limits
@@ -25,10 +25,7 @@ _NEVER_A_NAME = "init"
 
 def _command(scope: Scope, node: Node) -> Code:
     word, *rest = node.children
-    if word.type == "RUN_COMMAND":
-        code = with_request(scope, node, lambda request: _perform(scope, word.text, [request], {}))
-    else:
-        code = _with_values(scope, node)
+    code = _with_run(scope, node) if word.type == "RUN_COMMAND" else _with_values(scope, node)
     if rest or word.text == _NEVER_A_NAME:
         return code
     bound, context = bound_value(scope, word.text), scope.machine.context
@@ -43,15 +40,32 @@ def _command(scope: Scope, node: Node) -> Code:
     return name_or_command
 
 
+def _options(scope: Scope, pairs: Sequence[Node]) -> Callable[[Frame], dict[str, Any]]:
+    for pair in pairs:
+        if pair.children[0].type != "NAME":
+            raise scope.error(pair.children[0], "an option's name is a plain word", 'write it as in file="g.svg"')
+    return options_of(scope, pairs)
+
+
+def _with_run(scope: Scope, node: Node) -> Code:
+    word, named = node.children[0].text, _options(scope, node.items("run_options"))
+    options: dict[str, Any] = {}
+    perform = with_request(scope, node, lambda request: _perform(scope, word, [request], options))
+
+    def code(frame: Frame) -> None:
+        nonlocal options
+        options = named(frame)
+        perform(frame)
+
+    return code
+
+
 def _with_values(scope: Scope, node: Node) -> Code:
     word, *rest = node.children
     pairs = [each for each in rest if each.type in ("pair", "option")]
     written = [each for each in rest if each not in pairs]
-    for pair in pairs:
-        if pair.children[0].type != "NAME":
-            raise scope.error(pair.children[0], "an option's name is a plain word", 'write it as in file="g.svg"')
     operands = [fixed(each.text) if each.type == "WORD" else _operand(scope, word.text, each) for each in written]
-    named, span = options_of(scope, pairs), scope.span(node)
+    named, span = _options(scope, pairs), scope.span(node)
     spelled = [scope.span(each).text for each in written]
 
     def code(frame: Frame) -> None:
@@ -92,6 +106,8 @@ def _perform(scope: Scope, word: str, values: list[Any], options: dict[str, Any]
     command = machine.commands[word]
     if signature := signature_of(command.call, hidden=1):
         usage = f"`help {word}` shows how it is used"
+        if command.takes == "run":
+            usage = f"values for placeholders come after the word `feed`; {usage}"
         if word == "init" and spelled:
             initializers = ", ".join(f"{each}.initializer" for each in spelled)
             usage = f"it acts on every variable; for some alone, write: run {initializers}"

@@ -66,13 +66,18 @@ def _feed(scope: Scope, node: Node) -> Callable[[Frame, dict[Any, Any]], None]:
 
     def add(frame: Frame, fed: dict[Any, Any]) -> None:
         tensor = key(frame)
-        if type(tensor) not in _KEYS:
+        if type(tensor) not in _KEYS and not _is_state(tensor):
             from tfsh.lang.hints.feeds import bad_key
 
             raise bad_key(scope, node.children[0], tensor)
         fed[tensor] = value(frame)
 
     return add
+
+
+def _is_state(key: Any) -> bool:
+    """Whether it is a tuple of tensors, as the state of a recurrent cell may be."""
+    return isinstance(key, tuple) and all(type(each) in _KEYS or _is_state(each) for each in key)
 
 
 def _feed_dict(scope: Scope, node: Node) -> Callable[[Frame, dict[Any, Any]], None]:

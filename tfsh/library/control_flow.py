@@ -62,13 +62,15 @@ def checked_function(owner: str, parameter: str, value: Any, sample: str, count:
             if signature := getattr(value, "__signature__", None):
                 signature.bind(*range(count))
         except TypeError:
-            passed = f"the {counted(count, 'loop variable')}" if count else "no arguments"
+            is_loop = owner == "while_loop"
+            passed = counted(count, "argument") if count else "no arguments"
+            passed = f"the {counted(count, 'loop variable')}" if is_loop else passed
             wanted = ", ".join(signature.parameters) if signature else ""
             advice = f"write `{sample}`, which uses the tensors around it"
             raise TfshTypeError(
                 "bad-argument",
                 f"{owner} calls `{parameter}` with {passed}, and this function takes ({wanted})",
-                help="give it a parameter for each loop variable, even one that it does not use" if count else advice,
+                help="give it a parameter for each loop variable, even one that it does not use" if is_loop else advice,
             ).about(value, f"takes ({wanted})") from None
         return value
     given = f"the node {value.label}" if isinstance(value, Node) else shown(value)

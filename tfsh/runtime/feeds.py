@@ -43,6 +43,16 @@ def feed_key(graph: Graph, key: object) -> Tensor:
     return element
 
 
+def values_for(key: object, value: Any) -> list[Any]:
+    """The value for each tensor of a key, which may be a tuple of keys."""
+    if not isinstance(key, tuple):
+        return [value]
+    if not isinstance(value, list | tuple) or len(value) != len(key):
+        message = f"this feed is for a tuple of {len(key)}, and its value is {shown(value)}"
+        raise TfshValueError("bad-feed", message, help="feed a state as a run gave it, with a value for each part")
+    return [leaf for pair in zip(key, value, strict=True) for leaf in values_for(*pair)]
+
+
 def feeder(tensor: Tensor) -> Callable[[Any], Array]:
     """The function that converts and checks each value fed to this tensor."""
     dtype, shape = tensor.dtype.numpy, tensor.shape

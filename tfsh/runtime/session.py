@@ -19,7 +19,7 @@ from tfsh.graph.opdef import Array
 from tfsh.runtime.config import Config
 from tfsh.runtime.devices import Device
 from tfsh.runtime.executor import execute
-from tfsh.runtime.feeds import feed_key, feeder
+from tfsh.runtime.feeds import feed_key, feeder, values_for
 from tfsh.runtime.fetches import RunRequest, fetch_element, flatten, nest_like, result
 from tfsh.runtime.observer import Observer
 from tfsh.runtime.placement import Placer
@@ -44,6 +44,7 @@ _Key = tuple[tuple[Any, ...], tuple[Any, ...], tuple[Any, ...]]
 class _Prepared(NamedTuple):
     plan: Plan
     feeders: list[tuple[int, Callable[[Any], Array]]]
+    has_tuples: bool  # whether a feed's key is several tensors, such as the state of an LSTM
 
 
 @function("Session", example="x = placeholder f32\nwith Session() as s { s.run(x * 2, feed_dict={x: 3}) }")
@@ -85,7 +86,10 @@ class Session:
     def execute(self, request: RunRequest, observer: Observer | None = None) -> Any:
         fetches, feeds, targets = request
         given = tuple(feeds.values()) if feeds else ()
-        plan, feeders = self._prepared((flatten(fetches), tuple(feeds or ()), flatten(targets) if targets else ()))
+        key = flatten(fetches), tuple(feeds or ()), flatten(targets) if targets else ()
+        plan, feeders, has_tuples = self._prepared(key)
+        if has_tuples:
+            given = tuple(values_for(key[1], given))
         slots = plan.slots.copy()
         for (slot, convert), value in zip(feeders, given):  # noqa: B905 (strict doubles the cost of a small zip)
             slots[slot] = convert(value)
@@ -124,12 +128,13 @@ class Session:
         graph = self.graph
         fetches = [fetch_element(graph, each) for each in key[0]]
         targets = [operation_of(fetch_element(graph, each)) for each in key[2]]
-        feeds = [feed_key(graph, each) for each in key[1]]
+        feeds = [feed_key(graph, each) for each in flatten(key[1])]
         if self.places_all:
             self._place_new_nodes()
         plan = make_plan(self, fetches, feeds, targets)
         self._make_room(len(plan.slots))
-        self._plans[key] = _Prepared(plan, [(plan.feeds[tensor].slot, feeder(tensor)) for tensor in feeds])
+        feeders = [(plan.feeds[tensor].slot, feeder(tensor)) for tensor in feeds]
+        self._plans[key] = _Prepared(plan, feeders, any(isinstance(each, tuple) for each in key[1]))
         return self._plans[key]
 
     def _make_room(self, size: int) -> None:

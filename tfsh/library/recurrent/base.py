@@ -18,8 +18,10 @@ from tfsh.graph.wording import shown
 from tfsh.library.variable_scopes import VariableScope, get_variable, get_variable_scope, variable_scope
 from tfsh.ops.arrays import fills, joins, shapes
 from tfsh.ops.core.conversion import convert
-from tfsh.ops.core.scopes import name_scope
+from tfsh.ops.core.plumbing import identity
+from tfsh.ops.core.scopes import control_dependencies, name_scope
 from tfsh.ops.core.sources import constant
+from tfsh.ops.state.storage import is_variable_initialized
 
 
 def cell_paths(name: str) -> tuple[str, str]:
@@ -58,6 +60,7 @@ class RNNCell:
     built = False
     trainable = True
     dtype: Any = None
+    is_wrapped = False
     _given_name: str | None = None
     _reuse: Any = None
     _scope: VariableScope | None = None
@@ -117,7 +120,14 @@ class RNNCell:
     ) -> Variable:
         """A weight in the cell's own scope, for `build` to make."""
         more["trainable"] = self.trainable and more.get("trainable") is not False
-        return get_variable(name, shape, dtype or self.dtype, initializer, regularizer, **more)
+        first = len(default_graph().operations)
+        made = get_variable(name, shape, dtype or self.dtype, initializer, regularizer, **more)
+        if self.is_wrapped and made.op.id >= first:
+            # For a cell in a wrapper, TensorFlow makes a kind of variable with two more nodes. Later seeds count them.
+            with control_dependencies(None), name_scope(f"{made.op.name}/"):
+                is_variable_initialized(made)
+                identity(made)
+        return made
 
     add_weight = add_variable
 

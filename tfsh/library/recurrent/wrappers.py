@@ -76,7 +76,11 @@ class MultiRNNCell(RNNCell):
 class _Wrapper(RNNCell):
     """A cell with the state of the one inside it."""
 
-    _cell: Any
+    def __init__(self, cell: Any, reuse: Any = None) -> None:
+        super().__init__(_reuse=reuse)
+        self._cell = checked_cell("cell", cell)
+        if isinstance(cell, RNNCell):
+            cell.is_wrapped = True
 
     def _inner_cells(self) -> list[Any]:
         return [self._cell]
@@ -117,7 +121,8 @@ class DropoutWrapper(_Wrapper):
         dropout_state_filter_visitor: None = None,
     ) -> None:
         refuse_options("DropoutWrapper", dropout_state_filter_visitor=dropout_state_filter_visitor)
-        self._cell, self._seed = checked_cell("cell", cell), seed
+        super().__init__(cell)
+        self._seed = seed
         given = {"input": input_keep_prob, "state": state_keep_prob, "output": output_keep_prob}
         with name_scope("DropoutWrapperInit"):
             chances = {part: _chance(part, value) for part, value in given.items()}
@@ -187,7 +192,8 @@ class ResidualWrapper(_Wrapper):
     """A cell whose input is added to its output, or joined with it by `residual_fn(inputs, outputs)`."""
 
     def __init__(self, cell: Any, residual_fn: Callable[[Any, Any], Any] | None = None) -> None:
-        self._cell, self._join = checked_cell("cell", cell), residual_fn or _added
+        super().__init__(cell)
+        self._join = residual_fn or _added
 
     @builds
     def __call__(self, inputs: Any, state: Any, scope: Any = None) -> tuple[Any, Any]:
@@ -211,8 +217,8 @@ class OutputProjectionWrapper(_Wrapper):
     """A cell with a dense layer after it, which gives outputs of the width `output_size`."""
 
     def __init__(self, cell: Any, output_size: Any, activation: Any = None, reuse: Any = None) -> None:
-        super().__init__(_reuse=reuse)
-        self._cell, self._activation = checked_cell("cell", cell), activation
+        super().__init__(cell, reuse)
+        self._activation = activation
         self._width = whole_number("output_size", output_size)
         self._weights: tuple[Variable, Variable] | None = None
 

@@ -32,7 +32,9 @@ def _reversed_shape(op: Operation) -> Shape:
     if dims is not None and not lengths.shape.fits(Shape([dims[batch]])):
         message = f"{x.label} has {dims[batch]} examples, and {lengths.label} has the shape {lengths.shape.text}"
         raise TfshValueError("shape-mismatch", message, help="give one length for each example")
-    return x.shape
+    if dims is None or dims[batch] is not None:
+        return x.shape
+    return Shape((*dims[:batch], lengths.shape.num_elements(), *dims[batch + 1 :]))
 
 
 def _reverse_each(xp: Namespace, x: Array, lengths: Array, *, seq_dim: int, batch_dim: int) -> Array:

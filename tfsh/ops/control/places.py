@@ -78,6 +78,9 @@ class Places:
             self.gradients[source] = GradientPlaces(self)
         return self.gradients[source]
 
+    def __repr__(self) -> str:
+        return "<tensor array>"
+
 
 class GradientPlaces(Places):
     """The gradient of each place of another array. It adds up what is written, and has zeros where nothing was."""

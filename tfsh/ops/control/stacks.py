@@ -36,6 +36,11 @@ def container_op(
     )
 
 
+class _Stack(list[Array]):
+    def __repr__(self) -> str:
+        return "<stack>"  # A trace shows it after the run, when what it held at that step is gone.
+
+
 def _push(xp: Namespace, handle: Array, value: Array) -> Array:
     handle[()].append(value)
     return value
@@ -54,7 +59,7 @@ STACK = container_op(
     "max_size: int32 -> handle: resource",
     "Makes an empty stack.",
     scalar,
-    lambda xp, max_size: handle_of([]),
+    lambda xp, max_size: handle_of(_Stack()),
     elem_type=type_attr(),
     stack_name=Attr("string", ""),
     example=_EXAMPLE,
