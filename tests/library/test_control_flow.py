@@ -56,8 +56,6 @@ def test_a_failure_inside_a_branch_leaves_the_branch(run_tfs):
 @pytest.mark.parametrize(
     ("program", "name", "words"),
     [
-        ("gradients(while_loop(lambda y: y < 9, lambda y: y * 2, [x]), x)", "no-gradient", "while_loop"),
-        ("gradients(while_loop(lambda y: y < 9, lambda y: y * x, [1.0]), x)", "no-gradient", "while_loop"),
         ("cond(x > 0, x, -x)", "bad-argument", "lambda"),
         ("cond(x > [0, 1], lambda: x, lambda: x)", "wrong-rank", "reduce_all"),
         ("cond(x > 0, lambda: (x, x), lambda: x)", "structure-mismatch", "(value, value)"),

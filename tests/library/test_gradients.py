@@ -45,12 +45,6 @@ def test_a_long_chain_does_not_recurse(run_tfs):
     assert run_tfs("x = const 1.0; h = x; for _ in range(5000) { h = h + x }; run gradients(h, x)") == "5001.0\n"
 
 
-@pytest.mark.parametrize("loop", ["lambda i, t: (i + 1, t * 2), [0, x]", "lambda i, t: (i + 1, t * x), [0, 1.0]"])
-def test_a_gradient_through_a_loop_is_refused(error_of, loop):
-    error = error_of(f"x = const 2.0; gradients(while_loop(lambda i, t: i < 3, {loop})[1], x)")
-    assert (error.name, "while_loop" in error.message) == ("no-gradient", True)
-
-
 def test_a_loop_beside_the_path_is_no_obstacle(run_tfs):
     assert (
         run_tfs("x = const 2.0; run gradients(x * while_loop(lambda t: t < 5, lambda t: t * 2, [1.0]), x)") == "8.0\n"

@@ -145,7 +145,8 @@ def test_a_cell_that_was_first_called_in_a_failed_statement_makes_its_weights_ag
 
 def test_a_nested_state_can_be_fed_whole(run_tfs):
     run_tfs(
-        "cell = MultiRNNCell([LSTMCell(2), GRUCell(2)])\nfirst = cell.zero_state(1, f32)\nx = placeholder f32[1, ?, 1]\n"
+        "cell = MultiRNNCell([LSTMCell(2), GRUCell(2)])\nfirst = cell.zero_state(1, f32)\n"
+        "x = placeholder f32[1, ?, 1]\n"
         "y, last = dynamic_rnn(cell, x, initial_state=first)\ninit\nstate = run last feed x=[[[1]]]"
     )
     assert run_tfs("run y[0, -1] feed x=[[[2]]], first=state") == run_tfs("run y[0, -1] feed x=[[[1], [2]]]")

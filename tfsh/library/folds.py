@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from tfsh.errors import TfshValueError
@@ -41,7 +41,9 @@ class _Rows:
         self.known_count = counts.pop() if counts else None
         first = self.tensors[0]
         self.count: Any = (first.shape.dims and first.shape.dims[0]) or shapes.shape(first)[0]
-        arrays = [TensorArray(tensor.dtype, self.count) for tensor in self.tensors]
+        arrays: Iterable[TensorArray] = (TensorArray(tensor.dtype, self.count) for tensor in self.tensors)
+        if owner in ("map_fn", "scan"):  # TensorFlow makes all their arrays before it fills the first.
+            arrays = list(arrays)
         self.arrays = [array.unstack(tensor) for array, tensor in zip(arrays, self.tensors, strict=True)]
 
     def read(self, index: Any) -> Any:
