@@ -44,11 +44,12 @@ def test_an_example_does_what_the_page_says(program, info, output, workspace, st
 
 
 @pytest.mark.parametrize(("program", "info", "output"), list(examples("python")))
-def test_a_python_example_runs(program, info, output, tmp_path, monkeypatch):
-    compiled = compile(program, "example", "exec")
-    if re.search("^(import|from) tfsh", program, re.MULTILINE):  # The others are TensorFlow's programs.
-        monkeypatch.chdir(tmp_path)
-        exec(compiled, {})
+def test_a_python_example_does_what_the_page_says(program, info, output, python):
+    ran = python(program, flags=["--device", "CPU:0"])
+    assert ran.status == ("error" in info.split()), ran.err
+    if output is not None:
+        printed = ran.out + ran.err
+        assert [line.rstrip() for line in printed.splitlines()] == [line.rstrip() for line in output.splitlines()]
 
 
 def block_holding(words, name):

@@ -54,16 +54,21 @@ class Graph:
 
     def create_op(
         self,
-        op_def: OpDef,
+        op_def: OpDef | str,
         inputs: Sequence[Tensor],
-        attrs: dict[str, Any],
+        attrs: Any = None,
+        /,
         name: str | None = None,
         shapes: Sequence[Shape] | None = None,
+        **as_in_tensorflow: Any,
     ) -> Operation:
         """Add one node, whose attrs are complete. A name that ends in a slash is used as it is.
 
         Most code calls `tfsh.ops.core.building.build`, which converts the inputs and infers attrs first.
+        A Python program gives an op type's name, and `attrs=` as protocol messages.
         """
+        if isinstance(op_def, str):
+            return later.op_by_type(self, op_def, inputs, name, as_in_tensorflow.get("attrs"))
         self._check_open()
         scopes = self.scopes
         for tensor in inputs:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tfsh.graph.graph import Graph
     from tfsh.graph.nodes import Node, Operation, Tensor, Variable
     from tfsh.graph.opdef import OpDef
+    from tfsh.graph.shapes import Shape
 
 
 class Later:
@@ -30,7 +31,10 @@ class Later:
     run: Callable[[Node, Any, Any], Any]
     # From the formats
     node_def: Callable[[Operation], Any]
+    node_text: Callable[[Operation], str]
     graph_def: Callable[[Graph, bool], Any]
+    op_by_type: Callable[..., Operation]
+    shape_proto: Callable[[Shape], Any]
     op_def_text: Callable[[OpDef], str]
     open_checkpoint: Callable[[Any, str], Any]
     write_checkpoint: Callable[[Any, str, dict[str, Any]], None]

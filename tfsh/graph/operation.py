@@ -107,10 +107,15 @@ class Operation:
         self.graph.journal.note(self._rewire, index, self.inputs[index])
         self._rewire(index, tensor)
 
+    _update_input = replace_input  # TensorFlow's name, by which an exported program closes a loop
+
     def _rewire(self, index: int, tensor: Tensor) -> None:
         self.inputs[index].forget_user(self)
         self.inputs = (*self.inputs[:index], tensor, *self.inputs[index + 1 :])
         tensor.users.append(self)
+
+    def __str__(self) -> str:
+        return later.node_text(self)
 
     def __repr__(self) -> str:
         return f"<tf.Operation '{self.name}' type={self.type}>"

@@ -11,6 +11,7 @@ import numpy as np
 
 from tfsh import limits
 from tfsh.errors import TfshIndexError, TfshTypeError, TfshValueError
+from tfsh.graph.later import later
 from tfsh.graph.wording import shown
 
 Size = int | None
@@ -154,6 +155,9 @@ class Shape:
     # The rest of TensorShape's methods. Each takes whatever a program may mean by a shape.
 
     rank = ndims
+
+    def as_proto(self) -> Any:
+        return later.shape_proto(self)
 
     def is_fully_defined(self) -> bool:
         return self.sizes is not None

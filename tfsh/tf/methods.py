@@ -34,6 +34,7 @@ later.build_variable, later.initialized_value = variables.build_variable, variab
 later.identity, later.run = plumbing.identity, _run
 later.open_checkpoint, later.write_checkpoint = checkpoints.open_checkpoint, checkpoints.write_checkpoint
 later.node_def, later.graph_def, later.op_def_text = protos.node_def, protos.graph_def, op_defs.op_def_text
+later.node_text = lambda op: protos.proto_text(protos.node_def(op))
 
 function("Variable", example='w = Variable([1.0, 2.0], name="w")\ninit\nrun w')(Variable)
 function("Graph", example="g = Graph()\nwith g.as_default() { x = const 1 }\nx.graph is g")(Graph)

@@ -19,10 +19,6 @@ _PERCENT_FIELD = r"%(?:\(([^)]*)\))?[-+ #0]*(\*|\d*)(?:\.(\*|\d*))?[hlL]?(.?)"
 def to_str(value: object) -> str:
     if type(value) is str:
         return value
-    if isinstance(value, Operation):
-        from tfsh.formats import protos
-
-        return protos.proto_text(protos.node_def(value))
     return _written(str, value)
 
 
