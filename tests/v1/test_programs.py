@@ -11,7 +11,10 @@ TF = "import tensorflow as tf\n"
 def test_a_program_is_main_with_its_arguments_and_its_neighbours(python, tmp_path):
     (tmp_path / "helper.py").write_text(TF + "def seven(): return tf.constant(7)")
     ran = python(
-        TF + "import sys, helper\nprint(__name__, sys.argv, [tf.Session().run(helper.seven())])", "-i", "--strict", "b.py"
+        TF + "import sys, helper\nprint(__name__, sys.argv, [tf.Session().run(helper.seven())])",
+        "-i",
+        "--strict",
+        "b.py",
     )
     assert (ran.status, ran.out, ran.err) == (0, "__main__ ['lab.py', '-i', '--strict', 'b.py'] [7]\n", "")
 
@@ -97,7 +100,7 @@ def test_a_file_that_is_no_python_text_is_refused(python, tmp_path, data):
     assert ran.err.startswith("error[python-error]")
 
 
-def test_debug_shows_the_traceback_too(python, capfd):
+def test_debug_shows_the_traceback_too(python):
     assert "Traceback" in python("1 / 0", flags=["--debug"]).err
 
 

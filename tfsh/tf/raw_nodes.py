@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import in_python
+from tfsh.catalog import PythonName, in_python
 from tfsh.errors import TfshError, TfshValueError
 from tfsh.formats.attr_values import Message, read_attr, write_attr
+from tfsh.graph.calls import builds
 from tfsh.graph.dtypes import as_dtype
 from tfsh.graph.graph import Graph
 from tfsh.graph.later import later
 from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import Shape, as_shape
+from tfsh.ops.arrays import fills, strided
+from tfsh.ops.core.building import build
 from tfsh.ops.core.literals import to_literal
+from tfsh.ops.math import arithmetic
 
 
 def _op_by_type(
@@ -37,6 +42,37 @@ def _op_by_type(
         message = f"cannot make this {op_type} node: {fault}"
         raise TfshValueError("bad-argument", message, help="give it the inputs and attrs of its op type") from None
     return graph.create_op(node.op_def, inputs, node.attrs, name)
+
+
+def _public(op_def: OpDef) -> Callable[..., Tensor]:
+    return builds(lambda x, y, name=None: build(op_def, x, y, name=name), op_def.name)
+
+
+# An exported program calls these ops by name. People write them as `/`, `//`, `%` and `x[...]`.
+REALDIV = PythonName(("realdiv",), _public(arithmetic.REAL_DIV))
+FLOOR_DIV = PythonName(("floor_div",), _public(arithmetic.FLOOR_DIV))
+FLOORMOD = PythonName(("floormod",), _public(arithmetic.FLOOR_MOD))
+
+
+@in_python("strided_slice")
+@builds
+def strided_slice(
+    input_: Any,
+    begin: Any,
+    end: Any,
+    strides: Any = None,
+    begin_mask: int = 0,
+    end_mask: int = 0,
+    ellipsis_mask: int = 0,
+    new_axis_mask: int = 0,
+    shrink_axis_mask: int = 0,
+    var: None = None,
+    name: str | None = None,
+) -> Tensor:
+    """From `begin` to `end` on each axis. Bit n of a mask speaks of the nth part of the index."""
+    masks = zip(strided.MASKS, (begin_mask, end_mask, ellipsis_mask, new_axis_mask, shrink_axis_mask), strict=True)
+    strides = fills.ones_like(begin) if strides is None else strides
+    return build(strided.STRIDED_SLICE, input_, begin, end, strides, name=name, **dict(masks))
 
 
 def _as_attr(value: object) -> Message:

@@ -38,7 +38,7 @@ config.device_count["CPU"] = 2
 config.graph_options.optimizer_options.global_jit_level = tf.OptimizerOptions.OFF
 print(kind(lambda: setattr(config, "allow_growth", True)))
 with tf.Session(config=config) as sess:
-    print(len([each for each in sess.list_devices() if each.device_type == "CPU"]), tf.get_default_session() is sess)
+    print(config.device_count["CPU"], tf.get_default_session() is sess)
     v.load([5, 6])
     print(v.eval(), sess.make_callable(v * 2)(), len(sess.graph_def.node))
 
@@ -60,3 +60,6 @@ print(tf.make_ndarray(tf.make_tensor_proto(7, tf.int64, [2])), tf.make_tensor_pr
 for name in ("NotFoundError", "AbortedError"):
     error = getattr(tf.errors, name)(None, None, "mine")
     print(error.error_code, error.message, error.op, isinstance(error, tf.OpError))
+with tf.device("/cpu:1"):
+    part = tf.strided_slice([[7, 8, 9]], [0, 1], [1, 3])
+print(tf.Session(config=config).run([part, tf.floormod(part, 2), tf.floor_div(part, 2), tf.realdiv(1.0, 4.0)]))

@@ -93,7 +93,7 @@ TENSORFLOW = _each(
         "function enable_eager_execution executing_eagerly disable_eager_execution disable_v2_behavior": (
             "leave it out: tfsh always builds a graph first, and `run` gives values"
         ),
-        "config GPUOptions RunOptions": "`devices` lists the devices, and Session(config=ConfigProto(...)) takes options",
+        "config GPUOptions": "`devices` lists the devices, and Session(config=ConfigProto(...)) takes options",
         "app flags": "bind your settings to names at the top of the file",
         "io gfile read_file decode_csv TextLineReader": 'read data on the host with load("data.csv"), and feed it',
         "image": "prepare images on the host as arrays; `image a` shows one",
