@@ -67,8 +67,10 @@ def _is_swap_back(op: Operation) -> bool:
 
 
 def softmax_of_one(op: Operation) -> Diagnostic | None:
-    dims = op.inputs[0].shape.dims
-    if not dims or dims[-1] != 1:
+    rows = op.inputs[0]
+    if op.type in _SOFTMAX_LOSSES and rows.op.type == "Reshape" and rows.op.site == op.site:
+        rows = rows.op.inputs[0]  # Making rows of an open batch loses count of the classes.
+    if not rows.shape.dims or rows.shape.dims[-1] != 1:
         return None
     scores = _as_written(op.inputs[0], op)
     name, result = code_for(scores), "is always 1"

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from tfsh.errors import TfshValueError
+from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Tensor, Variable
-from tfsh.graph.shapes import Shape, Size
+from tfsh.graph.shapes import Shape
 from tfsh.graph.wording import shown
-from tfsh.ops.arrays import arranging, gathers, joins, ranges, sets, shapes
-from tfsh.ops.core import seeds
+from tfsh.ops.arrays import arranging, gathers, indexing, joins, ranges, sets, shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_value
@@ -22,7 +21,7 @@ from tfsh.ops.core.older_names import either_name
 from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import checked_axis
 from tfsh.ops.linalg import factorizations
-from tfsh.ops.math import arithmetic, matrices, unary
+from tfsh.ops.math import arithmetic, logic, matrices, unary
 from tfsh.ops.math.reductions import reduce_max, reduce_prod, reduce_sum
 
 
@@ -42,21 +41,25 @@ def norm(
     keep = bool(either_name(keepdims=keepdims, keep_dims=keep_dims))
     is_matrix = isinstance(axis, list | tuple) and len(axis) == 2
     _check_norm(ord, axis, is_matrix)
-    with name_scope(name, "norm") as scope:
-        x = convert(tensor)
-        seeds.spare(0 if keep else 1)
-        if ord in ("euclidean", "fro") or (ord == 2 and not is_matrix):
-            return unary.sqrt(reduce_sum(unary.square(x), axis, keep), scope)
-        if is_matrix and ord == 2:
-            return _largest_singular_value(x, axis, keep)
-        x = unary.abs_(x)
-        if is_matrix:
-            x = reduce_sum(x, axis[0 if ord == 1 else 1], keepdims=True)
-        if is_matrix or ord == math.inf:
-            return reduce_max(x, axis, keep, scope)
-        if ord == 1:
-            return reduce_sum(x, axis, keep, scope)
-        return arithmetic.pow_(reduce_sum(arithmetic.pow_(x, ord), axis, keep), 1 / ord, scope)
+    axes = None if axis is None else list(axis) if is_matrix else [axis]
+    with name_scope(name, "norm"):
+        lengths = _lengths(convert(tensor), ord, axes)
+        return lengths if keep else shapes.squeeze(lengths, axes)
+
+
+def _lengths(x: Tensor, ord: Any, axes: list[int] | None) -> Tensor:
+    """The norms, with a size of 1 left on each of the axes."""
+    if ord == 2 and axes and len(axes) == 2:
+        return _largest_singular_value(x, axes)
+    if ord in ("euclidean", "fro", 2):
+        return unary.sqrt(reduce_sum(x * x, axes, True))
+    x = unary.abs_(x)
+    if ord not in (1, math.inf):
+        return arithmetic.pow_(reduce_sum(arithmetic.pow_(x, ord), axes, True), 1 / ord)
+    if axes and len(axes) == 2:
+        summed, other = axes if ord == 1 else axes[::-1]
+        return reduce_max(reduce_sum(x, summed, True), other, True)
+    return (reduce_sum if ord == 1 else reduce_max)(x, axes[0] if axes else None, True)
 
 
 def _check_norm(ord: Any, axis: Any, is_matrix: bool) -> None:
@@ -74,66 +77,49 @@ def _check_norm(ord: Any, axis: Any, is_matrix: bool) -> None:
         raise TfshValueError("bad-argument", message, help=f"use {choices}")
 
 
-def _largest_singular_value(x: Tensor, axes: Any, keep: bool) -> Tensor:
-    side = _split_axes(x, list(axes))
-    stretches = build(factorizations.SVD, _arranged(x, side.free, side.summed), compute_uv=False)[0]
-    largest = reduce_max(stretches, -1)
-    if not keep:
-        return largest
-    return shapes.reshape(largest, shapes.shape(reduce_max(x, list(axes), keepdims=True)))
+def _largest_singular_value(x: Tensor, axes: list[int]) -> Tensor:
+    free, summed = _split_axes(x, axes)
+    stretches = build(factorizations.SVD, arranging.transpose(x, joins.concat([free, summed], 0)), compute_uv=False)[0]
+    return shapes.reshape(reduce_max(stretches, -1), shapes.shape(reduce_max(x, axes, keepdims=True)))
 
 
-class _Side(NamedTuple):
-    """A factor's axes: those that stay and those summed over. They are nodes if its rank is unknown."""
-
-    tensor: Tensor
-    free: list[int] | Tensor
-    summed: list[int] | Tensor
-
-    def sizes(self, axes: list[int] | Tensor) -> tuple[Size, ...] | None:
-        return None if isinstance(axes, Tensor) else tuple(self.tensor.shape.as_list()[axis] for axis in axes)
-
-    def sizes_in_run(self, axes: list[int] | Tensor) -> Tensor:
-        return gathers.gather(shapes.shape(self.tensor), _indices(axes))
-
-
-def _indices(axes: list[int] | Tensor) -> Any:
-    return axes if isinstance(axes, Tensor) else np.array(axes, np.int32)
-
-
-def _split_axes(x: Tensor, axes: list[int]) -> _Side:
+def _split_axes(x: Tensor, axes: list[int] | Tensor) -> tuple[Any, Any]:
+    """The axes that stay and those to sum over: arrays, or nodes if only a run can tell."""
     rank = x.shape.ndims
-    if rank is None:
-        count = shapes.rank(x)
-        summed = arithmetic.mod(_indices(axes), count)
-        return _Side(x, build(sets.LIST_DIFF, ranges.range_(count), summed)[0], summed)
+    if rank is None or isinstance(axes, Tensor):
+        count, summed = shapes.rank(x), convert(axes, "axes", dtypes.int32)
+        summed = logic.where(summed >= 0, summed, summed + count)
+        return build(sets.LIST_DIFF, ranges.range_(count), summed)[0], summed
     chosen = [checked_axis(axis, rank, x) for axis in axes]
     if len(set(chosen)) < len(chosen):
         raise TfshValueError("bad-axis", f"the axes {axes} name one axis twice", help="name each axis once")
-    return _Side(x, [axis for axis in range(rank) if axis not in chosen], chosen)
+    return np.array([axis for axis in range(rank) if axis not in chosen], np.int32), np.array(chosen, np.int32)
 
 
-def _arranged(x: Tensor, first: list[int] | Tensor, last: list[int] | Tensor) -> Tensor:
-    if isinstance(first, Tensor) or isinstance(last, Tensor):
-        return arranging.transpose(x, joins.concat([first, last], 0))
-    return x if first + last == sorted(first + last) else arranging.transpose(x, first + last)
+def _static_sizes(x: Tensor, axes: Any) -> Shape:
+    dims = x.shape.dims
+    return Shape(None if dims is None or isinstance(axes, Tensor) else [dims[axis] for axis in axes])
 
 
-def _reshaped(x: Tensor, sizes: tuple[Size, ...] | None, in_run: Callable[[], Any]) -> Tensor:
-    """Reshape by constants where -1 can stand for all that is unknown."""
-    if sizes is not None and (None not in sizes or (sizes.count(None) == 1 and 0 not in sizes)):
-        return shapes.reshape(x, _indices([-1 if size is None else size for size in sizes]))
-    result = shapes.reshape(x, in_run())
-    result.set_shape(Shape(sizes))
-    return result
-
-
-def _as_matrix(side: _Side, rows: list[int] | Tensor, columns: list[int] | Tensor) -> Tensor:
-    x, groups = _arranged(side.tensor, rows, columns), (rows, columns)
-    if all(isinstance(axes, list) and len(axes) == 1 for axes in groups):
-        return x
-    sizes = tuple(Shape(side.sizes(axes)).num_elements() for axes in groups)
-    return _reshaped(x, sizes, lambda: [reduce_prod(side.sizes_in_run(axes)) for axes in groups])
+def _as_matrix(x: Tensor, axes: list[int] | Tensor, is_left: bool) -> tuple[Tensor, Any, Shape]:
+    """A factor as matmul takes it, with the sizes of the axes that stay: in a run, and as far as known now."""
+    turn = 1 if is_left else -1
+    sizes = shapes.shape(x) if x.shape.ndims is None or isinstance(axes, Tensor) else None
+    free, summed = _split_axes(x, axes)
+    kept = _static_sizes(x, free)
+    if sizes is None and x.shape.sizes is not None:
+        matrix = [kept.num_elements(), _static_sizes(x, summed).num_elements()][::turn]
+        return (
+            shapes.reshape(arranging.transpose(x, np.concatenate([free, summed][::turn])), matrix),
+            kept.as_list(),
+            kept,
+        )
+    if sizes is None:
+        summed, free, sizes = convert(summed, "axes"), convert(free, "free"), shapes.shape(x)
+    parts = [gathers.gather(sizes, each) for each in (free, summed)]
+    counts = [reduce_prod(each) for each in parts]
+    order, stacked = joins.concat([free, summed][::turn], 0), joins.stack(counts[::turn])
+    return shapes.reshape(arranging.transpose(x, order), stacked), parts[0], kept
 
 
 @function("tensordot", "linalg.tensordot", example="run tensordot(ones([2, 3, 4]), ones([4, 5]), 1)[0]")
@@ -142,37 +128,42 @@ def tensordot(a: Any, b: Any, axes: Any, name: str | None = None) -> Tensor:
 
     axes=n pairs the last n axes of `a` with the first n of `b`. axes=[[0, 2], [1, 0]] lists them for each.
     """
-    with name_scope(name, "Tensordot"):
+    with name_scope(name, "Tensordot") as scope:
         a, b = convert(a, "a"), convert(b, "b")
-        left, right = (_split_axes(x, each) for x, each in zip((a, b), _paired_axes(a, axes), strict=True))
-        inner_a, inner_b = Shape(left.sizes(left.summed)), Shape(right.sizes(right.summed))
-        if len({inner_a.num_elements(), inner_b.num_elements()} - {None}) > 1:
-            message = (
-                f"tensordot cannot sum over the sizes {inner_a.text} of one factor and {inner_b.text} of the other"
-            )
-            error = TfshValueError("matmul-sizes", message, help="choose axes whose sizes agree")
-            raise error.about(a, f"is {a.shape.text}").about(b, f"is {b.shape.text}")
-        open_shapes = sum(x.shape.sizes is None for x in (a, b))
-        with seeds.counted_as(None if None in (a.shape.ndims, b.shape.ndims) else (11, 25, 36)[open_shapes]):
-            return _product(left, right)
-
-
-def _product(left: _Side, right: _Side) -> Tensor:
-    rows, columns = _as_matrix(left, left.free, left.summed), _as_matrix(right, right.summed, right.free)
-    product = matrices.matmul(rows, columns)
-    front, back = left.sizes(left.free), right.sizes(right.free)
-    if front is not None and back is not None and len(front) == len(back) == 1:
+        of_a, of_b = _paired_axes(a, axes)
+        _check_inner_sizes(a, of_a, b, of_b)
+        (rows, front, known_front), (columns, back, known_back) = _as_matrix(a, of_a, True), _as_matrix(b, of_b, False)
+        product = matrices.matmul(rows, columns)
+        if isinstance(front, list) and isinstance(back, list):
+            return shapes.reshape(product, np.array(front + back, np.int32), scope)
+        sizes = joins.concat([convert(each, dtype=dtypes.int32) for each in (front, back)], 0)
+        product = shapes.reshape(product, sizes, scope)
+        if known_front.dims is not None and known_back.dims is not None:
+            product.set_shape([*known_front.dims, *known_back.dims])
         return product
-    sizes = None if front is None or back is None else front + back
-    return _reshaped(product, sizes, lambda: joins.concat([x.sizes_in_run(x.free) for x in (left, right)], 0))
 
 
-def _paired_axes(a: Tensor, axes: Any) -> list[list[int]]:
+def _check_inner_sizes(a: Tensor, of_a: Any, b: Tensor, of_b: Any) -> None:
+    if isinstance(of_a, Tensor) or a.shape.ndims is None or b.shape.ndims is None:
+        return
+    inner_a, inner_b = (_static_sizes(x, _split_axes(x, axes)[1]) for x, axes in ((a, of_a), (b, of_b)))
+    if len({inner_a.num_elements(), inner_b.num_elements()} - {None}) > 1:
+        message = f"tensordot cannot sum over the sizes {inner_a.text} of one factor and {inner_b.text} of the other"
+        error = TfshValueError("matmul-sizes", message, help="choose axes whose sizes agree")
+        raise error.about(a, f"is {a.shape.text}").about(b, f"is {b.shape.text}")
+
+
+def _paired_axes(a: Tensor, axes: Any) -> list[Any]:
+    if isinstance(axes, Tensor | Variable) and axes.shape.ndims == 2:
+        return [indexing.subscript(convert(axes, "axes", dtypes.int32), side) for side in (0, 1)]
     if isinstance(axes, Tensor | Variable):
         axes = static_value(convert(axes))
     if isinstance(axes, np.ndarray | np.integer):
         axes = axes.tolist()
     if isinstance(axes, int) and 0 <= axes <= (axes if a.shape.ndims is None else a.shape.ndims):
+        if a.shape.ndims is None:
+            rank = shapes.rank(a)
+            return [ranges.range_(rank - axes, rank), ranges.range_(axes)]
         return [list(range(-axes, 0)), list(range(axes))]
     if isinstance(axes, list | tuple) and len(axes) == 2:
         left, right = (np.atleast_1d(each).tolist() for each in axes)
@@ -181,5 +172,5 @@ def _paired_axes(a: Tensor, axes: Any) -> list[list[int]]:
     raise TfshValueError(
         "bad-axis",
         f"tensordot cannot pair axes by {shown(axes)}, when its first factor is {a.shape.text}",
-        help="give a count, such as 1, or two lists of equal length, such as [[1], [0]]; neither may depend on a run",
+        help="give a count, such as 1, or two lists of equal length, such as [[1], [0]]",
     )

@@ -15,9 +15,10 @@ from tfsh.graph.dtypes import DType, as_dtype, float32
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import as_shape
 from tfsh.graph.wording import shown
-from tfsh.library.layer_arguments import check_choice
+from tfsh.library.layers.arguments import check_choice
 from tfsh.ops.arrays import fills
 from tfsh.ops.core.sources import constant
+from tfsh.ops.linalg import diagonals
 from tfsh.ops.random import distributions
 
 # The standard deviation of a unit normal distribution that is cut off at -2 and 2.
@@ -186,21 +187,108 @@ class GlorotUniform(VarianceScaling):
         super().__init__(1.0, "fan_avg", "uniform", seed, dtype)
 
 
-@function("contrib.layers.xavier_initializer", example=_example("contrib.layers.xavier_initializer(seed=1)"))
+@function(
+    "glorot_normal_initializer", "initializers.glorot_normal", example=_example("glorot_normal_initializer(seed=1)")
+)
+class GlorotNormal(VarianceScaling):
+    """Draws from a truncated normal distribution with the variance 2 / (inputs + outputs)."""
+
+    def __init__(self, seed: int | None = None, dtype: Any = float32) -> None:
+        super().__init__(1.0, "fan_avg", "truncated_normal", seed, dtype)
+
+
+@function("initializers.he_normal", example=_example("initializers.he_normal(seed=1)"))
+def he_normal(seed: int | None = None) -> Initializer:
+    """Draws from a truncated normal distribution with the variance 2 / inputs, which suits relu."""
+    return VarianceScaling(2.0, seed=seed)
+
+
+@function("initializers.he_uniform", example=_example("initializers.he_uniform(seed=1)"))
+def he_uniform(seed: int | None = None) -> Initializer:
+    """Draws evenly within ±sqrt(6 / inputs), which suits relu."""
+    return VarianceScaling(2.0, distribution="uniform", seed=seed)
+
+
+@function("initializers.lecun_normal", example=_example("initializers.lecun_normal(seed=1)"))
+def lecun_normal(seed: int | None = None) -> Initializer:
+    """Draws from a truncated normal distribution with the variance 1 / inputs, which suits selu."""
+    return VarianceScaling(seed=seed)
+
+
+@function("initializers.lecun_uniform", example=_example("initializers.lecun_uniform(seed=1)"))
+def lecun_uniform(seed: int | None = None) -> Initializer:
+    """Draws evenly within ±sqrt(3 / inputs)."""
+    return VarianceScaling(distribution="uniform", seed=seed)
+
+
+@function(
+    "contrib.layers.variance_scaling_initializer",
+    example=_example("contrib.layers.variance_scaling_initializer(seed=1)"),
+)
+def older_variance_scaling(
+    factor: float = 2.0, mode: str = "FAN_IN", uniform: bool = False, seed: int | None = None, dtype: Any = float32
+) -> Initializer:
+    """The older form of variance_scaling_initializer, whose defaults suit relu."""
+    check_choice("mode", mode, "FAN_IN", "FAN_OUT", "FAN_AVG")
+    if uniform:
+        return VarianceScaling(factor, mode.lower(), "uniform", seed, dtype)
+    # This form makes up for the cut-off tails with a round 1.3.
+    return VarianceScaling(1.3 * factor * _TRUNCATED_DEVIATION**2, mode.lower(), "truncated_normal", seed, dtype)
+
+
+@function(
+    "contrib.layers.xavier_initializer",
+    "contrib.layers.xavier_initializer_conv2d",
+    example=_example("contrib.layers.xavier_initializer(seed=1)"),
+)
 def xavier_initializer(uniform: bool = True, seed: int | None = None, dtype: Any = float32) -> Initializer:
     """The older name of glorot_uniform_initializer. Without `uniform`, it draws from a truncated normal."""
-    if uniform:
-        return GlorotUniform(seed, dtype)
-    # This older form makes up for the cut-off tails with a round 1.3.
-    return VarianceScaling(1.3 * _TRUNCATED_DEVIATION**2, "fan_avg", "truncated_normal", seed, dtype)
+    return GlorotUniform(seed, dtype) if uniform else older_variance_scaling(1.0, "FAN_AVG", False, seed, dtype)
+
+
+@function(
+    "uniform_unit_scaling_initializer",
+    "initializers.uniform_unit_scaling",
+    example=_example("uniform_unit_scaling_initializer(seed=1)"),
+)
+class UniformUnitScaling(Initializer):
+    """Draws evenly within ±factor * sqrt(3 / inputs), where all axes but the last count as inputs."""
+
+    def __init__(self, factor: float = 1.0, seed: int | None = None, dtype: Any = float32) -> None:
+        super().__init__(_floating(dtype))
+        self.factor, self.seed = factor, seed
+
+    def _build(self, shape: Any, dtype: DType) -> Tensor:
+        limit = math.sqrt(3 / max(math.prod(_sizes(shape)[:-1]), 1)) * self.factor
+        return distributions.random_uniform(shape, -limit, limit, dtype, self.seed)
+
+
+@function("initializers.identity", example=_example("initializers.identity()"))
+class Identity(Initializer):
+    """Starts a matrix with `gain` on its diagonal and zeros elsewhere."""
+
+    def __init__(self, gain: float = 1.0, dtype: Any = float32) -> None:
+        super().__init__(_floating(dtype))
+        self.gain = gain
+
+    def _build(self, shape: Any, dtype: DType) -> Tensor:
+        if len(sizes := _sizes(shape)) != 2:
+            message = f"only a matrix can start as the identity, and this has the shape {list(sizes)}"
+            raise TfshValueError("wrong-rank", message, help="give two sizes, as in [3, 3]")
+        return self.gain * diagonals.eye(sizes[0], sizes[1], dtype=dtype)
+
+
+def _sizes(shape: Any) -> tuple[int, ...]:
+    sizes = as_shape(shape).sizes
+    if sizes is None:
+        message = "this initializer goes by the number of inputs and outputs, so it needs every size"
+        raise TfshTypeError("bad-shape", message, help="write the sizes out, as in [784, 10]")
+    return sizes
 
 
 def _fan(shape: Any, mode: str) -> float:
     """How many inputs or outputs one unit has. The leading axes of a filter are its window."""
-    sizes = as_shape(shape).sizes
-    if sizes is None:
-        message = "this initializer scales by the number of inputs and outputs, so it needs every size"
-        raise TfshTypeError("bad-shape", message, help="write the sizes out, as in [784, 10]")
+    sizes = _sizes(shape)
     *window, inputs, outputs = sizes if len(sizes) > 1 else (sizes or (1,)) * 2
     units = {"fan_in": inputs, "fan_out": outputs, "fan_avg": (inputs + outputs) / 2}[mode]
     return max(1.0, units * math.prod(window))

@@ -9,7 +9,7 @@ from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.library.training import Optimizer, SlotKind
-from tfsh.ops.core import casts, seeds
+from tfsh.ops.core import casts
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.scopes import colocate_with, control_dependencies, name_scope
 from tfsh.ops.math import arithmetic, unary
@@ -148,9 +148,7 @@ def exponential_decay(
     with name_scope(name, "ExponentialDecay") as scope:
         rate = convert(learning_rate, "learning_rate")
         dtype = rate.dtype.base_dtype
-        given = {"global_step": global_step, "decay_steps": decay_steps, "decay_rate": decay_rate}
-        steps, period, factor = (casts.cast(convert(each, key, None, dtype), dtype) for key, each in given.items())
-        seeds.spare(sum(isinstance(each, int) for each in given.values()))  # TensorFlow casts each of them.
-        exponent = arithmetic.truediv(steps, period)
+        period, factor, steps = (casts.cast(each, dtype) for each in (decay_steps, decay_rate, global_step))
+        exponent = steps / period
         decay = arithmetic.pow_(factor, unary.floor(exponent) if staircase else exponent)
         return arithmetic.multiply(rate, decay, name=scope)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tfsh.formats.python import spelling
 from tfsh.graph.nodes import Operation, Tensor, Variable
-from tfsh.ops.core.seeds import DEFAULT_GRAPH_SEED, SEED_LIMIT
+from tfsh.ops.random.seeds import DEFAULT_GRAPH_SEED, SEED_LIMIT
 
 _NORMAL = {"RandomStandardNormal": "tf.random_normal", "TruncatedNormal": "tf.truncated_normal"}
 _SUMMARIES = {f"{kind}Summary": f"tf.summary.{kind.lower()}" for kind in ("Scalar", "Histogram", "Image")}

@@ -60,8 +60,8 @@ OTHER_FRAMEWORKS = _each(
         "clip clamp": "write clip_by_value(x, low, high)",
         "power": "write x ** 2",
         "unsqueeze": "write expand_dims(x, 0)",
-        "Linear Dense": "a layer is a function here: tf.layers.dense(x, 10)",
-        "Conv2d Conv2D": "a layer is a function here: tf.layers.conv2d(x, 32, 3)",
+        "Linear Dense": "write tf.layers.dense(x, 10)",
+        "Conv2d Conv2D": "write tf.layers.conv2d(x, 32, 3)",
         "Sequential Module": _MODEL,
         "MSELoss mse mse_loss": "write reduce_mean(square(guess - y))",
         "CrossEntropyLoss cross_entropy": "write sparse_softmax_cross_entropy_with_logits(labels=y, logits=scores)",
@@ -79,8 +79,6 @@ TENSORFLOW = _each(
         ),
         "keras estimator contrib feature_column": _MODEL,
         "keras.datasets contrib.learn examples": 'load the digits with: X, y = dataset("mnist")',
-        "contrib.layers.fully_connected": "use tf.layers.dense(x, units, activation=relu)",
-        "contrib.layers.flatten": "use tf.layers.flatten(x)",
         "train.Checkpoint train.CheckpointManager": "use `train.Saver`",
         "saved_model": "use `train.Saver`, or freeze the graph with `graph_util.convert_variables_to_constants`",
         "GraphDef": 'read a graph with the command `import "model.pb"`',
@@ -117,17 +115,14 @@ TENSORFLOW = _each(
         "reduce_logsumexp": "use log(reduce_sum(exp(t)))",
         "clip_by_global_norm": "clip each gradient with clip_by_norm",
         "scatter_update scatter_add scatter_nd": "build the whole new value with where, and assign it",
-        "nn.batch_normalization layers.batch_normalization": "build it from moments(x, [0]) and rsqrt",
-        "nn.l2_normalize": "divide by the length: t / norm(t)",
-        "nn.xw_plus_b": "write x @ w + b",
         "Assert assert_equal debugging": "check on the host: assert (run t) > 0; check_numerics finds nan and inf",
         "errors": "catch any error with `try { } catch e { }`, and look at e.kind",
         "acos asin atan atan2 cosh sinh erf expm1 lgamma cumprod meshgrid svd qr cross roll fft matrix_band_part "
         "confusion_matrix segment_sum broadcast_to strided_slice random_gamma random_poisson "
         "random_crop distributions distribute sparse SparseTensor ragged lookup complex complex64 hessians "
-        "logical_xor nn.selu nn.lrn nn.conv1d nn.conv3d nn.conv2d_transpose nn.depthwise_conv2d "
-        "nn.nce_loss layers.conv1d layers.average_pooling2d losses.huber_loss losses.hinge_loss losses.log_loss "
-        "losses.sigmoid_cross_entropy losses.absolute_difference train.ExponentialMovingAverage": (
+        "logical_xor nn.conv3d nn.depthwise_conv2d "
+        "nn.nce_loss "
+        "train.ExponentialMovingAverage": (
             f"build it from the ops that are there, or compute it on the host and feed it; {_LOOK_IT_UP}"
         ),
     }

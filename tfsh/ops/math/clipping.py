@@ -7,12 +7,13 @@ from typing import Any
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
-from tfsh.graph.nodes import Tensor, Variable
-from tfsh.ops.core import seeds
+from tfsh.graph.nodes import Tensor
+from tfsh.ops.arrays import fills
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.dtype_errors import how_to_make
+from tfsh.ops.core.plumbing import identity
 from tfsh.ops.core.scopes import name_scope
-from tfsh.ops.math import arithmetic, reductions, unary
+from tfsh.ops.math import arithmetic, logic, reductions, unary
 
 
 @function("clip_by_value", example="run clip_by_value([-2.0, 0.5, 3.0], 0, 1)")
@@ -36,12 +37,11 @@ def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None, name: str | None = No
             message = f"clip_by_norm scales floats, and {t.label} is {t.dtype.base_dtype.name}"
             error = TfshTypeError("dtype-not-allowed", message, help=how_to_make(t, dtypes.float32))
             raise error.about(t, f"is {t.type_text}")
-        limit = convert(clip_norm, "clip_norm", t.dtype.base_dtype)
-        seeds.spare(7 if isinstance(clip_norm, Tensor | Variable) else 8)
-        squares = reductions.reduce_sum(unary.square(t), axes, keepdims=axes is not None)
-        # The root comes after the maximum, because its gradient at a length of 0 would be nan.
-        length = unary.sqrt(arithmetic.maximum(squares, unary.square(limit)))
-        return arithmetic.realdiv(_keeping_shape(t, arithmetic.multiply(t, limit)), length, scope)
+        squares = reductions.reduce_sum(t * t, axes, keepdims=True)
+        # No root is taken of 0, where its gradient would be nan.
+        is_long = squares > 0
+        length = logic.where(is_long, unary.sqrt(logic.where(is_long, squares, fills.ones_like(squares))), squares)
+        return identity(_keeping_shape(t, t * clip_norm) / arithmetic.maximum(length, clip_norm), scope)
 
 
 def _keeping_shape(t: Tensor, clipped: Tensor) -> Tensor:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
+from tfsh.errors import TfshTypeError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
-from tfsh.ops.arrays import fills, gathers, joins
-from tfsh.ops.core import seeds
+from tfsh.ops.arrays import fills, gathers, joins, shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_value
@@ -75,9 +75,11 @@ def unsorted_segment_sum(data: Any, segment_ids: Any, num_segments: Any, name: s
 def unsorted_segment_mean(data: Any, segment_ids: Any, num_segments: Any, name: str | None = None) -> Tensor:
     """Row i of the result is the mean of the rows of `data` whose id is i, or zeros if there is none."""
     with name_scope(name, "UnsortedSegmentMean"):
-        data, ids = convert(data, "data"), convert(segment_ids, "segment_ids")
-        count = convert(num_segments, "num_segments")
-        seeds.spare(3)
-        sums = unsorted_segment_sum(data, ids, count)
-        members = unsorted_segment_sum(fills.ones_like(data), ids, count)
-        return sums / arithmetic.maximum(members, 1)
+        data, ids = convert(data), convert(segment_ids)
+        members = unsorted_segment_sum(fills.ones(shapes.shape(ids), data.dtype.base_dtype), ids, num_segments)
+        if data.shape.ndims is None or ids.shape.ndims is None:
+            message = f"unsorted_segment_mean needs the ranks of {data.label} and {ids.label}"
+            raise TfshTypeError("wrong-rank", message, help="give the placeholder a shape: `placeholder f32[?, 3]`")
+        members = shapes.reshape(members, [num_segments] + [1] * (data.shape.ndims - ids.shape.ndims))
+        at_least_one = arithmetic.maximum(members, 1)
+        return unsorted_segment_sum(data, ids, num_segments) / at_least_one

@@ -148,6 +148,28 @@ def elu(features: Any, name: str | None = None) -> Tensor:
     return build(ELU, features, name=name)
 
 
+# With these two, selu maps numbers of mean 0 and variance 1 to others like them.
+_SELU_SCALE, _SELU_FLOOR = 1.0507009873554805, 1.7580993408473768
+
+SELU, SELU_GRAD = _activation(
+    "Selu",
+    _FLOATS,
+    summary="Gives elu, with the two scales at which a layer keeps its variance.",
+    call="selu",
+    kernel=lambda xp, x: xp.where(x < 0, _SELU_FLOOR * (xp.exp(xp.minimum(x, 0)) - 1), _SELU_SCALE * x),
+    backward=lambda xp, dy, y: xp.where(y < 0, dy * (y + _SELU_FLOOR), dy * _SELU_SCALE),
+    bend=_elu_bend,
+    slope_from="outputs",
+    reads_output=True,
+)
+
+
+@function("nn.selu", example=SELU.example)
+def selu(features: Any, name: str | None = None) -> Tensor:
+    """A scaled elu. With initializers.lecun_normal(), deep layers keep a mean near 0 and a variance near 1."""
+    return build(SELU, features, name=name)
+
+
 def _softplus_backward(xp: Namespace, dy: Array, x: Array) -> Array:
     # The slope is sigmoid(x), written so that no exponent is positive and nothing overflows.
     return dy * xp.exp(xp.minimum(x, 0)) / (1 + xp.exp(-xp.abs(x)))

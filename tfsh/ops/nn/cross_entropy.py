@@ -35,7 +35,8 @@ def labels_do_not_fit(labels: Tensor, logits: Tensor, advice: str, word: str = "
 
 def _as_given(x: Tensor) -> Tensor:
     """The loss itself makes a few nodes, and the student knows only their input."""
-    while x.op.type in ("StopGradient", "Cast", "PlaceholderWithDefault") and not x.op.outputs[0].alias:
+    call = x.op.call
+    while x.op.type in ("StopGradient", "Cast", "Reshape") and x.op.call is call and not x.op.outputs[0].alias:
         x = x.op.inputs[0]
     return x
 

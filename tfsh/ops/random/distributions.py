@@ -21,11 +21,11 @@ from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_sizes, static_value
 from tfsh.ops.core.scopes import name_scope
-from tfsh.ops.core.seeds import seed_attrs
 from tfsh.ops.core.shape_rules import unchanged, with_rank
 from tfsh.ops.math import arithmetic
 from tfsh.ops.random import philox
 from tfsh.ops.random.generators import generator_of
+from tfsh.ops.random.seeds import seed_attrs
 
 _SEEDS = {"seed": Attr("int", 0), "seed2": Attr("int", 0)}
 _WORKING_BYTES = 16  # for each element, with the words that it is made from

@@ -26,7 +26,12 @@ def checked_batch(layer: str, inputs: Any, least: int, most: int | None, advice:
     return x
 
 
-def checked_images(layer: str, inputs: Any) -> Tensor:
+def checked_pictures(layer: str, inputs: Any, axes: int) -> Tensor:
+    """A batch of images, or of series, which have one axis in place of a height and a width."""
+    if axes == 1:
+        return checked_batch(
+            layer, inputs, 3, 3, "a series is [batch, steps, channels]; `<x>[:, :, none]` adds an axis"
+        )
     advice = "images are [batch, height, width, channels]; for MNIST, `reshape(<x>, [-1, 28, 28, 1])`"
     return checked_batch(layer, inputs, 4, 4, advice)
 
@@ -49,13 +54,14 @@ def whole_number(parameter: str, value: Any) -> int:
     return int(value)
 
 
-def height_and_width(parameter: str, value: Any) -> list[int]:
-    """A height and a width, from both or from one number."""
-    both = list(value) if isinstance(value, list | tuple | np.ndarray) else [value, value]
-    if len(both) != 2:
-        message = f"`{parameter}` of a layer is one number or two, not {len(both)}"
-        raise TfshValueError("bad-window", message, help="give only the height and width: 2, or [2, 2]")
-    return [whole_number(parameter, each) for each in both]
+def one_for_each_axis(parameter: str, value: Any, axes: int) -> list[int]:
+    """A height and a width, from both or from one number. A series has only a length."""
+    listed = list(value) if isinstance(value, list | tuple | np.ndarray) else [value] * axes
+    if len(listed) != axes:
+        message = f"`{parameter}` of a layer is one number{' or two' if axes == 2 else ''}, not {len(listed)}"
+        advice = "give only the height and width: 2, or [2, 2]" if axes == 2 else "give only the number of steps"
+        raise TfshValueError("bad-window", message, help=advice)
+    return [whole_number(parameter, each) for each in listed]
 
 
 def check_choice(parameter: str, value: Any, *choices: str) -> None:
@@ -75,8 +81,5 @@ def layout_of(data_format: str | None) -> str:
     return chosen("data_format", data_format or "channels_last", {"channels_last": "NHWC", "channels_first": "NCHW"})
 
 
-def window_attrs(padding: str, data_format: str, **pairs: list[int]) -> dict[str, Any]:
-    """A layer's options as its op takes them."""
-    layout = layout_of(data_format)
-    fours = {key: [1, *pair, 1] if layout == "NHWC" else [1, 1, *pair] for key, pair in pairs.items()}
-    return {"padding": chosen("padding", padding, {"valid": "VALID", "same": "SAME"}), "data_format": layout, **fours}
+def padding_of(padding: str) -> str:
+    return chosen("padding", padding, {"valid": "VALID", "same": "SAME"})

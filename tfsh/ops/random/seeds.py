@@ -1,14 +1,11 @@
 """How a random node gets its two seeds from the graph's seed and its own.
 
-With `set_random_seed` alone, a node's second seed is the number of nodes made before it. So that a
-textbook's numbers still come out, a function that needs fewer nodes than TensorFlow's says how many
-it stands for.
+With `set_random_seed` alone, a node's second seed is the number of nodes made before it. Each forward function
+builds the same nodes as TensorFlow's, so a textbook's numbers come out.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -21,38 +18,6 @@ from tfsh.graph.wording import shown
 # The first seed of a node that has a seed of its own, in a graph that has none.
 DEFAULT_GRAPH_SEED = 87654321
 SEED_LIMIT = 2**31 - 1
-# The nodes that carry an outside tensor into a branch or a loop, whichever function first uses it.
-_DOORS = ("Switch", "RefSwitch", "Enter", "RefEnter")
-
-
-class _Spared:
-    """How many more nodes TensorFlow would have made in this graph so far."""
-
-    nodes = 0
-
-
-def _node_count() -> int:
-    """The number of nodes so far, as TensorFlow would count them."""
-    graph = default_graph()
-    return len(graph.operations) + graph.store(_Spared).nodes
-
-
-def spare(nodes: int) -> None:
-    """Note that TensorFlow would build this many more nodes here."""
-    graph = default_graph()
-    spared = graph.store(_Spared)
-    graph.journal.set_attribute(spared, "nodes", spared.nodes + nodes)
-
-
-@contextmanager
-def counted_as(nodes: int | None) -> Iterator[None]:
-    """Note that TensorFlow would build this many nodes for those of the block. None means that nobody knows."""
-    graph = default_graph()
-    first, before = len(graph.operations), _node_count()
-    yield
-    if nodes is not None:
-        doors = sum(op.type in _DOORS for op in graph.operations[first:])
-        spare(before + nodes + doors - _node_count())
 
 
 def seed_attrs(seed: Any) -> dict[str, int]:
@@ -61,7 +26,7 @@ def seed_attrs(seed: Any) -> dict[str, int]:
     if seed is None and graph.seed is None:
         return {"seed": 0, "seed2": 0}
     first = DEFAULT_GRAPH_SEED if graph.seed is None else graph.seed % SEED_LIMIT
-    second = (_node_count() if seed is None else _whole(seed)) % SEED_LIMIT
+    second = (len(graph.operations) if seed is None else _whole(seed)) % SEED_LIMIT
     return {"seed": first, "seed2": second if first or second else SEED_LIMIT}
 
 
