@@ -87,6 +87,6 @@ def test_sparse_cross_entropy_is_right_for_few_classes_and_for_many(rows, classe
         assert f"no class {bad}:" in error_of(f"run loss feed x=scores, y=labels * 0 + {bad}").message
 
 
-def test_logits_that_are_broadcast_get_the_sum_of_their_gradients(workspace, run_tfs):
-    run_tfs("x = zeros([1, 2]); loss = softmax_cross_entropy_with_logits_v2([[1.0, 0], [1.0, 0], [0, 1.0]], x)")
-    assert run_tfs("run gradients(loss, x)") == "[[-0.5  0.5]]\n"
+def test_one_row_of_labels_serves_every_row_of_logits(run_tfs):
+    run_tfs("y = const [[1.0, 0]]; loss = softmax_cross_entropy_with_logits_v2(y, [[0.0, 0], [0.0, 0]])")
+    assert run_tfs("run round(gradients(loss, y)[0] / log(2.0))") == "[[2. 2.]]\n"

@@ -73,6 +73,8 @@ def _dense_losses(labels: Any, logits: Any, axis: int, name: str | None) -> Tens
             scores, labels = _classes_last(scores, axis, rank), _classes_last(labels, axis, rank)
         sizes = shapes.shape(scores)
         losses = build(cross_entropy.SOFTMAX_CROSS_ENTROPY, _as_rows(scores), _as_rows(labels), name=scope)[0]
+        if not losses.shape.fits(Shape([Shape(scores.shape.dims and scores.shape.dims[:-1]).num_elements()])):
+            raise cross_entropy.labels_do_not_fit(labels, logits, "both need one row for each example")
         losses = shapes.reshape(losses, indexing.slice_(sizes, [0], [arithmetic.subtract(rank, 1)]))
         if logits.shape.dims:
             last = axis % len(logits.shape.dims)
@@ -153,7 +155,6 @@ def sigmoid_cross_entropy_with_logits(
     with name_scope(name, "logistic_loss") as scope:
         logits, labels = convert(logits, "logits"), convert(labels, "labels")
         check_one_label_each(labels, logits)
-        convert(labels, dtype=logits.dtype)
         # max(z, 0) - z * y + log(1 + exp(-|z|)) cannot overflow. With `where`, its gradient is right at 0 too.
         zeros = fills.zeros_like(logits, logits.dtype)
         is_up = logits >= zeros

@@ -26,7 +26,7 @@ class _Pooling(Layer):
     ) -> None:
         super().__init__(name=name)
         self.window = one_for_each_axis("pool_size", pool_size, self.AXES)
-        self.strides = self.window if strides is None else one_for_each_axis("strides", strides, self.AXES)
+        self.strides = one_for_each_axis("strides", strides, self.AXES)
         self.padding, self.layout = padding_of(padding), layout_of(data_format)
 
     def _call(self, inputs: Any) -> Tensor:

@@ -24,19 +24,26 @@ from tfsh.ops.math import arithmetic, unbroadcast
 from tfsh.ops.nn import softmax
 
 _FEW_CLASSES = 32
+_ON_THE_WAY = ("StopGradient", "Cast", "Reshape")
 _LOGITS = "logits = const [[2.0, 1.0, 0.0], [0.0, 1.0, 3.0]]\n"
 
 
 def labels_do_not_fit(labels: Tensor, logits: Tensor, advice: str, word: str = "logits") -> TfshError:
-    message = f"labels of shape {labels.shape.text} do not fit {word} of shape {logits.shape.text}"
-    error = TfshValueError("label-shape", message, help=advice)
-    return error.about(_as_given(labels), f"is {labels.shape.text}").about(_as_given(logits), f"is {logits.shape.text}")
+    own, wanted = _shape_as_given(labels).text, _shape_as_given(logits).text
+    error = TfshValueError("label-shape", f"labels of shape {own} do not fit {word} of shape {wanted}", help=advice)
+    return error.about(_as_given(labels), f"is {own}").about(_as_given(logits), f"is {wanted}")
+
+
+def _shape_as_given(x: Tensor) -> Shape:
+    """The loss makes one row of a vector."""
+    return Shape(x.shape.dims[-1:]) if x.shape.dims and _as_given(x).shape.ndims == 1 else x.shape
 
 
 def _as_given(x: Tensor) -> Tensor:
     """The loss itself makes a few nodes, and the student knows only their input."""
     call = x.op.call
-    while x.op.type in ("StopGradient", "Cast", "Reshape") and x.op.call is call and not x.op.outputs[0].alias:
+    is_own = call is not None and call.function != "reshape"
+    while is_own and x.op.type in _ON_THE_WAY and x.op.call is call and not x.op.outputs[0].alias:
         x = x.op.inputs[0]
     return x
 
@@ -50,7 +57,7 @@ def _dense_shape(op: Operation) -> tuple[Shape, Shape]:
     if both is None or both.ndims not in (None, 2):
         classes = logits.shape[-1] if logits.shape.dims else "classes"
         advice = f"each example needs a row of chances; make it from a class number with `one_hot(labels, {classes})`"
-        if labels.shape.ndims == logits.shape.ndims == 2:
+        if _shape_as_given(labels).ndims == logits.shape.ndims == 2:
             advice = "both need a row for each example and a column for each class; check the last layer's size"
         raise labels_do_not_fit(labels, logits, advice)
     dims = both.dims or (None, None)

@@ -12,12 +12,13 @@ from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
-from tfsh.ops.arrays import shapes
+from tfsh.ops.arrays import fills, shapes
+from tfsh.ops.core import casts
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.shape_rules import with_rank
 from tfsh.ops.core.sources import constant
-from tfsh.ops.math import unary
+from tfsh.ops.math import arithmetic, unary
 from tfsh.ops.math.reductions import reduce_mean, reduce_sum
 from tfsh.ops.nn.windows import DATA_FORMAT, image_shape, image_sizes
 
@@ -75,9 +76,8 @@ def _normalize(
 
 
 def _batch_gradients(op: Operation, dy: Tensor | None, *of_moments: Tensor | None) -> list[Tensor | None]:
-    """In plain ops, so that a student can read them. As in TensorFlow, none goes back through the moments given out."""
-    if dy is None:
-        return [None] * 5
+    """In plain ops, so that a student can read them."""
+    dy = fills.zeros_like(op.inputs[0]) if dy is None else dy
     x, scale, _, mean, variance = op.inputs
     is_last = op.attrs["data_format"] == "NHWC"
     axes = [0, 1, 2] if is_last else [0, 2, 3]
@@ -89,7 +89,21 @@ def _batch_gradients(op: Operation, dy: Tensor | None, *of_moments: Tensor | Non
     along, free = dy * normal, dy
     if op.attrs["is_training"]:  # A change that moves the whole batch's mean or spread is undone.
         free = dy - reduce_mean(dy, axes, True) - normal * reduce_mean(along, axes, True)
-    return [free * (scale * factor), reduce_sum(along, axes), reduce_sum(dy, axes), None, None]
+    dx = free * (scale * factor)
+    if op.attrs["is_training"] and any(each is not None for each in of_moments):
+        dx += _through_moments(op, centred, of_moments)
+    return [dx, reduce_sum(along, axes), reduce_sum(dy, axes), None, None]
+
+
+def _through_moments(op: Operation, centred: Tensor, slopes: tuple[Tensor | None, ...]) -> Tensor:
+    """For the rare loss that uses the mean or the variance that the node gives out."""
+    channels = [-1] if op.attrs["data_format"] == "NHWC" else [-1, 1, 1]
+    of_mean, of_unbiased, of_kept_mean, of_variance = (
+        fills.zeros_like(centred) if each is None else shapes.reshape(each, channels) for each in slopes
+    )
+    count = casts.to_float(shapes.size(centred) // shapes.size(op.inputs[1]))
+    of_squares = of_variance / count + of_unbiased / arithmetic.maximum(count - 1, 1)
+    return (of_mean + of_kept_mean) / count + 2 * centred * of_squares
 
 
 FUSED_BATCH_NORM = OpDef(
