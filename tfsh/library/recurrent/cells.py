@@ -12,7 +12,7 @@ from tfsh.graph.nodes import Tensor, Variable
 from tfsh.graph.structures import flatten, is_nested
 from tfsh.graph.wording import shown
 from tfsh.library.initializers import ConstantInitializer, Zeros
-from tfsh.library.layer_arguments import whole_number
+from tfsh.library.layers.arguments import whole_number
 from tfsh.library.recurrent.base import LayerRNNCell, LSTMStateTuple, cell_example, cell_paths
 from tfsh.ops.arrays import indexing, joins, splits
 from tfsh.ops.core.conversion import convert

@@ -15,7 +15,7 @@ from tfsh.graph.structures import check_alike, flatten, is_nested, pack
 from tfsh.graph.wording import counted, shown
 from tfsh.library import networks
 from tfsh.library.initializers import ConstantInitializer
-from tfsh.library.layer_arguments import whole_number
+from tfsh.library.layers.arguments import whole_number
 from tfsh.library.recurrent.base import LSTMStateTuple, RNNCell, cell_example, cell_paths, checked_cell
 from tfsh.library.variable_scopes import get_variable, get_variable_scope, variable_scope
 from tfsh.ops.arrays import indexing, joins

@@ -14,7 +14,7 @@ from tfsh.formats.datasets import mnist_digits
 from tfsh.graph import dtypes
 from tfsh.graph.arguments import refuse_options
 from tfsh.graph.calls import builds
-from tfsh.ops.core.seeds import seed_attrs
+from tfsh.ops.random.seeds import seed_attrs
 from tfsh.runtime.context import current_context
 
 __all__ = ["DataSet", "Datasets", "read_data_sets"]

@@ -13,7 +13,7 @@ import numpy as np
 
 from tfsh.graph.nodes import Node
 from tfsh.library.gradients import gradients
-from tfsh.ops.core.seeds import DEFAULT_GRAPH_SEED
+from tfsh.ops.random.seeds import DEFAULT_GRAPH_SEED
 from tfsh.runtime.context import current_context
 from tfsh.runtime.session import Session
 from tfsh.v1.modules import module_at
