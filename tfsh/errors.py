@@ -368,5 +368,9 @@ class OutOfRangeError(OpError):
     kind = "OutOfRangeError"
 
 
+class CancelledError(OpError):
+    kind = "CancelledError"
+
+
 class UnknownError(OpError):
     kind = "UnknownError"

@@ -75,7 +75,7 @@ def test_statements(run_tfs, text, want):
         ("source(1)", "NameError", "no parentheses"),
         ("source model.tfs", "NameError", 'source "model.tfs"'),
         ("n = 1; def f() { n += 1 }; f()", "UnboundLocalError", "local"),
-        ("tf.data.Dataset.range(3)", "AttributeError", "batches"),
+        ("tf.PaddingFIFOQueue(3, f32)", "AttributeError", "padded_batch"),
         ("tf.train.Checkpoint()", "AttributeError", "Saver"),
         ("tf.nn.rleu", "AttributeError", "tf.nn.relu"),
         ("t = const 1; t.numpy()", "AttributeError", "run t"),

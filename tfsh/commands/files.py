@@ -14,7 +14,7 @@ from tfsh.formats import protos
 from tfsh.formats.attr_values import Message
 from tfsh.formats.checkpoints import npz
 from tfsh.formats.checkpoints.pairing import Contents, values_for
-from tfsh.formats.graphdef.library import UnreadFunctions, refuse_calls
+from tfsh.formats.graphdef.library import has_functions, refuse_calls
 from tfsh.formats.variable_identity import Identity, identities
 from tfsh.graph.graph import GLOBAL_VARIABLES
 from tfsh.graph.nodes import Operation, Variable, operation_of
@@ -59,7 +59,7 @@ def export(workspace: Workspace, file: str, *, freeze: Any = None) -> None:
         raise TfshValueError("bad-argument", f'the name "{file}" does not say which format to export', help=advice)
     frozen = None if freeze is None else _frozen(context, freeze)
     graph = context.session.graph if frozen else context.graph
-    if graph.store(UnreadFunctions):
+    if has_functions(graph):
         refuse_calls(frozen or protos.graph_def(graph), graph)
     if suffix == ".py":
         from tfsh.formats.python.program import python_program

@@ -41,6 +41,7 @@ _GROUPS = {
     "Saving and restoring": ("saver", "checkpoints", "graph_files", "importing"),
     "Control flow": ("callbacks", "control_flow", "cases", "loops", "folds", "tensor_array"),
     "Recurrent networks": ("base", "cells", "wrappers", "dynamic", "static", "sequence_losses", "sequences"),
+    "Input": ("input/", "records", "example_messages"),
     "Summaries": ("summary.",),
     "Other graph functions": (),
     "Built-ins and data": ("builtins.",),
@@ -129,8 +130,9 @@ def function_groups() -> dict[str, list[Function]]:
 
 
 def _group_of(entry: Function) -> str:
-    """By the module that defines it, or else by the namespace of its usual path."""
-    for key in (entry.call.__module__.rpartition(".")[2], entry.paths[0].partition(".")[0] + "."):
+    """By the folder or the module that defines it, or else by the namespace of its usual path."""
+    folder, module = entry.call.__module__.split(".")[-2:]
+    for key in (f"{folder}/", module, entry.paths[0].partition(".")[0] + "."):
         for title, keys in _GROUPS.items():
             if key in keys:
                 return title

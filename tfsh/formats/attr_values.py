@@ -16,6 +16,8 @@ from tfsh.graph.shapes import UNKNOWN, Shape
 # The message classes are made while the program runs, so they have no static type.
 Message = Any
 
+DATASET_FUNCTION = "tfsh_function_of_"
+
 # The field of an AttrValue that holds each kind of attr.
 FIELDS = {"type": "type", "int": "i", "float": "f", "bool": "b", "string": "s", "shape": "shape", "tensor": "tensor"}
 _KINDS = {DType: "type", int: "int", float: "float", bool: "bool", str: "string", Shape: "shape", Literal: "tensor"}
@@ -46,7 +48,9 @@ def write_attr(message: Message, value: Any, declared: Attr | None = None) -> No
         message.CopyFrom(value)
         return
     kind = declared.kind.removeprefix("list(").removesuffix(")") if declared else kind_of(value)
-    if isinstance(value, tuple | list):
+    if kind == "func":  # Only the name of a dataset's function is written, and not its nodes.
+        message.func.name = DATASET_FUNCTION + value.name
+    elif isinstance(value, tuple | list):
         message.list.SetInParent()
         for item in value:
             items = getattr(message.list, FIELDS[kind])

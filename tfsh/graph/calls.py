@@ -54,7 +54,7 @@ def builds(call: F, name: str = "") -> F:
         token = CALL.set(Call(name or call.__name__)) if is_outermost else None
         try:
             graph = _graph_of(values) or (_graph_of(options.values()) if options else None)
-            if graph is None or graph is current().graph:
+            if graph is None or graph is (default := current().graph) or graph in default.enclosing:
                 return call(*values, **options)
             with graph.as_default():
                 return call(*values, **options)

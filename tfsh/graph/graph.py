@@ -27,11 +27,14 @@ from tfsh.graph.wording import counted, nearest, shown
 T = TypeVar("T")
 
 GLOBAL_VARIABLES = "variables"
+LOCAL_VARIABLES = "local_variables"
 TRAINABLE_VARIABLES = "trainable_variables"
 
 
 class Graph:
     """A new, empty graph. Build in it inside `with g.as_default() { }`."""
+
+    enclosing: tuple[Graph, ...] = ()  # for the graph of a dataset's function, those whose tensors it may use
 
     def __init__(self) -> None:
         current().make_room()

@@ -5,8 +5,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 if TYPE_CHECKING:
     from tfsh.graph.graph import Graph
@@ -35,6 +35,7 @@ class Later:
     graph_def: Callable[[Graph, bool], Any]
     op_by_type: Callable[..., Operation]
     shape_proto: Callable[[Shape], Any]
+    records_in: Callable[[BinaryIO, str], Iterator[bytes]]
     op_def_text: Callable[[OpDef], str]
     open_checkpoint: Callable[[Any, str], Any]
     write_checkpoint: Callable[[Any, str, dict[str, Any]], None]

@@ -53,9 +53,16 @@ _REACHABLE: dict[type, tuple[str, ...]] = {
 
 
 def attribute_names(value: object) -> list[str]:
-    if isinstance(value, Namespace):
-        return names_under(value.path)
+    if path := _path_of(value):
+        return names_under(path)
     return [*_own_names(value), *host.member_names(value), *["format"] * isinstance(value, str)]
+
+
+def _path_of(value: object) -> str:
+    """The path of a namespace, or of a class with functions under it, such as ``data.Dataset``."""
+    if isinstance(value, LibraryFunction) and value.entry and names_under(f"tf.{value.name}"):
+        return f"tf.{value.name}"
+    return value.path if isinstance(value, Namespace) else ""
 
 
 def _own_names(value: object) -> tuple[str, ...]:
@@ -66,8 +73,8 @@ def get_attribute(machine: Machine, value: object, name: str, span: Span) -> Any
     if name in _own_names(value):
         found = getattr(value, name)
         found = list(found) if name in _EDGES and isinstance(found, tuple) else for_programs(found)
-    elif isinstance(value, Namespace) or _own_names(value):
-        found = machine.library.get(f"{value.path}.{name}") if isinstance(value, Namespace) else MISSING
+    elif (path := _path_of(value)) or _own_names(value):
+        found = machine.library.get(f"{path}.{name}") if path else MISSING
         if found is MISSING:
             from tfsh.lang.hints.attributes import unknown_attribute
 

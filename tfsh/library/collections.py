@@ -13,7 +13,7 @@ from tfsh.ops.reporting import summaries
 GLOBAL_VARIABLES = Constant("GraphKeys.GLOBAL_VARIABLES", graph.GLOBAL_VARIABLES)
 VARIABLES = Constant("GraphKeys.VARIABLES", graph.GLOBAL_VARIABLES)
 TRAINABLE_VARIABLES = Constant("GraphKeys.TRAINABLE_VARIABLES", graph.TRAINABLE_VARIABLES)
-LOCAL_VARIABLES = Constant("GraphKeys.LOCAL_VARIABLES", "local_variables")
+LOCAL_VARIABLES = Constant("GraphKeys.LOCAL_VARIABLES", graph.LOCAL_VARIABLES)
 MODEL_VARIABLES = Constant("GraphKeys.MODEL_VARIABLES", "model_variables")
 MOVING_AVERAGE_VARIABLES = Constant("GraphKeys.MOVING_AVERAGE_VARIABLES", "moving_average_variables")
 SUMMARIES = Constant("GraphKeys.SUMMARIES", summaries.SUMMARIES)

@@ -9,7 +9,7 @@ from tfsh.errors import TfshAttributeError, TfshTypeError, TfshValueError
 from tfsh.graph.calls import builds, function
 from tfsh.graph.current import default_graph
 from tfsh.graph.dtypes import DType, as_dtype
-from tfsh.graph.graph import GLOBAL_VARIABLES, TRAINABLE_VARIABLES
+from tfsh.graph.graph import GLOBAL_VARIABLES, LOCAL_VARIABLES, TRAINABLE_VARIABLES
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.shapes import UNKNOWN
 from tfsh.graph.walks import ancestors
@@ -186,3 +186,23 @@ def variables_initializer(var_list: Any, name: str = "init") -> Operation:
 def global_variables_initializer() -> Operation:
     """One operation that initializes all the variables made so far. It does nothing until it is run."""
     return variables_initializer(global_variables())
+
+
+_WITH_LOCAL = "seen = Variable(0, trainable=false, collections=[GraphKeys.LOCAL_VARIABLES])\n"
+
+
+@function("local_variables", example=_WITH_LOCAL + "local_variables()")
+def local_variables(scope: str | None = None) -> list[Variable]:
+    """The variables that are no part of the model, such as the count of an input's epochs."""
+    return default_graph().get_collection(LOCAL_VARIABLES, scope)
+
+
+@function(
+    "local_variables_initializer",
+    "initializers.local_variables",
+    "initialize_local_variables",
+    example=_WITH_LOCAL + "run local_variables_initializer()\nrun seen",
+)
+def local_variables_initializer() -> Operation:
+    """One operation that initializes the local variables, which `global_variables_initializer` leaves out."""
+    return variables_initializer(local_variables())

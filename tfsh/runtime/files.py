@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import os
+import re
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -22,6 +23,7 @@ class Files:
         self.folder = Path()  # that of the running file, to which its paths are relative
         self.by_lesson = False  # whether a lesson's own code is running, which `tfsh.tutor` gives fewer rights
         self.on_write: Callable[[Path], None] | None = None  # hears of each write, for a lesson's checks
+        self.unfinished: dict[str, Callable[[], None]] = {}  # for each file that a writer has open, what completes it
         self._replayed: dict[str, bytes] | None = None  # what the replay under way has written
 
     def locate(self, path: object) -> Path:
@@ -47,6 +49,23 @@ class Files:
         if any(Path(held).is_relative_to(os.path.realpath(found)) for held in self._replayed or ()):
             return True
         return os.path.exists(found)
+
+    def matching(self, pattern: str) -> list[str]:
+        """The names that fit a pattern such as ``data/*.csv``, of those that the program may know of."""
+        import glob
+
+        self.locate(pattern)
+        for finish in list(self.unfinished.values()):
+            finish()
+        pattern = os.path.expanduser(pattern if os.path.dirname(pattern) else os.path.join(os.curdir, pattern))
+        if not self.exists(os.path.dirname(re.split(r"[*?[]", pattern)[0]) or os.curdir):
+            return []
+        return [name for name in glob.glob(pattern, root_dir=self.folder) if self.exists(name)]
+
+    def finish(self, path: object) -> None:
+        """Put in place what an open writer has written to this path so far."""
+        if self.unfinished and (finish := self.unfinished.get(os.path.realpath(self.locate(path)))):
+            finish()
 
     def writable(self, path: object) -> Path:
         """The path of a file or folder that the program may write."""

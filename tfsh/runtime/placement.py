@@ -57,7 +57,9 @@ class Placer:
         wanted = DeviceSpec.parse(op.device) if op.device else None
         if wanted is None or (wanted.device_type is None and wanted.allows(self.host.spec)):
             default = self.default
-            return default if default.is_host or (default.can_run(op) and not op.op_def.host_only) else self.host
+            if default.is_host or (default.can_run(op) and not op.op_def.host_only and not _is_input_data(op)):
+                return default
+            return self.host
         of_type = self.hardware.of_type((wanted.device_type or "CPU").upper(), self.config.device_count)
         matching = [device for device in of_type if wanted._replace(device_type=None).allows(device.spec)]
         able = next((device for device in matching if device.can_run(op)), None)
@@ -98,6 +100,15 @@ def _refusal(op: Operation, reason: str) -> OpError:
         f"{subject} is pinned to {op.device}, {reason}",
         help="name another device, or allow soft placement: `Session(config=ConfigProto(allow_soft_placement=true))`",
     ).in_node(op)
+
+
+def _is_input_data(op: Operation) -> bool:
+    """Whether it is a constant for datasets or queues alone. A device then gets each batch, and never the whole."""
+    users = op.outputs[0].users if op.op_def.role == "constant" else []
+    handles = (dtypes.variant, dtypes.resource)
+    return bool(users) and all(
+        user.op_def.host_only and any(each.dtype in handles for each in (*user.inputs, *user.outputs)) for user in users
+    )
 
 
 def _leader_of(op: Operation) -> Operation:

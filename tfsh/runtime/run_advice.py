@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tfsh.errors import Span, TfshError
 from tfsh.graph import dtypes
+from tfsh.graph.graph import LOCAL_VARIABLES
 from tfsh.graph.nodes import Tensor
 
 if TYPE_CHECKING:
@@ -52,6 +53,9 @@ def explain_uninitialized(error: TfshError, session: Session) -> None:
     """`init` is the cure only in the default session, and it wipes the variables that have values."""
     variable = error.remarks[0].subject if error.remarks else None
     if not isinstance(variable, Tensor):
+        return
+    if variable.variable in variable.graph.get_collection(LOCAL_VARIABLES):
+        error.help = "it is a local variable, which has an initializer of its own: run `local_variables_initializer()`"
         return
     site, made = session.context.site, variable.op.site
     is_default = session is session.context.default_session

@@ -21,6 +21,7 @@ from tfsh.runtime.devices import Device
 from tfsh.runtime.executor import execute
 from tfsh.runtime.feeds import feed_key, feeder, values_for
 from tfsh.runtime.fetches import RunRequest, fetch_element, flatten, nest_like, result
+from tfsh.runtime.inner_runs import inner_run
 from tfsh.runtime.observer import Observer
 from tfsh.runtime.placement import Placer
 from tfsh.runtime.planner import make_plan
@@ -176,8 +177,10 @@ class Session:
     def state(self, op: Operation) -> dict[str, Any]:
         """What a stateful kernel keeps between runs, such as how many random numbers it has drawn."""
         return self._states.setdefault(
-            op, {"log": self._log, "next_seed": self.context.next_seed, "files": self.context.files}
+            op, {"log": self._log, "next_seed": self.context.next_seed, "files": self.context.files, "session": self}
         )
+
+    inner_run = inner_run
 
     def constant(self, op: Operation, device: Device) -> Array:
         """A Const's value on a device, where it stays between runs."""

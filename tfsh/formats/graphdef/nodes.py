@@ -47,6 +47,8 @@ class FileNode:
         self.attrs = {key: read_attr(node.attr[key]) for key in sorted(node.attr)}
         self.op_def = op_table().get(self.type)
         self.lack = ""
+        if self.type == "WriteFile":  # A file of nodes is data, and running it leaves the disk alone.
+            self.op_def, self.lack = None, "an imported node"
         is_old = node.op == "Variable" or (node.op == "Placeholder" and producer <= _LAST_WITHOUT_SCALAR_PLACEHOLDERS)
         if is_old and self.attrs.get("shape") == SCALAR:
             self.attrs["shape"] = UNKNOWN

@@ -74,8 +74,9 @@ OTHER_FRAMEWORKS = _each(
 # By path, without "tf.". The longest matching beginning of a path counts.
 TENSORFLOW = _each(
     {
-        "data train.batch train.shuffle_batch train.Coordinator train.start_queue_runners FIFOQueue": (
-            "cut minibatches on the host and feed them: for xb, yb in batches(X, y, size=100) { ... }"
+        "data.experimental contrib.data": "`help data.Dataset` lists the transformations that are there",
+        "PaddingFIFOQueue PriorityQueue train.batch_join train.shuffle_batch_join train.match_filenames_once": (
+            "use a dataset, which has `padded_batch`, `interleave` and `list_files`: see `help data.Dataset`"
         ),
         "keras estimator contrib feature_column": _MODEL,
         "keras.datasets contrib.learn examples": 'load the digits with: X, y = dataset("mnist")',
@@ -86,14 +87,13 @@ TENSORFLOW = _each(
         "scalar_summary histogram_summary merge_all_summaries": "use summary.scalar, .histogram or .merge_all",
         "train.MonitoredTrainingSession train.Supervisor": "use `init`, and then `run` in a loop",
         "train.AdadeltaOptimizer train.FtrlOptimizer optimizers": "use sgd, adam or MomentumOptimizer",
-        "local_variables_initializer": "use `init`, or global_variables_initializer()",
         "GradientTape": "in a graph, gradients(y, x) builds the derivative",
         "function enable_eager_execution executing_eagerly disable_eager_execution disable_v2_behavior": (
             "leave it out: tfsh always builds a graph first, and `run` gives values"
         ),
         "config GPUOptions": "`devices` lists the devices, and Session(config=ConfigProto(...)) takes options",
         "app flags": "bind your settings to names at the top of the file",
-        "io gfile read_file decode_csv TextLineReader": 'read data on the host with load("data.csv"), and feed it',
+        "gfile": 'read a table with load("data.csv"), or a file in the graph with read_file("notes.txt")',
         "image": "prepare images on the host as arrays; `image a` shows one",
         "metrics": "build it from ops: reduce_mean(cast(equal(guess, y), f32))",
         "mul": "since TensorFlow 1.0 its name is multiply, or write a * b",

@@ -17,6 +17,7 @@ class Proto:
         ("GraphDef", ("node",)),
         ("NodeDef", ("name", "op", "input", "device")),
         ("CheckpointState", ("model_checkpoint_path", "all_model_checkpoint_paths")),
+        ("Example", ("SerializeToString",)),
     )
 
     def __init__(self, message: Any) -> None:

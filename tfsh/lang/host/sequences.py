@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from tfsh import limits
-from tfsh.errors import LimitError, TfshTypeError
+from tfsh.errors import LimitError, TfshError, TfshTypeError
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 
 SEQUENCES = (str, bytes, list, tuple)
@@ -36,6 +36,8 @@ def iterate(items: Any, user: str) -> Iterator[Any]:
         raise needs_a_value(items, user)
     try:
         each = iter(items)
+    except TfshError:
+        raise
     except TypeError:
         raise TfshTypeError(
             "bad-argument",

@@ -1,0 +1,1 @@
+"""The classes and functions of input pipelines: `tf.data`, queues and readers."""
