@@ -43,7 +43,7 @@ class Holding:
         (f"{RANGE}.batch(2.5)", "bad-argument", "//"),
         (f"{RANGE}.map(3)", "bad-argument", "uncalled"),
         (f"{RANGE}.map(lambda n: none)", "bad-argument", "return"),
-        (f"{RANGE}.map(lambda n: n + var 1)", "not-supported", "get_next()"),
+        (f"{RANGE}.map(lambda n: n + Variable(1))", "not-supported", "get_next()"),
         (f"{RANGE}.padded_batch(2, [none])", "shape-mismatch", "[] for a number"),
         (f"{RANGE}.shard(2, 2)", "bad-argument", "one less"),
         (f"{RANGE}.make_one_shot_iterator().initializer", "uninitialized-iterator", "make_initializable_iterator"),
@@ -160,7 +160,9 @@ def test_records_can_be_read_while_their_writer_is_open(workspace, run_tfs, tmp_
     if in_memory:
         workspace.context.files = MemoryFiles(tmp_path, lambda path: False)
     read = f'print list(python_io.tf_record_iterator("a.rec", "{packing}"))'
-    program = f'w = python_io.TFRecordWriter("a.rec", "{packing}"); w.write("a"); {read}; w.write("b"); w.close(); {read}'
+    program = (
+        f'w = python_io.TFRecordWriter("a.rec", "{packing}"); w.write("a"); {read}; w.write("b"); w.close(); {read}'
+    )
     assert run_tfs(program) == "[b'a']\n[b'a', b'b']\n"
     assert (tmp_path / "a.rec").exists() != in_memory
 

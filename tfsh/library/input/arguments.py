@@ -53,9 +53,9 @@ def padded_shapes(layout: Layout, given: Any) -> tuple[list[Tensor], list[Shape]
                 wanted = [None if size == -1 else size for size in wanted]
             shape = as_shape(wanted)
             tensor = convert(np.array([-1 if size is None else size for size in shape.as_list()], np.int64))
-        if not own.fits(Shape.of_rank(shape.ndims)) or any(
-            None not in sizes and sizes[0] > sizes[1] for sizes in zip(own.dims or (), shape.dims or (), strict=False)
-        ):
+        pairs = zip(own.dims or (), shape.dims or (), strict=False)
+        is_too_long = any(most is not None and (size or 0) > most for size, most in pairs)
+        if is_too_long or not own.fits(Shape.of_rank(shape.ndims)):
             message = f"elements of the shape {own.text} cannot be padded to {shape.text}"
             advice = "give a size or `none` for each axis of one element: [none] for a vector, and [] for a number"
             raise TfshValueError("shape-mismatch", message, help=advice)

@@ -110,7 +110,8 @@ def list_files(file_pattern: Any, shuffle: bool | None = None, seed: Any = None)
         return dataset
 
 
-for _source in (from_tensors, from_tensor_slices, range_, zip_, from_generator, list_files):
+_SOURCES: list[Any] = [from_tensors, from_tensor_slices, range_, zip_, from_generator, list_files]
+for _source in _SOURCES:
     setattr(Dataset, _source.__name__.rstrip("_"), staticmethod(_source))
 
 

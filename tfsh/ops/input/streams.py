@@ -131,7 +131,8 @@ def padded(column: tuple[Array, ...], wanted: list[int], filler: Array) -> Array
     batch = np.empty([len(column), *shape], filler.dtype)
     batch[...] = filler
     for row, each in enumerate(column):
-        batch[(row, *map(slice, each.shape), ...)] = each
+        corner: Any = (row, *map(slice, each.shape), ...)
+        batch[corner] = each
     return batch
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from collections import namedtuple
+from typing import Any
 
 import numpy as np
 
@@ -24,14 +25,10 @@ _READABLE = (dtypes.float32, dtypes.float64, dtypes.int32, dtypes.int64)
 _LONGEST_INTEGER = 400
 
 
-class SparseParts(NamedTuple):
+class SparseParts(namedtuple("SparseParts", "indices values dense_shape")):
     """Rows of different lengths: each value with its place in a table of the shape `dense_shape`."""
 
-    indices: Any
-    values: Any
-    dense_shape: Any
-
-    MEMBERS = ("indices", "values", "dense_shape")  # type: ignore[misc]
+    MEMBERS = ("indices", "values", "dense_shape")
 
 
 def sparse_rows(rows: list[Any], dtype: DType) -> SparseParts:
