@@ -30,7 +30,7 @@ class Proto:
         field = getattr(self.message, name)
         if name == "node":
             return [Proto(node) for node in field]
-        return field if isinstance(field, str) else list(field)
+        return field if isinstance(field, str) or callable(field) else list(field)
 
     def __repr__(self) -> str:
         from tfsh.formats import protos
