@@ -74,7 +74,8 @@ class Holding:
             "stuck-queue",
             "puts nothing in",
         ),
-        (f'{RANGE}{NEXT}; export "g.pb"', "not-supported", "placeholders"),
+        (f'{RANGE}{NEXT}; export "g.py"', "not-supported", ".pb"),
+        (f'data.Dataset.from_generator(lambda: [1], i32){NEXT}; export "g.pb"', "not-supported", "placeholders"),
     ],
 )
 def test_an_error_names_the_fix(error_of, program, name, advice):
@@ -175,6 +176,21 @@ def test_a_writer_loses_no_older_file(run_tfs, error_of, tmp_path):
     error_of('with python_io.TFRecordWriter("a.rec") as w { w.write("new"); w.write(3) }')
     assert (tmp_path / "a.rec").read_bytes() == records.record(b"old")
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_an_exported_graph_holds_the_functions_of_its_datasets(run_tfs, tmp_path):
+    from tfsh.graph.messages import GraphDef
+
+    run_tfs(f'k = const 2 dtype=i64; n = {RANGE}.map(lambda n: n * k){NEXT}; export "g.pb"')
+    message = GraphDef.FromString((tmp_path / "g.pb").read_bytes())
+    mapped, factory = message.library.function
+    assert [list(node.input) for node in mapped.node_def] == [["input_0", "input_1"]]
+    assert dict(mapped.ret) == {"output_0": "mul:z:0"}
+    call = next(node for node in factory.node_def if node.op == "MapDataset")
+    assert list(call.input) == ["RangeDataset:handle:0", "captured/Const:output:0"]
+    assert call.attr["f"].func.name == mapped.signature.name
+    assert not factory.signature.input_arg
+    assert factory.signature.name in {node.attr["dataset_factory"].func.name for node in message.node}
 
 
 def test_an_imported_graph_writes_no_file(run_tfs, error_of, tmp_path):

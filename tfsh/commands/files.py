@@ -60,7 +60,7 @@ def export(workspace: Workspace, file: str, *, freeze: Any = None) -> None:
     frozen = None if freeze is None else _frozen(context, freeze)
     graph = context.session.graph if frozen else context.graph
     if has_functions(graph):
-        refuse_calls(frozen or protos.graph_def(graph), graph)
+        refuse_calls(frozen or protos.graph_def(graph), graph, as_program=suffix == ".py")
     if suffix == ".py":
         from tfsh.formats.python.program import python_program
         from tfsh.formats.python.recognition import PROGRAM, sealed_program

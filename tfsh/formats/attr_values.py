@@ -48,7 +48,7 @@ def write_attr(message: Message, value: Any, declared: Attr | None = None) -> No
         message.CopyFrom(value)
         return
     kind = declared.kind.removeprefix("list(").removesuffix(")") if declared else kind_of(value)
-    if kind == "func":  # Only the name of a dataset's function is written, and not its nodes.
+    if kind == "func":  # This stays only where `tfsh.formats.function_defs` cannot write the function.
         message.func.name = DATASET_FUNCTION + value.name
     elif isinstance(value, tuple | list):
         message.list.SetInParent()

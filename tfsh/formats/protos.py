@@ -9,6 +9,7 @@ import numpy as np
 
 from tfsh.errors import LimitError
 from tfsh.formats.attr_values import Message, write_attr
+from tfsh.formats.function_defs import add_function, function_keys, is_plain
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation
 from tfsh.ops.control.flow import was_rewired
@@ -43,8 +44,16 @@ def graph_def_of(operations: Iterable[Operation]) -> Message:
     message = GraphDef()
     message.versions.producer = PRODUCER
     for op in operations:
-        _write_node(message.node.add(), op)
+        _write_with_functions(message.node.add(), op, message.library)
     return message
+
+
+def _write_with_functions(node: Message, op: Operation, library: Message) -> None:
+    _write_node(node, op)
+    for key in function_keys(op):
+        if is_plain(op.attrs[key]):
+            closed = key == "dataset_factory"
+            node.attr[key].func.name = add_function(library, op.attrs[key], _write_with_functions, closed=closed)
 
 
 def _write_node(node: Message, op: Operation) -> None:

@@ -23,7 +23,7 @@ _MESSAGES = {
     "GraphDef": "1 node [NodeDef], 2 library FunctionDefLibrary, 3 version int32, 4 versions VersionDef",
     "VersionDef": "1 producer int32, 2 min_consumer int32, 3 bad_consumers [int32]",
     "FunctionDefLibrary": "1 function [FunctionDef]",
-    "FunctionDef": "1 signature OpDef",
+    "FunctionDef": "1 signature OpDef, 3 node_def [NodeDef], 4 ret {string}",
     "NodeDef": "1 name string, 2 op string, 3 input [string], 4 device string, 5 attr {AttrValue}",
     "AttrValue": """1 list value=AttrValue.ListValue, 2 s value=bytes, 3 i value=int64, 4 f value=float, 5 b value=bool,
         6 type value=DataType, 7 shape value=TensorShapeProto, 8 tensor value=TensorProto, 9 placeholder value=string,

@@ -1,9 +1,10 @@
-"""A GraphDef's library of functions. tfsh reads only their names, so it cannot export a node that calls one."""
+"""A GraphDef's library of functions. tfsh reads only their names, so it cannot export an imported node that calls one."""
 
 from __future__ import annotations
 
 from tfsh.errors import TfshValueError
 from tfsh.formats.attr_values import DATASET_FUNCTION, Message
+from tfsh.formats.function_defs import function_keys
 from tfsh.graph.graph import Graph
 
 
@@ -12,22 +13,19 @@ class UnreadFunctions(set[str]):
 
 
 def has_functions(graph: Graph) -> bool:
-    attrs = (attr for op in graph.operations for attr in op.op_def.attrs.values())
-    return bool(graph.store(UnreadFunctions)) or any(attr.kind == "func" for attr in attrs)
+    return bool(graph.store(UnreadFunctions)) or any(map(function_keys, graph.operations))
 
 
-def refuse_calls(message: Message, graph: Graph) -> None:
+def refuse_calls(message: Message, graph: Graph, *, as_program: bool = False) -> None:
     """`message` is the part of the graph that is about to be exported."""
     unread = graph.store(UnreadFunctions)
     for node in message.node:
         called = [node.op, *(each.name for value in node.attr.values() for each in (value.func, *value.list.func))]
-        if name := next((each for each in called if each.startswith(DATASET_FUNCTION)), None):
+        if any(each.startswith(DATASET_FUNCTION) for each in called):
             raise TfshValueError(
                 "not-supported",
-                f"tfsh cannot export the function that a dataset's `{name.removeprefix(DATASET_FUNCTION)}` made, "
-                f"which the node {node.name!r} calls",
-                help="build the model on placeholders for the export, or use `make_initializable_iterator()` and "
-                "apply the function to what `get_next()` gives",
+                f"the dataset of the node {node.name!r} calls this program's own code, which a file cannot hold",
+                help="for the export, build the model on placeholders, or on a dataset with no generator or py_func",
             )
         if name := next((each for each in called if each in unread), None):
             raise TfshValueError(
@@ -35,3 +33,6 @@ def refuse_calls(message: Message, graph: Graph) -> None:
                 f"the node {node.name!r} calls the function {name!r} of an imported file, which tfsh cannot export",
                 help="use the file that was imported; or freeze the graph in TensorFlow first, which inlines its calls",
             )
+        if as_program and any(value.HasField("func") for value in node.attr.values()):
+            fault = f"the node {node.name!r} calls a function, which tfsh cannot write as a program"
+            raise TfshValueError("not-supported", fault, help="export a .pb or .pbtxt file, which can hold it")
