@@ -16,8 +16,8 @@ from tfsh.library.input.elements import Layout, leaves_like
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_sizes
 from tfsh.ops.core.scopes import name_scope
-from tfsh.ops.core.seeds import SEED_LIMIT, seed_attrs
 from tfsh.ops.math import logic
+from tfsh.ops.random.seeds import SEED_LIMIT, seed_attrs
 
 
 def whole(value: Any, name: str, dtype: DType = dtypes.int64) -> Tensor:

@@ -13,9 +13,9 @@ from tfsh.graph.shapes import Shape, as_shape
 from tfsh.graph.wording import counted, shown
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
-from tfsh.ops.core.seeds import seed_attrs
 from tfsh.ops.input import queues
 from tfsh.ops.input.handles import type_text
+from tfsh.ops.random.seeds import seed_attrs
 
 
 def _listed(value: Any) -> list[Any]:
