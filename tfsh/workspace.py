@@ -45,8 +45,7 @@ class Workspace:
         self.context = Context(output)
         self.commands = commands
         self.machine = Machine(self.context, commands, self)
-        self.adviser = self.context.listener = self.machine.listener = Adviser(self.machine, self.warn)
-        self.context.warn = self.adviser.warn
+        self.adviser = Adviser(self.context, self.machine, self.warn)
         self.names = self.machine.names
         self.history: list[str] = []  # the statements that worked
         self.is_typed = False  # whether some came from the prompt or a pipe, and so have no other copy

@@ -8,6 +8,7 @@ import pytest
 from tfsh.errors import TfshError
 
 CASES = sorted((Path(__file__).parent / "mistakes").glob("*.tfs"))
+RIGHT = Path(__file__).parent / "right"
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.stem)
@@ -23,3 +24,15 @@ def test_the_report_points_at_a_marked_line(case, workspace, stderr):
     assert marks.keys() & {int(number) for number in re.findall(r"case\.tfs:(\d+)", report)}
     assert "\nhelp: " in report
     assert len(report.splitlines()) <= 20
+
+
+@pytest.mark.parametrize("case", sorted(RIGHT.glob("*.tfs")), ids=lambda case: case.stem)
+def test_a_right_program_that_looks_wrong_gets_no_report(case, workspace, stderr):
+    workspace.execute_file(case, "case.tfs")
+    assert stderr.getvalue() == ""
+
+
+@pytest.mark.parametrize("case", sorted(RIGHT.glob("*.py")), ids=lambda case: case.stem)
+def test_a_right_python_program_that_looks_wrong_gets_no_report(case, python):
+    done = python(case.read_text(encoding="utf-8"))
+    assert (done.status, done.err) == (0, "")

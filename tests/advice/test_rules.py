@@ -50,6 +50,7 @@ WARNED = {
         "x = placeholder f32; y = placeholder f32; w = var 1.0; j = reduce_sum(pow(x * w - y, 2)) / 6; init\n"
         "run j feed x=1, y=2\nrun j feed x=[1, 2, 3], y=[[1], [2], [3]]",
         "a = placeholder f32[?, 1]; b = placeholder f32[?]\nloss = reduce_mean((a - b) ** 2)",
+        COLUMN + 'y = placeholder f32[?]\nwith name_scope("no_grad") { j = reduce_mean(square(out - y)) }',
     ],
     "softmax-twice": [
         "z = placeholder f32[?, 3]\np = softmax(softmax(z))",
@@ -70,6 +71,7 @@ WARNED = {
         "x = const [0.0, 1.0]; y = where(x > 0, log(x), zeros_like(x))\nrun gradients(y, x)",
         TRAINED + "xs[3] = np.nan\nfor i in range(3) { run train feed data }\nrun loss feed data\nrun w",
         "x = const [1.0, -np.inf]\nrun reduce_sum(x * [1.0, 0.0])",
+        "finance = np.array([1.0, np.nan])\nx = const finance\nrun reduce_sum(x)",
     ],
     "diverging-loss": [
         LINE + "train = sgd(1.0).minimize(loss); init\nfor i in range(100) { run loss, train feed data }\nrun w",
@@ -93,10 +95,12 @@ WARNED = {
     "empty-device-scope": [
         'a = const 1\nwith device("/cpu:0") { with Session() as s { s.run(a) } }',
         'a = var 1\nwith device("/cpu:0"), Session() as s { s.run(global_variables_initializer()); s.run(a) }',
+        'a = const 1\nwith device("/cpu:0") { run a  # no get_variable here\n}',
     ],
     "unordered-read": [
         COUNTER + "bump = assign_add(n, 1); double = n * 2\nfor i in range(3) { run double do bump }",
         COUNTER + "run assign(n, m), assign(m, n)",
+        COUNTER + "loss = n * 2; bump = assign_add(n, 1)\nrun loss, bump",
         COUNTER + "run assign(n, 5), assign(n, 6)",
         COUNTER + "double = n * 2; copy = assign(m, double); bump = assign_add(n, 1)\nrun group(copy, bump)",
         COUNTER + "double = n * 2; bump = assign_add(n, 1)\n"
@@ -139,6 +143,7 @@ LET_PASS = {
         COUNTER + "ups = []\nfor v in [n, m] { ups.append(assign(v, 0)) }\nups.pop()\nrun ups",
         COUNTER + "with control_dependencies([assign_add(n, 1)]) { after = n * 2 }\nrun after",
         COUNTER + 'assign_add(n, 1, name="bump")\nrun "bump"',
+        COUNTER + 'word = "bump"\nn.assign_add(1, name=word)\nrun word',
         COUNTER + "assign(n, 3).eval(); assign(n, 4).op.run(); assign(n, 5).op",
         COUNTER + "def set(v, to) { u = assign(v, to); run u; return u }\nset(n, 3)",
         COUNTER + "Variable(n * 2); layers.dense(ones([1, 2]), 2); relu(n)",
@@ -178,6 +183,7 @@ LET_PASS = {
         LINE + "train = sgd(0.005).minimize(loss); init\n"
         "for i in range(200) { run loss, train feed x=[xs[i % 20]], y=[ys[i % 20] * (i % 7)] }",
         TRAINED + "for k in [1, 10, 100, 1000, 10000, 100000] { run loss feed x=xs * k, y=ys }",
+        "w = var 0.1; cost = square(w); up = sgd(0.1).minimize(-cost); init\nfor i in range(30) { run cost, up }",
         "n = var 1.0; double = assign(n, n * 2); init\nfor i in range(40) { run double }",
     ],
     "integer-mean": ["run reduce_mean([2, 4]), reduce_mean(cast([1, 2], f32)), reduce_sum([1, 2]) / 2"],
@@ -194,6 +200,9 @@ LET_PASS = {
         'with variable_scope("s") { w = get_variable("w", [1]) }\n'
         'with variable_scope("s", reuse=true), device("/cpu:0") { w = get_variable("w") }',
         'a = const 1\nwith name_scope("s") { run a }',
+        'def weight() { with variable_scope("s", reuse=AUTO_REUSE) { return get_variable("w", [1]) } }\n'
+        'w = weight()\nwith device("/cpu:0") { again = weight() }',
+        'with device("/cpu:0") { a = const 1 }\nboth = group(a)',
     ],
     "unordered-read": [
         COUNTER + "bump = assign_add(n, 1)\nrun n, bump, identity(n), m * 2, bump * 2",
@@ -209,6 +218,7 @@ LET_PASS = {
         LINE + "dw, db = gradients(loss, [w, b]); ups = [assign_sub(w, 0.01 * dw), assign_sub(b, 0.01 * db)]; init\n"
         "run loss, ups feed data",
         LINE + "up = assign(w, w - 0.01 * reduce_mean((w * x - y) * x)); init\nrun loss, up feed data",
+        "w = var 0.0; j = square(w - 3); up = assign(w, w - 0.2 * (w - 3)); init\nrun j, up",
     ],
     "plus-equals": [
         "t = const 1\nt += 1; k = 0; k += 1",

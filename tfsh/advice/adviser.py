@@ -1,27 +1,36 @@
-"""Hears what a workspace builds and runs, and hands each event to the rules that care about it."""
+"""Hears what a program builds and runs, and hands each event to the rules that care about it."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any
-from weakref import WeakKeyDictionary, ref
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, Protocol
+from weakref import WeakKeyDictionary
 
 from tfsh.advice import nodes, statements, training, updates
 from tfsh.advice.broadcasts import Tables
-from tfsh.advice.clues import WEIGHTED, forward_node, is_gradient
+from tfsh.advice.clues import WEIGHTED
+from tfsh.advice.growth import Growth
 from tfsh.advice.plans import Watch
 from tfsh.advice.policy import Policy
 from tfsh.advice.sessions import Progress
 from tfsh.errors import Diagnostic, Span
-from tfsh.graph.graph import Graph
+from tfsh.graph.events import Events
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array
-from tfsh.graph.scopes import Within
-from tfsh.lang.machine import Machine, StatementListener
+from tfsh.runtime.context import Context
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import Session
 from tfsh.runtime.steps import Plan, Step
+
+
+class Program(Protocol):
+    """What the rules may ask a front end about the program under way."""
+
+    @property
+    def names(self) -> Mapping[str, Any]: ...
+
+    @property
+    def in_loop(self) -> bool: ...
 
 
 class _GraphNotes:
@@ -30,29 +39,30 @@ class _GraphNotes:
     def __init__(self) -> None:
         self.tables = Tables()
         self.differentiated: set[Operation] = set()
+        self.objectives = training.Objectives()
         self.size_at_reset = 0
         self.progress: WeakKeyDictionary[Session, Progress] = WeakKeyDictionary()
 
 
-class Adviser(Listener, StatementListener):
-    def __init__(self, machine: Machine, show: Callable[[Diagnostic], None]) -> None:
+class Adviser(Listener, Events):
+    def __init__(self, context: Context, program: Program, show: Callable[[Diagnostic], None]) -> None:
+        context.listener = context.events = self
+        context.warn = self.warn
         self.policy = Policy(show)
-        self._machine = machine
-        self._context = machine.context
-        self._journal = machine.context.journal
+        self._context = context
+        self._program = program
         self._statement: Span | None = None
-        self._seen = 0  # how many of the journal's changes have been looked at
-        self._built: dict[Span | None, Operation] = {}  # since the last run, the newest from each place
-        self._turns: Counter[tuple[ref[Graph], Span | None]] = Counter()  # how often each has built between runs
-        self._has_grown = False
+        self._new: list[Operation] = []  # the nodes that have not been looked at, all of one graph
+        self._named_result: object = None  # that of the last call, if it was given `name=`
+        self._growth = Growth()
+        self._devices = statements.DeviceBlocks()
         self._augmented: list[statements.Augmented] = []
         self._named_updates = updates.NamedUpdates()
         self._zero_layers: list[training.ZeroLayers] = []
-        self._device_blocks: set[Span] = set()  # those that have placed a node
         self._wiped: list[Progress] = []
         self._last_run: Span | None = None
-        self._changes_at_run = 0  # the journal's length at the last run of this statement
-        self._given: Sequence[Any] = ()
+        self._nodes_at_run = 0  # how many had been made by the last run
+        self._given: tuple[Plan | None, Sequence[Any]] = (None, ())  # the latest run, and what it was fed
         self._is_due = False  # whether to look at the results of the run under way
         self._faults: dict[Operation, Sequence[Array]] = {}
 
@@ -67,9 +77,8 @@ class Adviser(Listener, StatementListener):
     # Statements
 
     def statement_begins(self, span: Span) -> None:
-        self._statement, self._seen, self._has_grown = span, len(self._journal.changes), False
-        self._changes_at_run = 0
-        for kept in (self._built, self._turns, self._augmented, self._faults):
+        self._statement, self._named_result, self._growth = span, None, Growth()
+        for kept in (self._new, self._augmented, self._faults):
             kept.clear()
 
     def statement_ends(self) -> None:
@@ -90,35 +99,47 @@ class Adviser(Listener, StatementListener):
     def file_ends(self) -> None:
         self._warn_of(self._named_updates.never_run())
 
-    def discarded(self, value: object, changes_before: int, span: Span) -> None:
-        if self.policy.mode != "off" and self._changes_at_run <= changes_before:
-            self.warn(updates.assign_never_run(value, set(self._journal.operations(changes_before)), span))
+    def call_returned(self, result: object, is_named: bool) -> None:
+        self._named_result = result if is_named else None
+        if type(result) is Variable:
+            self._devices.variable_given()
+        if self._new and self._new[-1].graph.retired:  # Only now is it known whether the program chose that graph.
+            self._look_at_new_nodes()
+
+    def discarded(self, value: object, nodes_before: int, span: Span) -> None:
+        if self._nodes_at_run <= nodes_before < self.nodes_made:
+            made = set(self._new[nodes_before - self.nodes_made :])
+            self.warn(updates.assign_never_run(value, made, self._named_result, span))
 
     def augmented(self, variable: Variable, result: Tensor, left: Span, symbol: str, right: Span) -> None:
         statement = statements.Augmented(variable, result, left, symbol, right)
-        if variable.alias in ("", left.text):
+        if variable.alias == left.text or not (variable.alias or left.text.isidentifier()):
             self.warn(statements.plus_equals(statement))
-        else:  # Under a second name, a variable may just be the first term of a sum.
+        elif self.policy.mode != "off":  # Under a second name, a variable may just be the first term of a sum.
             self._augmented.append(statement)
 
     def _settle_augmented(self, fetches: Collection[object]) -> None:
         waiting, self._augmented = self._augmented, []
         for each in waiting:
             is_used = each.result.users or each.result in fetches
-            if not is_used and not any(value is each.result for value in self._machine.names.values()):
+            if not is_used and not any(value is each.result for value in self._program.names.values()):
                 self.warn(statements.plus_equals(each))
 
-    def block_ends(self, manager: object, nodes_before: int, head: Span, block: Span) -> None:
-        self._look_at_new_nodes()
-        if not isinstance(manager, Within) or list(manager.changes) != ["device"] or not manager.changes["device"]:
-            return
-        if any(op.type != "NoOp" for op in self._context.graph.operations[nodes_before:]):
-            self._device_blocks.add(head)
-        elif head not in self._device_blocks and "get_variable" not in block.text:  # It builds nothing when it reuses.
-            run = self._last_run if _is_within(self._last_run, block) else None
-            self.warn(statements.empty_device_scope(head, run))
+    def device_block_begins(self) -> None:
+        self._devices.begin(self._context.graph)
+
+    def device_block_ends(self, head: Span | None, has_failed: bool) -> None:
+        found = self._devices.end(head)
+        self.warn(None if has_failed else found)
 
     # Nodes
+
+    def node_made(self, op: Operation) -> None:
+        if self.policy.mode != "off":
+            if self._new and self._new[-1].graph is not op.graph:  # The list must keep no old graph alive.
+                self._look_at_new_nodes()
+            self._new.append(op)
+            self.nodes_made += 1
 
     def before_reset(self) -> None:
         self._look_at_new_nodes()
@@ -133,20 +154,19 @@ class Adviser(Listener, StatementListener):
         self._warn_of([progress.settle_wipe() for progress in ended])
 
     def _look_at_new_nodes(self) -> None:
-        start, self._seen = self._seen, len(self._journal.changes)
-        if self.policy.mode == "off":
+        new, self._new = self._new, []
+        if not new:
             return
-        graph = None
-        for op in self._journal.operations(start):
-            if op.op_def.is_foreign:
+        graph, notes, built = new[0].graph, _notes(new[0]), self._growth.built
+        for op in new:
+            if op.op_def.is_foreign or op.removed:
                 continue
-            if op.graph is not graph:
-                graph, notes = op.graph, _notes(op)
-            self._built[op.site] = op
+            built[op.site] = op
             if graph.retired and graph is not self._context.graph:
                 self.warn(nodes.old_graph(op, notes.size_at_reset))
-            if is_gradient(op):
-                notes.differentiated.add(forward_node(op) or op)
+            if op.derivative:
+                notes.differentiated.add(op.derivative.node or op)
+                notes.objectives.add(op.derivative.ys)
                 self.warn(training.guessed_trainable(graph, op.site))
                 continue
             if found := notes.tables.accidental_broadcast(op):
@@ -168,40 +188,36 @@ class Adviser(Listener, StatementListener):
                 self.warn(training.zero_weights(layers))
                 return
 
-    def _count_turn(self) -> None:
-        built, self._built = self._built, {}
-        places = {(ref(op.graph), site): op for site, op in built.items()}
-        self._turns.update(places.keys())
-        repeated = [op for place, op in places.items() if self._turns[place] == statements.GROWING_TURNS]
-        if repeated and not self._has_grown:
-            self._has_grown = True
-            self.warn(statements.growing_graph(sorted(repeated, key=lambda op: op.id), self._context.site))
+    def _loop(self) -> Span | None:
+        """The outermost statement that may be repeating what the program does now."""
+        return self._statement
 
     # Runs
 
     def before_run(self, session: Session, plan: Plan, given: Sequence[Any]) -> None:
-        self._given, watch = given, plan.memo
-        if watch and watch.skip and watch.site is self._context.site and self._seen == len(self._journal.changes):
+        self._given, watch = (plan, given), plan.memo
+        if watch and watch.skip and watch.site is self._context.site and self._nodes_at_run == self.nodes_made:
             watch.skip -= 1
         elif self.policy.mode != "off":
             self._look_at_run(session, plan)
 
     def _look_at_run(self, session: Session, plan: Plan) -> None:
-        self._last_run, self._changes_at_run = self._context.site, len(self._journal.changes)
+        self._last_run, self._nodes_at_run = self._context.site, self.nodes_made
+        self._devices.ran(self._last_run)
         self._look_at_new_nodes()
-        if self._built:
-            self._count_turn()
+        if self._growth.built:
+            self.warn(self._growth.turn(self._loop(), self._last_run))
         if self._augmented:
             self._settle_augmented([fetch for fetch, _ in plan.fetches])
         watch = plan.memo = plan.memo or Watch(plan)
         is_new_place = self._last_run not in watch.sites
         self._is_due = watch.is_due(self._last_run)
         if is_new_place and len(watch.sites) == 1:
-            self._warn_of(watch.mistakes_in_plan(plan, self._machine.names))
+            self._warn_of(watch.mistakes_in_plan(plan, lambda: self._program.names))
         if is_new_place:
             self._named_updates.ran(watch.changed, (fetch for fetch, _ in plan.fetches), self._last_run)
-        if self._is_due:
-            self._warn_of(watch.mistakes_in_feeds(dict(zip(plan.feeds, self._given, strict=False))))
+        if self._is_due and self._given[0] is plan:
+            self._warn_of(watch.mistakes_in_feeds(dict(zip(plan.feeds, self._given[1], strict=False))))
         if self._zero_layers and watch.trained:
             self._settle_zero_layers([session], lambda layers: layers.first in watch.trained)
 
@@ -210,7 +226,7 @@ class Adviser(Listener, StatementListener):
             self._faults.setdefault(step.op, inputs)
 
     def after_run(self, session: Session, plan: Plan, values: Sequence[Any]) -> None:
-        if self._is_due or self._faults:
+        if (self._is_due or self._faults) and self._given[0] is plan:  # Another thread may have run since.
             watch, faults, is_due = plan.memo, self._faults, self._is_due
             self._faults, self._is_due = {}, False
             if watch and (is_due or not faults.keys() <= watch.harmless):
@@ -222,13 +238,13 @@ class Adviser(Listener, StatementListener):
     ) -> None:
         watch, notes = plan.memo, session.graph.store(_GraphNotes)
         progress = notes.progress.get(session) or notes.progress.setdefault(session, Progress())
-        self.warn(progress.after_run(session, watch, self._machine.in_loop))
+        self.warn(progress.after_run(session, watch, lambda: self._program.in_loop))
         if progress.wipe and progress not in self._wiped:
             self._wiped.append(progress)
         pairs = zip(plan.fetches, values, strict=True)
         results = {each: value for (each, _), value in pairs if isinstance(each, Tensor) and each.dtype.is_floating}
-        given = dict(zip(plan.feeds, self._given, strict=False))
-        self.warn(progress.divergence(watch, given, results, notes.differentiated))
+        given = dict(zip(plan.feeds, self._given[1], strict=False))
+        self.warn(progress.divergence(watch, given, results, notes.objectives))
         self.warn(progress.spoiled(session, watch, given, results, faults))
 
     def saved(self, session: Session) -> None:
@@ -238,7 +254,3 @@ class Adviser(Listener, StatementListener):
 
 def _notes(op: Operation) -> _GraphNotes:
     return op.graph.store(_GraphNotes)
-
-
-def _is_within(inner: Span | None, outer: Span) -> bool:
-    return inner is not None and inner.source is outer.source and outer.start <= inner.start < outer.end

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from tfsh.advice.clues import code_for, is_gradient, is_named_as_loss, mark
-from tfsh.errors import Diagnostic, Span, warning
+from tfsh.advice.clues import code_for, is_inner, is_named_as_loss, mark
+from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.shapes import Shape
 from tfsh.graph.walks import ancestors
@@ -46,11 +46,13 @@ class Tables:
     def _makes_table(self, op: Operation) -> bool:
         a, b = (self._shape_of(tensor).dims for tensor in op.inputs)
         is_table = _column_and_row(a, b) or _column_and_row(b, a)
-        return is_table and not is_gradient(op) and not _is_deliberate(*op.inputs)
+        if not is_table or op.is_gradient or any(is_inner(tensor, op) for tensor in op.inputs):
+            return False
+        return not _is_deliberate(*op.inputs)
 
     def _carried(self, op: Operation) -> Operation | None:
         origins = [self._origin[tensor] for tensor in op.inputs if tensor in self._origin]
-        if not origins or op.type not in _ON_THE_WAY or is_gradient(op):
+        if not origins or op.type not in _ON_THE_WAY or op.is_gradient:
             return None
         others = [self._shape_of(tensor).dims or () for tensor in op.inputs if tensor not in self._origin]
         meets_a_real_table = op.type != "Select" and any(len(dims) > 1 and 1 not in dims for dims in others)
@@ -61,7 +63,7 @@ class Tables:
         column, row = (a, b) if _column_and_row(self._shape_of(a).dims, self._shape_of(b).dims) else (b, a)
         tall, wide = self._shape_of(column), self._shape_of(row)
         size = tall.as_list()[0] or "n"
-        fix = f"expand_dims({code_for(row)}, 1)" if wide.ndims == 1 else f"transpose({code_for(row)})"
+        fix = "expand_dims({}, 1)" if wide.ndims == 1 else "transpose({})"
         return warning(
             "accidental-broadcast",
             f"{self._shape_of(a).text} {COMPARING[op.type]} {self._shape_of(b).text} makes a table, {size} by {size}, "
@@ -72,7 +74,8 @@ class Tables:
                 *(mark(loss, "the loss takes in the whole table") if loss.op is not op else ()),
                 *mark(run, "with the shapes that this run fed"),
             ],
-            help=f"give {row.label} the shape {tall.text}, where it is made or here: {fix}",
+            help=f"give {row.label} the shape {tall.text}, where it is made or here: `{fix.format(code_for(row))}`",
+            suggestion=suggest(Replace(row, fix), certain=run is None),
         )
 
 
@@ -82,7 +85,7 @@ def depends_on_feeds(ops: Iterable[Operation]) -> bool:
         if op.type in COMPARING:
             a, b = (tensor.shape for tensor in op.inputs)
             is_open = a.sizes is None or b.sizes is None
-            if is_open and (_may_make_table(a, b) or _may_make_table(b, a)) and not is_gradient(op):
+            if is_open and (_may_make_table(a, b) or _may_make_table(b, a)) and not op.is_gradient:
                 return True
     return False
 

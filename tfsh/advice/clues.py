@@ -31,20 +31,20 @@ def updated_variable(update: Operation) -> Variable | None:
     return tensor.variable
 
 
-def is_gradient(op: Operation) -> bool:
-    return "_grad/" in op.name
-
-
 def forward_node(op: Operation) -> Operation | None:
-    """The node whose gradient this one helps to compute: `Log`, for ``gradients/Log_grad/mul``."""
-    if not is_gradient(op):
-        return None
-    parts = op.name.rpartition("_grad/")[0].split("/")
-    candidates = (op.graph.by_name.get("/".join(parts[start:])) for start in range(1, len(parts)))
-    return next(filter(None, candidates), None)
+    """The node whose gradient this one helps to compute."""
+    return op.derivative.node if op.derivative else None
+
+
+def is_inner(tensor: Tensor, user: Operation) -> bool:
+    """Whether the call that built `user` computed this input for itself, so that the program cannot change it."""
+    while tensor.op.call is user.call and tensor.op.type in ("Reshape", "Transpose", "Cast", "Identity"):
+        tensor = tensor.op.inputs[0]
+    return user.call is not None and tensor.op.call is user.call and tensor.op.type not in ("Const", "Pack")
 
 
 def is_named_as_loss(tensor: Tensor) -> bool:
+    """A clue that may add to a suspicion. It must never excuse anything."""
     return bool(tensor.alias) and any(word in tensor.alias.lower() for word in _LOSS_WORDS)
 
 

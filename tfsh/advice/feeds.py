@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -35,15 +35,15 @@ def truncated_feed(tensor: Tensor, value: Any, run: Span | None) -> Diagnostic |
             *mark(run, f"{cut.size:,} of {array.size:,} numbers changed" if array.size > 1 else "fed here"),
             *mark(tensor, f"{name} is {tensor.type_text}"),
         ],
-        help=f"to keep them, write `{name} = placeholder {as_floats}`; for whole numbers, feed np.round(...)",
+        help=f"to keep them, write `{name} = placeholder {as_floats}`; for whole numbers, feed `np.round(...)`",
     )
 
 
 def feed_skips_work(
-    tensor: Tensor, fed: Collection[Tensor], names: Mapping[str, Any], run: Span | None
+    tensor: Tensor, fed: Collection[Tensor], names: Callable[[], Mapping[str, Any]], run: Span | None
 ) -> Diagnostic | None:
     name = tensor.alias
-    if tensor.op.type.startswith("Placeholder") or names.get(name) is not tensor:
+    if tensor.op.type.startswith("Placeholder") or not name or names().get(name) is not tensor:
         return None
     earlier = (op.outputs[0] for op in tensor.graph.operations[: tensor.op.id] if op.type.startswith("Placeholder"))
     namesakes = [each for each in earlier if each.alias == name and each not in fed]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -9,9 +10,10 @@ import numpy as np
 
 from tfsh.advice.clues import code_for, code_or_gap, forward_node, is_update, mark, operand_for
 from tfsh.advice.plans import Outcome, Watch
-from tfsh.advice.replay import outputs_of, values_from
-from tfsh.errors import Diagnostic, Label, Span, warning
+from tfsh.advice.replay import values_from
+from tfsh.errors import Diagnostic, Label, Replace, Span, Suggestion, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.ops.core.folding import outputs_of
 
 # These can turn an infinity or a nan back into a number, which is how masks and guards work.
 _ABSORBING = ("Select", "SelectV2", "Softmax", "Maximum", "Minimum", "Sigmoid", "Tanh")
@@ -23,15 +25,17 @@ _FORMS = {
     "Add": "{} + {}",
     "Pow": "{} ** {}",
 }
-_FIXES = {
-    "Log": "keep its input above 0: log(maximum({0}, 1e-10))",
-    "Sqrt": "keep its input above 0: sqrt(maximum({0}, 1e-10))",
-    "Rsqrt": "keep its input above 0: rsqrt(maximum({0}, 1e-10))",
-    "Reciprocal": "keep its input away from 0: reciprocal({0} + 1e-10)",
-    "RealDiv": "keep the divisor away from 0: {0} / ({1} + 1e-10)",
-    "Exp": "keep its input small: exp({0} - reduce_max({0})); softmax and sigmoid take care of this themselves",
-    "Pow": "a negative number has no fractional power, and large powers overflow: check the range of {0}",
+# For each op type, what to do, and what to write around its last input.
+_GUARDS = {
+    **dict.fromkeys(("Log", "Sqrt", "Rsqrt"), ("keep its input above 0", "maximum({}, 1e-10)")),
+    "Reciprocal": ("keep its input away from 0", "{} + 1e-10"),
+    "RealDiv": ("keep the divisor away from 0", "{} + 1e-10"),
 }
+_FIXES = {
+    "Exp": "keep its input small: `exp({0} - reduce_max({0}))`; softmax and sigmoid take care of this themselves",
+    "Pow": "a negative number has no fractional power, and large powers overflow: check the range of `{0}`",
+}
+_NAN_LITERAL = r"""(?i)(\b(np|numpy|math)\.nan\b|["']nan["'])"""
 _SEE_VALUES = "write `trace` in place of `run` to see each node's value"
 
 
@@ -106,8 +110,10 @@ def _brings_nan(tensor: Tensor, value: Any, known: Collection[Tensor]) -> bool:
     """Whether a feed or a constant holds a nan that the program did not spell out."""
     op = tensor.op
     is_data = op.op_def.role != "variable" if tensor in known else op.op_def.role == "constant"
-    is_spelled = op.site is not None and "nan" in op.site.text
-    return is_data and not is_spelled and tensor.dtype.is_floating and bool(np.isnan(value).any())
+    if not (is_data and tensor.dtype.is_floating and np.isnan(value).any()):
+        return False
+    is_spelled = op.site is not None and re.search(_NAN_LITERAL, op.site.text)
+    return tensor in known or not (is_spelled or np.isnan(value).all())
 
 
 def _trace_back(result: Tensor, values: Mapping[Tensor, Any], given: Collection[Tensor]) -> Tensor:
@@ -134,6 +140,7 @@ def first_nan(origin: Origin, result: Tensor | Variable, value: Any, run: Span |
         labels=[*mark(place, "it first appeared here"), *_reached(result, run, place)],
         notes=["`where` guards a value but not its gradient, so guard the input"] if _is_guarded(forward) else [],
         help=_fix(forward or op),
+        suggestion=_guard(forward or op),
     )
 
 
@@ -145,7 +152,7 @@ def _nan_in_data(source: Tensor, result: Tensor | Variable, value: Any, run: Spa
         f"{_outcome(result, value)}, because {'the feed for ' * is_fed}{source.label} holds a nan already",
         place,
         labels=[*mark(source, f"{code_for(source)} brings it in"), *_reached(result, run, None)],
-        help="a missing value in a table reads as nan; drop such rows first: X[~np.isnan(X).any(axis=1)]",
+        help="a missing value in a table reads as nan; drop such rows first: `X[~np.isnan(X).any(axis=1)]`",
     )
 
 
@@ -197,11 +204,25 @@ def _is_guarded(op: Operation | None) -> bool:
     )
 
 
-def _fix(op: Operation) -> str:
+def _squash_before(op: Operation) -> Operation | None:
     near = [op.inputs[0].op, *op.inputs[0].op.predecessors] if op.type == "Log" else []
-    if squash := next((each for each in near if each.type in ("Softmax", "Sigmoid")), None):
+    return next((each for each in near if each.type in ("Softmax", "Sigmoid")), None)
+
+
+def _fix(op: Operation) -> str:
+    if squash := _squash_before(op):
         scores = code_or_gap(squash.inputs[0])
         loss = f"{squash.type.lower()}_cross_entropy_with_logits(labels=..., logits={scores})"
-        return f"work from the scores: {loss}" + f", or log_softmax({scores})" * (squash.type == "Softmax")
-    write = operand_for if op.type == "RealDiv" else code_or_gap
-    return _FIXES.get(op.type, _SEE_VALUES).format(*map(write, op.inputs))
+        return f"work from the scores: `{loss}`" + f", or `log_softmax({scores})`" * (squash.type == "Softmax")
+    if op.type not in _GUARDS:
+        return _FIXES.get(op.type, _SEE_VALUES).format(*map(code_or_gap, op.inputs))
+    advice, guard = _GUARDS[op.type]
+    if op.type == "RealDiv":
+        return f"{advice}: `{operand_for(op.inputs[0])} / ({guard.format(operand_for(op.inputs[1]))})`"
+    return f"{advice}: `{op.type.lower()}({guard.format(code_or_gap(op.inputs[0]))})`"
+
+
+def _guard(op: Operation) -> Suggestion | None:
+    if op.type not in _GUARDS or _squash_before(op):
+        return None
+    return suggest(Replace(op.inputs[-1], _GUARDS[op.type][1]))

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from tfsh.advice.clues import code_for, mark
-from tfsh.errors import Diagnostic, Label, warning
+from tfsh.advice.clues import code_for, is_inner, mark
+from tfsh.errors import Diagnostic, Label, Replace, suggest, warning
+from tfsh.graph.aliases import is_global_name
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.ops.core.folding import static_value
 
@@ -15,7 +16,7 @@ _SOFTMAXES = ("Softmax", "LogSoftmax", *_SOFTMAX_LOSSES)
 
 def integer_mean(op: Operation) -> Diagnostic | None:
     values = op.inputs[0]
-    if not values.dtype.is_integer:
+    if not values.dtype.is_integer or is_inner(values, op):
         return None
     from tfsh.ops.math.reductions import static_axes
 
@@ -31,7 +32,8 @@ def integer_mean(op: Operation) -> Diagnostic | None:
         f"{values.label} is {dtype}, so its mean is {dtype} too, and {example}",
         op.site,
         labels=[*mark(op, "this divides whole numbers"), *_made(values, f"is {values.type_text}")],
-        help=f"cast first: reduce_mean(cast({code_for(values)}, f32){_axis_argument(values, axes)})",
+        help=f"cast first: `reduce_mean(cast({code_for(values)}, f32){_axis_argument(values, axes)})`",
+        suggestion=suggest(Replace(values, "cast({}, f32)"), certain=True),
     )
 
 
@@ -45,12 +47,14 @@ def softmax_twice(op: Operation) -> Diagnostic | None:
     given = chances = _as_written(op.inputs[0], op)
     while chances.op.type in ("Identity", "Reshape", "Squeeze") or _is_swap_back(chances.op):
         chances = chances.op.inputs[0]
-    if chances.op.type != "Softmax":
+    if chances.op.type != "Softmax" or is_inner(chances, op):
         return None
     scores, is_loss = _as_written(chances.op.inputs[0], chances.op), op.type in _SOFTMAX_LOSSES
-    fix = f"pass the scores themselves: {'logits=' if is_loss else ''}{code_for(scores)}"
+    fix = f"pass the scores themselves: `{'logits=' if is_loss else ''}{code_for(scores)}`"
+    # The name must be a global one that still holds the scores, and nothing may have reshaped their softmax.
+    is_plain = given is chances and is_global_name(scores)
     if not scores.alias:
-        fix = f"name the scores before their softmax, and pass those: {'logits=' if is_loss else ''}scores"
+        fix = f"name the scores before their softmax, and pass those: `{'logits=' if is_loss else ''}scores`"
     return warning(
         "softmax-twice",
         f"{given.label} is a softmax already, and {'this loss applies' if is_loss else 'this is'} another",
@@ -58,6 +62,7 @@ def softmax_twice(op: Operation) -> Diagnostic | None:
         labels=[*mark(op, "the second softmax"), *mark(chances, "the first softmax")],
         notes=["chances between 0 and 1 count as nearly equal scores, so even a sure answer comes out unsure"],
         help=fix,
+        suggestion=suggest(Replace(given, scores.alias), certain=True) if is_plain else None,
     )
 
 
@@ -74,16 +79,17 @@ def softmax_of_one(op: Operation) -> Diagnostic | None:
         return None
     scores = _as_written(op.inputs[0], op)
     name, result = code_for(scores), "is always 1"
-    fix = f"for yes or no, use sigmoid({name})"
+    fix = f"for yes or no, use `sigmoid({name})`"
     if op.type in _SOFTMAX_LOSSES:
         result = "is always 1, which leaves this loss nothing to learn from"
-        fix = f"for yes or no, use sigmoid_cross_entropy_with_logits(labels=..., logits={name})"
+        fix = f"for yes or no, use `sigmoid_cross_entropy_with_logits(labels=..., logits={name})`"
     return warning(
         "softmax-of-one",
         f"{scores.label} has one number along the softmax's axis, and a softmax over one number {result}",
         op.site,
         labels=[*mark(op, "this compares one score with nothing"), *_made(scores, f"is {scores.type_text}")],
         help=f"{fix}; or give the layer two outputs, one for each class",
+        suggestion=suggest(Replace(op.site, f"sigmoid({name})")) if op.type == "Softmax" and scores.alias else None,
     )
 
 

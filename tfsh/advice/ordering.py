@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from tfsh.advice.clues import code_for, is_named_as_loss, is_optimizer, is_update, mark, quoted, updated_variable
+from tfsh.advice.clues import code_for, is_optimizer, is_update, mark, quoted, updated_variable
 from tfsh.errors import Diagnostic, Span, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.walks import ancestors, needs
@@ -15,6 +15,8 @@ from tfsh.ops.core.folding import MEASURING
 _MOST_UPDATES = 256
 _BLIND_TO_VALUES = (*MEASURING, "ZerosLike", "OnesLike", "IsVariableInitialized")
 _SUMMARIES = ("ScalarSummary", "HistogramSummary", "ImageSummary")
+# What makes a number a measure of error.
+_PENALTIES = ("Square", "SquaredDifference", "Abs", "Pow", "Log", "Log1p", "L2Loss", "SoftmaxCrossEntropyWithLogits")
 _COMMUTING = ("AssignAdd", "AssignSub", "ScatterAdd", "ScatterSub")
 
 
@@ -47,15 +49,34 @@ def unordered_read(
         variable = updated_variable(op)
         if variable and op.flow is None and op.site not in optimizers and op is not variable.initializer:
             changing[variable] |= bit
-    losses = set(ancestors([each.op for each in fetches if isinstance(each, Tensor) and is_named_as_loss(each)], fed))
+    losses = _behind_losses(ops, fed, fetches)
     for reader, variable in _reads(ops, fed):
         ordered = order.before[reader] | order.after[reader]
         for update in order.among(changing[variable] & ~ordered):
             is_usual = reader.id < update.id and (reader in losses or _step_together(order, reader, update))
             commutes = reader.type in _COMMUTING and update.type in _COMMUTING and _writes(reader, variable)
-            if not is_usual and not commutes:
+            is_one_call = reader.call is not None and reader.call is update.call
+            if not (is_usual or commutes or is_one_call):
                 return _report(reader, update, variable, run)
     return None
+
+
+def _behind_losses(
+    ops: Sequence[Operation], fed: Collection[Tensor], fetches: Sequence[Tensor | Operation]
+) -> set[Operation]:
+    """The nodes of each fetch whose gradient the run takes, or which is one number that measures an error."""
+    differentiated = {y for op in ops if op.derivative for y in op.derivative.ys}
+    found: set[Operation] = set()
+    for fetch in fetches:
+        if isinstance(fetch, Tensor) and fetch.dtype.is_floating and not fetch.dtype.is_ref:
+            behind = ancestors([fetch.op], fed)
+            is_error = fetch.shape.num_elements() in (1, None) and any(map(_is_penalty, behind))
+            found.update(behind if is_error or fetch in differentiated else ())
+    return found
+
+
+def _is_penalty(op: Operation) -> bool:
+    return op.type.removeprefix("Sparse") in _PENALTIES or (op.type == "Mul" and op.inputs[0] is op.inputs[1])
 
 
 def _reads(ops: Sequence[Operation], fed: Collection[Tensor]) -> Iterator[tuple[Operation, Variable]]:
@@ -101,5 +122,5 @@ def _report(reader: Operation, update: Operation, variable: Variable, run: Span 
             *mark(update, f"this changes {code_for(variable)}"),
         ],
         notes=[f"tfsh takes the order of making, so {first.label} comes first; TensorFlow may give either result"],
-        help=f"use two runs, or add an edge: with control_dependencies([{code_for(first)}]) {{ {name} = {code} }}",
+        help=f"use two runs, or add an edge: `with control_dependencies([{code_for(first)}]) {{ {name} = {code} }}`",
     )

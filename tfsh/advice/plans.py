@@ -6,13 +6,13 @@ A plan's first runs are all looked at, and later ones more and more rarely, so t
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tfsh.advice import broadcasts, feeds
-from tfsh.advice.clues import forward_node, is_gradient, is_optimizer, is_update, updated_variable
+from tfsh.advice.clues import forward_node, is_optimizer, is_update, updated_variable
 from tfsh.errors import Diagnostic, Span
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.shapes import Shape
@@ -46,6 +46,7 @@ class Watch:
         self.initialized = [variable for op, variable in self.updates.items() if op is variable.initializer]
         self.changed = [variable for op, variable in self.updates.items() if op is not variable.initializer]
         self.trained = self._trained() if self.changed else {}
+        self.saves = any(op.type == "SaveV2" for op in self.ops)
         self._counted = 0
         self._shapes: set[tuple[Any, ...]] = set()
 
@@ -67,7 +68,7 @@ class Watch:
     @functools.cached_property
     def follows_gradients(self) -> bool:
         return bool(self.trained) and any(
-            is_optimizer(op) or is_gradient(op) or op.type == "AssignSub" for op in self.ops
+            is_optimizer(op) or op.is_gradient or op.type == "AssignSub" for op in self.ops
         )
 
     @functools.cached_property
@@ -97,7 +98,7 @@ class Watch:
     def look_next_time(self) -> None:
         self._counted, self.skip = self.runs, 0
 
-    def mistakes_in_plan(self, plan: Plan, names: Mapping[str, Any]) -> Iterator[Diagnostic | None]:
+    def mistakes_in_plan(self, plan: Plan, names: Callable[[], Mapping[str, Any]]) -> Iterator[Diagnostic | None]:
         for tensor in self.fed:
             yield feeds.feed_skips_work(tensor, self.fed, names, self.site)
         if self.changed and not all(map(is_optimizer, self.updates)):

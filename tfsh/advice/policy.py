@@ -47,12 +47,27 @@ class Policy:
 
 
 def allowed_at(span: Span) -> set[str]:
-    """The names in `# allow:` comments on the lines of the span's statement, or alone on the line above it."""
+    """The names in `# allow:` comments on the lines of the span's statement, or alone on the line above it.
+
+    The first line of each block around it counts too.
+    """
     text = span.source.text
     if "allow:" not in text:
         return set()
     lines = text.split("\n")
     first, last = text.count("\n", 0, span.start), text.count("\n", 0, span.end)
+    allowed, depth = _allowed_on(lines, first, last), _indent(lines[first])
+    for number in reversed(range(first)):
+        if _indent(lines[number]) < depth and lines[number].partition("#")[0].strip():
+            allowed, depth = allowed | _allowed_on(lines, number, number), _indent(lines[number])
+    return allowed
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _allowed_on(lines: list[str], first: int, last: int) -> set[str]:
     while first and _goes_on(lines[first - 1]):
         first -= 1
     while last + 1 < len(lines) and _goes_on(lines[last]):

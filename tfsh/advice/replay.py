@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
-
-import numpy as np
 
 from tfsh.errors import TfshError
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.shapes import Shape
-from tfsh.ops.core.folding import NOT_CONSTANT, static_value
+from tfsh.ops.core.folding import NOT_CONSTANT, outputs_of, static_value
 
 
 def shapes_when_fed(ops: Iterable[Operation], fed: Mapping[Tensor, Shape]) -> Callable[[Tensor], Shape]:
@@ -40,23 +38,6 @@ def _with_shape(tensor: Tensor, shape: Shape) -> Tensor:
     value = static_value(tensor) if tensor.dtype.is_integer else None
     stand_in.folded = NOT_CONSTANT if value is None else value
     return stand_in
-
-
-def outputs_of(op: Operation, inputs: Sequence[Any]) -> Sequence[Any] | None:
-    """What a pure node gives for these inputs. None for any other node."""
-    op_def = op.op_def
-    if op_def.role == "constant":
-        return [op.attrs["value"].array]
-    if op_def.role == "forward":
-        return inputs[:1]
-    if op_def.role != "compute" or op_def.stateful or not op.outputs:
-        return None
-    try:
-        with np.errstate(all="ignore"):
-            result = op_def.computation(np, op, {})(*inputs)
-    except (TfshError, ArithmeticError, IndexError, TypeError, ValueError, MemoryError):
-        return None
-    return [result] if op_def.has_one_output else result
 
 
 def values_from(ops: Iterable[Operation], given: Mapping[Tensor, Any]) -> dict[Tensor, Any]:

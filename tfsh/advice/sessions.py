@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tfsh.advice import training
-from tfsh.advice.clues import forward_node, is_named_as_loss, is_optimizer, listing
+from tfsh.advice.clues import forward_node, is_optimizer, listing
 from tfsh.advice.plans import Outcome, Watch
 from tfsh.errors import Diagnostic, Span
 from tfsh.graph.cell import Cell
@@ -47,9 +47,11 @@ class Progress:
         self._is_ruined = False  # a nan or a divergence has been reported, and all that follows is its echo
         self.wipe: _Wipe | None = None
 
-    def after_run(self, session: Session, watch: Watch, in_loop: bool) -> Diagnostic | None:
+    def after_run(self, session: Session, watch: Watch, in_loop: Callable[[], bool]) -> Diagnostic | None:
         if watch.initialized:
-            return self._after_init(session, watch, in_loop)
+            return self._after_init(session, watch, in_loop())
+        if watch.saves:
+            self.saved()
         if watch.trained:
             self._trainers.setdefault(watch, watch.runs - 1)
             self._trainer = watch
@@ -78,7 +80,9 @@ class Progress:
         cells = {variable: session.cell(variable.op) for variable in variables}
         left = {variable: (cell, cell.value) for variable, cell in cells.items()}
         self.wipe = _Wipe(left, watch.site, learners[-1].site, has_reason, [])
-        self._restarts = self._restarts + 1 if steps == 1 and in_loop else 0
+        # One step from the same start with each of many rates is a comparison of them.
+        compares = any(training.has_fed_rate(op, each.fed) for each in learners for op in each.trained.values())
+        self._restarts = self._restarts + 1 if steps == 1 and in_loop and not compares else 0
         if self._restarts == _RESTARTS:
             return training.init_in_training_loop(variables, watch.site, learners[-1].site)
         return None
@@ -106,13 +110,12 @@ class Progress:
         return training.init_wipes_training(lost, wipe.init, wipe.train, next(iter(wipe.reads), None))
 
     def divergence(
-        self, watch: Watch, given: Mapping[Tensor, Any], results: Mapping[Tensor, Any], losses: Collection[Operation]
+        self, watch: Watch, given: Mapping[Tensor, Any], results: Mapping[Tensor, Any], losses: training.Objectives
     ) -> Diagnostic | None:
-        """`losses` has the nodes whose gradients have been built."""
         if self._trainer is None or self._is_ruined:
             return None
         for tensor, value in results.items():
-            if not value.ndim and math.isfinite(value) and _is_loss(tensor, losses):
+            if not value.ndim and math.isfinite(value) and losses.should_fall(tensor):
                 curve = self._curves.get(tensor)
                 if curve is None:
                     self._curves[tensor] = training.LossCurve(float(value), self._steps, given)
@@ -165,11 +168,6 @@ def _is_spoiled(session: Session, op: Operation) -> bool:
     """Whether a variable holds a nan or an inf."""
     cell = session.cells.get(op)
     return bool(cell and cell.initialized and not session.device_of(op).is_finite(cell.value))
-
-
-def _is_loss(tensor: Tensor, losses: Collection[Operation]) -> bool:
-    op = tensor.op
-    return op in losses or is_named_as_loss(tensor) or (op.type == "Add" and any(x.op in losses for x in op.inputs))
 
 
 def _is_finite(value: Any) -> bool:

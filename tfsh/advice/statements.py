@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from tfsh.advice.clues import mark, quoted
-from tfsh.errors import Diagnostic, Span, warning
-from tfsh.graph.nodes import Operation, Tensor, Variable
-
-# A loop that builds and runs fewer times than this is a demonstration or a comparison of settings.
-GROWING_TURNS = 20
+from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Tensor, Variable
 
 
 class Augmented(NamedTuple):
@@ -28,42 +25,55 @@ def plus_equals(statement: Augmented) -> Diagnostic:
     name, span = left.text, left._replace(end=right.end)
     operand = quoted(right)
     update = {"+=": f"assign_add({name}, {operand})", "-=": f"assign_sub({name}, {operand})"}.get(symbol)
+    update = update or f"assign({name}, {name} {symbol[:-1]} ({operand}))"
     return warning(
         "plus-equals",
         f"`{symbol}` bound `{name}` to a new {result.op.type} node; the variable itself is unchanged",
         span,
         labels=[*mark(span, f"{name} is now a plain tensor"), *mark(variable, "the variable keeps its value")],
-        help=f"build an update and run it: `update = {update or f'assign({name}, {name} {symbol[:-1]} ({operand}))'}`, "
-        "then `run update`",
+        help=f"build an update and run it: `update = {update}`, then `run update`",
+        suggestion=suggest(Replace(span, f"run {update}")) if operand != "..." else None,
     )
 
 
-def empty_device_scope(block: Span, run: Span | None) -> Diagnostic:
+class _Block:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.size = len(graph.operations)
+        self.has_variables = False  # `get_variable` builds nothing when it reuses
+        self.run: Span | None = None
+
+
+class DeviceBlocks:
+    """The `with device(...)` blocks that are open, and the places of those that have been of use."""
+
+    def __init__(self) -> None:
+        self._open: list[_Block] = []
+        self._useful: set[Span | None] = set()
+
+    def begin(self, graph: Graph) -> None:
+        self._open.append(_Block(graph))
+
+    def variable_given(self) -> None:
+        for block in self._open:
+            block.has_variables = True
+
+    def ran(self, run: Span | None) -> None:
+        for block in self._open:
+            block.run = run
+
+    def end(self, head: Span | None) -> Diagnostic | None:
+        block = self._open.pop() if self._open else None
+        if not block or block.has_variables or any(op.type != "NoOp" for op in block.graph.operations[block.size :]):
+            self._useful.add(head)
+        return _empty_device_scope(head, block.run) if head and block and head not in self._useful else None
+
+
+def _empty_device_scope(head: Span, run: Span | None) -> Diagnostic:
     return warning(
         "empty-device-scope",
         "a device block places the nodes built inside it, and none was built in this one",
-        block,
-        labels=[*mark(block, "this places nothing"), *mark(run, "a run leaves each node where it was placed")],
-        help=f"move the lines that build the nodes into the block: with {block.text} {{ c = a @ b }}",
-    )
-
-
-def growing_graph(repeated: Sequence[Operation], run: Span | None) -> Diagnostic:
-    """`repeated` has the newest node from each place that has built again between runs."""
-    last = repeated[-1]
-    lines = {op.site.line: op for op in repeated if op.site}
-    labels = [label for op in list(lines.values())[:-4:-1] for label in mark(op, "built again on each turn")]
-    if run and run.line not in lines:
-        labels += mark(run, "while the graph is being run")
-    code = quoted(last.site)
-    name = last.alias or next((tensor.alias for tensor in last.outputs if tensor.alias), "node")
-    return warning(
-        "growing-graph",
-        f"this loop has built the same nodes {GROWING_TURNS} times between runs, "
-        f"and the graph has grown to {len(last.graph.operations):,} nodes",
-        last.site,
-        labels=labels,
-        notes=["nodes are never freed, and each run of a new node has to be planned afresh"],
-        help=f"build once, above the loop: `{name} = {code}`; inside it, only `run {name}`, "
-        "with a placeholder or a variable for what changes",
+        head,
+        labels=[*mark(head, "this places nothing"), *mark(run, "a run leaves each node where it was placed")],
+        help=f"move the lines that build the nodes into the block: `with {head.text} {{ c = a @ b }}`",
     )

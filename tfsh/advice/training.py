@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.advice.clues import WEIGHTED, code_for, is_optimizer, listing, mark
-from tfsh.errors import Diagnostic, Span, warning
+from tfsh.advice.clues import WEIGHTED, is_named_as_loss, is_optimizer, listing, mark
+from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.trainable import TrainableGuesses
+from tfsh.graph.walks import ancestors
 from tfsh.ops.core.folding import static_value
 
 _BETWEEN_LAYERS = frozenset(
@@ -22,6 +23,7 @@ _BETWEEN_LAYERS = frozenset(
 )
 _MOST_BETWEEN_LAYERS = 12
 _MOST_NAMED = 100
+_SIGNS = {"Sub": (1, -1), "Neg": (-1,), **dict.fromkeys(("Mean", "Sum", "Identity", "Cast", "Sqrt", "Log"), (1,))}
 
 
 class ZeroLayers(NamedTuple):
@@ -68,15 +70,53 @@ def _is_zeros(op: Operation) -> bool:
 
 def zero_weights(layers: ZeroLayers) -> Diagnostic:
     first, second, op = layers
-    fix = f"{code_for(first)} = var truncated_normal({first.shape.text}, stddev=0.1)"
+    fix = f"{first.alias} = " * bool(first.alias) + f"var truncated_normal({first.shape.text}, stddev=0.1)"
+    starts = [each.initial_value for each in (first, second) if each.initial_value is not None]
+    # A call such as `zeros([2, 4])` can be replaced. One that made the variable too, as a layer does, cannot.
+    apart = [each for each in starts if each.op.site and each.op.site not in (first.op.site, second.op.site)]
+    edits = [Replace(each.op.site, f"truncated_normal({each.shape.text}, stddev=0.1)") for each in apart]
     return warning(
         "zero-weights",
         f"{first.label} and {second.label} both start as all zeros, so the units between them can never come to differ",
         first.op.site,
         labels=[*mark(first, "all zeros"), *mark(second, "all zeros"), *mark(op, "one layer feeds the other")],
         notes=["equal units get equal gradients, and with relu or tanh those gradients are all 0"],
-        help=f"start weights at small random values (biases may stay 0): {fix if first.alias else fix.split(' = ')[1]}",
+        help=f"start weights at small random values (biases may stay 0): `{fix}`",
+        suggestion=suggest(*edits) if edits else None,
     )
+
+
+class Objectives:
+    """The tensors whose gradients have been built, and their terms, with the sign that each has in the whole."""
+
+    def __init__(self) -> None:
+        self._signs: dict[Tensor, int] = {}
+
+    def add(self, ys: Sequence[Tensor]) -> None:
+        pending = [(y, 1) for y in ys]
+        while pending:
+            tensor, sign = pending.pop()
+            if tensor not in self._signs:
+                self._signs[tensor] = sign
+                pending += [(term, sign * turn) for term, turn in _terms(tensor.op)]
+
+    def should_fall(self, tensor: Tensor) -> bool:
+        """Training drives up what it subtracts, whatever that is called."""
+        if tensor in self._signs:
+            return self._signs[tensor] > 0 and tensor.variable is None
+        signs = [self._signs[term] * turn for term, turn in _terms(tensor.op) if term in self._signs]
+        return min(signs) > 0 if signs else is_named_as_loss(tensor)
+
+
+def _terms(op: Operation) -> list[tuple[Tensor, int]]:
+    """The inputs with which a node's output rises (1) or falls (-1)."""
+    if op.type in ("Add", "AddN"):
+        return [(tensor, 1) for tensor in op.inputs]
+    if op.type in ("Mul", "RealDiv"):
+        pairs = (op.inputs, op.inputs[::-1]) if op.type == "Mul" else (op.inputs,)
+        factors = ((term, static_value(other)) for term, other in pairs if other.shape.ndims == 0)
+        return [(term, 1 if factor > 0 else -1) for term, factor in factors if factor is not None]
+    return list(zip(op.inputs, _SIGNS.get(op.type, ()), strict=False))
 
 
 class LossCurve:
@@ -123,16 +163,23 @@ def diverging_loss(evidence: str, update: Operation, subject: Operation, runs: S
             *(mark(subject, "this keeps growing") if subject.site != update.site else ()),
             *(label for run in dict.fromkeys(runs) for label in mark(run, "in this run")),
         ],
-        help=f"{fix}; if the inputs are large, scale them first: (X - X.mean(0)) / X.std(0)",
+        help=f"{fix}; if the inputs are large, scale them first: `(X - X.mean(0)) / X.std(0)`",
     )
 
 
+def _rate_of(update: Operation) -> Tensor | None:
+    pairs = zip(update.op_def.inputs, update.inputs, strict=True) if is_optimizer(update) else ()
+    return next((tensor for argument, tensor in pairs if argument.name in ("alpha", "lr")), None)
+
+
 def _learning_rate(update: Operation) -> float | None:
-    if not is_optimizer(update):
-        return None
-    pairs = zip(update.op_def.inputs, update.inputs, strict=True)
-    rate = static_value(next(tensor for argument, tensor in pairs if argument.name in ("alpha", "lr")))
+    rate = None if (tensor := _rate_of(update)) is None else static_value(tensor)
     return None if rate is None or rate.size != 1 else float(rate.item())
+
+
+def has_fed_rate(update: Operation, fed: Collection[Tensor]) -> bool:
+    rate = _rate_of(update)
+    return rate is not None and any(tensor in fed for op in ancestors([rate.op]) for tensor in op.outputs)
 
 
 def guessed_trainable(graph: Graph, site: Span | None) -> Diagnostic | None:
@@ -146,7 +193,7 @@ def guessed_trainable(graph: Graph, site: Span | None) -> Diagnostic | None:
         "guessed-trainable",
         f"the imported graph does not say which variables are trainable, so this trains {names}{more}",
         site,
-        help=f'choose them with var_list=, as in var_list=global_variables("{taken[0].name}")',
+        help=f'choose them with `var_list=`, as in `var_list=global_variables("{taken[0].name}")`',
     )
 
 

@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from tfsh.advice.clues import code_for, is_optimizer, is_update, listing, mark, quoted, updated_variable
-from tfsh.errors import Diagnostic, Span, warning
+from tfsh.errors import Diagnostic, InsertBefore, Replace, Span, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 
 ASSIGNMENTS = ("Assign", "AssignAdd", "AssignSub")
 
 
-def assign_never_run(value: object, made: Collection[Operation], span: Span) -> Diagnostic | None:
-    """`value` is the result of a call that stands alone as a statement, and `made` has the nodes that it built."""
+def assign_never_run(value: object, made: Collection[Operation], named: object, span: Span) -> Diagnostic | None:
+    """`value` is the result of a call that stands alone as a statement, and `made` has the nodes that it built.
+
+    `named` is a result that was given `name=`, by which a run can still ask for it.
+    """
     items = value if isinstance(value, list | tuple) else [value]
     ops = [item.op if isinstance(item, Tensor) else item for item in items if isinstance(item, Tensor | Operation)]
     updates = _updates_behind([op for op in ops if op in made], made)
     variables = list(dict.fromkeys(filter(None, map(updated_variable, updates))))
-    if not variables or all(map(_has_name, ops)):
+    if not variables or all(map(_has_alias, ops)) or any(item is named for item in items):
         return None
     call = quoted(span)
+    suggestion = suggest(Replace(span, "run {}"))
     what, fix = "an update", f"run it: `run {call}`; or keep it for later: `update = {call}`"
     if steps := [variable for op in updates if is_optimizer(op) and (variable := updated_variable(op))]:
         what, fix, variables = "a training step", f"keep it, `train = {call}`, then `run train` for each step", steps
@@ -31,13 +36,22 @@ def assign_never_run(value: object, made: Collection[Operation], span: Span) -> 
         span,
         labels=mark(span, "built, and then dropped"),
         help=fix,
+        suggestion=None if steps else suggestion,
     )
 
 
-def _has_name(op: Operation) -> bool:
-    """A shell name, or a node name of the program's choosing, by which a run can still ask for it."""
-    chosen = op.site is not None and any(quote + op.name.rpartition("/")[2] + quote in op.site.text for quote in "\"'")
-    return chosen or bool(op.alias) or any(tensor.alias for tensor in op.outputs)
+def _has_alias(op: Operation) -> bool:
+    return bool(op.alias) or any(tensor.alias for tensor in op.outputs)
+
+
+def _has_a_use(update: Operation) -> bool:
+    """Whether the program does more with its name than show it. It may run it in a branch that was not taken."""
+    name, site = update.outputs[0].alias, update.site
+    if site is None or not name.isidentifier():  # An object's attribute may be meant for other programs.
+        return True
+    lines = [line.partition("#")[0] for line in site.source.text[site.end :].split("\n")]
+    shown = rf"\s*(print\b)?[\s(]*{name}[\s)]*"
+    return any(re.search(rf"\b{name}\b", line) and not re.fullmatch(shown, line) for line in lines)
 
 
 def _updates_behind(roots: Sequence[Operation], made: Collection[Operation]) -> list[Operation]:
@@ -83,11 +97,12 @@ class NamedUpdates:
         fetched, self._fetched = self._fetched, {}
         for variable, run in fetched.items():
             update = variable.graph.store(_Updates).waiting[variable]
-            if not update.removed:
+            if not update.removed and not _has_a_use(update):
                 yield warning(
                     "assign-never-run",
                     f"{update.label} was built and never run, so {variable.label} has not changed",
                     update.site,
                     labels=[*mark(update, "this only builds the update"), *mark(run, "this gives the starting value")],
                     help=f"run it first: `run {code_for(update)}`",
+                    suggestion=suggest(InsertBefore(run, f"run {code_for(update)}")) if run else None,
                 )

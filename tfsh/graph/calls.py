@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast
 from tfsh.catalog import Function
 from tfsh.errors import TfshError
 from tfsh.graph.arguments import explain_failed_call
-from tfsh.graph.current import CALL, Call, current
+from tfsh.graph.current import CALL, Call, current, tell_result
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 
@@ -48,16 +48,20 @@ def function(*paths: str, example: str) -> Callable[[F], F]:
 def builds(call: F, name: str = "") -> F:
     """Make a function or method build in the graph of the nodes that it is given, and else in the default graph."""
 
+    is_constructor = call.__name__ == "__init__"
+
     @functools.wraps(call)
     def door(*values: Any, **options: Any) -> Any:
-        is_outermost = CALL.get() is None and not any(map(_is_callback, (*values, *options.values())))
+        is_inner = CALL.get() is not None
+        is_outermost = not is_inner and not any(map(_is_callback, (*values, *options.values())))
         token = CALL.set(Call(name or call.__name__)) if is_outermost else None
         try:
             graph = _graph_of(values) or (_graph_of(options.values()) if options else None)
             if graph is None or graph is (default := current().graph) or graph in default.enclosing:
-                return call(*values, **options)
-            with graph.as_default():
-                return call(*values, **options)
+                result = call(*values, **options)
+            else:
+                with graph.as_default():
+                    result = call(*values, **options)
         except TfshError:
             raise
         except Exception as fault:
@@ -66,6 +70,9 @@ def builds(call: F, name: str = "") -> F:
         finally:
             if token is not None:
                 CALL.reset(token)
+        if not is_inner:
+            tell_result(values[0] if is_constructor else result, bool(options.get("name")))
+        return result
 
     return cast(F, door)
 

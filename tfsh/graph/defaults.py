@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from tfsh.errors import Span
 from tfsh.graph.current import activated
+from tfsh.graph.events import Events
 from tfsh.graph.graph import Graph
 from tfsh.graph.journal import Journal
 
@@ -16,6 +17,7 @@ T = TypeVar("T")
 class Defaults:
     def __init__(self, journal: Journal | None = None) -> None:
         self.journal = journal or Journal()
+        self.events = Events()
         self.site: Span | None = None  # the call or run under way
         self.base_graph = self.new_graph()
         self._graphs: list[Graph] = []  # those of the enclosing `with` blocks

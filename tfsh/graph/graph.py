@@ -87,6 +87,7 @@ class Graph:
         self._add(op)
         if scopes.colocation or scopes.dependencies or scopes.flow:
             self._apply_scopes(op)
+        current().events.node_made(op)
         return op
 
     def _check_open(self) -> None:

@@ -6,8 +6,6 @@ import weakref
 from collections.abc import Callable, Iterable, MutableMapping
 from typing import Any
 
-from tfsh.graph.nodes import Operation
-
 Changes = list[tuple[Any, ...]]
 
 
@@ -70,12 +68,6 @@ class Journal(_Recorder):
         change = (undo, *arguments)
         if not (subject := _attribute_in(change)) or subject not in map(_attribute_in, self.changes):
             self.changes.append(change)
-
-    def operations(self, start: int = 0) -> list[Operation]:
-        """The nodes that have been added to any graph, from the change with this number on."""
-        pointed = (change[1:] for change in self.changes[start:] if change[0] is _take_back)
-        changes = (journal.changes[index] for pointer, index in pointed if (journal := pointer()))
-        return [change[1] for change in changes if len(change) == 2 and type(change[1]) is Operation]
 
     def take(self) -> Changes:
         """Hand over the changes so far, and start afresh."""

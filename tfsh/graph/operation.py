@@ -69,8 +69,7 @@ class Operation:
     @property
     def label(self) -> str:
         """What a message calls it."""
-        if not self.alias:
-            self.graph.name_nodes()
+        self.graph.name_nodes()
         if self.alias or len(self.outputs) != 1:
             return f"`{self.alias or self.name}`"
         return self.outputs[0].label

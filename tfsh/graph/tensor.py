@@ -58,8 +58,7 @@ class Tensor(TensorLike):
     @property
     def label(self) -> str:
         """What a message calls it: its shell name, else its value or the code that made it, else its node."""
-        if not self.alias:
-            self.graph.name_nodes()
+        self.graph.name_nodes()
         variable = self.variable
         return f"`{self.alias or (variable.alias or variable.op.name if variable else self._description())}`"
 

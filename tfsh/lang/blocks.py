@@ -9,7 +9,7 @@ import itertools
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from tfsh.errors import Span, TfshError, TfshTypeError
+from tfsh.errors import TfshError, TfshTypeError
 from tfsh.lang.blame import blame
 from tfsh.lang.calls import function_maker, parameter_names
 from tfsh.lang.host.kinds import describe
@@ -97,11 +97,11 @@ def _jump(scope: Scope, node: Node) -> Code:
 def _with(scope: Scope, node: Node) -> Code:
     code = scope.compile(node.children[-1])
     for entered in reversed(node.all("scope")):
-        code = _entering(scope, entered, code, scope.span(node.children[-1]))
+        code = _entering(scope, entered, code)
     return code
 
 
-def _entering(scope: Scope, node: Node, body: Code, block: Span) -> Code:
+def _entering(scope: Scope, node: Node, body: Code) -> Code:
     expression, span = scope.compile(node.children[0]), scope.span(node.children[0])
     store = target(scope, node.children[1]) if len(node.children) > 1 else None
 
@@ -113,10 +113,7 @@ def _entering(scope: Scope, node: Node, body: Code, block: Span) -> Code:
         with manager as value:
             if store:
                 store(frame, value)
-            nodes_before = len(scope.machine.context.graph.operations)
-            leaving = body(frame)
-            scope.machine.listener.block_ends(manager, nodes_before, span, block)
-            return leaving
+            return body(frame)
 
     return code
 

@@ -47,13 +47,13 @@ def _or_nothing(bound: Code) -> Code:
 
 
 def _watched(scope: Scope, node: Node, expression: Code) -> Code:
-    machine, journal, span = scope.machine, scope.machine.context.journal, scope.span(node)
+    context, span = scope.machine.context, scope.span(node)
 
     def code(frame: Frame) -> Any:
-        before = len(journal.changes)
+        before = context.events.nodes_made
         value = expression(frame)
-        if value is not None and len(journal.changes) > before:
-            machine.listener.discarded(value, before, span)
+        if value is not None and context.events.nodes_made > before:
+            context.events.discarded(value, before, span)
         return value
 
     return code
@@ -81,7 +81,7 @@ def _augment(scope: Scope, node: Node) -> Code:
     def apply(old: Any, change: Any) -> Any:
         new = combine(old, change)
         if type(old) is Variable:
-            scope.machine.listener.augmented(old, new, scope.span(left), symbol, scope.span(right))
+            scope.machine.context.events.augmented(old, new, scope.span(left), symbol, scope.span(right))
         return new
 
     if left.type == "NAME":

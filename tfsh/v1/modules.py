@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import functools
 import importlib
 import sys
@@ -81,7 +82,9 @@ def module_at(path: str) -> Module:
 def root() -> Module:
     """`tensorflow` itself. From its first use on, the process has a default graph."""
     if not is_set_for_the_process():
-        set_for_the_process(PythonContext(PlainOutput()))
+        context = PythonContext(PlainOutput())
+        set_for_the_process(context)
+        atexit.register(context.adviser.ends)
         if sys.excepthook is sys.__excepthook__:
             sys.excepthook = _report_uncaught
     return module_at("")

@@ -6,13 +6,13 @@ import sys
 import threading
 from typing import Any
 
-from tfsh.advice.policy import Policy
 from tfsh.errors import Span, TfshValueError
 from tfsh.graph.journal import NoJournal
 from tfsh.output import Output
 from tfsh.runtime.context import Context
 from tfsh.runtime.session import Session
 from tfsh.v1 import naming
+from tfsh.v1.events import PythonAdviser
 from tfsh.v1.sites import program_frame, site_of
 
 
@@ -28,8 +28,8 @@ class PythonContext(Context):
     def __init__(self, output: Output) -> None:
         self._blocks = _Blocks()
         super().__init__(output, NoJournal())
-        self.policy = Policy(output.report)
-        self.warn = lambda found: self.policy.decide(found, self.site)
+        self.adviser = PythonAdviser(self)
+        self.policy = self.adviser.policy
 
     # `Context` sets each of these at its start. Here they come from the running thread.
     _graphs: Any = property(lambda self: self._blocks.graphs, lambda self, stack: None)

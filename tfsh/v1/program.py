@@ -74,7 +74,8 @@ class Program:
         sites.register(code, sites.source_of(text, self.path))
         if "exec(" in text:
             sites.follow_exec()
-        exec(code, vars(self.main))
+        with self.context.adviser.following(vars(self.main)):
+            exec(code, vars(self.main))
 
 
 @contextlib.contextmanager

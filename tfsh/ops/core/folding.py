@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -54,14 +55,27 @@ def _computed(tensor: Tensor) -> Any:
     values = [each.folded for each in op.inputs]
     if any(value is NOT_CONSTANT for value in values):
         return NOT_CONSTANT
-    if op.op_def.role == "forward":
-        return values[0]
+    outputs = outputs_of(op, values)
+    if outputs is None:
+        return NOT_CONSTANT  # The run will report it, at the stage at which TensorFlow does.
+    return np.asarray(outputs[tensor.value_index], tensor.dtype.numpy)
+
+
+def outputs_of(op: Operation, inputs: Sequence[Any]) -> Sequence[Any] | None:
+    """What a pure node gives for these inputs, apart from any run. None for any other node, or if it fails."""
+    op_def = op.op_def
+    if op_def.role == "constant":
+        return [op.attrs["value"].array]
+    if op_def.role == "forward":
+        return inputs[: len(op.outputs)]
+    if op_def.role != "compute" or op_def.stateful or not op.outputs:
+        return None
     try:
         with np.errstate(all="ignore"):
-            result = op.op_def.computation(np, op, {})(*values)
-    except (TfshError, ArithmeticError, IndexError, TypeError, ValueError):
-        return NOT_CONSTANT  # The run will report it, at the stage at which TensorFlow does.
-    return np.asarray(result if op.op_def.has_one_output else result[tensor.value_index], tensor.dtype.numpy)
+            result = op_def.computation(np, op, {})(*inputs)
+    except (TfshError, ArithmeticError, IndexError, TypeError, ValueError, MemoryError):
+        return None
+    return [result] if op_def.has_one_output else result
 
 
 def static_list(tensor: Tensor) -> Any:

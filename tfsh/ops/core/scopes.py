@@ -6,7 +6,7 @@ from typing import Any
 
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.calls import function
-from tfsh.graph.current import default_graph
+from tfsh.graph.current import CALL, current, default_graph
 from tfsh.graph.nodes import Node
 from tfsh.graph.scopes import Within
 from tfsh.graph.wording import shown
@@ -26,7 +26,26 @@ def device(device_name_or_function: str | None) -> Within[None]:
     if not isinstance(device_name_or_function, str | None):
         message = f"a device is named by a string, not {shown(device_name_or_function)}"
         raise TfshTypeError("bad-argument", message, help='write `device("/cpu:0")`; `devices` lists the names')
-    return default_graph().device(device_name_or_function)
+    block = default_graph().device(device_name_or_function)
+    return _DeviceBlock(block) if block.changes["device"] else block
+
+
+class _DeviceBlock(Within[None]):
+    """Tells of its start and its end, unless the library has opened it for itself."""
+
+    def __init__(self, block: Within[None]) -> None:
+        super().__init__(block.scopes, None, **block.changes)
+        self.head = current().site
+
+    def __enter__(self) -> None:
+        super().__enter__()
+        if CALL.get() is None:
+            current().events.device_block_begins()
+
+    def __exit__(self, *error: object) -> None:
+        super().__exit__(*error)
+        if CALL.get() is None:
+            current().events.device_block_ends(self.head, has_failed=any(error))
 
 
 @function(

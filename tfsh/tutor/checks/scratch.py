@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from tfsh.catalog import Command
+from tfsh.graph.events import Events
 from tfsh.graph.graph import Graph
-from tfsh.lang.machine import StatementListener
 from tfsh.output import Silence
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import Session
@@ -128,7 +128,7 @@ def scratch(workspace: Workspace, session: Session, training: Training) -> Itera
         context.listener = Listener()
         context.random = np.random.RandomState(_SEED)
         context.files.on_write = None
-        machine.listener = StatementListener()
+        context.events = Events()
         machine.earlier = {}
         machine.commands = muted(machine.commands, machine.commands.keys() - _WORKING_COMMANDS)
         yield made

@@ -1,0 +1,41 @@
+"""What a program does while it builds, as either front end tells it. `tfsh.advice` has the hearer that warns.
+
+Runs have a feed of their own, which is `tfsh.runtime.observer.Listener`.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tfsh.errors import Span
+
+if TYPE_CHECKING:
+    from tfsh.graph.nodes import Operation, Tensor, Variable
+
+
+class Events:
+    """Hears each event, and does nothing. Override what you need."""
+
+    nodes_made = 0  # so far, if the hearer counts them
+
+    # The core sends these.
+
+    def node_made(self, op: Operation) -> None:
+        """A node has joined a graph. It has no alias yet, and control flow may still rewire it."""
+
+    def call_returned(self, result: object, is_named: bool) -> None:
+        """One of the program's calls or operators has ended. `is_named` says whether it was given `name=`."""
+
+    def device_block_begins(self) -> None:
+        """The program has entered `with device(...)`."""
+
+    def device_block_ends(self, head: Span | None, has_failed: bool) -> None:
+        """It has left that block, whose call of `device` is at `head`."""
+
+    # A front end sends these, since only it knows the program's statements.
+
+    def discarded(self, value: object, nodes_before: int, span: Span) -> None:
+        """Nothing keeps the value of an expression, at whose start `nodes_made` was `nodes_before`."""
+
+    def augmented(self, variable: Variable, result: Tensor, left: Span, symbol: str, right: Span) -> None:
+        """The left side of `+=` or the like held a variable, and is about to hold `result`."""
