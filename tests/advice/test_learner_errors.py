@@ -84,7 +84,7 @@ MISTAKES = [
     ("len(none)", "host-error", "none has no length"),
     ("n = 3 // comment", "unknown-name", "a comment starts with `#`"),
     ("def f(a: int) { }", "syntax", "without types"),
-    ("@tf.function", "syntax", "no decorators"),
+    ("@tf.function", "syntax", "a decorator needs real Python"),
 ]
 
 # The help of these ends in code, after a colon. That code is run in place of the last line.
