@@ -53,6 +53,7 @@ class Workspace:
         self.last_diagnostic: Diagnostic | None = None  # the last error or warning, for `explain`
         self.status = ""  # what the toolbar adds, such as the lesson under way
         self.last_plot: Any = None  # for `plot ... add=true`
+        self.type_ahead: Callable[[str], None] | None = None  # fills the next input, where there is a line editor
         self.debug = False  # whether a report shows the Python exception behind an error
         self.guide: Any = None  # the student's place in a course, which `tfsh.tutor` keeps here
         # Each statement runs inside this, and so does each one of a sourced file. A lesson records the work by it.

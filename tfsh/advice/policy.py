@@ -30,6 +30,7 @@ class Policy:
     def __init__(self, show: Callable[[Diagnostic], None]) -> None:
         self.mode: Mode = "show"
         self.show = show
+        self.spell: Callable[[Diagnostic], Diagnostic] = lambda found: found  # into the syntax of the front end
         self._settled: set[tuple[object, ...]] = set()
 
     def decide(self, found: Diagnostic, statement: Span | None) -> None:
@@ -42,7 +43,7 @@ class Policy:
         if line not in self._settled and not any(found.name in allowed_at(place) for place in places if place):
             if self.mode == "strict":
                 raise StrictWarning(found)
-            self.show(found)
+            self.show(self.spell(found))
         self._settled.update([line, (found.name, span)])
 
 

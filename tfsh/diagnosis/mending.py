@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from tfsh.diagnosis.reading import Argument, arguments, is_atom, span_of, statement_start, tokens, uses_of
+from tfsh.diagnosis.reading import Argument, arguments, is_atom, method_call, span_of, statement_start, tokens, uses_of
 from tfsh.errors import HERE, AddFeed, Diagnostic, Edit, InsertBefore, RenameArgument, Replace, SetArgument, Span
 from tfsh.graph.nodes import Node, Tensor, operation_of
 
@@ -163,13 +163,10 @@ def _argument_set(edit: SetArgument, call: Span, given: list[Argument]) -> Chang
 
 def _feed(entries: str, call: Span, given: list[Argument]) -> Change | None:
     """A session's `run` takes its feeds second. A tensor's `eval` and an operation's `run` take them first."""
-    method = call.text.rpartition(".eval(")[1] or call.text.rpartition(".run(")[1]
-    if not method:
+    if (method := method_call(call)[1]) not in ("run", "eval"):
         return None
     unnamed = [each for each in given if not each.name]
-    is_first = method == ".eval(" or (
-        bool(unnamed) and ":" in unnamed[0].value.text and unnamed[0].value.text[0] == "{"
-    )
+    is_first = method == "eval" or (bool(unnamed) and ":" in unnamed[0].value.text and unnamed[0].value.text[0] == "{")
     table = _named(given, "feed_dict") or next(iter(unnamed[0 if is_first else 1 :]), None)
     if table is None:
         return _appended(f"feed_dict={{{entries}}}", call, given)

@@ -109,3 +109,23 @@ def _ends_a_value(token: str) -> bool:
     return token in ("True", "False", "None") or (
         (token[-1] in ")]}\"'_" or token[-1].isalnum()) and not (keyword.iskeyword(token))
     )
+
+
+def method_call(span: Span) -> tuple[str, str]:
+    """The owner and the method of ``owner.method(...)``. Both are empty for any other code."""
+    parts = list(outer_tokens(span))
+    if len(parts) < 4 or parts[-3].text != "." or parts[-1].text[0] != "(" or not is_atom(span.text):
+        return "", ""
+    return span._replace(end=parts[-4].end).text, parts[-2].text
+
+
+def may_repeat(place: Span) -> bool:
+    """Whether a loop or a function holds the place, going by the indentation and by the braces that are open."""
+    before = [token.text for token in tokens(Span(place.source, 0, place.start))]
+    indent = len(place.line_text) + 1
+    for line in reversed((place.source.text[: place.start] + "_").split("\n")):
+        if line.strip() and not line.lstrip().startswith("#") and (own := len(line) - len(line.lstrip())) < indent:
+            indent = own
+            if any(token.text in ("for", "while", "def") for token in tokens(span_of(line))):
+                return True
+    return before.count("{") > before.count("}")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from inspect import Parameter, Signature, signature
 from typing import Any
 
-from tfsh.errors import TfshTypeError, TfshValueError
+from tfsh.errors import HERE, RenameArgument, TfshTypeError, TfshValueError
 from tfsh.graph.wording import counted, nearest, shown
 
 # What NumPy, PyTorch or a later TensorFlow call a parameter, and what it may be called here.
@@ -103,7 +103,10 @@ def check_call(
                 advice = "an initializer is made by a function such as `random_normal_initializer(stddev=0.1)`"
             elif key == "shape" and "initial_value" in named:
                 advice = "a variable takes the shape of its first value: `Variable(zeros([3, 4]))`"
-            raise TfshTypeError("unknown-argument", f"`{name}` has no parameter called `{key}`", help=advice)
+            error = TfshTypeError("unknown-argument", f"`{name}` has no parameter called `{key}`", help=advice)
+            if meant and meant not in options and meant not in positional[: len(values)]:
+                error.suggest(RenameArgument(HERE, key, meant))
+            raise error
         if key in positional[: len(values)]:
             message = f"`{name}` got `{key}` twice: as argument {positional.index(key) + 1}, and by name"
             raise TfshTypeError("bad-argument", message, help=usage)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from contextlib import AbstractContextManager
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from tfsh.errors import Span
 from tfsh.graph.current import activated
 from tfsh.graph.events import Events
 from tfsh.graph.graph import Graph
 from tfsh.graph.journal import Journal
+from tfsh.graph.mentions import Mention
 
 T = TypeVar("T")
 
@@ -19,6 +20,7 @@ class Defaults:
         self.journal = journal or Journal()
         self.events = Events()
         self.site: Span | None = None  # the call or run under way
+        self.operands: tuple[Any, ...] = ()  # a function that gives its mentions, and then that function's arguments
         self.base_graph = self.new_graph()
         self._graphs: list[Graph] = []  # those of the enclosing `with` blocks
 
@@ -34,6 +36,10 @@ class Defaults:
     @staticmethod
     def name_nodes() -> None:
         """Called before a message speaks of a node that has no alias. The language gives aliases as it binds."""
+
+    def mentions(self) -> list[Mention]:
+        """The operands of the call or run under way. They are worked out only when a message needs them."""
+        return self.operands[0](*self.operands[1:]) if self.operands else []
 
     def make_room(self) -> None:
         """Called before each new graph."""

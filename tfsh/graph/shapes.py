@@ -283,7 +283,7 @@ def _as_size(value: Any) -> Size:
         raise (TfshValueError if isinstance(value, str) else TfshTypeError)(
             "bad-shape",
             f"a static shape holds whole numbers and `?`, not {shown(value)}",
-            help="write the sizes out, as in [?, 784]",
+            help="write the sizes out, as in `[?, 784]`",
         )
     if not 0 <= value < 2**63 or int(value) != value:
         raise TfshValueError(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.dtypes import DType
 from tfsh.graph.later import later
+from tfsh.graph.mentions import written
 from tfsh.graph.operation import Operation
 from tfsh.graph.shapes import Shape, as_shape
 from tfsh.graph.tensor_like import TensorLike
@@ -57,10 +58,13 @@ class Tensor(TensorLike):
 
     @property
     def label(self) -> str:
-        """What a message calls it: its shell name, else its value or the code that made it, else its node."""
+        """What a message calls it: what the line under way does, its shell name, its value, its code, or its node."""
         self.graph.name_nodes()
         variable = self.variable
-        return f"`{self.alias or (variable.alias or variable.op.name if variable else self._description())}`"
+        alias, here = self.alias or (variable.alias if variable else ""), written(self)
+        if here.isidentifier() or (here and not alias):
+            return f"`{here}`"
+        return f"`{alias or (variable.op.name if variable else self._description())}`"
 
     @property
     def is_written_out(self) -> bool:

@@ -9,7 +9,8 @@ from typing import Any
 from tfsh import limits
 from tfsh.errors import LimitError, TfshError, TfshTypeError
 from tfsh.graph.arguments import check_call
-from tfsh.lang.blame import Operand, blame_call
+from tfsh.graph.mentions import Mention
+from tfsh.lang.blame import Operand, blame_call, mentions
 from tfsh.lang.functions import LibraryFunction
 from tfsh.lang.literals import as_dict, items
 from tfsh.lang.machine import Machine
@@ -153,9 +154,14 @@ def _call(scope: Scope, node: Node) -> Code:
     positional, named = items(scope, by_position), options_of(scope, arguments[len(by_position) :])
     span, context = scope.span(node), scope.machine.context
 
+    def mentioned(values: Sequence[Any], options: dict[str, Any]) -> list[Mention]:
+        return mentions(scope.source, operands_of(arguments, values, options))
+
     def code(frame: Frame) -> Any:
         function, values, options = callee(frame), positional(frame), named(frame)
         context.site = span
+        if type(function) is LibraryFunction:
+            context.operands = (mentioned, values, options)
         try:
             if type(function) is not LibraryFunction and type(function) is not UserFunction:
                 function = _as_function(scope, head, function)
@@ -169,6 +175,8 @@ def _call(scope: Scope, node: Node) -> Code:
                 feeds.advise_on_run(error, scope, operands)
             blame_call(error, span, operands)
             raise
+        finally:
+            context.operands = ()
 
     return code
 

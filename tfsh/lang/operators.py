@@ -11,7 +11,7 @@ import numpy as np
 from tfsh import limits
 from tfsh.errors import Span, TfshError, TfshTypeError
 from tfsh.graph.nodes import Tensor, Variable
-from tfsh.lang.blame import blame
+from tfsh.lang.blame import blame, mentions
 from tfsh.lang.host import indexing
 from tfsh.lang.host import operators as host
 from tfsh.lang.host.errors import from_python
@@ -43,7 +43,7 @@ def binary(scope: Scope, symbol: str, left: Node, right: Node, *, in_place: bool
 
     def apply(a: Any, b: Any) -> Any:
         if (type(a) in _SYMBOLIC or type(b) in _SYMBOLIC) and builds and not _stays_on_host(symbol, a, b):
-            context.site = span
+            context.site, context.operands = span, (mentions, scope.source, ((left, a), (right, b)))
             try:
                 if type(a) is not type(b):
                     limits.check_nesting(b if type(a) in _SYMBOLIC else a)
@@ -51,6 +51,8 @@ def binary(scope: Scope, symbol: str, left: Node, right: Node, *, in_place: bool
             except TfshError as error:
                 blame(error, span, [(left, a), (right, b)])
                 raise
+            finally:
+                context.operands = ()
         try:
             return on_host(a, b)
         except Exception as exception:

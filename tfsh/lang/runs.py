@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from tfsh.errors import TfshError
+from tfsh.errors import TfshError, TfshNameError
+from tfsh.graph.mentions import Mention
 from tfsh.graph.nodes import Tensor, Variable
-from tfsh.lang.blame import Operand, blame
+from tfsh.lang.blame import Operand, blame, mentions, paired
 from tfsh.lang.literals import items
 from tfsh.lang.scope import Code, Frame, Rule, Scope
 from tfsh.lang.syntax.tree import Node
@@ -29,23 +30,35 @@ def with_request(scope: Scope, node: Node, use: Callable[[RunRequest], T]) -> Ca
     feeds = [_feed(scope, child) for child in node.items("feeds")]
     span, context, has_targets = scope.span(node), scope.machine.context, bool(node.items("run_targets"))
 
+    def mentioned(request: RunRequest) -> list[Mention]:
+        return mentions(scope.source, _operands(node, request))
+
     def code(frame: Frame) -> T:
         wanted = fetches(frame)
         fed: dict[Any, Any] = {}
-        for add in feeds:
-            add(frame, fed)
+        try:
+            for add in feeds:
+                add(frame, fed)
+        except TfshNameError as error:
+            from tfsh.lang.hints.feeds import advise_on_unknown_key
+
+            advise_on_unknown_key(error, scope, node, wanted)
+            raise
         request = RunRequest(wanted, fed, targets(frame) if has_targets else [])
-        context.site = span
+        context.site, context.operands = span, (mentioned, request)
         try:
             return use(request)
         except TfshError as error:
-            from tfsh.lang.hints.feeds import advise_on_arguments, advise_on_run
+            from tfsh.lang.hints.feeds import advise_on_arguments, advise_on_run, write_feeds
 
             operands = _operands(node, request)
             advise_on_run(error, scope, operands)
             advise_on_arguments(error, span, [scope.span(each) for each in node.items("fetches")], wanted)
+            write_feeds(error, scope, node)
             blame(error, span, operands)
             raise
+        finally:
+            context.operands = ()
 
     return code
 
@@ -55,7 +68,7 @@ def _operands(node: Node, request: RunRequest) -> list[Operand]:
     operands += zip(node.items("run_targets"), request.targets, strict=False)
     if all(child.type == "pair" for child in node.items("feeds")):
         for pair, fed in zip(node.items("feeds"), (request.feeds or {}).items(), strict=False):
-            operands += zip(pair.children, fed, strict=True)
+            operands += paired(pair, *fed)
     return operands
 
 

@@ -160,7 +160,7 @@ def _check_shape(cycle: Cycle, result: Tensor) -> None:
         error = TfshValueError(
             "shape-mismatch",
             f"a loop variable has the shape {cycle.head.shape.text}, and the body gives it {result.shape.text}",
-            help="to let it change, pass `shape_invariants=[...]` with a shape for each variable, and ? for such sizes",
+            help="to allow it, pass `shape_invariants=[...]` with a shape for each variable, and ? for such sizes",
         )
         first = cycle.enter.op.inputs[0]
         raise error.about(first, f"starts as {first.type_text}").about(result, f"is {result.type_text}")

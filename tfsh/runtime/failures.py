@@ -19,7 +19,7 @@ from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import path_to
 from tfsh.ops.core.dtype_errors import how_to_make, listing
-from tfsh.runtime.run_advice import how_to_feed
+from tfsh.runtime.run_advice import explain_missing_feeds
 from tfsh.runtime.size_checks import check_sizes
 from tfsh.runtime.steps import Step
 
@@ -35,16 +35,20 @@ def check_runnable(
         if op.op_def.kernel_dtypes:
             _check_kernel(op)
         if op.op_def.is_foreign:
-            error = NotFoundError(
+            unknown = NotFoundError(
                 "unknown-op",
                 f"this run needs the node {op.name!r}, and {op.op_def.summary.removesuffix('.')}",
                 help="fetch something that does not need it, or feed its output by name"
                 + (f': `feed "{op.outputs[0].name}"=...`' if op.outputs else ""),
             )
-            raise error.in_node(op).note(_path(op, roots, fed))
+            raise unknown.in_node(op).note(_path(op, roots, fed))
     missing = [op for op in needed if op.op_def.role == "placeholder"]
     if missing:
-        raise _missing_feeds(missing, roots, fed, site)
+        error = _missing_feeds(missing, roots, fed, site)
+        used = {tensor for op in needed for tensor in op.inputs}
+        for tensor in [each for each in fed if each not in used and each.op not in roots][:_MOST_LISTED]:
+            error.note(f"{tensor.label} is fed, but nothing in this run uses it")
+        raise error
 
 
 def _check_kernel(op: Operation) -> None:
@@ -70,15 +74,16 @@ def _missing_feeds(
     error = InvalidArgumentError(
         "missing-feed",
         f"You must feed a value for placeholder tensor '{first.op.name}' with dtype {dtype}{shape}",
-        help=how_to_feed([op.outputs[0] for op in missing], site),
     ).in_node(missing[0])
+    explain_missing_feeds(error, [op.outputs[0] for op in missing], site)
     for op in missing[:_MOST_LISTED]:
         tensor = op.outputs[0]
         made = f", made on line {op.site.line}" if op.site else ""
         error.note(f"{tensor.label} ({tensor.type_text}{made}) is not fed: {_path(op, roots, fed)}")
         if tensor.alias and any(other.alias == tensor.alias for other in fed):
             error.note(f"{tensor.label} was made twice, and this run feeds the other one")
-            error.help = f'enter again the lines that use {tensor.label}, or feed the one they use: "{tensor.name}"=...'
+            error.help = f'enter again the lines that use {tensor.label}, or feed theirs: `feed "{tensor.name}"=...`'
+            error.suggest()
     if len(missing) > _MOST_LISTED:
         rest = (op.outputs[0] for op in missing[_MOST_LISTED:])
         error.note("nor are " + ", ".join(f"{tensor.label} ({tensor.type_text})" for tensor in rest))
@@ -131,5 +136,5 @@ def _explained(step: Step, inputs: Sequence[Any], fault: Exception) -> TfshError
         return ResourceExhaustedError("too-large", message, help="use smaller batches or smaller layers")
     if isinstance(fault, ValueError | IndexError | ArithmeticError):
         message = f"{op.type} cannot work on the values that {op.label} got: {fault}"
-        return InvalidArgumentError("bad-argument", message, help="write `trace` in place of `run` to see them")
+        return InvalidArgumentError("bad-argument", message, help="`trace` shows the values of a run")
     return internal_error(fault, f"while running {op.type}")

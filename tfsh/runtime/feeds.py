@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from tfsh import limits
-from tfsh.errors import TfshError, TfshTypeError, TfshValueError
+from tfsh.errors import Replace, TfshError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.graph import Graph
+from tfsh.graph.mentions import Fed, written
 from tfsh.graph.nodes import Node, Tensor
 from tfsh.graph.opdef import Array
 from tfsh.graph.shapes import SCALAR, Shape
@@ -67,7 +69,7 @@ def feeder(tensor: Tensor) -> Callable[[Any], Array]:
         array = value if ready else _converted(tensor, value)
         if array.shape != last_good:
             if not shape.fits(Shape(array.shape)):
-                raise _wrong_shape(tensor, array).about(value, f"has the shape {list(array.shape)}")
+                raise _wrong_shape(tensor, array).about(Fed(tensor), f"has the shape {list(array.shape)}")
             last_good = array.shape
         return array if array.ndim or dtype.kind == "O" else array[()]
 
@@ -109,7 +111,7 @@ def _cast(value: Any, dtype: np.dtype[Any]) -> np.ndarray[Any, Any]:
 
 def _fed_a_node(tensor: Tensor, node: Node, kind: type[TfshError]) -> TfshError:
     if isinstance(node, Tensor) and node.op.op_def.role == "constant" and not node.alias:
-        message = f"`const` makes a node, and what is fed to {tensor.label} must be the numbers themselves"
+        message = f"a constant is a node, and what is fed to {tensor.label} must be the numbers themselves"
         return kind("feed-a-tensor", message, help="leave out `const`").about(node, "is a node here")
     return kind(
         "feed-a-tensor",
@@ -125,7 +127,7 @@ def _unsuited(tensor: Tensor, value: Any, fault: Exception) -> TfshError:
         and all(isinstance(each, np.ndarray) and each.ndim for each in value)
     ):
         message = f"this is a tuple of {len(value)} arrays, such as `batches` and `dataset` give"
-        advice = "give each array a name, as in `for xb, yb in batches(X, y)`, and feed each to its own placeholder"
+        advice = "give each array a name, as in `xb, yb = batch`, and feed each to its own placeholder"
     elif "inhomogeneous" in str(fault) or "with a sequence" in str(fault):
         message, advice = "the rows fed differ in length", "give every row the same number of items"
     elif isinstance(fault, OverflowError):
@@ -139,32 +141,41 @@ def _unsuited(tensor: Tensor, value: Any, fault: Exception) -> TfshError:
 
 
 def _wrong_shape(tensor: Tensor, array: np.ndarray[Any, Any]) -> TfshError:
-    return TfshValueError(
-        "feed-shape",
-        f"{tensor.label} needs the shape {tensor.shape.text}, and was fed {list(array.shape)}",
-        help=_shape_advice(tensor, array),
-    ).about(tensor, f"is {tensor.type_text}")
+    message = f"{tensor.label} needs the shape {tensor.shape.text}, and was fed {list(array.shape)}"
+    text = written(Fed(tensor))
+    advice, code, certain = _shape_advice(tensor, array, text)
+    error = TfshValueError("feed-shape", message, help=advice)
+    if code:
+        error.help += f": feed `{code.replace('{}', text or 'values')}`"
+        error.suggest(Replace(Fed(tensor), code), certain=certain)
+    return error.about(tensor, f"is {tensor.type_text}")
 
 
-def _shape_advice(tensor: Tensor, array: np.ndarray[Any, Any]) -> str:
+def _shape_advice(tensor: Tensor, array: np.ndarray[Any, Any], text: str) -> tuple[str, str, bool]:
+    """What seems to be wrong, the code that mends the value, and whether that is the only way to read it."""
     shape, dims, got = tensor.shape, tensor.shape.as_list(), array.shape
     classes = dims[1] if len(dims) == 2 and array.ndim == 1 and array.dtype.kind in "fiu" else None
-    if classes == 1:
-        return "it wants a column, one row for each example: feed `np.reshape(values, [-1, 1])`"
+    are_classes = classes and array.size and ((array >= 0) & (array < classes) & (array == np.floor(array))).all()
+    if classes == 1 and shape.fits(Shape((*got, 1))):
+        return "it wants a column, one row for each example", "np.reshape({}, [-1, 1])", True
     if shape.fits(Shape((1, *got))):
-        return "that is one example, and it wants a batch of them: put it in one more pair of brackets: [values]"
-    if classes and array.size and ((array >= 0) & (array < classes) & (array == np.floor(array))).all():
-        return (
-            f"it wants rows of {classes}, and these are {array.size} whole numbers below {classes}. "
-            f"If they are class numbers, one-hot them: `np.eye({classes})[np.array(labels, i64)]`"
-        )
+        return "that is one example, and it wants a batch, so add a pair of brackets", "[{}]", not are_classes
+    if are_classes and dims[0] in (None, got[0]):
+        advice = f"it wants rows of {classes}, and these are {array.size} whole numbers below {classes}. "
+        return advice + "If they are class numbers, one-hot them", f"np.eye({classes})[np.array({{}}, np.int64)]", False
     if array.ndim == 2 and shape.fits(Shape(got[::-1])):
-        return "each example is a row; if rows and columns are swapped, feed `np.transpose(values)`"
-    if array.ndim == 2 and len(dims) == 1 and got[1] > 1 and np.isin(array, (0, 1)).all():
-        return "these look one-hot, and it wants class numbers: feed `np.argmax(labels, 1)`"
+        if undone := re.fullmatch(r"([\w.]+)\.T|(?:np|numpy)\.transpose\(([\w.]+)\)", text):
+            return "each example is a row, as it was before the transpose", undone[1] or undone[2], True
+        return "each example is a row; if rows and columns are swapped", "np.transpose({})", False
+    if array.ndim == 2 and shape.fits(Shape(got[:1])) and got[1] > 1 and np.isin(array, (0, 1)).all():
+        return "these look one-hot, and it wants class numbers", "np.argmax({}, 1)", bool((array.sum(1) == 1).all())
     each = Shape(dims[1:]).num_elements()
     if dims and got and dims[0] in (None, got[0]) and each and each * got[0] == array.size:
-        return f"the numbers are all there; feed `np.reshape(values, {[-1, *dims[1:]]})`"
+        sizes, wanted = ([size for size in sizes[1:] if size != 1] for sizes in (got, dims))
+        if sizes != wanted and sorted(sizes) == sorted(wanted) and len(got) == len(dims):  # A reshape would shuffle.
+            return f"the axes are in another order, so use `np.transpose` to get {shape.text}", "", False
+        is_plain = sizes == wanted or len(wanted) == 1
+        return "the numbers are all there", f"np.reshape({{}}, {[-1, *dims[1:]]})", is_plain
     if dims and got and Shape(dims[1:]).fits(Shape(got[1:])):
-        return f"to take any number of rows, make it with the shape {Shape([None, *dims[1:]]).text}"
-    return f"feed an array of the shape {shape.text}, or make the placeholder with the shape of the data"
+        return f"to take any number of rows, make it with the shape `{Shape([None, *dims[1:]]).text}`", "", False
+    return f"feed an array of the shape `{shape.text}`, or make the placeholder with the shape of the data", "", False

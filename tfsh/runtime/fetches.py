@@ -75,7 +75,7 @@ def fetch_element(graph: Graph, fetch: object) -> Tensor | Operation:
 def _not_a_node(fetch: object) -> TfshError:
     if fetch is None:
         message = "`run` was given `none` in place of a node"
-        advice = "a function with no `return` gives none, and so does `gradients` where there is no gradient"
+        advice = "a function with no `return` gives `none`, and so does `gradients` where there is no gradient"
     elif callable(fetch):
         message, advice = (
             "`run` was given a function in place of a node",

@@ -154,7 +154,7 @@ class Session:
             raise TfshRuntimeError(
                 "closed-session",
                 "this session is closed, and its variables' values are gone",
-                help="a `with Session()` block closes its session at the end; open another with `Session()`",
+                help="a `with` block closes its session at the end; open another with `Session()`",
             )
         if not self.graph.operations and self.places_all:
             raise TfshRuntimeError(

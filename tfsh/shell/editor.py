@@ -32,6 +32,8 @@ _SETTLE_SECONDS = 0.02
 class Editor(Completer):
     def __init__(self, workspace: Workspace, prompt: str, continuation: str) -> None:
         self._workspace = workspace
+        self._ahead: list[str] = []
+        workspace.type_ahead = self._ahead.append
         self._session: PromptSession[str] = PromptSession(
             [("class:prompt", prompt)],
             prompt_continuation=lambda width, line, wrapped: " " * width if wrapped else continuation,
@@ -55,7 +57,9 @@ class Editor(Completer):
 
     def read(self) -> str:
         """One whole input. Ctrl-C raises KeyboardInterrupt, and Ctrl-D EOFError."""
-        text = self._session.prompt(pre_run=self._begin, set_exception_handler=False)
+        default = self._ahead[-1] if self._ahead else ""
+        self._ahead.clear()
+        text = self._session.prompt(default=default, pre_run=self._begin, set_exception_handler=False)
         # A terminal that has not said where its cursor is by now would cost each input a second of waiting.
         renderer = self._session.app.renderer
         if renderer.cpr_support is CPR_Support.UNKNOWN:

@@ -90,8 +90,13 @@ def _execute(workspace: Workspace, typed: str | bytes) -> None:
 
 def _offer_explanation(workspace: Workspace, offered: set[str]) -> None:
     """Only after the first few kinds of report: by then it is known, and would be nagging."""
+    from tfsh.diagnosis.mending import changes
+
     last = workspace.last_diagnostic
-    if last and last.name not in offered and len(offered) < _MOST_OFFERS:
+    if last and "fix" not in offered and changes(last):
+        offered.add("fix")
+        workspace.context.output.log("(type `fix` to get the mended line, or `explain` for the idea behind this)")
+    elif last and last.name not in offered and len(offered) < _MOST_OFFERS:
         offered.add(last.name)
         workspace.context.output.log("(type `explain` for the idea behind this, with examples)")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from tfsh.errors import TfshAttributeError, TfshError
+from tfsh.errors import HERE, Replace, TfshAttributeError, TfshError
 from tfsh.graph.wording import nearest
 from tfsh.lang.hints.elsewhere import OTHER_FRAMEWORKS, instead_of_tensorflow
 from tfsh.v1 import paths
@@ -62,5 +62,7 @@ def lacking(kind: type[TfshError], path: str, neighbours: Iterable[str]) -> Tfsh
     if not elsewhere and name in OTHER_FRAMEWORKS:
         return kind("unknown-attribute", message, help=OTHER_FRAMEWORKS[name])
     if meant := (elsewhere[0] if elsewhere else (close := nearest(name, neighbours)) and paths.join(owner, close)):
-        return kind("unknown-attribute", message, help=f"did you mean tf.{meant}?")
+        return kind("unknown-attribute", message, help=f"did you mean tf.{meant}?").suggest(
+            Replace(HERE, f"tf.{meant}")
+        )
     return kind("not-in-tfsh", f"tfsh has only a part of TensorFlow, and no `tf.{path}`", help=_SEE_THE_LIST)

@@ -6,12 +6,13 @@ import sys
 import threading
 from typing import Any
 
-from tfsh.errors import Span, TfshValueError
+from tfsh.errors import Diagnostic, Span, TfshValueError
 from tfsh.graph.journal import NoJournal
+from tfsh.graph.mentions import Mention
 from tfsh.output import Output
 from tfsh.runtime.context import Context
 from tfsh.runtime.session import Session
-from tfsh.v1 import naming
+from tfsh.v1 import naming, operands
 from tfsh.v1.events import PythonAdviser
 from tfsh.v1.sites import program_frame, site_of
 
@@ -24,12 +25,19 @@ class _Blocks(threading.local):
         self.sessions: list[Any] = []
 
 
+def _in_python(found: Diagnostic) -> Diagnostic:
+    from tfsh.v1.spelling import in_python  # It loads the language's parser, which a right program never needs.
+
+    return in_python(found)
+
+
 class PythonContext(Context):
     def __init__(self, output: Output) -> None:
         self._blocks = _Blocks()
         super().__init__(output, NoJournal())
         self.adviser = PythonAdviser(self)
         self.policy = self.adviser.policy
+        self.policy.spell = _in_python
 
     # `Context` sets each of these at its start. Here they come from the running thread.
     _graphs: Any = property(lambda self: self._blocks.graphs, lambda self, stack: None)
@@ -43,6 +51,11 @@ class PythonContext(Context):
     @site.setter
     def site(self, span: Span | None) -> None:
         """Python's own frames say where the program is."""
+
+    def mentions(self) -> list[Mention]:
+        frame = program_frame(sys._getframe(1))
+        site = site_of(frame)
+        return operands.mentions(frame, site) if frame and site else []
 
     name_nodes = staticmethod(naming.name_nodes)
 

@@ -7,11 +7,13 @@ import linecache
 import traceback
 from types import FrameType
 
+from tfsh.diagnosis.pointing import point
 from tfsh.errors import LimitError, Span, TfshError, TfshSyntaxError, internal_error
 from tfsh.graph.nodes import Node
 from tfsh.graph.wording import nearest
-from tfsh.lang.blame import blame
-from tfsh.v1 import misnamed, naming, sites
+from tfsh.lang.hints.names import did_you_mean
+from tfsh.v1 import misnamed, naming, operands, sites
+from tfsh.v1.spelling import in_python
 
 _MOST_CALLS_SHOWN = 3
 _DOCUMENTED = "this error comes from Python or from a library; --debug shows the whole traceback"
@@ -30,12 +32,18 @@ def as_error(exception: Exception) -> TfshError:
     else:
         error = _from_python(exception, places[-1] if places else None)
     if places:
+        mentions = operands.mentions(*places[-1])
+        error = operands.rebound(error, places[-1][1], mentions) or error
         if error.span is not None and error.span.source is not places[-1][1].source:
             error.at(places[-1][1], "in this call")
-        blame(error, places[-1][1])
+        point(error, places[-1][1], mentions)
         callers = list(dict.fromkeys(span for _, span in places[:-1] if span != places[-1][1]))
         for span in [*callers[:1], *callers[1:][1 - _MOST_CALLS_SHOWN :]][::-1]:
             error.at(span, "in this call")
+    spelt = in_python(error.diagnostic._replace(span=places[-1][1] if places else error.span))
+    error.help, error.suggestion = spelt.help, spelt.suggestion
+    if isinstance(exception, TfshError):  # The words of any other exception are not ours.
+        error.message, error.notes = spelt.message, list(spelt.notes)
     _note_cause(error, exception)
     return error
 
@@ -66,7 +74,8 @@ def _from_python(exception: Exception, place: tuple[FrameType, Span] | None) -> 
     if isinstance(exception, RecursionError):
         error = LimitError("too-deep", message, help="give the function a case in which it does not call itself")
     elif isinstance(exception, NameError) and exception.name and place:
-        error = TfshError("unknown-name", message, help=_for_name(exception.name, *place))
+        error = TfshError("unknown-name", message)
+        error.help = _for_name(error, exception.name, *place)
     elif isinstance(exception, AttributeError) and exception.name and place:
         error = TfshError("unknown-attribute", message, help=_for_attribute(exception.obj, exception.name, place[1]))
     elif isinstance(exception, ModuleNotFoundError):
@@ -76,13 +85,13 @@ def _from_python(exception: Exception, place: tuple[FrameType, Span] | None) -> 
     return error
 
 
-def _for_name(name: str, frame: FrameType, span: Span) -> str:
+def _for_name(error: TfshError, name: str, frame: FrameType, span: Span) -> str:
     if name in ("tf", "np"):
         return f"begin the file with: import {'tensorflow' if name == 'tf' else 'numpy'} as {name}"
     if advice := misnamed.for_name(name, span.source):
         return advice
     meant = nearest(name, [*frame.f_locals, *frame.f_globals, *vars(builtins)])
-    return f"did you mean `{meant}`?" if meant else "give it a value on an earlier line"
+    return did_you_mean(error, span, meant) if meant and span.text == name else "give it a value on an earlier line"
 
 
 def _for_attribute(owner: object, name: str, span: Span) -> str:

@@ -10,7 +10,7 @@ from tfsh.errors import Span, TfshAttributeError, TfshError
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.wording import nearest
 from tfsh.lang.hints.elsewhere import OTHER_FRAMEWORKS, instead_of_tensorflow
-from tfsh.lang.hints.names import dotted_tail, not_in_tfsh
+from tfsh.lang.hints.names import did_you_mean, dotted_tail, not_in_tfsh
 from tfsh.lang.host.kinds import SYMBOLIC, describe
 from tfsh.lang.host.members import no_member
 from tfsh.lang.library import Namespace, table
@@ -26,19 +26,19 @@ _IN_A_GRAPH = {
     **dict.fromkeys(("T", "transpose"), "transpose({0})"),
     **dict.fromkeys(("flatten", "ravel"), "reshape({0}, [-1])"),
     **dict.fromkeys(("view", "reshape"), "reshape({0}, [...])"),
-    **dict.fromkeys(("to", "cuda", "cpu"), 'with device("/gpu:0") {{ ... }} around the lines that build it'),
+    **dict.fromkeys(("to", "cuda", "cpu"), 'with device("/gpu:0") {{ ... }}'),
     **{
         name: f"{name}({{0}})"
         for name in ("squeeze", "sqrt", "exp", "log", "abs", "relu", "sigmoid", "tanh", "softmax")
     },
     "grad": "gradients(loss, {0})[0]",
-    "backward": "train = sgd(0.1).minimize({0}), and then `run train` for each step",
+    "backward": "train = sgd(0.1).minimize({0})",
     "unsqueeze": "expand_dims({0}, 0)",
     "permute": "transpose({0}, [...])",
     "float": "cast({0}, f32)",
     "long": "cast({0}, i64)",
     "detach": "stop_gradient({0})",
-    "requires_grad": "{0}.trainable, which only a variable has",
+    "requires_grad": "{0}.trainable",
     **dict.fromkeys(("ndim", "rank"), "{0}.shape.ndims"),
     **dict.fromkeys(("type", "inputs", "outputs", "node_def"), "{0}.op.{1}"),
     "astype": "cast({0}, f32)",
@@ -46,6 +46,11 @@ _IN_A_GRAPH = {
     "argmax": "argmax({0}, axis)",
     "size": "size({0})",
     "minimize": "sgd(0.1).minimize({0})",
+}
+_AND = {
+    **dict.fromkeys(("to", "cuda", "cpu"), " around the lines that build it"),
+    "backward": ", and then `run train` for each step",
+    "requires_grad": ", which only a variable has",
 }
 
 
@@ -56,15 +61,23 @@ def unknown_attribute(value: object, name: str, known: list[str], span: Span) ->
     if isinstance(value, Tensor | Variable | Operation):
         error.about(value, f"is {describe(value)}")
     if isinstance(value, SYMBOLIC) and name in _IN_A_GRAPH:
-        error.help = f"for a node of a graph, write: {_IN_A_GRAPH[name].format(spelling(value), name)}"
+        error.help = (
+            f"for a node of a graph, write `{_IN_A_GRAPH[name].format(spelling(value), name)}`{_AND.get(name, '')}"
+        )
     elif isinstance(value, SYMBOLIC) and name.startswith("assign"):
         error.help = f"only a variable can be assigned to, and {value.label} is a tensor; `var` makes a variable"
     elif "minimize" in known and name in ("step", "zero_grad", "run", "apply"):
         error.help = f"build the step once, `train = {owner}.minimize(loss)`, and then `run train` each time"
     elif isinstance(value, Operation) and name in ("eval", "shape", "dtype"):
-        error.help = f"it gives no value, so just run it: run {owner}"
+        error.help = f"it gives no value, so just run it: `run {owner}`"
         if value.outputs:
-            error.help = f"that belongs to its tensor: {owner}.outputs[0].{name}"
+            error.help = f"that belongs to its tensor: `{owner}.outputs[0].{name}`"
+    return error
+
+
+def _misspelt(path: str, name: str, meant: str, span: Span) -> TfshError:
+    error = TfshAttributeError("unknown-attribute", f"`{path}` has no `{name}`")
+    error.help = did_you_mean(error, span, meant)
     return error
 
 
@@ -75,14 +88,14 @@ def _not_in_namespace(path: str, name: str, known: list[str], span: Span) -> Tfs
     if path.startswith("tf") and name in OTHER_FRAMEWORKS:
         return TfshAttributeError("unknown-attribute", f"`{path}` has no `{name}`", help=OTHER_FRAMEWORKS[name])
     if f"{whole}32" in table():
-        return TfshAttributeError("unknown-attribute", f"`{path}` has no `{name}`", help=f"did you mean `{whole}32`?")
+        return _misspelt(path, name, f"{whole}32", span)
     root = path.partition(".")[0]
     if root == "np" and _is_in_numpy(path, name):
         advice = "`help functions` lists the part of NumPy that the language has; `tfsh FILE.py` runs Python, with all"
         return TfshAttributeError("not-in-tfsh", f"`{whole}` is NumPy's, and tfsh does not have it", help=advice)
     moved = sorted((each for each in table() if each.startswith(f"{root}.") and each.endswith(f".{name}")), key=len)
     if meant := (moved[0] if moved else (close := nearest(name, known)) and f"{path}.{close}"):
-        return TfshAttributeError("unknown-attribute", f"`{path}` has no `{name}`", help=f"did you mean `{meant}`?")
+        return _misspelt(path, name, meant, span)
     advice = f"`{path}` has: {' '.join(known)}" if len(known) <= 25 else "`help` lists the functions that tfsh has"
     library = "NumPy" if root == "np" else "TensorFlow"
     return TfshAttributeError("not-in-tfsh", f"tfsh has only a part of {library}, and no `{whole}`", help=advice)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from tfsh.errors import TfshError
+from tfsh.errors import HERE, Replace, TfshError
 from tfsh.graph.arguments import usage_of
 from tfsh.graph.dtypes import DType
 from tfsh.lang.functions import LibraryFunction
@@ -17,11 +17,12 @@ _TAKE_LISTS = ("shape", "newshape", "value", "perm", "multiples", "object")
 
 def advise(error: TfshError, function: LibraryFunction, written: Sequence[str], values: Sequence[Any]) -> None:
     """`written` is the text of the callee, and then of each argument."""
-    signature = function.signature
-    if error.name == "unknown-argument" and written[0] in ("min", "max", "sum") and "`axis`" in error.message:
+    signature, named = function.signature, [each.partition("=")[0].strip() for each in written[1:]]
+    if error.name == "unknown-argument" and written[0] in ("min", "max", "sum") and "axis" in named:
         is_node = bool(values) and isinstance(values[0], SYMBOLIC)
         meant = f"{'reduce_' if is_node else 'np.'}{written[0]}"
-        error.help = f"`{written[0]}` is Python's, and knows no axes: {meant}({', '.join(written[1:])})"
+        error.help = f"`{written[0]}` is Python's, and knows no axes: `{meant}({', '.join(written[1:])})`"
+        error.suggest(Replace(HERE, f"{meant}({', '.join(written[1:])})"), certain=True)
     if error.span is not None or error.name not in _OF_MISPLACED_ARGUMENTS or signature is None:
         return
     callee, *arguments = written
@@ -29,10 +30,12 @@ def advise(error: TfshError, function: LibraryFunction, written: Sequence[str], 
     if len(arguments) < len(values) or any(each.startswith("*") for each in arguments):
         return
     if mended := _gathered(parameters, arguments, values) or _dtype_moved(parameters, arguments, values):
-        error.help = f"{mended[0]}: {callee}({', '.join(mended[1])})"
+        error.help = f"{mended[0]}: `{callee}({', '.join(mended[1])})`"
+        error.suggest(Replace(HERE, f"{callee}({', '.join(mended[1])})"))
     elif "np.random.rand" in function.name and "int" not in function.name and values and _is_list(values[0]):
-        error.help = f"it takes each size as an argument of its own: {callee}(*{arguments[0]})"
-    elif error.name == "bad-node-name" and "name" in parameters[: len(values)] and "is a string" in error.message:
+        error.help = f"it takes each size as an argument of its own: `{callee}(*{arguments[0]})`"
+        error.suggest(Replace(HERE, f"{callee}(*{arguments[0]})"), certain=len(arguments) == 1)
+    elif error.name == "bad-node-name" and not isinstance(dict(zip(parameters, values, strict=False)).get("name", ""), str):
         error.note(usage_of(callee, signature))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from tfsh.catalog import Command
-from tfsh.errors import Span, TfshError, TfshNameError, TfshSyntaxError, TfshTypeError
+from tfsh.errors import InsertBefore, Replace, Span, TfshError, TfshNameError, TfshSyntaxError, TfshTypeError
 from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation
 from tfsh.graph.wording import nearest
@@ -38,10 +38,18 @@ def unknown_name(scope: Scope, node: Node) -> TfshError:
     lacking = instead_of_tensorflow(word + dotted_tail(span))
     if lacking and word not in scope.machine.commands and (len(word) > 8 or dotted_tail(span) or _is_called(span)):
         return TfshNameError("not-in-tfsh", not_in_tfsh(lacking[0]), span=span, help=lacking[1])
-    return TfshNameError("unknown-name", f"nothing is called `{word}`", span=span, help=_advice(scope, span, yours))
+    error = TfshNameError("unknown-name", f"nothing is called `{word}`", span=span)
+    error.help = _advice(error, scope, span, yours)
+    return error
 
 
-def _advice(scope: Scope, span: Span, yours: list[str]) -> str:
+def did_you_mean(error: TfshError, place: Span, meant: str) -> str:
+    """Suggest another name, and give the line of help that asks about it."""
+    error.suggest(Replace(place, meant))
+    return f"did you mean `{meant}`?"
+
+
+def _advice(error: TfshError, scope: Scope, span: Span, yours: list[str]) -> str:
     word = span.text
     if word == "init" and re.search(r"run\W*$", span.line_text[: span.column - 1]):
         return "type `init` alone; or build the op first: init = global_variables_initializer()"
@@ -64,13 +72,25 @@ def _advice(scope: Scope, span: Span, yours: list[str]) -> str:
         if node.name == word:
             return f'`{word}` is the name of a node, not a shell name; fetch or feed it in quotes: "{word}:0"'
     if prefixed := sorted((path for path in table() if path.endswith(f".{word}")), key=len):
-        return f"did you mean `{prefixed[0]}`?"
+        return did_you_mean(error, span, prefixed[0])
     known = [*names_under(""), *scope.machine.commands, *reserved_words()]
     if meant := nearest(word, yours) or (len(word) > 2 and nearest(word, known)):
-        return f"did you mean `{meant}`?"
+        return did_you_mean(error, span, meant)
     if later := re.compile(rf"^\s*(def\s+{word}\b|{word}\s*=[^=])", re.M).search(span.source.text, span.end):
         return f"it is not bound until line {Span(span.source, later.start(1), later.end()).line}; move that line up"
+    if _is_beside_a_node(scope, span):
+        error.suggest(InsertBefore(span, f"{word} = placeholder f32"))
+        return f"make it first: `{word} = placeholder f32` is an input to feed, and `{word} = const 1.0` a fixed value"
     return f'bind it first, as in `{word} = ...`, or write "{word}" if you mean text; `names` lists what is bound'
+
+
+def _is_beside_a_node(scope: Scope, name: Span) -> bool:
+    """Whether it is an operand of arithmetic, in a statement that speaks of a node or has no value to go on."""
+    before, after = name.line_text[: name.column - 1], name.line_text[name.column - 1 + len(name.text) :]
+    is_operand = before.rstrip().endswith(tuple("+-*/@")) or bool(re.match(r" *[-+*/@]+(?!=)", after))
+    words = re.findall(r"\w+", before.rpartition(";")[2].rpartition("=")[2] + " " + after.partition(";")[0])
+    values = [scope.machine.names[word] for word in words if word in scope.machine.names]
+    return is_operand and not _is_called(name) and (not values or any(isinstance(each, SYMBOLIC) for each in values))
 
 
 def failed_binding(scope: Scope, name: Span) -> str:
@@ -165,5 +185,6 @@ def suggest_quotes(error: TfshError, command: Command, span: Span) -> None:
     """A command's operand did not make sense as an expression. Perhaps it is a path."""
     word = command.words[0]
     looks_like_path = re.fullmatch(r"[\w./-]+", span.text) and (f'{word} "' in command.example or "/" in span.text)
-    if looks_like_path and not (span.text.isidentifier() and "did you mean" in error.help):
+    if looks_like_path and not (span.text.isidentifier() and error.suggestion):
         error.help = f'a path goes in quotes: {word} "{span.text}"'
+        error.suggest(Replace(span, f'"{span.text}"'), certain=True)

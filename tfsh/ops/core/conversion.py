@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from tfsh import limits
-from tfsh.errors import TfshError, TfshTypeError, TfshValueError
+from tfsh.errors import Replace, TfshError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
@@ -24,11 +24,12 @@ def convert(value: Any, name: str | None = None, dtype: DType | None = None, pre
     if isinstance(value, Tensor | Variable):
         tensor = value.read if isinstance(value, Variable) else value
         if dtype is not None and tensor.dtype.base_dtype is not dtype.base_dtype:
-            raise TfshValueError(
+            error = TfshValueError(
                 "dtype-mismatch",
                 f"{tensor.label} is {tensor.dtype.base_dtype.name}, and {dtype.base_dtype.name} is needed here",
                 help=f"a tensor never changes dtype by itself; write `cast({spelling(tensor)}, {dtype.short})`",
-            ).about(tensor, f"is {tensor.type_text}")
+            )
+            raise suggest_cast(error, tensor, dtype).about(tensor, f"is {tensor.type_text}")
         return tensor
     if dtype is None and preferred is not None:
         try:
@@ -68,6 +69,16 @@ def first_tensor(value: Any) -> Tensor | Variable | None:
     return None
 
 
+def suggest_cast(error: TfshError, tensor: Tensor | Variable, dtype: DType) -> TfshError:
+    """A cast is certain if it keeps fractions, and does not hide a variable of whole numbers, which cannot learn."""
+    given, dtype = tensor.dtype.base_dtype, dtype.base_dtype
+    if "O" in (given.numpy.kind, dtype.numpy.kind):
+        return error
+    is_stored = isinstance(tensor, Variable) or tensor.variable is not None
+    certain = dtype.is_floating and (given.is_floating or not is_stored)
+    return error.suggest(Replace(tensor, f"cast({{}}, {dtype.short})"), certain=certain)
+
+
 def spelling(node: Node) -> str:
     """How a line of help writes the node inside code."""
     return node.label.strip("`")
@@ -93,11 +104,12 @@ def _pack(items: list[Any] | tuple[Any, ...], dtype: DType, name: str) -> Tensor
 
 def _pack_item(item: Any, dtype: DType, name: str) -> Any:
     if isinstance(item, Tensor | Variable) and item.dtype.base_dtype is not dtype:
-        raise TfshTypeError(
+        error = TfshTypeError(
             "dtype-mismatch",
             f"this list makes one {dtype.name} tensor, and {item.label} is {item.dtype.base_dtype.name}",
             help=f"write `cast({spelling(item)}, {dtype.short})`",
-        ).about(item, f"is {item.type_text}")
+        )
+        raise suggest_cast(error, item, dtype).about(item, f"is {item.type_text}")
     if isinstance(item, list | tuple):
         if first_tensor(item) is not None:
             return _pack(item, dtype, name)
@@ -121,6 +133,6 @@ def _from_static_shape(value: Shape | Dimension, dtype: DType | None, name: str 
 
 
 def _not_a_tensor(op: Operation) -> TfshError:
-    advice = "use its output: .outputs[0]" if op.outputs else "it gives no value; run it with `run` or `do`"
+    advice = "use its output: `.outputs[0]`" if op.outputs else "it gives no value; run it with `run`"
     message = f"{op.label} is an operation, and a tensor is needed here"
     return TfshTypeError("bad-argument", message, help=advice).about(op, "is an operation")

@@ -9,7 +9,7 @@ from tfsh.graph import dtypes
 from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.opdef import Argument, OpDef
-from tfsh.ops.core.conversion import spelling
+from tfsh.ops.core.conversion import spelling, suggest_cast
 
 
 def listing(allowed: Sequence[DType]) -> str:
@@ -20,11 +20,12 @@ def listing(allowed: Sequence[DType]) -> str:
 def not_allowed(op_def: OpDef, argument: str, tensor: Tensor, allowed: Sequence[DType]) -> TfshError:
     best = next((dtype for dtype in (dtypes.float32, dtypes.int32) if dtype in allowed), allowed[0])
     role = "" if argument in ("x", "y", "input", "features") else f" for `{argument}`"
-    return TfshTypeError(
+    error = TfshTypeError(
         "dtype-not-allowed",
         f"{op_def.name} takes {listing(allowed)}{role}, and {tensor.label} is {_name(tensor)}",
         help=how_to_make(tensor, best),
-    ).about(tensor, f"is {_name(tensor)}")
+    )
+    return suggest_cast(error, tensor, best).about(tensor, f"is {_name(tensor)}")
 
 
 def mismatch(op_def: OpDef, argument: Argument, tensor: Tensor, wanted: DType, earlier: Sequence[Tensor]) -> TfshError:
@@ -34,21 +35,23 @@ def mismatch(op_def: OpDef, argument: Argument, tensor: Tensor, wanted: DType, e
     if argument.dtype or not twins:
         message += f"expected type of {wanted.name}."
         error = TfshTypeError("dtype-mismatch", message, help=how_to_make(tensor, wanted))
-        return error.about(tensor, f"is {_name(tensor)}")
+        return suggest_cast(error, tensor, wanted).about(tensor, f"is {_name(tensor)}")
     first, other = twins[0]
     keeps_fractions = tensor.dtype.is_floating and not wanted.is_floating and not first.is_ref
-    advice = how_to_make(other, tensor.dtype) if keeps_fractions else how_to_make(tensor, wanted)
+    odd, dtype = (other, tensor.dtype.base_dtype) if keeps_fractions else (tensor, wanted)
+    advice = how_to_make(odd, dtype)
     error = TfshTypeError("dtype-mismatch", f"{message}type {wanted.name} of argument '{first.name}'.", help=advice)
-    return error.about(other, f"is {_name(other)}").about(tensor, f"is {_name(tensor)}")
+    return suggest_cast(error, odd, dtype).about(other, f"is {_name(other)}").about(tensor, f"is {_name(tensor)}")
 
 
 def mixed_list(op_def: OpDef, tensors: Sequence[Tensor], wanted: DType) -> TfshError:
     odd = next(tensor for tensor in tensors if tensor.dtype.base_dtype is not wanted)
-    return TfshTypeError(
+    error = TfshTypeError(
         "dtype-mismatch",
         f"{op_def.name} needs all its tensors to be {wanted.name}, and {odd.label} is {_name(odd)}",
         help=how_to_make(odd, wanted),
-    ).about(odd, f"is {_name(odd)}")
+    )
+    return suggest_cast(error, odd, wanted).about(odd, f"is {_name(odd)}")
 
 
 def how_to_make(tensor: Tensor, dtype: DType) -> str:

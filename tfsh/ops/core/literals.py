@@ -66,7 +66,7 @@ def _from_array(array: np.ndarray[Any, Any], dtype: DType | None) -> np.ndarray[
             raise TfshTypeError(
                 "bad-constant",
                 "this array holds numbers and text together" if dtype is None else "this array does not hold text",
-                help="a tensor has one dtype; pick the columns of one kind, or convert them with `table.astype(np.float32)`",
+                help="a tensor has one dtype; pick columns of one kind, or convert them: `table.astype(np.float32)`",
             )
         return strings
     limits.check_array(array.shape, wanted.numpy.itemsize)

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from tfsh.errors import TfshError, TfshValueError
+from tfsh.errors import Replace, TfshError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
@@ -49,9 +49,11 @@ def _inner_sizes_differ(a: Tensor, b: Tensor, flip_a: bool, flip_b: bool) -> Tfs
         if columns == inner_a:
             advice += f", or write `{spelling(a)} @ transpose({spelling(b)})`"
         elif columns == rows and rows is not None:
-            advice += f", or swap the two: {spelling(b)} @ {spelling(a)}"
+            advice += f", or swap the two: `{spelling(b)} @ {spelling(a)}`"
     left, right = (f"{x.shape.text}{' transposed' * flip}" for x, flip in ((a, flip_a), (b, flip_b)))
     error = TfshValueError("matmul-sizes", f"cannot multiply {left} by {right}", help=advice)
+    if b.shape.ndims == 2 and columns == inner_a and not flip_b and a is not b:
+        error.suggest(Replace(b, "transpose({})"))
     error.about(a, f"has {inner_a} {'row' if flip_a else 'column'}{'s' * (inner_a != 1)}")
     return error.about(b, f"has {inner_b} {'column' if flip_b else 'row'}{'s' * (inner_b != 1)}")
 
@@ -69,7 +71,8 @@ def _check_factors(op: Operation, most_axes: int | None) -> None:
         else:
             advice = f"make one row of each example first: `layers.flatten({name})`; or use `tensordot(a, b, 1)`"
         message = f"a matrix product needs two matrices, and {tensor.label} has the shape {tensor.shape.text}"
-        raise TfshValueError("wrong-rank", message, help=advice).about(tensor, f"has rank {rank}, not 2")
+        error = TfshValueError("wrong-rank", message, help=advice).about(tensor, f"has rank {rank}, not 2")
+        raise error.suggest(Replace(tensor, f"{{}}[{index}]")) if rank == 1 else error
 
 
 def _matmul_shape(op: Operation) -> Shape:

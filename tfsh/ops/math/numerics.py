@@ -70,7 +70,7 @@ def _check(xp: Namespace, x: Array, *, message: str, op: Operation) -> Array:
         raise InvalidArgumentError(
             "not-finite",
             f"{message}: {op.inputs[0].label} holds {' and '.join(found)}",
-            help="`trace` shows the node at which it begins; look for `log(0)`, a division by 0 or a large learning rate",
+            help="`trace` shows where it begins; look for `log(0)`, a division by 0 or a large learning rate",
         ).about(op.inputs[0], "is not finite")
     return x
 

@@ -119,7 +119,7 @@ def one_number_each(labels: Tensor, logits: Tensor) -> TfshError:
     if labels.shape.dims and labels.shape.ndims == logits.shape.ndims:
         name = spelling(labels)
         advice += (
-            f": squeeze({name}, -1)" if labels.shape.dims[-1] == 1 else f"; one-hot rows need `argmax({name}, -1)`"
+            f": `squeeze({name}, -1)`" if labels.shape.dims[-1] == 1 else f"; one-hot rows need `argmax({name}, -1)`"
         )
     return labels_do_not_fit(labels, logits, advice)
 

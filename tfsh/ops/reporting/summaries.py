@@ -202,7 +202,7 @@ def merge_all(key: Any = SUMMARIES, scope: str | None = None, name: str | None =
 
 def _summary(op_def: OpDef, name: str, value: Any, collections: Any, family: str | None, **attrs: Any) -> Tensor:
     if name is None:
-        raise TfshValueError("bad-node-name", "a summary needs a name", help='summary.scalar("loss", loss)')
+        raise TfshValueError("bad-node-name", "a summary needs a name", help='`summary.scalar("loss", loss)`')
     # TensorBoard groups charts by the first part of the tag, so a family goes in front of every scope.
     prefix = "" if family is None else f"{_cleaned(family)}/"
     with name_scope(prefix + _cleaned(name)) as scope:
