@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tfsh.diagnosis.mending import mended
 from tfsh.display.diagnostics import as_text
 
 SETUP = """\
@@ -51,7 +52,7 @@ MISTAKES = [
     ("x[1.0]", "bad-argument", "not 1.0"),
     ("t.shape[0] / 2", "bad-operands", ".value"),
     ("def layer(a) { b = a * 2 }; h = layer(x); relu(h)", "bad-constant", "no `return`"),
-    ("run x feed x=X.T", "feed-shape", "np.transpose(X.T)"),
+    ("run x feed x=X.T", "feed-shape", "fix: run x feed x=X"),
     ("s = Session(); row = X[0]; s.run(x, {x: row})", "feed-shape", "row has the shape [3]"),
     ("for b in batches(X, X[:, 0], size=2) { run x feed x=b }", "bad-feed", "a tuple of 2 arrays"),
     ("y = x * 2; x = placeholder f32; run y feed x=1", "missing-feed", "enter again the lines that use `x`"),
@@ -87,7 +88,7 @@ MISTAKES = [
     ("@tf.function", "syntax", "a decorator needs real Python"),
 ]
 
-# The help of these ends in code, after a colon. That code is run in place of the last line.
+# The mended line of these, or else the code that ends their help, is run in place of the last line.
 REWRITTEN = [
     ("tf.placeholder([None, 3])", "tf.placeholder(f32, [None, 3])"),
     ("tf.placeholder([None, 3], tf.float32)", "tf.placeholder(tf.float32, [None, 3])"),
@@ -101,9 +102,9 @@ REWRITTEN = [
     ("np.random.randn([3, 4])", "np.random.randn(*[3, 4])"),
     ("x.unsqueeze(0)", "expand_dims(x, 0)"),
     ("x.float()", "cast(x, f32)"),
-    ('print "t is " + t', 'print "t is", run t'),
+    ('print "t is " + t', "print('t is', run t)"),
     ("run x * 2", "run x * 2 feed x=np.zeros([1, 3])"),
-    ("k = placeholder f32; run x * k feed x=X", "run x * k feed k=1.0, x=X"),
+    ("k = placeholder f32; run x * k feed x=X", "run x * k feed x=X, k=1.0"),
     ("x.eval()", "x.eval(feed_dict={x: np.zeros([1, 3])})"),
     ("s = Session(); s.run([x, t])", "s.run([x, t], feed_dict={x: np.zeros([1, 3])})"),
     ("s = Session(); init; s.run(w)", "s.run(global_variables_initializer())"),
@@ -131,7 +132,7 @@ def report_of(run_tfs, error_of):
         error = error_of(last)
         text = as_text(error.diagnostic)
         assert len(text.splitlines()) <= 20
-        assert text.splitlines()[-1].startswith("help: ")
+        assert "\nhelp: " in text
         return error, text
 
     return report
@@ -147,7 +148,7 @@ def test_the_report_names_the_cause(report_of, program, name, words):
 @pytest.mark.parametrize(("program", "fix"), REWRITTEN)
 def test_the_fix_works(report_of, run_tfs, program, fix):
     error, _ = report_of(program)
-    assert error.help.endswith(f": {fix}")
+    assert fix in (mended(error.diagnostic) or "").split("\n") or error.help.rstrip("`").endswith(fix)
     run_tfs(fix)
 
 

@@ -51,6 +51,7 @@ def test_code_is_respelt(language, python):
 
 def test_a_command_gets_one_pointer_to_the_prompt():
     assert spelling().prose("see `trace z` or `ops`") == f"see `trace z`{AT_THE_PROMPT} or `ops`"
+    assert spelling().prose('use `load("a.csv")`') == f'use `load("a.csv")`{AT_THE_PROMPT}'
 
 
 def lines_of_help():
@@ -98,9 +99,11 @@ def test_all_code_in_help_is_between_backticks_and_valid_in_both_front_ends(work
             if _CODE.search(code) and not code.endswith("=") and not code.startswith(("tfsh ", "pip ", ".")):
                 count += 1
                 try:
-                    parse(Source(re.sub("^feed ", "run z feed ", code)), workspace.commands)
+                    code = code.replace("<x>", "x")
+                    in_a_call = "f({})" if re.match(r"\w+=", code) else "{}"
+                    parse(Source(re.sub("^feed ", "run z feed ", in_a_call.format(code))), workspace.commands)
                     if AT_THE_PROMPT not in (spelt := python.prose(f"`{code}`")):
-                        ast.parse(spelt.strip("`"))
+                        ast.parse(in_a_call.format(spelt.strip("`")))
                 except (TfshError, SyntaxError):
                     faults.append((place, code))
     assert count > 100

@@ -184,5 +184,5 @@ def check_one_label_each(labels: Tensor, outputs: Tensor, word: str = "logits") 
     advice = f"give {labels.label} the shape {outputs.shape.text}"
     if outputs.shape.ndims == 2 and labels.shape.ndims == 1:
         name, columns = spelling(labels), outputs.shape.as_list()[1]
-        advice += f": `{name}[:, none]`" if columns in (1, None) else f"; for class numbers, `one_hot({name}, {columns})`"
+        advice += f": `{name}[:, none]`" if columns in (1, None) else f"; for classes, `one_hot({name}, {columns})`"
     raise cross_entropy.labels_do_not_fit(labels, outputs, advice, word)

@@ -38,7 +38,7 @@ _EXAMPLE = WITH_EXAMPLE + "train.Example.FromString(record)"
 @function("train.Example", example=_EXAMPLE)
 def example(*, features: Any = None) -> Any:
     """A message that holds one example's `Features`. Its `SerializeToString()` gives a record for a file."""
-    return _message("Example", "write features=train.Features(feature={...})", features=features)
+    return _message("Example", "write `features=train.Features(feature={...})`", features=features)
 
 
 @function("train.Example.FromString", example=_EXAMPLE)
@@ -53,26 +53,26 @@ example.FromString = example_from_string  # type: ignore[attr-defined]
 @function("train.Features", example=_EXAMPLE)
 def features(*, feature: Any = None) -> Any:
     """A message that holds a dict, with a `Feature` for each name."""
-    return _message("Features", 'write feature={"age": train.Feature(...)}', feature=feature)
+    return _message("Features", 'write `feature={"age": train.Feature(...)}`', feature=feature)
 
 
 @function("train.Feature", example=_EXAMPLE)
 def feature(*, bytes_list: Any = None, float_list: Any = None, int64_list: Any = None) -> Any:
     """A message that holds a `BytesList`, a `FloatList` or an `Int64List`."""
     lists = {"bytes_list": bytes_list, "float_list": float_list, "int64_list": int64_list}
-    return _message("Feature", "match the keyword to the list: int64_list=train.Int64List(value=[7])", **lists)
+    return _message("Feature", "match the keyword to the list: `int64_list=train.Int64List(value=[7])`", **lists)
 
 
 @function("train.Int64List", example="train.Int64List(value=[1, 2])")
 def int64_list(*, value: Any = None) -> Any:
     """A message that holds a flat list of whole numbers."""
-    return _message("Int64List", "give a flat list of whole numbers: value=[7]", value=_items(value))
+    return _message("Int64List", "give a flat list of whole numbers: `value=[7]`", value=_items(value))
 
 
 @function("train.FloatList", example="train.FloatList(value=[0.5, 2.0])")
 def float_list(*, value: Any = None) -> Any:
     """A message that holds a flat list of numbers, as f32."""
-    return _message("FloatList", "give a flat list of numbers: value=[0.5]", value=_items(value))
+    return _message("FloatList", "give a flat list of numbers: `value=[0.5]`", value=_items(value))
 
 
 @function("train.BytesList", example='train.BytesList(value=["cat"])')
@@ -80,4 +80,4 @@ def bytes_list(*, value: Any = None) -> Any:
     """A message that holds a list of strings."""
     if isinstance(value := _items(value), list | tuple):
         value = [each.encode() if isinstance(each, str) else each for each in value]
-    return _message("BytesList", "give a list of strings: value=[array.tobytes()]", value=value)
+    return _message("BytesList", "give a list of strings: `value=[array.tobytes()]`", value=value)

@@ -12,6 +12,7 @@ import re
 from tfsh.catalog import Command, gather
 from tfsh.errors import AddFeed, Diagnostic, Edit, InsertBefore, RenameArgument, Source, Suggestion, TfshError
 from tfsh.graph import dtypes
+from tfsh.lang.library import table
 from tfsh.lang.syntax.parser import parse
 from tfsh.lang.syntax.scanner import reserved_words
 from tfsh.lang.syntax.tree import Node
@@ -31,7 +32,7 @@ _UNSTARTED = "[v for v in {tf}.global_variables() if not {sess}.run({tf}.is_vari
 
 
 class _OnlyAtThePrompt(Exception):
-    """The code holds a command that Python has nothing for."""
+    """The code holds a command or a function that Python has nothing for."""
 
 
 def in_python(found: Diagnostic) -> Diagnostic:
@@ -90,6 +91,8 @@ class Spelling:
         alone = {"run": f"{self.words.session}.run", "feed": "feed_dict"}
         if text in alone or text in _FORMS:
             return alone.get(text) or f"{self.words.tf}.{_FORMS[text]}"
+        if re.match(r"\w+=[^=]", text) and (called := self.code(f"_({text})")).startswith("_("):
+            return called[2:-1]  # arguments, without their call
         self._text = f"run _ {text}" if text.startswith("feed ") else text
         if (tree := self._parsed(self._text)) is None:
             return text
@@ -119,6 +122,8 @@ class Spelling:
         if kind in ("literal", "DTYPE"):
             return text if text in self.words.bound else _LITERALS.get(text) or self._path(text) or text
         if kind == "NAME":
+            if is_used and not self._path(text) and text in table() and text not in {*self.words.bound, *dir(builtins)}:
+                raise _OnlyAtThePrompt  # a function of the language alone, such as `load`
             return (self._path(text) if is_used or text.isupper() else "") or text
         if kind == "string" or (kind in ("call", "attribute") and self.words.has_written(text)):
             return text

@@ -35,7 +35,7 @@ def advise(error: TfshError, function: LibraryFunction, written: Sequence[str], 
     elif "np.random.rand" in function.name and "int" not in function.name and values and _is_list(values[0]):
         error.help = f"it takes each size as an argument of its own: `{callee}(*{arguments[0]})`"
         error.suggest(Replace(HERE, f"{callee}(*{arguments[0]})"), certain=len(arguments) == 1)
-    elif error.name == "bad-node-name" and not isinstance(dict(zip(parameters, values, strict=False)).get("name", ""), str):
+    elif error.name == "bad-node-name" and "name" in parameters[: len(values)]:
         error.note(usage_of(callee, signature))
 
 

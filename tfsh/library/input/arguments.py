@@ -25,7 +25,7 @@ def whole(value: Any, name: str, dtype: DType = dtypes.int64) -> Tensor:
     is_node = isinstance(value, Tensor | Variable)
     if not (value.shape.fits(SCALAR) if is_node else hasattr(value, "__index__") and not np.ndim(value)):
         message = f"`{name}` is one whole number, not {shown(value)}"
-        raise TfshTypeError("bad-argument", message, help="divide with //, or convert it with int(...)")
+        raise TfshTypeError("bad-argument", message, help="divide with //, or convert it with `int(...)`")
     return convert(value, name, dtype)
 
 

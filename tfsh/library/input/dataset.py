@@ -57,7 +57,7 @@ class Dataset(Structured):
 
     def __init__(self) -> None:
         message = "a dataset is made from its data, and not by `Dataset()`"
-        raise TfshTypeError("bad-argument", message, help="write data.Dataset.from_tensor_slices((X, y))")
+        raise TfshTypeError("bad-argument", message, help="write `data.Dataset.from_tensor_slices((X, y))`")
 
     def _then(self, op_def: OpDef, *inputs: Any, layout: Layout | None = None, **attrs: Any) -> Dataset:
         return made_by(op_def, layout or self.layout, self, *inputs, **attrs)

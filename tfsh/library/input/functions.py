@@ -82,7 +82,9 @@ def call_with(owner: str, function: Any, element: Any) -> Any:
     """Call a function on an element. The parts of a plain tuple are its arguments."""
     if not callable(function):
         message = f"`{owner}` takes a function, not {shown(function)}"
-        raise TfshTypeError("bad-argument", message, help=f"pass the function itself, uncalled: {owner}(lambda x: ...)")
+        raise TfshTypeError(
+            "bad-argument", message, help=f"pass the function itself, uncalled: `{owner}(lambda x: ...)`"
+        )
     arguments = element if type(element) is tuple else (element,)
     if inspect.isfunction(function):
         try:

@@ -139,7 +139,7 @@ def _to_batch(given: Any, stated: Any, enqueue_many: bool) -> tuple[list[Tensor]
     for tensor, shape in zip(tensors, found if stated is None else (), strict=False):
         if shape.sizes is None:
             message = f"a batch needs the whole shape of its elements, and {tensor.label} is {tensor.type_text}"
-            advice = f"state it with {spelling(tensor)}.set_shape([...]), or use reshape"
+            advice = f"state it with `{spelling(tensor)}.set_shape([...])`, or use reshape"
             raise TfshValueError("bad-shape", message, help=advice).about(tensor, f"is {tensor.type_text}")
     return tensors, [each.dtype for each in tensors], found if stated is None else stated
 

@@ -27,7 +27,7 @@ class ReaderBase:
         """Two strings: where the next record came from, and the record."""
         if not isinstance(queue, QueueBase):
             message = f"a reader takes a queue of the names of files, not {shown(queue)}"
-            raise TfshTypeError("bad-argument", message, help='make one: train.string_input_producer(["a.csv"])')
+            raise TfshTypeError("bad-argument", message, help='make one: `train.string_input_producer(["a.csv"])`')
         return Record(*builds(build)(readers.READ, self.reader_ref, queue.queue_ref, name=name))
 
     def __repr__(self) -> str:

@@ -126,7 +126,7 @@ def _session(given: Any) -> Any:
     session = current().session if given is None else given  # type: ignore[attr-defined]
     if not hasattr(session, "inner_run"):
         message = f"`sess` is the session in which the queues are filled, not {shown(given)}"
-        raise TfshTypeError("bad-argument", message, help="pass a coordinator by its keyword: coord=coord")
+        raise TfshTypeError("bad-argument", message, help="pass a coordinator by its keyword: `coord=coord`")
     return session
 
 
@@ -146,7 +146,7 @@ class QueueRunner:
     ) -> None:
         if not isinstance(queue, QueueBase) or not enqueue_ops or not isinstance(enqueue_ops, list | tuple):
             message = "a QueueRunner takes a queue, and a list of the operations that fill it"
-            raise TfshValueError("bad-argument", message, help="write QueueRunner(q, [q.enqueue(x)])")
+            raise TfshValueError("bad-argument", message, help="write `QueueRunner(q, [q.enqueue(x)])`")
         self.queue = queue
         self.name = queue.name
         self.enqueue_ops = [queue.queue_ref.graph.element(each) for each in enqueue_ops]
@@ -160,7 +160,7 @@ class QueueRunner:
         session.graph.check_member(self.queue.queue_ref)
         if not isinstance(coord, Coordinator | None):
             message = f"`coord` is a Coordinator, not {shown(coord)}"
-            raise TfshTypeError("bad-argument", message, help="make one with train.Coordinator()")
+            raise TfshTypeError("bad-argument", message, help="make one with `train.Coordinator()`")
         workers = [Worker(self, op, session, coord) for op in self.enqueue_ops]
         for worker in workers if start else ():
             worker.start()
@@ -175,7 +175,7 @@ def add_queue_runner(qr: Any, collection: Any = queue_state.QUEUE_RUNNERS) -> No
     """List a QueueRunner in the graph, for `start_queue_runners` to find."""
     if not isinstance(qr, QueueRunner):
         message = f"add_queue_runner takes a QueueRunner, not {shown(qr)}"
-        raise TfshTypeError("bad-argument", message, help="make one with QueueRunner(q, [q.enqueue(x)])")
+        raise TfshTypeError("bad-argument", message, help="make one with `QueueRunner(q, [q.enqueue(x)])`")
     default_graph().add_to_collection(collection, qr)
 
 

@@ -68,7 +68,7 @@ def range_(*args: Any) -> Dataset:
     """A dataset of the whole numbers that `range` gives for these arguments, as i64."""
     if not 1 <= len(args) <= 3:
         message = f"Dataset.range takes 1, 2 or 3 numbers, and got {len(args)}"
-        raise TfshValueError("bad-argument", message, help="write range(stop), or range(start, stop, step)")
+        raise TfshValueError("bad-argument", message, help="write `range(stop)`, or `range(start, stop, step)`")
     return counting(*((0, *args, 1) if len(args) == 1 else (*args, 1)[:3]))
 
 

@@ -100,7 +100,7 @@ class Queue:
         if self.feeders:
             advice = "its queue runner puts nothing in: check the operations that it was given"
         elif any(getattr(runner, "name", None) == self.op.name for runner in runners):
-            advice = "start its queue runner first: train.start_queue_runners()"
+            advice = "start its queue runner first: `train.start_queue_runners()`"
         else:
             advice = "run an enqueue first, or start a QueueRunner for it"
         need = f"it needs {count}" + (f" with {kept} left over" if kept else "")

@@ -41,7 +41,7 @@ def _dequeue_several(xp: Namespace, handle: Array, n: Array, *, op: Operation) -
     types, shapes = queue.op.attrs["component_types"], queue.op.attrs["shapes"]
     if not shapes:
         message = f"the queue {queue.op.name!r} was given no `shapes`, so its elements cannot be stacked"
-        raise InvalidArgumentError("bad-shape", message, help="pass shapes=[[]] for a queue of single numbers")
+        raise InvalidArgumentError("bad-shape", message, help="pass `shapes=[[]]` for a queue of single numbers")
     if elements := queue.take(at_least(0, n, "the size of a batch"), fewer=op.op_def is DEQUEUE_UP_TO):
         return stacked(elements)
     return [np.empty((0, *shape.sizes), dtype.numpy) for dtype, shape in zip(types, shapes, strict=True)]

@@ -63,7 +63,7 @@ def _reader_op(kind: str, attrs: dict[str, Attr], read: Callable[..., Keyed], su
 
 
 def _example(reader: str, start: str = WITH_TEXT, file: str = "rows.csv") -> str:
-    reads = f'key, value = {reader}.read(train.string_input_producer(["{file}"]))'
+    reads = f'`key, value = {reader}.read(train.string_input_producer(["{file}"]))`'
     return f"{start}{reads}\nthreads = train.start_queue_runners()\nrun key, value"
 
 
@@ -105,7 +105,7 @@ def _read(xp: Namespace, reader_handle: Array, queue_handle: Array) -> Element:
     reader, queue = reader_handle.item(), queue_handle.item()
     if queue.op.attrs["component_types"] != (dtypes.string,):
         message = f"a reader needs a queue of the names of files, and {queue.op.name!r} holds something else"
-        raise InvalidArgumentError("dtype-mismatch", message, help='make it with string_input_producer(["a.csv"])')
+        raise InvalidArgumentError("dtype-mismatch", message, help='make it with `string_input_producer(["a.csv"])`')
     for _ in range(_MOST_EMPTY_FILES):
         if (record := next(reader.records, None)) is not None:
             return [boxed(part) for part in record]

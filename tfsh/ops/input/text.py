@@ -77,7 +77,7 @@ def fields_of(line: bytes, delimiter: bytes, use_quotes: bool) -> list[bytes]:
         if not match[3]:
             return found
         place = match.end()
-    advice = "put a whole field in quotes and double each quote in it, or pass use_quote_delim=false"
+    advice = "put a whole field in quotes and double each quote in it, or pass `use_quote_delim=false`"
     raise _bad_line(line, f"has a stray quote or line end in field {len(found)}", advice)
 
 
@@ -118,12 +118,12 @@ def _csv_shapes(op: Operation) -> list[Shape]:
             raise TfshValueError("bad-shape", message, help="write a list for each column: [[0.0], [0]]")
         if tensor.dtype.base_dtype not in (*_READABLE, dtypes.string):
             message = f"a column of a CSV line cannot be {tensor.dtype.name}"
-            raise TfshValueError("dtype-not-allowed", message, help="read it as f32, f64, i32, i64 or string")
+            raise TfshValueError("dtype-not-allowed", message, help="read it as `f32`, `f64`, `i32`, `i64` or string")
     if len(op.attrs["field_delim"].encode("utf-8", "surrogateescape")) != 1:
         raise TfshValueError("bad-argument", "`field_delim` is one character", help='use "," or ";" or "\\t"')
     if chosen and (chosen != sorted(set(chosen)) or chosen[0] < 0 or len(chosen) != len(defaults)):
         message = "`select_cols` has the number of a column for each default, counted from 0 and rising"
-        raise TfshValueError("bad-argument", message, help="write select_cols=[0, 2] for two defaults")
+        raise TfshValueError("bad-argument", message, help="write `select_cols=[0, 2]` for two defaults")
     return [op.inputs[0].shape] * len(defaults)
 
 
@@ -231,7 +231,7 @@ def _split_shapes(op: Operation) -> list[Shape]:
     source = op.inputs[0]
     if source.shape.ndims not in (None, 1):
         message = f"string_split takes a vector of strings, and {source.label} is {source.type_text}"
-        raise TfshValueError("wrong-rank", message, help="put one string in square brackets: string_split([line])")
+        raise TfshValueError("wrong-rank", message, help="put one string in square brackets: `string_split([line])`")
     return [Shape([None, 2]), Shape([None]), Shape([2])]
 
 
