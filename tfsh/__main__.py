@@ -29,7 +29,7 @@ def _run() -> int:
 
     try:
         _on_ctrl_c(interrupts.after_imports)
-        status = cli.main()
+        status = cli.main(when_loaded=gc.freeze)  # No later collection need look through our own modules.
     finally:
         _on_ctrl_c(_leave_at_once)
         # The process is ending, so a last collection matters only to flush the files that a Python program left open.

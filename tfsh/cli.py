@@ -7,7 +7,7 @@ import contextlib
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,12 +25,12 @@ SUCCESS, PROGRAM_ERROR, WRONG_USAGE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 14
 _SUBCOMMANDS = ("learn", "course", "handin", "grade")
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Do what the command line asks, and give the exit status."""
+def main(arguments: Sequence[str] | None = None, when_loaded: Callable[[], None] = lambda: None) -> int:
+    """Do what the command line asks, and give the exit status. `when_loaded` is called before a Python program runs."""
     _prepare_streams()
     words = sys.argv[1:] if arguments is None else arguments
     try:
-        return _run_subcommand(words) if words and words[0] in _SUBCOMMANDS else _run(_parse(words))
+        return _run_subcommand(words) if words and words[0] in _SUBCOMMANDS else _run(_parse(words), when_loaded)
     except KeyboardInterrupt:
         _complain("interrupted")
         return INTERRUPTED
@@ -86,10 +86,10 @@ def _is_python(word: str | None, before: Sequence[str] = ()) -> bool:
     return word is not None and word.lower().endswith(".py") and "-c" not in before and not word.startswith("-")
 
 
-def _run(options: argparse.Namespace) -> int:
+def _run(options: argparse.Namespace, when_loaded: Callable[[], None]) -> int:
     mode: Mode = "off" if options.no_warnings else "strict" if options.strict else "show"
     if _is_python(options.file) and not options.sandbox and not options.stay:
-        return _run_python(options, mode)
+        return _run_python(options, mode, when_loaded)
     from tfsh.api import open_workspace
 
     workspace = open_workspace(_output(options.plain))
@@ -119,11 +119,14 @@ def _run(options: argparse.Namespace) -> int:
     return interact(workspace)
 
 
-def _run_python(options: argparse.Namespace, mode: Mode) -> int:
+def _run_python(options: argparse.Namespace, mode: Mode, when_loaded: Callable[[], None]) -> int:
     """With no prompt to follow, a Python program needs no workspace."""
+    from tfsh.v1 import paths
     from tfsh.v1.process import PythonContext
     from tfsh.v1.program import Program
 
+    paths.values()
+    when_loaded()
     context = PythonContext(_output(options.plain))
     context.policy.mode = mode
     try:
