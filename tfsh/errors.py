@@ -161,6 +161,7 @@ class TfshError(Exception):
 
     kind: ClassVar[str] = "Error"
     catchable = True  # by `try`
+    name: Any  # a string; some built-in kinds, such as NameError, declare a `name` of their own
 
     def __init__(self, name: str, message: str, *, help: str = "", span: Span | None = None) -> None:
         Exception.__init__(self, name, message)

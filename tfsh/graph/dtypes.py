@@ -136,6 +136,7 @@ _BY_NAME = {
     **{dtype.ref.name: dtype.ref for dtype in ALL},
     **{"half": float16, "float": float32, "double": float64},
 }
+_BY_CLASS: dict[type, DType] = {float: float32, bool: bool_, object: string}
 _BY_PYTHON_TYPE = {"builtins.float": float32, "builtins.str": string, "builtins.int": int64}
 
 
@@ -154,8 +155,8 @@ def as_dtype(value: object) -> DType:
 def _find(value: Any) -> DType | None:
     if isinstance(value, str):
         return _BY_NAME.get(value)
-    if value is float or value is bool or value is object:
-        return {float: float32, bool: bool_}.get(value, string)
+    if isinstance(value, type) and value in _BY_CLASS:
+        return _BY_CLASS[value]
     if isinstance(value, type) and issubclass(value, np.generic):
         value = np.dtype(value)
     elif callable(value) and isinstance(getattr(value, "dtype", None), np.dtype):

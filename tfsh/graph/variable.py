@@ -122,17 +122,24 @@ class Variable(TensorLike):
         """Its value, in the default session unless another is given."""
         return later.run(self, None, session)
 
-    def assign(self, value: Any, use_locking: bool = False, name: str | None = None) -> Tensor:
+    def assign(self, value: Any, use_locking: bool = False, name: str | None = None, read_value: bool = True) -> Any:
         """A node that stores `value` in the variable each time it is run."""
-        return later.assign(self, value, use_locking=use_locking, name=name)
+        update = later.assign(self, value, use_locking=use_locking, name=name)
+        return update if read_value else update.op
 
-    def assign_add(self, delta: Any, use_locking: bool = False, name: str | None = None) -> Tensor:
+    def assign_add(
+        self, delta: Any, use_locking: bool = False, name: str | None = None, read_value: bool = True
+    ) -> Any:
         """A node that adds `delta` to the variable each time it is run."""
-        return later.assign_add(self, delta, use_locking=use_locking, name=name)
+        update = later.assign_add(self, delta, use_locking=use_locking, name=name)
+        return update if read_value else update.op
 
-    def assign_sub(self, delta: Any, use_locking: bool = False, name: str | None = None) -> Tensor:
+    def assign_sub(
+        self, delta: Any, use_locking: bool = False, name: str | None = None, read_value: bool = True
+    ) -> Any:
         """A node that subtracts `delta` from the variable each time it is run."""
-        return later.assign_sub(self, delta, use_locking=use_locking, name=name)
+        update = later.assign_sub(self, delta, use_locking=use_locking, name=name)
+        return update if read_value else update.op
 
     def __repr__(self) -> str:
         return f"<tf.Variable '{self.name}' shape={self.shape} dtype={self.dtype.name}>"

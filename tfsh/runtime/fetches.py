@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -48,7 +49,8 @@ def nest_like(nested: Any, values: Iterator[Any]) -> Any:
     if not isinstance(nested, _NESTED):
         return next(values)
     if isinstance(nested, dict):
-        return {key: nest_like(item, values) for key, item in nested.items()}
+        fetched = {key: nest_like(item, values) for key, item in nested.items()}
+        return OrderedDict(fetched) if isinstance(nested, OrderedDict) else fetched
     items = [nest_like(item, values) for item in nested]
     if isinstance(nested, list):
         return items

@@ -8,9 +8,11 @@ from collections.abc import Mapping
 from tfsh import errors
 from tfsh.catalog import Function
 from tfsh.graph import dtypes
-from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.current import default_graph
+from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.shapes import Dimension, TensorShape
 from tfsh.tf import names
+from tfsh.tf.compatibility import VERSION
 
 _ONLY_IN_THE_LANGUAGE = ("sgd", "adam")
 _ONLY_IN_PYTHON: Mapping[str, object] = {
@@ -19,6 +21,10 @@ _ONLY_IN_PYTHON: Mapping[str, object] = {
     "TensorShape": TensorShape,
     "Dimension": Dimension,
     "OpError": errors.OpError,
+    "version.VERSION": VERSION.value,
+    "get_collection_ref": lambda key: default_graph().get_collection_ref(key),
+    "add_to_collections": lambda names, value: default_graph().add_to_collections(names, value),
+    "contrib.framework.is_tensor": lambda x: isinstance(x, Tensor | Variable),
     # There is only graph mode, which is what a program asks for with these.
     "disable_v2_behavior": lambda: None,
     "disable_eager_execution": lambda: None,

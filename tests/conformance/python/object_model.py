@@ -1,3 +1,4 @@
+import collections
 import copy
 
 import numpy as np
@@ -63,3 +64,6 @@ for name in ("NotFoundError", "AbortedError"):
 with tf.device("/cpu:1"):
     part = tf.strided_slice([[7, 8, 9]], [0, 1], [1, 3])
 print(tf.Session(config=config).run([part, tf.floormod(part, 2), tf.floor_div(part, 2), tf.realdiv(1.0, 4.0)]))
+tf.add_to_collections(["c"], 1)
+print(tf.get_collection_ref("c"), v.assign_add([1, 1], read_value=False).type, tf.contrib.framework.is_tensor(v))
+print(tf.Session(config=config).run(collections.OrderedDict(b=y, a=y)), tf.version.VERSION)

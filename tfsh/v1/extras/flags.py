@@ -18,7 +18,7 @@ class _Flags(abseil.FlagValues):
         return super().__getattr__(name)
 
 
-FLAGS = _Flags()
+FLAGS = _Flags()  # type: ignore[no-untyped-call]
 
 
 def _on_our_flags(define: Callable[..., Any]) -> Callable[..., Any]:
