@@ -1,4 +1,4 @@
-"""A GraphDef's library of functions. tfsh reads only their names, so it cannot export an imported node that calls one."""
+"""A GraphDef's library of functions. tfsh reads only their names, so it cannot export their callers again."""
 
 from __future__ import annotations
 

@@ -71,6 +71,8 @@ class FileNode:
                 fitted[key] = value
             elif declared or not self._is_idle(key, value):
                 self.op_def, self.lack = None, f"{key}={getattr(value, 'name', value)!s:.40}".partition("\n")[0]
+                if declared and declared.kind == "func":
+                    self.lack = "a function from a file"
                 return
         # A dtype that is left out is better taken from the inputs, once they are there.
         inferred = {argument.dtype_attr for argument in op_def.inputs}
