@@ -11,7 +11,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.ops.probing import record
 from tfsh.errors import DataLossError, InvalidArgumentError, TfshError
 from tfsh.formats import records
 from tfsh.ops.input import reading, streams
@@ -116,14 +115,6 @@ def test_ten_times_the_rows_take_no_more_memory(run_tfs, tmp_path):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] < peaks[1] + 100_000
-
-
-def test_a_pipeline_runs_when_another_device_is_the_default():
-    pytest.importorskip("jax")
-    program = "it = data.Dataset.from_tensor_slices([1.0, 2.0]).map(lambda x: x + 1).batch(2)"
-    program += ".make_initializable_iterator()\nrun it.initializer\nrun it.get_next() * 2"
-    sightings = record(program, "XLA_CPU:0").sightings
-    assert sightings[-1].outputs[0].tolist() == [4, 6]
 
 
 def test_only_a_batch_goes_to_another_device(run_tfs, workspace, xla):

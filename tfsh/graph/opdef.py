@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from tfsh.graph.dtypes import BY_ENUM, DType
+from tfsh.graph.dtypes import BY_ENUM, DType, resource, variant
 from tfsh.graph.later import later
 from tfsh.graph.shapes import Shape
 
@@ -163,7 +163,7 @@ class OpDef:
     @functools.cached_property
     def uses_handle(self) -> bool:
         """Whether it makes or uses something that lives on the host, such as a stack. Its kernel checks its inputs."""
-        return any(argument.dtype is _DTYPES["resource"] for argument in (*self.inputs, *self.outputs))
+        return any(argument.dtype in (resource, variant) for argument in (*self.inputs, *self.outputs))
 
     @functools.cached_property
     def is_foreign(self) -> bool:

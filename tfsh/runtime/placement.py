@@ -52,7 +52,7 @@ class Placer:
         return device if device.can_run(op) else self.host
 
     def _choose(self, op: Operation) -> Device:
-        if any(tensor.dtype is dtypes.resource for tensor in (*op.inputs, *op.outputs)):
+        if any(tensor.dtype in (dtypes.resource, dtypes.variant) for tensor in (*op.inputs, *op.outputs)):
             return self.host  # Stacks and tensor arrays live there, whatever device their loop asks for.
         wanted = DeviceSpec.parse(op.device) if op.device else None
         if wanted is None or (wanted.device_type is None and wanted.allows(self.host.spec)):
@@ -105,10 +105,7 @@ def _refusal(op: Operation, reason: str) -> OpError:
 def _is_input_data(op: Operation) -> bool:
     """Whether it is a constant for datasets or queues alone. A device then gets each batch, and never the whole."""
     users = op.outputs[0].users if op.op_def.role == "constant" else []
-    handles = (dtypes.variant, dtypes.resource)
-    return bool(users) and all(
-        user.op_def.host_only and any(each.dtype in handles for each in (*user.inputs, *user.outputs)) for user in users
-    )
+    return bool(users) and all(user.op_def.uses_handle for user in users)
 
 
 def _leader_of(op: Operation) -> Operation:

@@ -44,6 +44,9 @@ def example(*, features: Any = None) -> Any:
 @function("train.Example.FromString", example=_EXAMPLE)
 def example_from_string(serialized: Any) -> Any:
     """The Example that a record holds."""
+    if not isinstance(serialized, bytes | bytearray | memoryview):
+        advice = "pass a record, such as `tf_record_iterator` or a run gives"
+        raise TfshTypeError("bad-argument", f"a record is a string of bytes, not {shown(serialized)}", help=advice)
     return decoded(serialized)
 
 

@@ -25,7 +25,7 @@ def _listed(value: Any) -> list[Any]:
 def _shapes(given: Any, count: int) -> list[Shape] | None:
     if given is None:
         return None
-    is_one = isinstance(given, Shape) or all(size is None or hasattr(size, "__index__") for size in _listed(given))
+    is_one = not any(isinstance(each, list | tuple | Shape) for each in _listed(given)) or isinstance(given, Shape)
     shapes = [as_shape(each) for each in ([given] if is_one else given)]
     if len(shapes) != count or any(each.sizes is None for each in shapes):
         message = f"`shapes` has a fully known shape for each of the queue's dtypes, and this is {shown(given)}"

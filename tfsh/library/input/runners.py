@@ -26,6 +26,16 @@ _EXAMPLE = (
 )
 
 
+def _kinds(given: Any) -> tuple[type[BaseException], ...]:
+    """The classes of the errors that mean a proper end."""
+    if given is None:
+        return (OutOfRangeError,)
+    if not isinstance(given, list | tuple) or not all(isinstance(each, type) for each in given):
+        message = f"this is a tuple of the classes of errors, not {shown(given)}"
+        raise TfshTypeError("bad-argument", message, help="leave it out, and an OutOfRangeError is the proper end")
+    return tuple(given)
+
+
 @function("train.Coordinator", example=_EXAMPLE)
 class Coordinator:
     """Tells the queue runners to stop, at `request_stop()`. `should_stop()` says whether that has been asked for.
@@ -36,7 +46,7 @@ class Coordinator:
     MEMBERS = ("request_stop", "should_stop", "clear_stop", "join", "joined")
 
     def __init__(self, clean_stop_exception_types: Any = None) -> None:
-        self._clean = (OutOfRangeError,) if clean_stop_exception_types is None else tuple(clean_stop_exception_types)
+        self._clean = _kinds(clean_stop_exception_types)
         self._stop = threading.Event()  # A Python program may coordinate threads of its own.
         self._error: BaseException | None = None
         self._threads: list[Any] = []
@@ -144,13 +154,13 @@ class QueueRunner:
         cancel_op: Any = None,
         queue_closed_exception_types: Any = None,
     ) -> None:
-        if not isinstance(queue, QueueBase) or not enqueue_ops or not isinstance(enqueue_ops, list | tuple):
+        if not isinstance(queue, QueueBase) or not isinstance(enqueue_ops, list | tuple) or not enqueue_ops:
             message = "a QueueRunner takes a queue, and a list of the operations that fill it"
             raise TfshValueError("bad-argument", message, help="write `QueueRunner(q, [q.enqueue(x)])`")
         self.queue = queue
         self.name = queue.name
         self.enqueue_ops = [queue.queue_ref.graph.element(each) for each in enqueue_ops]
-        self.queue_closed_exception_types = tuple(queue_closed_exception_types or (OutOfRangeError,))
+        self.queue_closed_exception_types = _kinds(queue_closed_exception_types)
         self.close_op = queue.close() if close_op is None else close_op
         self.cancel_op = queue.close(cancel_pending_enqueues=True) if cancel_op is None else cancel_op
 
@@ -171,7 +181,7 @@ class QueueRunner:
 
 
 @function("train.add_queue_runner", "train.queue_runner.add_queue_runner", example=_EXAMPLE)
-def add_queue_runner(qr: Any, collection: Any = queue_state.QUEUE_RUNNERS) -> None:
+def add_queue_runner(qr: Any, collection: str = queue_state.QUEUE_RUNNERS) -> None:
     """List a QueueRunner in the graph, for `start_queue_runners` to find."""
     if not isinstance(qr, QueueRunner):
         message = f"add_queue_runner takes a QueueRunner, not {shown(qr)}"
@@ -185,7 +195,7 @@ def start_queue_runners(
     coord: Any = None,
     daemon: bool = True,
     start: bool = True,
-    collection: Any = queue_state.QUEUE_RUNNERS,
+    collection: str = queue_state.QUEUE_RUNNERS,
 ) -> list[Worker]:
     """Let the graph's queue runners fill their queues in this session, whenever a run needs an element."""
     session = _session(sess)
