@@ -96,6 +96,8 @@ def test_a_restore_that_does_not_fit_changes_nothing(run_tfs, error_of, variable
         ('saver.restore(s, path + ".meta")', "ValueError", 'write "kept/model-7"'),
         ('saver.restore(s, train.latest_checkpoint("other"))', "ValueError", "latest_checkpoint"),
         ('restore "kept/model"', "ValueError", '"kept/model-7"'),
+        ('saver.restore(s, "kept/checkpoint")', "ValueError", "before 0.12"),
+        ('w = var [0.0, 0.0] name="w"; train.Saver().restore(s, path)', "NotFoundError", '{"w": variable}'),
         ('train.NewCheckpointReader("other")', "NotFoundError", "other.index"),
         ('train.load_variable("kept", "W")', "NotFoundError", '"w"'),
         ("train.import_meta_graph(path)", "ValueError", "model-7.meta"),
@@ -119,6 +121,13 @@ def test_a_damaged_list_of_checkpoints_is_not_taken_for_none(run_tfs, error_of):
     Path("kept/checkpoint").write_text('model_checkpoint_path: "mod')
     assert error_of('train.latest_checkpoint("kept")').kind == "DataLossError"
     assert run_tfs('saver.save(s, "kept/model"); train.latest_checkpoint("kept")') == "kept/model\n" * 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_list_of_checkpoints_that_was_edited_on_windows_is_read(run_tfs, encoding):
+    run_tfs(READY + THREE_SAVES)
+    Path("kept/checkpoint").write_text('model_checkpoint_path: "model-1"\n', encoding, newline="\r\n")
+    assert run_tfs('train.load_variable("kept", "n")') == "1\n"
 
 
 @pytest.mark.parametrize("as_text", ["true", "false"])

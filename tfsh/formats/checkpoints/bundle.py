@@ -10,6 +10,7 @@ import contextlib
 import io
 import math
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -89,7 +90,8 @@ class Bundle:
 
     def lacks(self, name: str) -> TfshError:
         names = list(self._entries)
-        close = nearest(name, names, loosely=True)
+        first = re.sub(r"_\d+(?=/|$)", "", name)  # what it was called before the model was built a second time
+        close = first if first in self._entries else nearest(name, names, loosely=True)
         advice = (
             "build the graph as it was when saved, with the same names and once only; or give the Saver "
             f'the checkpoint\'s names: `train.Saver({{"{close or "name in the file"}": variable}})`'

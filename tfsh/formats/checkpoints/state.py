@@ -61,8 +61,11 @@ def state_bytes(folder: str, prefixes: Sequence[str]) -> bytes:
 
 
 def latest(files: Files, folder: str, name: str | None = None) -> str | None:
-    state = read_state(files, folder, name)
-    return state.model_checkpoint_path if state and files.exists(index_of(state.model_checkpoint_path)) else None
+    """One in the oldest format, a lone file, counts too: an error on restoring it beats training from the start."""
+    if state := read_state(files, folder, name):
+        prefix = state.model_checkpoint_path
+        return prefix if files.exists(index_of(prefix)) or files.exists(prefix) else None
+    return None
 
 
 def prefix_meant(files: Files, path: str) -> str | None:
@@ -75,6 +78,8 @@ def no_checkpoint(files: Files, path: str, kind: type[TfshError] = TfshValueErro
     folder = os.path.dirname(path) or "."
     if meant := prefix_meant(files, path):
         advice = f'a checkpoint goes by the start that the names of its files share: write "{meant}"'
+    elif files.exists(path) and files.readable(path).is_file():
+        advice = "that file has no .index beside it; if TensorFlow wrote it before 0.12, save it again in a later one"
     elif newest := latest(files, folder):
         advice = f'the latest one there is "{newest}", which `train.latest_checkpoint("{folder}")` gives'
     else:
