@@ -117,7 +117,7 @@ def test_a_sweep_keeps_only_the_graphs_that_can_be_reached(run_tfs, workspace, t
     Path("model.tfs").write_text(f"reset\n{MODEL}")
     counts = []
 
-    def count(text):
+    def count(text, end):
         gc.collect()
         graphs = (each for each in gc.get_objects() if type(each) is Graph)
         counts.append(sum(each.journal.shared is workspace.context.journal for each in graphs))
