@@ -34,7 +34,7 @@ _FIRST_STEPS = (
 
 def interact(workspace: Workspace) -> int:
     """Take statements from the terminal until Ctrl-D, and give the exit status."""
-    if not workspace.history and not workspace.guide:
+    if not workspace.history and not workspace.names and not workspace.guide:
         workspace.context.output.show(Welcome())
     edit, offered = _reader(workspace), set[str]()
     while True:
