@@ -24,7 +24,7 @@ MISTAKES = [
     ("Session().run([w, train])", "bad-fetch", "train = sgd(0.1).minimize(loss)"),
     ("init w", "bad-argument", "run w.initializer"),
     ("learn", "unknown-name", "`lesson`"),
-    ("help csv", "unknown-name", 'load("data.csv")'),
+    ("help pandas", "unknown-name", 'load("data.csv")'),
     ("i = 3; max(run t, i)", "bad-fetch", "(run t), i"),
     (
         'get_variable("v", []); with name_scope("a") { get_variable("v", []) }',

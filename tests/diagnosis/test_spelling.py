@@ -69,15 +69,16 @@ def _given_as_help(node):
         return [node.value]
     if isinstance(node, ast.Assign | ast.AugAssign):
         target = ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target)
-        return [node.value] if re.fullmatch(r"advice|fix|.*\.help", target) else []
+        return [node.value] if re.fullmatch(r"advice|.*\.help", target) else []
     return node.args if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "note" else []
 
 
 def _texts(node):
     if isinstance(node, ast.JoinedStr):
-        yield "".join(each.value if isinstance(each, ast.Constant) else "v" for each in node.values)
+        line = "".join(each.value if isinstance(each, ast.Constant) else "v" for each in node.values)
+        yield line.replace(")v)", "), v)")  # There the field is further arguments.
     elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-        yield node.value
+        yield node.value.replace("<x>", "x")
     elif isinstance(node, ast.IfExp | ast.BinOp | ast.List):
         for child in ast.iter_child_nodes(node):
             yield from _texts(child)
@@ -99,7 +100,6 @@ def test_all_code_in_help_is_between_backticks_and_valid_in_both_front_ends(work
             if _CODE.search(code) and not code.endswith("=") and not code.startswith(("tfsh ", "pip ", ".")):
                 count += 1
                 try:
-                    code = code.replace("<x>", "x")
                     in_a_call = "f({})" if re.match(r"\w+=", code) else "{}"
                     parse(Source(re.sub("^feed ", "run z feed ", in_a_call.format(code))), workspace.commands)
                     if AT_THE_PROMPT not in (spelt := python.prose(f"`{code}`")):

@@ -163,7 +163,7 @@ def _nan_from_nowhere(result: Tensor | Variable, value: Any, run: Span | None) -
         f"{_outcome(result, value)} after this run",
         run,
         labels=mark(result, f"{code_for(result)} is made here"),
-        help=f"look for log(0), 0 / 0 or too large a learning rate: {_SEE_VALUES}",
+        help=f"look for `log(0)`, 0 / 0 or too large a learning rate: {_SEE_VALUES}",
     )
 
 

@@ -62,8 +62,11 @@ def _mended(diagnostic: Diagnostic, width: int) -> Iterator[Line]:
     own = diagnostic.span
     for place, text in mended_lines(changes(diagnostic))[:_MOST_PLACES]:
         heading = title
-        if own is None or place.source is not own.source or not place.start <= own.start <= place.end:
+        if text.endswith(f"\n{place.text}"):
+            heading += f", before line {place.line}"
+        elif own is None or place.source is not own.source or not place.start <= own.start <= place.end:
             heading += f", on line {place.line}"
+        if heading != title:
             heading += f" of {_printable(place.source.name)}" * (own is None or own.source.name != place.source.name)
         old = place.text.split("\n")
         new = [line for line in text.split("\n") if line not in old] or ["(leave it out)"]

@@ -35,7 +35,10 @@ _SEE_THE_LIST = "`help` at tfsh's prompt lists the functions that it has"
 
 class _WithAdvice(TfshError):
     def __str__(self) -> str:
-        return f"{self.message}; {self.help}"  # A program that catches it, or another tool, shows only this.
+        from tfsh.v1.spelling import in_python
+
+        # A program that catches it, or another tool, shows only this.
+        return f"{self.message}; {in_python(self.diagnostic).help}"
 
 
 class MissingName(_WithAdvice, TfshAttributeError):

@@ -93,6 +93,8 @@ class Spelling:
             return alone.get(text) or f"{self.words.tf}.{_FORMS[text]}"
         if re.match(r"\w+=[^=]", text) and (called := self.code(f"_({text})")).startswith("_("):
             return called[2:-1]  # arguments, without their call
+        if re.fullmatch(r"(if|while) \(.*\)", text):
+            return self.code(f"{text} {{ ... }}").removesuffix(" ...")
         self._text = f"run _ {text}" if text.startswith("feed ") else text
         if (tree := self._parsed(self._text)) is None:
             return text
@@ -140,6 +142,7 @@ class Spelling:
             gap, before = self._text[position : child.start], node.children[0]
             is_function = kind in ("keyword", "assign") and index == 1 and self._written(before) == "activation"
             spelt = self._spelt(child, is_function or (kind == "call" and index == 0))
+            gap = gap.replace(" catch ", "\nexcept Exception as " if child.type == "NAME" else "\nexcept Exception")
             is_bare = child.type == "group" and child.children[0].type == "run"
             parts += [gap.rstrip() if child.type == "block" else gap, spelt[1:-1] if is_bare else spelt]
             position = child.end

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from tfsh.errors import Span, TfshAttributeError, TfshError
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.wording import nearest
 from tfsh.lang.hints.elsewhere import OTHER_FRAMEWORKS, instead_of_tensorflow
-from tfsh.lang.hints.names import did_you_mean, dotted_tail, not_in_tfsh
+from tfsh.lang.hints.names import FILE_ENDING, did_you_mean, dotted_tail, not_in_tfsh, unquoted_path
 from tfsh.lang.host.kinds import SYMBOLIC, describe
 from tfsh.lang.host.members import no_member
 from tfsh.lang.library import Namespace, table
@@ -55,6 +56,12 @@ _AND = {
 
 
 def unknown_attribute(value: object, name: str, known: list[str], span: Span) -> TfshError:
+    if (
+        isinstance(value, Namespace)
+        and span.text == f"{value.path.removeprefix('tf.')}.{name}"
+        and re.fullmatch(FILE_ENDING, f".{name}")
+    ):
+        return unquoted_path(span)  # `data.csv`, where `data` is a group of functions
     if isinstance(value, Namespace):
         return _not_in_namespace(value.path, name, known, span)
     error, owner = no_member(value, name, known), span.text.rpartition(".")[0]

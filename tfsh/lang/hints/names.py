@@ -18,7 +18,7 @@ from tfsh.lang.syntax.python_only import AS_PYTHON
 from tfsh.lang.syntax.scanner import reserved_words
 from tfsh.lang.syntax.tree import Node
 
-_FILE_ENDING = r"\.(csv|tsv|txt|np[yz]|gz|pb|pbtxt|tfs|svg|png)"
+FILE_ENDING = r"\.(csv|tsv|txt|np[yz]|gz|pb|pbtxt|tfs|svg|png)"
 
 
 class _UnboundLocalError(TfshNameError):
@@ -32,15 +32,20 @@ def unknown_name(scope: Scope, node: Node) -> TfshError:
         advice = f"bind `{word}` first; to change the shell's `{word}`, pass it in and return the new value"
         return _UnboundLocalError("unknown-name", message, span=span, help=advice)
     yours = [*scope.machine.names, *(name for names in scope.locals for name in names)]
-    if re.fullmatch(_FILE_ENDING, dotted_tail(span)):
-        advice = f'a path goes in quotes: "{word}{dotted_tail(span)}"'
-        return TfshNameError("unknown-name", f"nothing is called `{word}`", span=span, help=advice)
+    if re.fullmatch(FILE_ENDING, dotted_tail(span)):
+        return unquoted_path(span._replace(end=span.end + len(dotted_tail(span))))
     lacking = instead_of_tensorflow(word + dotted_tail(span))
     if lacking and word not in scope.machine.commands and (len(word) > 8 or dotted_tail(span) or _is_called(span)):
         return TfshNameError("not-in-tfsh", not_in_tfsh(lacking[0]), span=span, help=lacking[1])
     error = TfshNameError("unknown-name", f"nothing is called `{word}`", span=span)
     error.help = _advice(error, scope, span, yours)
     return error
+
+
+def unquoted_path(path: Span) -> TfshError:
+    advice = f'a path goes in quotes: "{path.text}"'
+    error = TfshNameError("unknown-name", f"nothing is called `{path.text}`", span=path, help=advice)
+    return error.suggest(Replace(path, f'"{path.text}"'), certain=True)
 
 
 def did_you_mean(error: TfshError, place: Span, meant: str) -> str:

@@ -57,7 +57,7 @@ def padded_shapes(layout: Layout, given: Any) -> tuple[list[Tensor], list[Shape]
         is_too_long = any(most is not None and (size or 0) > most for size, most in pairs)
         if is_too_long or not own.fits(Shape.of_rank(shape.ndims)):
             message = f"elements of the shape {own.text} cannot be padded to {shape.text}"
-            advice = "give a size or `none` for each axis of one element: [none] for a vector, and [] for a number"
+            advice = "give a size or `none` for each axis of one element: `[none]` for a vector, and `[]` for a number"
             raise TfshValueError("shape-mismatch", message, help=advice)
         tensors.append(tensor)
         shapes.append(shape)

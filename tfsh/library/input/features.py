@@ -68,7 +68,7 @@ class _Wanted:
             isinstance(key, str) and isinstance(each, kinds) for key, each in features.items()
         ):
             message = f"`features` is a dict that describes each feature by its name, not {shown(features)}"
-            raise TfshValueError("bad-argument", message, help='write {"label": FixedLenFeature([], i64)}')
+            raise TfshValueError("bad-argument", message, help='write `{"label": FixedLenFeature([], i64)}`')
         self.features = features
         self.sparse = sorted(key for key in features if isinstance(features[key], VarLenFeature))
         self.dense = sorted(features.keys() - self.sparse)
