@@ -115,3 +115,11 @@ def test_arrays_of_many_axes(run_tfs, error_of):
 def test_a_tensor_in_a_list_has_no_value(run_tfs, error_of, program):
     assert run_tfs("t, u = const 1, const 2; max([(1, t), (2, u)])[0]") == "2\n"
     assert error_of(program).name == "needs-a-value"
+
+
+@pytest.mark.parametrize(
+    "call", ["linalg.svd(m)", "linalg.lstsq(m, m)", "linalg.norm(m, 2)", "polyfit([1e300], [1], 2)"]
+)
+def test_lapack_is_given_only_finite_numbers(run_tfs, error_of, call):
+    assert run_tfs("m = np.full([3, 3], np.inf); print np.linalg.norm(m), np.linalg.norm(m[0], 2)") == "inf inf\n"
+    assert "finite" in error_of(f"np.{call}").message

@@ -24,6 +24,8 @@ from tfsh.lang.host.arrays import (
 )
 from tfsh.lang.host.numpy.elements import offer
 
+_BY_SINGULAR_VALUES = ("linalg.svd", "linalg.pinv", "linalg.lstsq", "linalg.matrix_rank", "polyfit")
+
 
 @host_function("np.matmul", example="np.matmul([[1, 2]], [[3], [4]])")
 def matmul(a: Any, b: Any) -> Any:
@@ -76,12 +78,22 @@ def _computed(name: str, *values: Any, **options: Any) -> Any:
     """The work can take minutes, and needs room for a few copies in float64."""
     arrays = [as_array(value, f"np.{name}") for value in values]
     limits.check_array([sum(array.size for array in arrays)], 24)
+    is_spectral = options.get("ord") in (2, -2, "nuc") and arrays[0].ndim > 1 and not isinstance(options["axis"], int)
+    if name in _BY_SINGULAR_VALUES or is_spectral:
+        _check_finite(name, arrays)
     compute = functools.partial(operator.attrgetter(name)(np), **options)
     result = quietly(stoppable(compute), *arrays)
     if any(map(np.iscomplexobj, result if isinstance(result, tuple) else [result])):
         message = f"np.{name} gives complex numbers here, and tfsh has none"
         raise TfshValueError("bad-argument", message, help="a symmetric matrix has real ones: see np.linalg.eigh")
     return tuple(result) if isinstance(result, tuple) else result
+
+
+def _check_finite(name: str, arrays: list[Array]) -> None:
+    """LAPACK would complain on the terminal itself, and may never finish."""
+    if not all(np.isfinite(array).all() for array in arrays):
+        advice = "drop the rows that hold nan or inf, or scale very large numbers down"
+        raise TfshValueError("bad-argument", f"np.{name} needs numbers that stay finite", help=advice)
 
 
 def _of_one_matrix(name: str, help: str) -> Callable[..., Any]:
@@ -153,11 +165,9 @@ def polyfit(x: Any, y: Any, deg: int) -> Array:
     """The coefficients, highest power first, of the polynomial of this degree that fits the points best."""
     x, y, deg = as_array(x, "np.polyfit"), as_array(y, "np.polyfit"), as_integer(deg, "np.polyfit")
     limits.check_array([x.size + math.prod(y.shape[1:]), deg], 24)
-    with np.errstate(all="ignore"):
-        is_finite = x.dtype.kind not in "iuf" or np.isfinite(np.abs(x).max(initial=0) ** float(2 * max(deg, 1)))
-    if not is_finite:  # LAPACK would complain on the terminal itself.
-        message = "np.polyfit needs every x, and its powers, to be finite"
-        raise TfshValueError("bad-argument", message, help="drop the rows with nan, or take a lower degree")
+    _check_finite("polyfit", [quietly(np.power, x, 2.0 * deg)])
+    if deg and not x.any():
+        raise TfshValueError("bad-argument", "np.polyfit was given no x but 0", help="give points with different x")
     return _computed("polyfit", x, y, deg=deg)
 
 
