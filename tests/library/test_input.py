@@ -54,6 +54,7 @@ class Holding:
         (f'run data.TextLineDataset("."){NEXT}', "bad-file", "ordinary file"),
         ('run data.Iterator.from_string_handle("x", i64).get_next()', "bad-feed", "string_handle()"),
         ('run decode_csv("a,b", [[0.0], [0.0]])', "bad-record", "skip(1)"),
+        ('run decode_csv("\ufeff1", [[0]])', "bad-record", "byte order mark"),
         ('run decode_raw("abc", i16)', "bad-record", "dtype"),
         ('run parse_single_example("", {"a": FixedLenFeature([], i64)})', "bad-record", "default_value"),
         ('run parse_single_example("no", {"a": FixedLenFeature([], i64)})', "bad-record", "SerializeToString"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from collections import namedtuple
 from typing import Any
@@ -61,6 +62,8 @@ def _array(items: list[Any], dtype: DType, shape: tuple[int, ...]) -> Array:
 
 
 def _bad_line(line: bytes, fault: str, advice: str) -> TfshError:
+    if line.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        advice = "the file starts with a byte order mark: save it as plain UTF-8, or read it with `load`"
     return InvalidArgumentError("bad-record", f"the line {_quoted(line)} {fault}", help=advice)
 
 
