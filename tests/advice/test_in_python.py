@@ -14,6 +14,7 @@ loss = tf.reduce_mean(tf.square(w * x - 3 * x))
 """
 SGD = "train = tf.train.GradientDescentOptimizer({}).minimize(loss)"
 TRAIN = "for i in range(50):\n    sess.run([loss, train], data)\n"
+SCORES = "y = tf.placeholder(tf.float32, [None, 3]); z = tf.layers.dense(y, 3)\n"
 MEAN = "tf.reduce_mean([1, 2])"
 
 # Each must be reported at the line that is marked.
@@ -75,6 +76,23 @@ WARNED = {
         "tf.reset_default_graph()\nloss, = tf.import_graph_def(saved, return_elements=['loss:0'])\n"
         + SGD.format(0.1)
         + "  #!",
+    ],
+    "sigmoid-twice": [SCORES + "tf.losses.sigmoid_cross_entropy(y, tf.sigmoid(z))  #!"],
+    "relu-on-logits": [SCORES + "tf.losses.softmax_cross_entropy(y, tf.nn.relu(z))  #!"],
+    "swapped-labels": [SCORES + "tf.nn.softmax_cross_entropy_with_logits_v2(labels=z, logits=y)  #!"],
+    "round-logits": [SCORES + "tf.losses.sigmoid_cross_entropy(y, z)\nguess = tf.round(z)  #!"],
+    "integer-overflow": ["power = tf.constant(40) ** 7  #!"],
+    "cond-outside-effect": [COUNTER + "up = n.assign(2)\nr = tf.cond(m > 0, lambda: up, lambda: m + 0)  #!"],
+    "empty-control-block": [COUNTER + "with tf.control_dependencies([n.assign(2)]):  #!\n    out = m"],
+    "seed-too-late": ["noise = tf.random_normal([])  #!\ntf.set_random_seed(1)\ntf.Session().run(noise)"],
+    "one-hot-range": ["k = tf.placeholder(tf.int32)\nhot = tf.one_hot(k, 2)  #!\ntf.Session().run(hot, {k: 2})"],
+    "step-never-counted": [
+        LINE + "rate = tf.train.exponential_decay(0.01, tf.Variable(0), 9, 0.5)\n"
+        f"{SGD.format('rate')}  #!\n{START}{TRAIN}",
+    ],
+    "update-never-run": [
+        LINE + "seen = tf.Variable(0)\nwith tf.control_dependencies([seen.assign_add(1)]):\n    loss = loss + 0\n"
+        f"{SGD.format(0.01)}  #!\n{START}for i in range(5):\n    sess.run(train, data)",
     ],
     "closed-writer": [
         "s = tf.summary.scalar('a', 1.0)\nwriter = tf.summary.FileWriter('logs')\nwriter.close()\n"
@@ -175,7 +193,9 @@ a, b = tf.constant(1.0), tf.constant(2.0)
 left, right = tf.split([1, 2], 2)
 logits = layer(a)
 first = [a]
+tf.Session().run(logits)
 a = a + 1
-print(*(each.label for each in (first[0], b, right, logits, logits.op.inputs[0], Net().w)), first[0].superseded)
+nodes = first[0], b, right, logits, logits.op.inputs[0], Net().w
+print(*(each.alias for each in nodes), first[0].superseded)
 """
-    assert python(HEAD + program).out == "`a` `b` `right` `logits` `inner` `self.w` True\n"
+    assert python(HEAD + program).out == "a b right logits inner self.w True\n"

@@ -19,6 +19,12 @@ loss = reduce_mean(square(tanh(x @ W1 + b1) @ W2 - 1))
 train = sgd(0.1).minimize(loss)
 """
 COUNTER = "n = var 1.0; m = var 2.0; init\n"
+SCORES = "y = placeholder f32[?, 3]; z = layers.dense(placeholder f32[?, 2], 3)\n"
+DECAY = "steps = var 0; w = var 1.0; train = adam(0.1 / cast(steps + 1, f32)).minimize(w * w); init\n"
+NORMALIZED = """
+x = const [[1.0], [3]]; train = sgd(0.1).minimize(square(layers.batch_normalization(x, training=true, name="n")))
+tested = layers.batch_normalization(x, name="n", reuse=true); init
+"""
 
 WARNED = {
     "growing-graph": [
@@ -120,6 +126,20 @@ WARNED = {
         "def layer(h, n) { return layers.dense(h, n, relu, kernel_initializer=zeros_initializer()) }\n"
         "train = adam().minimize(reduce_sum(layer(layer(x, 300), 2)))",
     ],
+    "sigmoid-twice": [SCORES + "l = losses.sigmoid_cross_entropy(y, reshape(sigmoid(z), [-1, 3]))"],
+    "relu-on-logits": [SCORES + "l = sigmoid_cross_entropy_with_logits(labels=y, logits=relu(z))"],
+    "swapped-labels": [
+        SCORES + "l = softmax_cross_entropy_with_logits(labels=z, logits=y)",
+        SCORES + "l = sigmoid_cross_entropy_with_logits(labels=z, logits=y)",
+    ],
+    "round-logits": [SCORES + "l = losses.sigmoid_cross_entropy(y, z)\nguess = tf.round(z)"],
+    "integer-overflow": ["a = const 100000\nb = a * a", "a = const [10, 200] u8\nd = a - 20"],
+    "cond-outside-effect": [COUNTER + "up = assign(n, 2)\nr = cond(m > 0, lambda: m + 0, lambda: up)"],
+    "empty-control-block": [COUNTER + "def f(t) { with control_dependencies([n.assign(1)]) { return t } }\nr = f(m)"],
+    "seed-too-late": [SCORES + "set_random_seed(1)\ninit"],
+    "one-hot-range": ["k = placeholder f32[?, 1]\nrun one_hot(cast(k, i32), 2) feed k=[[2]]"],
+    "step-never-counted": [DECAY + "for i in range(30) { run train }"],
+    "update-never-run": [NORMALIZED + "for i in range(5) { run train }\nrun tested"],
     "old-graph": ["a = const 1\nreset\nb = a + 1\nc = b * 2", "w = var 1.0\nreset_default_graph()\nh = relu(w)"],
     "init-wipes-training": [
         TRAINED + "init",
@@ -232,6 +252,19 @@ LET_PASS = {
         "x = placeholder f32[?, 4]; W = var zeros([4, 3]); b = var zeros([3])\n"
         "train = sgd(0.5).minimize(-reduce_sum(log(softmax(x @ W + b))))",
         "x = placeholder f32[?, 2]; A = var zeros([2, 2]); B = var zeros([2, 2])\ny = relu(x @ A) @ B",
+    ],
+    "sigmoid-twice": [SCORES + "l = sigmoid_cross_entropy_with_logits(labels=sigmoid(z), logits=z)"],
+    "relu-on-logits": [SCORES + "l = losses.softmax_cross_entropy(y, layers.dense(relu(z), 3))"],
+    "swapped-labels": [SCORES + "l = sigmoid_cross_entropy_with_logits(labels=ones_like(z), logits=z)"],
+    "round-logits": [SCORES + "a = tf.round(z); l = losses.sigmoid_cross_entropy(y, z); b = tf.round(sigmoid(z))"],
+    "integer-overflow": ["a = const 100000 i64\nb = a * a - 1", "a = placeholder u8\nd = a - 20"],
+    "cond-outside-effect": [COUNTER + "up = assign_add(n, 1)\nr = cond(up > 5, lambda: up, lambda: m + 0)"],
+    "empty-control-block": [COUNTER + "with control_dependencies([n.assign(1)]) { both = no_op() }"],
+    "seed-too-late": ["a = random_normal([], seed=2); unused = random_normal([])\nset_random_seed(1)\nrun a"],
+    "one-hot-range": ["k = placeholder i32[?]\nrun one_hot(k, 2) feed k=[-1, 1]"],
+    "step-never-counted": [DECAY + "for i in range(30) { run train }\nrun steps.assign(1)"],
+    "update-never-run": [
+        NORMALIZED + "for i in range(5) { run train, get_collection(GraphKeys.UPDATE_OPS) }\nrun tested"
     ],
     "old-graph": [
         "for i in range(3) { a = const 1; b = a + 1; reset }",

@@ -4,6 +4,7 @@ import pytest
 
 from tfsh.diagnosis.mending import mended
 
+LOSS = "sigmoid_cross_entropy_with_logits(labels=[1.0], logits={})"
 COLUMN = "x = const [[1.0], [2]]; w = var 1.0; out = x * w; y = const [1.0, 3]; init\n"
 LAYERS = "A = var zeros([2, 4])\nB = var zeros([4, 1])\nloss = reduce_sum(tanh(ones([1, 2]) @ A) @ B)\n"
 
@@ -15,6 +16,9 @@ LAYERS = "A = var zeros([2, 4])\nB = var zeros([4, 1])\nloss = reduce_sum(tanh(o
         ("print run reduce_mean(const([1, 2]) + 1)", True, "2.5"),
         (COLUMN + "print run reduce_mean(square(out - y))", True, "0.5"),
         ("z = log([1.0, 3.0]); p = softmax(z)\nprint run softmax(p)[0] < 0.26", True, "True"),
+        (f"z = const [0.0]; p = sigmoid(z)\nprint run {LOSS.format('p')} > 0.69", True, "[ True]"),
+        (f"z = const [3.0]; loss = {LOSS.format('z')}\nprint run tf.round(z)", True, "[1.]"),
+        ("z = zeros([1, 2, 1])\nprint run softmax(z)[0, 0, 0]", False, "0.5"),
         ("z = const [[0.0]]\nprint run softmax(z)", False, "[[0.5]]"),
         ("n = var 1; init\nn += 2\nprint run n", False, "3"),
         ("n = var 1; init\nassign(n, 5)\nprint run n", False, "5"),

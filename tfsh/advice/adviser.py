@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakSet
 
-from tfsh.advice import nodes, statements, training, updates
+from tfsh.advice import idle, nodes, statements, training, updates
 from tfsh.advice.broadcasts import Tables
 from tfsh.advice.clues import WEIGHTED
 from tfsh.advice.growth import Growth
@@ -14,13 +15,16 @@ from tfsh.advice.plans import Watch
 from tfsh.advice.policy import Policy
 from tfsh.advice.sessions import Progress
 from tfsh.errors import Diagnostic, Span
-from tfsh.graph.events import Events
+from tfsh.graph.events import Block, Events
+from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array
 from tfsh.runtime.context import Context
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import Session
 from tfsh.runtime.steps import Plan, Step
+
+_MOST_PLANS = 200  # of one graph, for the rules that ask what none of them did
 
 
 class Program(Protocol):
@@ -40,11 +44,14 @@ class _GraphNotes:
         self.tables = Tables()
         self.differentiated: set[Operation] = set()
         self.objectives = training.Objectives()
+        self.watches: deque[Watch] = deque(maxlen=_MOST_PLANS)
         self.size_at_reset = 0
         self.progress: WeakKeyDictionary[Session, Progress] = WeakKeyDictionary()
 
 
 class Adviser(Listener, Events):
+    _asks_for_site_within = 1000  # runs of the next look, which is to say always
+
     def __init__(self, context: Context, program: Program, show: Callable[[Diagnostic], None]) -> None:
         context.listener = context.events = self
         context.warn = self.warn
@@ -55,11 +62,12 @@ class Adviser(Listener, Events):
         self._new: list[Operation] = []  # the nodes that have not been looked at, all of one graph
         self._named_result: object = None  # that of the last call, if it was given `name=`
         self._growth = Growth()
-        self._devices = statements.DeviceBlocks()
+        self._blocks = statements.Blocks()
         self._augmented: list[statements.Augmented] = []
         self._named_updates = updates.NamedUpdates()
         self._zero_layers: list[training.ZeroLayers] = []
         self._wiped: list[Progress] = []
+        self._trained: WeakSet[Graph] = WeakSet()  # those that have been trained since the last program ended
         self._last_run: Span | None = None
         self._nodes_at_run = 0  # how many had been made by the last run
         self._given: tuple[Plan | None, Sequence[Any]] = (None, ())  # the latest run, and what it was fed
@@ -92,6 +100,10 @@ class Adviser(Listener, Events):
         self._statement = None
         sessions = [session for each in self._zero_layers for session in _notes(each.op).progress]
         self._settle_zero_layers(sessions, lambda each: each.op in _notes(each.op).differentiated)
+        for graph in list(self._trained):
+            self._trained.discard(graph)
+            if len(watches := graph.store(_GraphNotes).watches) < _MOST_PLANS:
+                self._warn_of(idle.idle_variables(watches))
         wiped, self._wiped = self._wiped, []
         self._warn_of([progress.settle_wipe() for progress in wiped])
         self._wiped = [progress for progress in wiped if progress.wipe]
@@ -102,7 +114,7 @@ class Adviser(Listener, Events):
     def call_returned(self, result: object, is_named: bool) -> None:
         self._named_result = result if is_named else None
         if type(result) is Variable:
-            self._devices.variable_given()
+            self._blocks.variable_given()
         if self._new and self._new[-1].graph.retired:  # Only now is it known whether the program chose that graph.
             self._look_at_new_nodes()
 
@@ -125,11 +137,11 @@ class Adviser(Listener, Events):
             if not is_used and not any(value is each.result for value in self._program.names.values()):
                 self.warn(statements.plus_equals(each))
 
-    def device_block_begins(self) -> None:
-        self._devices.begin(self._context.graph)
+    def block_begins(self, kind: Block) -> None:
+        self._blocks.begin(kind, self._context.graph)
 
-    def device_block_ends(self, head: Span | None, has_failed: bool) -> None:
-        found = self._devices.end(head)
+    def block_ends(self, head: Span | None, has_failed: bool) -> None:
+        found = self._blocks.end(head)
         self.warn(None if has_failed else found)
 
     # Nodes
@@ -196,14 +208,15 @@ class Adviser(Listener, Events):
 
     def before_run(self, session: Session, plan: Plan, given: Sequence[Any]) -> None:
         self._given, watch = (plan, given), plan.memo
-        if watch and watch.skip and watch.site is self._context.site and self._nodes_at_run == self.nodes_made:
+        is_same = watch and watch.skip and self._nodes_at_run == self.nodes_made
+        if is_same and (watch.skip > self._asks_for_site_within or watch.site is self._context.site):
             watch.skip -= 1
         elif self.policy.mode != "off":
             self._look_at_run(session, plan)
 
     def _look_at_run(self, session: Session, plan: Plan) -> None:
         self._last_run, self._nodes_at_run = self._context.site, self.nodes_made
-        self._devices.ran(self._last_run)
+        self._blocks.ran(self._last_run)
         self._look_at_new_nodes()
         if self._growth.built:
             self.warn(self._growth.turn(self._loop(), self._last_run))
@@ -212,7 +225,10 @@ class Adviser(Listener, Events):
         watch = plan.memo = plan.memo or Watch(plan)
         is_new_place = self._last_run not in watch.sites
         self._is_due = watch.is_due(self._last_run)
+        if is_new_place and (watch.trained or session.graph.collections.get("update_ops")):
+            self._trained.add(session.graph)
         if is_new_place and len(watch.sites) == 1:
+            session.graph.store(_GraphNotes).watches.append(watch)
             self._warn_of(watch.mistakes_in_plan(plan, lambda: self._program.names))
         if is_new_place:
             self._named_updates.ran(watch.changed, (fetch for fetch, _ in plan.fetches), self._last_run)
@@ -230,6 +246,7 @@ class Adviser(Listener, Events):
             watch, faults, is_due = plan.memo, self._faults, self._is_due
             self._faults, self._is_due = {}, False
             if watch and (is_due or not faults.keys() <= watch.harmless):
+                watch.site = self._context.site
                 self._look_at_results(session, plan, values, faults)
                 watch.harmless.update(faults)
 

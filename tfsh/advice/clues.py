@@ -36,11 +36,23 @@ def forward_node(op: Operation) -> Operation | None:
     return op.derivative.node if op.derivative else None
 
 
+def as_written(tensor: Tensor, user: Operation) -> Tensor:
+    """The argument that the program passed, before the call that made `user` rearranged it."""
+    while tensor.op.site == user.site and tensor.op.type in (
+        "Reshape",
+        "Transpose",
+        "Cast",
+        "Identity",
+        "StopGradient",
+    ):
+        tensor = tensor.op.inputs[0]
+    return tensor
+
+
 def is_inner(tensor: Tensor, user: Operation) -> bool:
     """Whether the call that built `user` computed this input for itself, so that the program cannot change it."""
-    while tensor.op.call is user.call and tensor.op.type in ("Reshape", "Transpose", "Cast", "Identity"):
-        tensor = tensor.op.inputs[0]
-    return user.call is not None and tensor.op.call is user.call and tensor.op.type not in ("Const", "Pack")
+    source = as_written(tensor, user).op
+    return user.call is not None and source.call is user.call and source.type not in ("Const", "Pack")
 
 
 def is_named_as_loss(tensor: Tensor) -> bool:

@@ -9,8 +9,9 @@ import numpy as np
 
 from tfsh.advice.clues import code_for, mark
 from tfsh.errors import Diagnostic, Span, warning
-from tfsh.graph.nodes import Tensor
+from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import ancestors
+from tfsh.ops.core.folding import static_value
 
 _ROUNDING = 1e-6
 
@@ -36,6 +37,25 @@ def truncated_feed(tensor: Tensor, value: Any, run: Span | None) -> Diagnostic |
             *mark(tensor, f"{name} is {tensor.type_text}"),
         ],
         help=f"to keep them, write `{name} = placeholder {as_floats}`; for whole numbers, feed `np.round(...)`",
+    )
+
+
+def one_hot_range(op: Operation, given: Mapping[Tensor, Any], run: Span | None) -> Diagnostic | None:
+    """A negative index is the usual way to ask for a row of zeros, so only one that is too large counts."""
+    indices, depth = op.inputs[0], static_value(op.inputs[1])
+    while indices not in given and indices.op.type in ("Cast", "Reshape", "Squeeze", "Identity"):
+        indices = indices.op.inputs[0]
+    if indices not in given or depth is None:
+        return None
+    values = np.asarray(given[indices])
+    if values.dtype.kind not in "iuf" or not values.size or not values.max() >= depth:
+        return None
+    return warning(
+        "one-hot-range",
+        f"`one_hot` of depth {depth} knows the classes 0 to {depth - 1}, so {values.max():g} became a row of zeros",
+        op.site,
+        labels=[*mark(op, f"the depth is {depth}"), *mark(run, f"this feeds {code_for(indices)}")],
+        help="number the classes from 0, or give `one_hot` a greater depth",
     )
 
 

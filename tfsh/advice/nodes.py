@@ -4,13 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from tfsh.advice.clues import code_for, is_inner, mark
-from tfsh.errors import Diagnostic, Label, Replace, suggest, warning
+import numpy as np
+
+from tfsh.advice.clues import as_written, code_for, code_or_gap, is_inner, is_update, mark, quoted
+from tfsh.advice.logits import round_logits, wrong_logits
+from tfsh.errors import Diagnostic, Label, Replace, SetArgument, suggest, warning
 from tfsh.graph.aliases import is_global_name
 from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.walks import ancestors
 from tfsh.ops.core.folding import static_value
 
 _SOFTMAX_LOSSES = ("SoftmaxCrossEntropyWithLogits", "SparseSoftmaxCrossEntropyWithLogits")
+_ARITHMETIC: Mapping[str, np.ufunc] = {"Add": np.add, "Sub": np.subtract, "Mul": np.multiply, "Pow": np.power}
 _SOFTMAXES = ("Softmax", "LogSoftmax", *_SOFTMAX_LOSSES)
 
 
@@ -44,12 +49,12 @@ def _axis_argument(values: Tensor, axes: list[int] | None) -> str:
 
 
 def softmax_twice(op: Operation) -> Diagnostic | None:
-    given = chances = _as_written(op.inputs[0], op)
+    given = chances = as_written(op.inputs[0], op)
     while chances.op.type in ("Identity", "Reshape", "Squeeze") or _is_swap_back(chances.op):
         chances = chances.op.inputs[0]
     if chances.op.type != "Softmax" or is_inner(chances, op):
         return None
-    scores, is_loss = _as_written(chances.op.inputs[0], chances.op), op.type in _SOFTMAX_LOSSES
+    scores, is_loss = as_written(chances.op.inputs[0], chances.op), op.type in _SOFTMAX_LOSSES
     fix = f"pass the scores themselves: `{'logits=' if is_loss else ''}{code_for(scores)}`"
     # The name must be a global one that still holds the scores, and nothing may have reshaped their softmax.
     is_plain = given is chances and is_global_name(scores)
@@ -77,19 +82,25 @@ def softmax_of_one(op: Operation) -> Diagnostic | None:
         rows = rows.op.inputs[0]  # Making rows of an open batch loses count of the classes.
     if not rows.shape.dims or rows.shape.dims[-1] != 1:
         return None
-    scores = _as_written(op.inputs[0], op)
+    scores = as_written(op.inputs[0], op)
     name, result = code_for(scores), "is always 1"
     fix = f"for yes or no, use `sigmoid({name})`"
+    suggestion = suggest(Replace(op.site, f"sigmoid({name})")) if op.type == "Softmax" and scores.alias else None
     if op.type in _SOFTMAX_LOSSES:
         result = "is always 1, which leaves this loss nothing to learn from"
         fix = f"for yes or no, use `sigmoid_cross_entropy_with_logits(labels=..., logits={name})`"
+    else:
+        sizes = scores.shape.dims or ()
+        if axis := next((axis for axis in range(len(sizes) - 2, 0, -1) if sizes[axis] != 1), None):
+            fix = f"the scores seem to lie along axis {axis}: `softmax({name}, axis={axis})`"
+            suggestion = suggest(SetArgument(op.site, "axis", str(axis)))
     return warning(
         "softmax-of-one",
         f"{scores.label} has one number along the softmax's axis, and a softmax over one number {result}",
         op.site,
         labels=[*mark(op, "this compares one score with nothing"), *_made(scores, f"is {scores.type_text}")],
         help=f"{fix}; or give the layer two outputs, one for each class",
-        suggestion=suggest(Replace(op.site, f"sigmoid({name})")) if op.type == "Softmax" and scores.alias else None,
+        suggestion=suggestion,
     )
 
 
@@ -110,11 +121,43 @@ def old_graph(op: Operation, size_at_reset: int) -> Diagnostic | None:
     )
 
 
-def _as_written(tensor: Tensor, user: Operation) -> Tensor:
-    """The argument that the program passed, before the function that made `user` rearranged it."""
-    while tensor.op.site == user.site and tensor.op.type in ("Reshape", "Transpose", "Cast", "Identity"):
-        tensor = tensor.op.inputs[0]
-    return tensor
+def integer_overflow(op: Operation) -> Diagnostic | None:
+    result = op.outputs[0]
+    if not result.dtype.is_integer or any(is_inner(tensor, op) for tensor in op.inputs):
+        return None
+    if (wrapped := static_value(result)) is None:
+        return None
+    with np.errstate(all="ignore"):
+        true = np.asarray(_ARITHMETIC[op.type](*(np.asarray(static_value(each), float) for each in op.inputs)))
+    limits = np.iinfo(result.dtype.numpy)
+    outside = (true < limits.min) | (true > limits.max)
+    if not outside.any():
+        return None
+    return warning(
+        "integer-overflow",
+        f"{true[outside][0]:.15g} does not fit in {result.dtype.name}, so it wraps round to {wrapped[outside][0]}",
+        op.site,
+        labels=mark(op, f"{result.dtype.short} holds {limits.min:,} to {limits.max:,}"),
+        help=f"cast the operands to a wider dtype first: `cast({code_or_gap(op.inputs[0])}, f64)`",
+    )
+
+
+def cond_outside_effect(merge: Operation) -> Diagnostic | None:
+    """A branch that only hands on an update which was built before the `cond`, and which nothing else there needs."""
+    for side in merge.inputs:
+        switch = side.op.inputs[0].op if side.op.type == "Identity" else side.op
+        update = switch.inputs[0].op if switch.op_def.role == "switch" else None
+        if update is None or not is_update(update):
+            continue
+        if update not in ancestors([switch.inputs[1].op, *(each.op for each in merge.inputs if each is not side)]):
+            return warning(
+                "cond-outside-effect",
+                f"{update.label} was built outside this `cond`, so it runs whichever branch is taken",
+                merge.site,
+                labels=[*mark(merge, "a branch only hands on its result"), *mark(update, "built here")],
+                help=f"build it inside the branch: `lambda: {quoted(update.site)}`",
+            )
+    return None
 
 
 def _made(tensor: Tensor, text: str) -> list[Label]:
@@ -123,5 +166,9 @@ def _made(tensor: Tensor, text: str) -> list[Label]:
 
 RULES: Mapping[str, tuple[Callable[[Operation], Diagnostic | None], ...]] = {
     "Mean": (integer_mean,),
-    **dict.fromkeys(_SOFTMAXES, (softmax_twice, softmax_of_one)),
+    **dict.fromkeys(_SOFTMAXES, (softmax_twice, softmax_of_one, wrong_logits)),
+    **dict.fromkeys(("Add", "Sub", "Pow"), (integer_overflow,)),
+    "Mul": (integer_overflow, wrong_logits),
+    "Round": (round_logits,),
+    "Merge": (cond_outside_effect,),
 }

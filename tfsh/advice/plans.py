@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.advice import broadcasts, feeds
+from tfsh.advice import broadcasts, feeds, training
 from tfsh.advice.clues import forward_node, is_optimizer, is_update, updated_variable
 from tfsh.errors import Diagnostic, Span
 from tfsh.graph.nodes import Operation, Tensor, Variable
@@ -47,6 +47,7 @@ class Watch:
         self.changed = [variable for op, variable in self.updates.items() if op is not variable.initializer]
         self.trained = self._trained() if self.changed else {}
         self.saves = any(op.type == "SaveV2" for op in self.ops)
+        self._one_hots = [op for op in self.ops if op.type == "OneHot"] if self.fed else []
         self._counted = 0
         self._shapes: set[tuple[Any, ...]] = set()
 
@@ -101,6 +102,7 @@ class Watch:
     def mistakes_in_plan(self, plan: Plan, names: Callable[[], Mapping[str, Any]]) -> Iterator[Diagnostic | None]:
         for tensor in self.fed:
             yield feeds.feed_skips_work(tensor, self.fed, names, self.site)
+        yield training.seed_too_late(self.ops)
         if self.changed and not all(map(is_optimizer, self.updates)):
             from tfsh.advice.ordering import unordered_read
 
@@ -110,6 +112,8 @@ class Watch:
         for tensor, value in given.items():
             if tensor.dtype.is_integer:
                 yield feeds.truncated_feed(tensor, value, self.site)
+        for op in self._one_hots:
+            yield feeds.one_hot_range(op, given, self.site)
         if given and len(self._shapes) < _MOST_SHAPES and self._may_broadcast:
             shapes = tuple(map(np.shape, given.values()))
             if shapes not in self._shapes:

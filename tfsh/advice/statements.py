@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tfsh.advice.clues import mark, quoted
 from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
+from tfsh.graph.events import Block
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor, Variable
 
@@ -36,23 +37,24 @@ def plus_equals(statement: Augmented) -> Diagnostic:
     )
 
 
-class _Block:
-    def __init__(self, graph: Graph) -> None:
+class _Open:
+    def __init__(self, kind: Block, graph: Graph) -> None:
+        self.kind = kind
         self.graph = graph
         self.size = len(graph.operations)
         self.has_variables = False  # `get_variable` builds nothing when it reuses
         self.run: Span | None = None
 
 
-class DeviceBlocks:
-    """The `with device(...)` blocks that are open, and the places of those that have been of use."""
+class Blocks:
+    """The `with` blocks that are open, and the places of those that have been of use."""
 
     def __init__(self) -> None:
-        self._open: list[_Block] = []
+        self._open: list[_Open] = []
         self._useful: set[Span | None] = set()
 
-    def begin(self, graph: Graph) -> None:
-        self._open.append(_Block(graph))
+    def begin(self, kind: Block, graph: Graph) -> None:
+        self._open.append(_Open(kind, graph))
 
     def variable_given(self) -> None:
         for block in self._open:
@@ -64,9 +66,23 @@ class DeviceBlocks:
 
     def end(self, head: Span | None) -> Diagnostic | None:
         block = self._open.pop() if self._open else None
-        if not block or block.has_variables or any(op.type != "NoOp" for op in block.graph.operations[block.size :]):
+        if block is None or head is None or head in self._useful:
+            return None
+        made = block.graph.operations[block.size :]
+        if block.has_variables or any(op.type != "NoOp" or block.kind != "device" for op in made):
             self._useful.add(head)
-        return _empty_device_scope(head, block.run) if head and block and head not in self._useful else None
+            return None
+        return _empty_device_scope(head, block.run) if block.kind == "device" else _empty_control_block(head)
+
+
+def _empty_control_block(head: Span) -> Diagnostic:
+    return warning(
+        "empty-control-block",
+        "this block makes the nodes built inside it wait, and none was built in it",
+        head,
+        labels=mark(head, "nothing waits for these"),
+        help="giving a tensor another name builds no node; write `out = identity(result)` inside the block",
+    )
 
 
 def _empty_device_scope(head: Span, run: Span | None) -> Diagnostic:

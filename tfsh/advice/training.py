@@ -167,18 +167,18 @@ def diverging_loss(evidence: str, update: Operation, subject: Operation, runs: S
     )
 
 
-def _rate_of(update: Operation) -> Tensor | None:
+def rate_of(update: Operation) -> Tensor | None:
     pairs = zip(update.op_def.inputs, update.inputs, strict=True) if is_optimizer(update) else ()
     return next((tensor for argument, tensor in pairs if argument.name in ("alpha", "lr")), None)
 
 
 def _learning_rate(update: Operation) -> float | None:
-    rate = None if (tensor := _rate_of(update)) is None else static_value(tensor)
+    rate = None if (tensor := rate_of(update)) is None else static_value(tensor)
     return None if rate is None or rate.size != 1 else float(rate.item())
 
 
 def has_fed_rate(update: Operation, fed: Collection[Tensor]) -> bool:
-    rate = _rate_of(update)
+    rate = rate_of(update)
     return rate is not None and any(tensor in fed for op in ancestors([rate.op]) for tensor in op.outputs)
 
 
@@ -194,6 +194,23 @@ def guessed_trainable(graph: Graph, site: Span | None) -> Diagnostic | None:
         f"the imported graph does not say which variables are trainable, so this trains {names}{more}",
         site,
         help=f'choose them with `var_list=`, as in `var_list=global_variables("{taken[0].name}")`',
+    )
+
+
+def seed_too_late(ops: Sequence[Operation]) -> Diagnostic | None:
+    """A random node takes its seeds when it is built. One that was imported came with its own."""
+    if not ops or ops[0].graph.seed is None:
+        return None
+    unseeded = (op for op in ops if op.op_def.stateful and op.attrs.get("seed") == 0 == op.attrs.get("seed2"))
+    op = next((op for op in unseeded if op.call and "import" not in op.call.function and "Queue" not in op.type), None)
+    if op is None:
+        return None
+    return warning(
+        "seed-too-late",
+        "this random node was built before the graph's seed was set, so its numbers differ each time",
+        op.site,
+        labels=mark(op, "this has no seed"),
+        help="a seed reaches only the nodes built after it: move `set_random_seed(...)` above this line",
     )
 
 

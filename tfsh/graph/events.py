@@ -5,12 +5,14 @@ Runs have a feed of their own, which is `tfsh.runtime.observer.Listener`.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from tfsh.errors import Span
 
 if TYPE_CHECKING:
     from tfsh.graph.nodes import Operation, Tensor, Variable
+
+Block = Literal["device", "control_dependencies"]
 
 
 class Events:
@@ -26,11 +28,11 @@ class Events:
     def call_returned(self, result: object, is_named: bool) -> None:
         """One of the program's calls or operators has ended. `is_named` says whether it was given `name=`."""
 
-    def device_block_begins(self) -> None:
-        """The program has entered `with device(...)`."""
+    def block_begins(self, kind: Block) -> None:
+        """The program has entered a `with` block that applies only to the nodes made inside it."""
 
-    def device_block_ends(self, head: Span | None, has_failed: bool) -> None:
-        """It has left that block, whose call of `device` is at `head`."""
+    def block_ends(self, head: Span | None, has_failed: bool) -> None:
+        """It has left that block, which was opened by the call at `head`."""
 
     # A front end sends these, since only it knows the program's statements.
 

@@ -63,6 +63,8 @@ def _is_top(frame: FrameType) -> bool:
 
 
 class PythonAdviser(Adviser):
+    _asks_for_site_within = 16  # Finding the frame costs a sixth of a small run, so a long loop seldom does.
+
     def __init__(self, context: Context) -> None:
         self._frames = _Frames()
         self._thread = threading.get_ident()
@@ -134,7 +136,7 @@ class PythonAdviser(Adviser):
             self.augmented(variable, result, *fate.sides)
 
     def _look_at_new_nodes(self, has_names: bool = False) -> None:
-        if self._new and not has_names and (frame := program_frame()):
+        if (self._new or self._growth.built) and not has_names and (frame := program_frame()):
             name_globals(frame.f_globals)
         super()._look_at_new_nodes()
 

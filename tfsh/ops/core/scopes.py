@@ -7,6 +7,7 @@ from typing import Any
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.calls import function
 from tfsh.graph.current import CALL, current, default_graph
+from tfsh.graph.events import Block
 from tfsh.graph.nodes import Node
 from tfsh.graph.scopes import Within
 from tfsh.graph.wording import shown
@@ -27,25 +28,26 @@ def device(device_name_or_function: str | None) -> Within[None]:
         message = f"a device is named by a string, not {shown(device_name_or_function)}"
         raise TfshTypeError("bad-argument", message, help='write `device("/cpu:0")`; `devices` lists the names')
     block = default_graph().device(device_name_or_function)
-    return _DeviceBlock(block) if block.changes["device"] else block
+    return _Watched(block, "device") if block.changes["device"] else block
 
 
-class _DeviceBlock(Within[None]):
+class _Watched(Within[None]):
     """Tells of its start and its end, unless the library has opened it for itself."""
 
-    def __init__(self, block: Within[None]) -> None:
+    def __init__(self, block: Within[None], kind: Block) -> None:
         super().__init__(block.scopes, None, **block.changes)
+        self.kind: Block = kind
         self.head = current().site
 
     def __enter__(self) -> None:
         super().__enter__()
         if CALL.get() is None:
-            current().events.device_block_begins()
+            current().events.block_begins(self.kind)
 
     def __exit__(self, *error: object) -> None:
         super().__exit__(*error)
         if CALL.get() is None:
-            current().events.device_block_ends(self.head, has_failed=any(error))
+            current().events.block_ends(self.head, has_failed=any(error))
 
 
 @function(
@@ -57,7 +59,8 @@ def control_dependencies(control_inputs: Any) -> Within[None]:
     if not isinstance(control_inputs, list | tuple | None):
         message = "control_dependencies takes a list of the nodes to wait for"
         raise TfshTypeError("bad-argument", message, help="use square brackets: `control_dependencies([update])`")
-    return default_graph().control_dependencies(control_inputs)
+    block = default_graph().control_dependencies(control_inputs)
+    return _Watched(block, "control_dependencies") if control_inputs else block
 
 
 @function(

@@ -1,0 +1,102 @@
+"""The rules about what a cross-entropy is given as its logits, and about what else is done with them."""
+
+from __future__ import annotations
+
+from tfsh.advice.clues import as_written, code_for, code_or_gap, mark
+from tfsh.errors import Diagnostic, Replace, suggest, warning
+from tfsh.graph.aliases import is_global_name
+from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.walks import ancestors
+
+
+def _is_sigmoid_loss(op: Operation) -> bool:
+    """That loss is many nodes, of which one multiplies the logits by the labels."""
+    if op.type != "Mul" or op.call is None or "sigmoid_cross_entropy" not in op.call.function:
+        return False
+    return any(user.type == "GreaterEqual" and user.call is op.call for user in op.inputs[0].users)
+
+
+def _is_loss(op: Operation) -> bool:
+    """Whether its two inputs are the logits and the labels of a cross-entropy."""
+    return op.type.endswith("SoftmaxCrossEntropyWithLogits") or _is_sigmoid_loss(op)
+
+
+def _unshaped(tensor: Tensor) -> Tensor:
+    while tensor.op.type in ("Identity", "Reshape", "Squeeze"):
+        tensor = tensor.op.inputs[0]
+    return tensor
+
+
+def _is_learned(tensor: Tensor) -> bool:
+    stored = (op.outputs[0].variable for op in ancestors([tensor.op]) if op.op_def.role == "variable")
+    return any(variable is not None and variable.trainable for variable in stored)
+
+
+def wrong_logits(op: Operation) -> Diagnostic | None:
+    if not _is_loss(op):
+        return None
+    given, labels = (as_written(tensor, op) for tensor in op.inputs)
+    last = _unshaped(given).op
+    if last.type == "Sigmoid" and op.type == "Mul":
+        return _sigmoid_twice(op, given, last)
+    if last.type in ("Relu", "Relu6") and _is_learned(given):
+        return _relu_on_logits(op, given, last)
+    if labels.dtype.is_floating and _is_data(given) and _is_learned(labels) and labels.op.call is not op.call:
+        return _swapped_labels(op, given, labels)
+    return None
+
+
+def _is_data(tensor: Tensor) -> bool:
+    return all(op.op_def.role != "variable" for op in ancestors([tensor.op]))
+
+
+def _sigmoid_twice(op: Operation, given: Tensor, first: Operation) -> Diagnostic:
+    scores = first.inputs[0]
+    is_plain = given.op is first and is_global_name(scores)
+    return warning(
+        "sigmoid-twice",
+        f"{given.label} is a sigmoid already, and this loss applies another",
+        op.site,
+        labels=[*mark(op, "the second sigmoid"), *mark(first, "the first sigmoid")],
+        notes=["a sigmoid of a chance lies between 0.5 and 0.73, so the loss can never get near 0"],
+        help=f"pass the scores from before the sigmoid: `logits={scores.alias or 'scores'}`",
+        suggestion=suggest(Replace(given, scores.alias), certain=True) if is_plain else None,
+    )
+
+
+def _relu_on_logits(op: Operation, given: Tensor, relu: Operation) -> Diagnostic:
+    return warning(
+        "relu-on-logits",
+        f"{given.label} comes from a relu, so a score that goes below 0 gets no gradient and may never recover",
+        op.site,
+        labels=[*mark(op, "this takes it as logits"), *mark(relu, "the relu")],
+        help="give the last layer no activation",
+    )
+
+
+def _swapped_labels(op: Operation, logits: Tensor, labels: Tensor) -> Diagnostic:
+    return warning(
+        "swapped-labels",
+        f"the labels, {labels.label}, come from the weights, and the logits, {logits.label}, do not",
+        op.site,
+        labels=mark(op, "the two seem to be swapped"),
+        help=f"swap them: `labels={code_or_gap(logits)}` and `logits={code_or_gap(labels)}`",
+        suggestion=suggest(Replace(logits, labels.alias), Replace(labels, logits.alias))
+        if logits.alias and labels.alias
+        else None,
+    )
+
+
+def round_logits(op: Operation) -> Diagnostic | None:
+    scores = op.inputs[0]
+    loss = next((user for user in scores.users if _is_sigmoid_loss(user) and user.inputs[0] is scores), None)
+    if loss is None or _unshaped(scores).op.type == "Sigmoid":
+        return None
+    return warning(
+        "round-logits",
+        f"{scores.label} holds logits, which may be any number, so rounding them does not give 0 or 1",
+        op.site,
+        labels=[*mark(op, "rounded here"), *mark(loss, "this takes them as logits")],
+        help=f"round the chances: `tf.round(sigmoid({code_for(scores)}))`",
+        suggestion=suggest(Replace(scores, "sigmoid({})"), certain=True),
+    )
