@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from tfsh.catalog import command
 from tfsh.errors import TfshError, TfshValueError
@@ -55,7 +56,7 @@ def _chosen_turns(turn: Any) -> Collection[int] | None:
     if turn is None or (isinstance(turn, range) and turn and min(turn[0], turn[-1]) >= 1):
         return turn
     turns = turn if isinstance(turn, list | tuple) else [turn]
-    if not turns or not all(isinstance(each, Integral) and each >= 1 for each in turns):
+    if not turns or not all(isinstance(each, int | np.integer) and each >= 1 for each in turns):
         message = f"`turn` is the number of a turn, counted from 1, or a list of them, not {shown(turn)}"
         raise TfshValueError("bad-argument", message, help="end the line as in `with turn=57` or `with turn=[3, 4]`")
     return set(turns)

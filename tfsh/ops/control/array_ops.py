@@ -18,7 +18,7 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, type_attr
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
 from tfsh.ops.control.places import Places, misuse
-from tfsh.ops.control.stacks import container_op, handle_of
+from tfsh.ops.control.stacks import HANDLE, container_op, handle_of
 from tfsh.ops.core.building import build
 from tfsh.ops.core.shape_rules import scalar, with_rank
 
@@ -85,7 +85,7 @@ def _with_one_place(op: Operation, shape: Shape) -> Shape:
 
 def _new_shapes(op: Operation) -> list[Shape]:
     with_rank(op, op.inputs[0], 0, "the size is one number; the shape of each element goes in `element_shape`")
-    return [SCALAR, SCALAR]
+    return [HANDLE, SCALAR]
 
 
 def _stacked(count: int | None, element: Shape) -> Shape:
@@ -152,7 +152,7 @@ GRADIENT_ARRAY = container_op(
     "TensorArrayGradV3",
     "handle: resource, flow_in: float32 -> grad_handle: resource, flow_out: float32",
     "Gives the array that collects the gradients of a tensor array.",
-    lambda op: [SCALAR, SCALAR],
+    lambda op: [HANDLE, SCALAR],
     lambda xp, handle, flow, *, source: (handle_of(handle[()].gradient(source)), flow),
     source=Attr("string"),
     gradient=(None, _same_flow),

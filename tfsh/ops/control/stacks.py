@@ -11,8 +11,8 @@ from tfsh.errors import InvalidArgumentError
 from tfsh.graph.dtypes import DType
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, ShapeRule, type_attr
 from tfsh.graph.shapes import UNKNOWN
-from tfsh.ops.core.shape_rules import scalar
 
+HANDLE = UNKNOWN  # TensorFlow's handles have other shapes than ours, and an export must not contradict them.
 _EXAMPLE = (
     "x = const 2.0\n_, power = while_loop(lambda i, p: i < 3, lambda i, p: (i + 1, p * x), [0, 1.0])\n"
     "run gradients(power, x)"
@@ -58,7 +58,7 @@ STACK = container_op(
     "StackV2",
     "max_size: int32 -> handle: resource",
     "Makes an empty stack.",
-    scalar,
+    lambda op: HANDLE,
     lambda xp, max_size: handle_of(_Stack()),
     elem_type=type_attr(),
     stack_name=Attr("string", ""),
