@@ -182,6 +182,8 @@ RNN = "x = placeholder f32[?, 3, 2]\n"
         (RNN + "dynamic_rnn(GRUCell(2), x)", "missing-argument", "dtype"),
         (RNN + "dynamic_rnn(GRUCell, x, dtype=f32)", "bad-argument", "recurrent cell"),
         (RNN + "dynamic_rnn(GRUCell(2), x[:, 0], dtype=f32)", "wrong-rank", "[batch, time, features]"),
+        (RNN + "dynamic_rnn(GRUCell(2), cast(x, i32), dtype=f32)", "dtype-not-allowed", "floats"),
+        (RNN + "dynamic_rnn(GRUCell(2), x, dtype=f64)", "dtype-mismatch", "its state is float64"),
         (RNN + "static_rnn(GRUCell(2), x, dtype=f32)", "bad-argument", "a list"),
         (RNN + "dynamic_rnn(MultiRNNCell([GRUCell(4)] * 2), x, dtype=f32)", "shape-mismatch", "width 2"),
         (RNN + "dynamic_rnn(LSTMCell(4), x, initial_state=zeros([1, 4]))", "shape-mismatch", "[batch, 4] and"),

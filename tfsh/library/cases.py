@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from tfsh.errors import TfshTypeError
@@ -13,15 +13,12 @@ from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.wording import shown
 from tfsh.library.control_flow import checked_function, cond
+from tfsh.library.run_checks import checked_in_run
 from tfsh.ops.arrays import joins
 from tfsh.ops.core import casts
-from tfsh.ops.core.building import build
-from tfsh.ops.core.conversion import convert
-from tfsh.ops.core.plumbing import no_op
 from tfsh.ops.core.scopes import control_dependencies, name_scope
 from tfsh.ops.core.sources import constant
 from tfsh.ops.math import logic, reductions
-from tfsh.ops.reporting.printing import ASSERT
 
 Pair = tuple[Tensor, Callable[[], Any]]
 _FORM = "write `case([(x < 0, lambda: -x), (x > 9, lambda: x * 2)], default=lambda: x)`"
@@ -77,7 +74,7 @@ def _last_resort(conditions: list[Tensor], branch: Callable[[], Any]) -> Any:
     """With no default, the last branch stands in for it, once its own condition has been checked."""
     truths = joins.stack(conditions, name="preds_c")
     others = _at_most(0, conditions[:-1], "earlier conditions of a case")
-    with control_dependencies([others, asserted(conditions[-1], ["no condition of a case is true:", truths])]):
+    with control_dependencies([others, checked_in_run(conditions[-1], ["no condition of a case is true:", truths])]):
         return branch()
 
 
@@ -85,16 +82,4 @@ def _at_most(count: int, conditions: list[Tensor], which: str) -> Operation:
     truths = joins.stack(conditions, name="preds_c")
     total = reductions.reduce_sum(casts.cast(truths, dtypes.int32), name="num_true_conds")
     holds = logic.less_equal(total, constant(count, name="n_true_conds"))
-    return asserted(holds, [f"{which} are true:", truths], len(conditions))
-
-
-def asserted(condition: Tensor, data: Sequence[Any], summarize: int | None = None) -> Operation:
-    """A node that stops the run, and shows `data`, if the condition is false."""
-
-    def check() -> Operation:
-        return build(ASSERT, condition, data, summarize=summarize, name="Assert")
-
-    with name_scope("Assert"):
-        if all(each.dtype in (dtypes.string, dtypes.int32) for each in [convert(item) for item in data]):
-            return check()
-        return cond(condition, no_op, check, name="AssertGuard").op  # Other data is fetched only if it is needed.
+    return checked_in_run(holds, [f"{which} are true:", truths])

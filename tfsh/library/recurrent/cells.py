@@ -62,6 +62,7 @@ class _Units(LayerRNNCell):
             raise TfshValueError("shape-mismatch", message, help=advice).about(x, f"is {x.type_text}")
         self._width = width
         self._check_state(state)
+        _check_dtypes(x, flatten(state)[0])
         return self._step(x, state, scope)
 
     def _check_state(self, state: Any) -> None:
@@ -82,6 +83,17 @@ class _Units(LayerRNNCell):
         kernel = self.add_variable(f"{prefix}kernel", shape, initializer=kernel_initializer)
         start = Zeros(self.dtype) if bias_initializer is None else bias_initializer
         return kernel, self.add_variable(f"{prefix}bias", shape[1:], initializer=start)
+
+
+def _check_dtypes(x: Tensor, state: Any) -> None:
+    given = x.dtype.base_dtype
+    if not given.is_floating:
+        advice = "for ids, use `one_hot` or `embedding_lookup` first; for amounts, `cast(..., f32)`"
+        raise TfshTypeError("dtype-not-allowed", f"a cell's inputs are floats, not {given.name}", help=advice)
+    if isinstance(state, Tensor) and state.dtype.base_dtype is not given:
+        message = f"a cell's inputs are {given.name}, and its state is {state.dtype.base_dtype.name}"
+        advice = f"start the state with `dtype={given.short}`, or write `cast(..., {state.dtype.short})` for the inputs"
+        raise TfshTypeError("dtype-mismatch", message, help=advice)
 
 
 def _dense(inputs: Tensor, state: Any, weights: Weights) -> Tensor:

@@ -10,10 +10,10 @@ from tfsh.graph.current import default_graph
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import Shape, as_shape
 from tfsh.graph.structures import flatten, pack
-from tfsh.library.cases import asserted
 from tfsh.library.loops import while_loop
 from tfsh.library.recurrent import steps
 from tfsh.library.recurrent.base import cell_example, checked_cell, size_vectors
+from tfsh.library.run_checks import checked_in_run
 from tfsh.library.variable_scopes import variable_scope
 from tfsh.ops.arrays import arranging, joins, ranges, shapes
 from tfsh.ops.arrays.sequences import reverse_sequence
@@ -91,7 +91,7 @@ def _batch_size(sequences: list[Tensor]) -> Any:
 def _one_for_each(lengths: Tensor, batch_size: Any) -> Tensor:
     found, wanted = shapes.shape(lengths), joins.stack([batch_size])
     report = ["sequence_length needs a length for each example, so the shape ", wanted, ", and has ", found]
-    with control_dependencies([asserted(reductions.reduce_all(logic.equal(found, wanted)), report)]):
+    with control_dependencies([checked_in_run(reductions.reduce_all(logic.equal(found, wanted)), report)]):
         return identity(lengths, "CheckSeqLen")
 
 
