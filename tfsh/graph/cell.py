@@ -54,7 +54,7 @@ class Cell:
         raise FailedPreconditionError(
             "uninitialized",
             f"the variable {variable.label} has no value in this session yet",
-            help="type `init` first: it runs the initializer of every variable",
+            help="do `init` first: it runs the initializer of every variable",
         ).about(variable, "has a planned start, but nothing has assigned it")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -172,7 +173,7 @@ def _shape_advice(tensor: Tensor, array: np.ndarray[Any, Any], text: str) -> tup
     each = Shape(dims[1:]).num_elements()
     if dims and got and dims[0] in (None, got[0]) and each and each * got[0] == array.size:
         sizes, wanted = ([size for size in sizes[1:] if size != 1] for sizes in (got, dims))
-        if sizes != wanted and sorted(sizes) == sorted(wanted) and len(got) == len(dims):  # A reshape would shuffle.
+        if sizes != wanted and Counter(sizes) == Counter(wanted) and len(got) == len(dims):  # A reshape would shuffle.
             return f"the axes are in another order, so use `np.transpose` to get {shape.text}", "", False
         is_plain = sizes == wanted or len(wanted) == 1
         return "the numbers are all there", f"np.reshape({{}}, {[-1, *dims[1:]]})", is_plain

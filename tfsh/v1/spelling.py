@@ -12,7 +12,7 @@ import re
 from tfsh.catalog import Command, gather
 from tfsh.errors import AddFeed, Diagnostic, Edit, InsertBefore, RenameArgument, Source, Suggestion, TfshError
 from tfsh.graph import dtypes
-from tfsh.lang.library import table
+from tfsh.lang.library import find
 from tfsh.lang.syntax.parser import parse
 from tfsh.lang.syntax.scanner import reserved_words
 from tfsh.lang.syntax.tree import Node
@@ -124,7 +124,7 @@ class Spelling:
         if kind in ("literal", "DTYPE"):
             return text if text in self.words.bound else _LITERALS.get(text) or self._path(text) or text
         if kind == "NAME":
-            if is_used and not self._path(text) and text in table() and text not in {*self.words.bound, *dir(builtins)}:
+            if is_used and not self._path(text) and find(text) and text not in {*self.words.bound, *dir(builtins)}:
                 raise _OnlyAtThePrompt  # a function of the language alone, such as `load`
             return (self._path(text) if is_used or text.isupper() else "") or text
         if kind == "string" or (kind in ("call", "attribute") and self.words.has_written(text)):
