@@ -89,4 +89,4 @@ def test_sparse_cross_entropy_is_right_for_few_classes_and_for_many(rows, classe
 
 def test_one_row_of_labels_serves_every_row_of_logits(run_tfs):
     run_tfs("y = const [[1.0, 0]]; loss = softmax_cross_entropy_with_logits_v2(y, [[0.0, 0], [0.0, 0]])")
-    assert run_tfs("run round(gradients(loss, y)[0] / log(2.0))") == "[[2. 2.]]\n"
+    assert run_tfs("run tf.round(gradients(loss, y)[0] / log(2.0))") == "[[2. 2.]]\n"
