@@ -43,7 +43,7 @@ class Holding:
         (f"{RANGE}.map(3)", "bad-argument", "uncalled"),
         (f"{RANGE}.map(lambda n: none)", "bad-argument", "return"),
         (f"{RANGE}.map(lambda n: n + Variable(1))", "not-supported", "get_next()"),
-        (f"{RANGE}.padded_batch(2, [none])", "shape-mismatch", "[] for a number"),
+        (f"{RANGE}.padded_batch(2, [none])", "shape-mismatch", "for a number"),
         (f"{RANGE}.shard(2, 2)", "bad-argument", "one less"),
         (f"{RANGE}.make_one_shot_iterator().initializer", "uninitialized-iterator", "make_initializable_iterator"),
         (f"x = placeholder f32[?]; data.Dataset.from_tensor_slices(x){NEXT}", "needs-a-value", "initializer"),

@@ -47,7 +47,7 @@ def example_from_string(serialized: Any) -> Any:
     if not isinstance(serialized, bytes | bytearray | memoryview):
         advice = "pass a record, such as `tf_record_iterator` or a run gives"
         raise TfshTypeError("bad-argument", f"a record is a string of bytes, not {shown(serialized)}", help=advice)
-    return decoded(serialized)
+    return decoded(bytes(serialized))
 
 
 example.FromString = example_from_string  # type: ignore[attr-defined]

@@ -50,21 +50,14 @@ class FunctionGraph(Graph):
             self.journal.set_item(self.captured, tensor, stand_in)
         return self.captured[tensor]
 
-    def create_op(
-        self,
-        op_def: OpDef,
-        inputs: Sequence[Tensor],
-        attrs: dict[str, Any],
-        name: str | None = None,
-        shapes: Sequence[Shape] | None = None,
-    ) -> Operation:
-        if op_def.role == "variable" or op_def.takes_ref:
+    def create_op(self, op_def: OpDef | str, inputs: Sequence[Tensor], /, *rest: Any, **options: Any) -> Operation:
+        if isinstance(op_def, OpDef) and (op_def.role == "variable" or op_def.takes_ref):
             raise TfshValueError(
                 "not-supported",
                 f"the function of `{self.name}` runs apart from the session, so it cannot make or change a variable",
                 help="do that with the tensors that `get_next()` gives; the function may read a variable made outside",
             )
-        return super().create_op(op_def, [self.inside(tensor) for tensor in inputs], attrs, name, shapes)
+        return super().create_op(op_def, [self.inside(tensor) for tensor in inputs], *rest, **options)
 
     def give(self, results: Sequence[Tensor]) -> None:
         self.results = [self.inside(tensor) for tensor in results]

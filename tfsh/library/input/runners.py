@@ -104,7 +104,7 @@ class Worker:
 
     def __init__(self, runner: QueueRunner, op: Operation | Tensor, session: Any, coord: Coordinator | None) -> None:
         self.name = f"QueueRunnerThread-{runner.name}-{op.name}"
-        self._ending = (*runner.queue_closed_exception_types, CancelledError)
+        self._ending: tuple[type[BaseException], ...] = (*runner.queue_closed_exception_types, CancelledError)
         self._op, self._session = op, session
         self._queue = queue_of(runner.queue.queue_ref.op, session.state(runner.queue.queue_ref.op))
         self._feeder = queue_state.Feeder(self._turn, coord.should_stop if coord else lambda: False)
