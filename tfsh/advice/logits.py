@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections import deque
+from collections.abc import Iterator
+
 from tfsh.advice.clues import as_written, code_for, code_or_gap, mark
 from tfsh.errors import Diagnostic, Replace, suggest, warning
 from tfsh.graph.aliases import is_global_name
-from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.walks import ancestors
+from tfsh.graph.nodes import Operation, Tensor, Variable
 
 
 def _is_sigmoid_loss(op: Operation) -> bool:
@@ -27,9 +29,20 @@ def _unshaped(tensor: Tensor) -> Tensor:
     return tensor
 
 
+def _variables_behind(tensor: Tensor) -> Iterator[Variable]:
+    """The nearest come first, so that a question about a deep model is answered at its last layer."""
+    seen, pending = {tensor}, deque([tensor])
+    while pending:
+        current = pending.popleft()
+        if (variable := current.variable) is not None:
+            yield variable
+        fresh = [each for each in current.op.inputs if each not in seen]
+        seen.update(fresh)
+        pending += fresh
+
+
 def _is_learned(tensor: Tensor) -> bool:
-    stored = (op.outputs[0].variable for op in ancestors([tensor.op]) if op.op_def.role == "variable")
-    return any(variable is not None and variable.trainable for variable in stored)
+    return any(variable.trainable for variable in _variables_behind(tensor))
 
 
 def wrong_logits(op: Operation) -> Diagnostic | None:
@@ -47,7 +60,7 @@ def wrong_logits(op: Operation) -> Diagnostic | None:
 
 
 def _is_data(tensor: Tensor) -> bool:
-    return all(op.op_def.role != "variable" for op in ancestors([tensor.op]))
+    return next(_variables_behind(tensor), None) is None
 
 
 def _sigmoid_twice(op: Operation, given: Tensor, first: Operation) -> Diagnostic:

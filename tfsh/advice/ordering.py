@@ -66,13 +66,13 @@ def _behind_losses(
 ) -> set[Operation]:
     """The nodes of each fetch whose gradient the run takes, or which is one number that measures an error."""
     differentiated = {y for op in ops if op.derivative for y in op.derivative.ys}
-    found: set[Operation] = set()
-    for fetch in fetches:
-        if isinstance(fetch, Tensor) and fetch.dtype.is_floating and not fetch.dtype.is_ref:
-            behind = ancestors([fetch.op], fed)
-            is_error = fetch.shape.num_elements() in (1, None) and any(map(_is_penalty, behind))
-            found.update(behind if is_error or fetch in differentiated else ())
-    return found
+    penalized: set[Operation] = set()
+    for op in ops:
+        if _is_penalty(op) or any(tensor.op in penalized for tensor in op.inputs):
+            penalized.add(op)
+    floats = [each for each in fetches if isinstance(each, Tensor) and each.dtype.is_floating and not each.dtype.is_ref]
+    errors = [each.op for each in floats if each.op in penalized and each.shape.num_elements() in (1, None)]
+    return set(ancestors([*errors, *(each.op for each in floats if each in differentiated)], fed))
 
 
 def _is_penalty(op: Operation) -> bool:
