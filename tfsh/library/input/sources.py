@@ -89,7 +89,7 @@ def from_generator(generator: Any, output_types: Any, output_shapes: Any = None,
         raise TfshTypeError("bad-argument", message, help="leave out the () after its name, or write lambda: items")
     if not isinstance(args, list | tuple | None):
         message = f"`args` is a list of what the generator is called with, not {shown(args)}"
-        raise TfshTypeError("bad-argument", message, help="put them in square brackets: args=[n]")
+        raise TfshTypeError("bad-argument", message, help="put them in square brackets: `args=[n]`")
     layout = Layout.stated(output_types, output_shapes)
     given = [convert(each, f"args_{index}") for index, each in enumerate(() if args is None else args)]
     return made_by(datasets.FLAT_MAP, layout, from_tensors(0), given, f=Generator(generator, layout))
