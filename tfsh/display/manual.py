@@ -36,7 +36,7 @@ _GROUPS = {
     "Initializers": ("initializers",),
     "Graphs and sessions": ("graph", "scopes", "collections", "session", "sessions", "config", "logging."),
     "Networks": ("activations", "softmax", "biases", "convolution", "pooling", "cross_entropy", "embeddings", "nn."),
-    "Layers and losses": ("layers.", "losses.", "contrib.layers.", "contrib.framework."),
+    "Layers and losses": ("layers.", "losses.", "layers/"),
     "Training": ("gradients", "custom_gradients", "optimizers", "training", "train."),
     "Saving and restoring": ("saver", "checkpoints", "graph_files", "importing"),
     "Control flow": ("callbacks", "control_flow", "cases", "loops", "folds", "tensor_array"),
