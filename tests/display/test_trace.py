@@ -111,7 +111,8 @@ def test_a_long_loop_keeps_its_first_and_last_turns(run_tfs):
         "turn 1", "turn 2", "turns 3 to 999 are not shown", "turn 1,000", "the last test", "ended after 1,000 turns"
     ]  # fmt: skip
     assert len(text.splitlines()) < 50
-    assert rows(text)[-3][-1] == "1000"
+    assert rows(text)[-4][-1] == "1000"
+    assert "with turn=3" in text
 
 
 def test_a_failure_shows_the_steps_before_it(error_of, stdout):
