@@ -1,0 +1,60 @@
+"""Blackboard names: `d loss / d w3` for the tensor that holds that gradient."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from tfsh.display.brief import node_name
+from tfsh.display.view import escape
+from tfsh.graph.aliases import is_global_name
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Tensor, Variable
+
+
+def gradient_name(tensor: Tensor) -> str:
+    """``d loss / d w``, or ``part of d loss / d w`` for what one of several uses of w passes back.
+
+    It is empty for any other tensor, and so for the steps on the way to a gradient.
+    """
+    purpose = tensor.op.derivative
+    if purpose is None or purpose.tensor is None or not tensor.dtype.is_floating:
+        return ""
+    onward = [user.derivative for user in tensor.users if user.derivative]
+    if purpose in onward:
+        return ""
+    is_part = purpose._replace(node=None) in onward
+    return "part of " * is_part + derivative_name(purpose.ys, purpose.tensor)
+
+
+def derivative_name(ys: tuple[Tensor, ...], x: Tensor) -> str:
+    top = distinct_name(ys[0]) if len(ys) == 1 else f"({' + '.join(map(distinct_name, ys))})"
+    return f"d {top} / d {distinct_name(x)}"
+
+
+def distinct_name(tensor: Tensor) -> str:
+    """Its shell name, unless other tensors have had that too, as each layer's `h` has. Else its node's name."""
+    variable = tensor.variable
+    return own_alias(variable or tensor) or own_alias(tensor) or node_name(variable.ref if variable else tensor)
+
+
+def own_alias(node: Tensor | Variable) -> str:
+    """Its alias, if that tells it from all others."""
+    if is_global_name(node):
+        return escape(node.alias)
+    is_alone = node.alias and not node.superseded and node.graph.store(_Aliases).count(node.graph, node.alias) == 1
+    return escape(node.alias) if is_alone else ""
+
+
+class _Aliases:
+    """How many of a graph's tensors and variables have each alias. They are counted again when the graph changes."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[str] = Counter()
+        self._state = (0, 0)
+
+    def count(self, graph: Graph, alias: str) -> int:
+        state = len(graph.operations), graph.revision
+        if state != self._state or alias not in self._counts:
+            nodes = {*graph.variable_of.values(), *(tensor for op in graph.operations for tensor in op.outputs)}
+            self._counts, self._state = Counter(node.alias for node in nodes), state
+        return self._counts[alias]
