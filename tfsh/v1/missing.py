@@ -60,7 +60,7 @@ def lacking(kind: type[TfshError], path: str, neighbours: Iterable[str]) -> Tfsh
     if f"{path}32" in paths.values():
         elsewhere = [f"{path}32"]
     known = instead_of_tensorflow(path)
-    if known and known[0].endswith(f".{name}") and not elsewhere:
+    if known and (known[0] == f"tf.{path}" or (known[0].endswith(f".{name}") and not elsewhere)):
         return kind("not-in-tfsh", f"tfsh has no `tf.{path}`", help=known[1])
     if not elsewhere and name in OTHER_FRAMEWORKS:
         return kind("unknown-attribute", message, help=OTHER_FRAMEWORKS[name])
