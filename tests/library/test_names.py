@@ -50,6 +50,6 @@ def test_every_name_is_offered(run_tfs):
     assert missing.split() == []
 
 
-@pytest.mark.parametrize("name", ["reduce_median", "tf.reduce_median", "np.median"])
+@pytest.mark.parametrize("name", ["reduce_median", "tf.reduce_median", "np.kaiser"])
 def test_a_name_that_is_not_offered_is_noticed(run_tfs, name):
     assert run_tfs(f'try {{ assert {name} is not none }} catch e {{ print "missing" }}') == "missing\n"
