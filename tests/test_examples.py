@@ -28,3 +28,8 @@ def test_an_example_learns(example, workspace, stdout, stderr):
     assert stderr.getvalue() == ""
     for phrase, (low, high) in EXPECTED[example.stem].items():
         assert low <= float(re.findall(re.escape(phrase) + r"([\d.]+)", stdout.getvalue())[-1]) <= high
+
+
+def test_the_python_example_learns(python):
+    ran = python((FOLDER / "line_fit.py").read_text(encoding="utf-8"))
+    assert (ran.status, ran.out, ran.err) == (0, "y = 3.00x + 1.02\n", "")

@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tfsh.api import Workspace
     from tfsh.errors import (
+        DataLossError,
         FailedAssert,
         FailedPreconditionError,
         InternalError,
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
         LimitError,
         NotFoundError,
         OpError,
+        OutOfRangeError,
         ResourceExhaustedError,
         TfshAssertionError,
         TfshAttributeError,
@@ -37,11 +39,13 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
-    "FailedAssert", "FailedPreconditionError", "InternalError", "InvalidArgumentError", "LimitError", "NotFoundError",
-    "OpError", "ResourceExhaustedError", "TfshAssertionError", "TfshAttributeError", "TfshError",
+    "DataLossError", "FailedAssert", "FailedPreconditionError", "InternalError", "InvalidArgumentError", "LimitError",
+    "NotFoundError", "OpError", "OutOfRangeError", "ResourceExhaustedError", "TfshAssertionError",
+    "TfshAttributeError", "TfshError",
     "TfshFileNotFoundError", "TfshIndexError", "TfshKeyError", "TfshLookupError", "TfshNameError",
     "TfshNotImplementedError", "TfshOSError", "TfshOverflowError", "TfshPermissionError", "TfshRuntimeError",
-    "TfshSyntaxError", "TfshTypeError", "TfshValueError", "TfshZeroDivisionError", "UnimplementedError", "Workspace",
+    "TfshSyntaxError", "TfshTypeError", "TfshValueError", "TfshZeroDivisionError", "UnimplementedError", "UnknownError",
+    "Workspace",
 ]  # fmt: skip
 
 

@@ -123,7 +123,7 @@ def _run_python(options: argparse.Namespace, mode: Mode, when_loaded: Callable[[
     """With no prompt to follow, a Python program needs no workspace."""
     from tfsh.v1 import paths
     from tfsh.v1.process import PythonContext
-    from tfsh.v1.program import Program
+    from tfsh.v1.program import PythonProgram
 
     paths.values()
     when_loaded()
@@ -136,7 +136,7 @@ def _run_python(options: argparse.Namespace, mode: Mode, when_loaded: Callable[[
         context.output.report(error.diagnostic)
         return WRONG_USAGE
     try:
-        return Program(options.file, options.arguments, context).run()
+        return PythonProgram(options.file, options.arguments, context).run()
     except TfshError as error:
         if options.debug:
             sys.__excepthook__(type(error), error, error.__traceback__)

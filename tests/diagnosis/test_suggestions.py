@@ -8,7 +8,7 @@ from tfsh.diagnosis.mending import mended
 from tfsh.display.diagnostics import as_text
 from tfsh.errors import TfshError
 from tfsh.v1.process import PythonContext
-from tfsh.v1.program import Program, leaving_no_trace
+from tfsh.v1.program import PythonProgram, leaving_no_trace
 
 HEAD = "import numpy as np\nimport tensorflow as tf\ns = tf.Session()\n"
 ROWS = "x = tf.placeholder(tf.float32, [None, 2])\ny = tf.reduce_sum(x * [1.0, 10.0])\nX = np.arange(6).reshape(3, 2)\n"
@@ -47,7 +47,7 @@ def in_python(workspace, tmp_path, capsys):
     def run(text):
         (tmp_path / "lab.py").write_text(text)
         with leaving_no_trace(str(tmp_path)):
-            Program(str(tmp_path / "lab.py"), [], PythonContext(workspace.context.output)).run()
+            PythonProgram(str(tmp_path / "lab.py"), [], PythonContext(workspace.context.output)).run()
         return capsys.readouterr().out
 
     return run

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from tfsh.catalog import Command
 from tfsh.display.view import OP, QUIET, TYPE, WRONG, Line, escape
-from tfsh.lang.syntax.layout import Layout
+from tfsh.lang.syntax.layout import LaidOutTokens
 from tfsh.lang.syntax.scanner import tokens
 from tfsh.lang.syntax.tree import Node
 
@@ -24,7 +24,7 @@ _PROTO_LINE = r"( *)(\w+)(: | \{)(.*)"
 
 def highlight(text: str, commands: Mapping[str, Command]) -> list[Line]:
     """Code as styled lines that hold exactly its characters. The code need not be finished, or right."""
-    laid_out = Layout(text, commands).tokens
+    laid_out = LaidOutTokens(text, commands).tokens
     command_starts = {token.start for token in laid_out if token.type.endswith("COMMAND") or token.type == "IMPORT"}
     keyword_starts = {token.start for token in laid_out if token.type in ("EXCEPT", "FROM")}
     pieces, done = [], 0

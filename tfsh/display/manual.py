@@ -49,18 +49,18 @@ _GROUPS = {
 }
 
 
-class Page(NamedTuple):
+class ManualPage(NamedTuple):
     kind: str  # "concept" or "keyword"
     words: tuple[str, ...]
     body: str
 
 
 @functools.cache
-def pages() -> tuple[Page, ...]:
+def pages() -> tuple[ManualPage, ...]:
     found = []
     for path in sorted(_FOLDER.glob("*/*.md")):
         heading, _, body = path.read_text(encoding="utf-8").partition("\n")
-        found.append(Page(path.parent.name.removesuffix("s"), tuple(heading[2:].split(", ")), body.strip()))
+        found.append(ManualPage(path.parent.name.removesuffix("s"), tuple(heading[2:].split(", ")), body.strip()))
     return tuple(found)
 
 

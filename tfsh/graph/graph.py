@@ -17,7 +17,7 @@ from tfsh.graph.current import current
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.journal import GraphJournal
 from tfsh.graph.later import later
-from tfsh.graph.naming import Names, check_is_text, check_name
+from tfsh.graph.naming import NodeNames, check_is_text, check_name
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.scopes import Dependencies, Scopes, Within
@@ -42,7 +42,7 @@ class Graph:
         self.name_nodes = current().name_nodes
         self.operations: list[Operation] = []
         self.by_name: dict[str, Operation] = {}
-        self.names = Names(self.journal)
+        self.names = NodeNames(self.journal)
         self.scopes = Scopes()
         self.collections: dict[Any, list[Any]] = {}
         self.variable_of: dict[Tensor, Variable] = {}

@@ -12,7 +12,7 @@ _FIRST = frozenset(string.ascii_letters + string.digits + ".")
 _LATER = _FIRST | frozenset("_-/")
 
 
-class Names:
+class NodeNames:
     """The names in use in one graph. As in TensorFlow, names that differ only in case count as one."""
 
     __slots__ = ("journal", "uses")

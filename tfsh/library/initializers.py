@@ -264,7 +264,7 @@ class UniformUnitScaling(Initializer):
 
 
 @function("initializers.identity", example=_example("initializers.identity()"))
-class Identity(Initializer):
+class IdentityInitializer(Initializer):
     """Starts a matrix with `gain` on its diagonal and zeros elsewhere."""
 
     def __init__(self, gain: float = 1.0, dtype: Any = float32) -> None:

@@ -14,7 +14,7 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import needs
 from tfsh.ops.control.frames import check_cycle
 from tfsh.runtime import actions
-from tfsh.runtime.ordering import Frame, malformed
+from tfsh.runtime.ordering import FrameNodes, malformed
 from tfsh.runtime.steps import ALWAYS, Branches, Loop, Place, Step
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _ENTRY, _CONDITION, _BODY, _EXIT = range(4)
 
 
-def plan_loop(planner: Planner, frame: Frame) -> None:
+def plan_loop(planner: Planner, frame: FrameNodes) -> None:
     ops = [unit for unit in frame.units if isinstance(unit, Operation)]
     decision = next((op for op in ops if op.op_def.role == "loop_cond"), None)
     if decision is None:
@@ -65,17 +65,17 @@ def _is_fork(op: Operation) -> bool:
     return op.op_def.role == "switch" and op.inputs[1].op.op_def.role == "loop_cond"
 
 
-def _by_phase(frame: Frame, planner: Planner) -> list[list[Operation | Frame]]:
+def _by_phase(frame: FrameNodes, planner: Planner) -> list[list[Operation | FrameNodes]]:
     """Sort a loop's nodes by when they run. What follows a side of the loop's Switch runs on that side."""
-    phases: list[list[Operation | Frame]] = [[], [], [], []]
-    phase_of: dict[Operation | Frame, int] = {}
+    phases: list[list[Operation | FrameNodes]] = [[], [], [], []]
+    phase_of: dict[Operation | FrameNodes, int] = {}
 
     def after(op: Operation) -> int:
         sides = [_BODY if t.value_index else _EXIT for t in op.inputs if _is_fork(t.op)]
         return max([_CONDITION, *sides, *(phase_of.get(other, _CONDITION) for other in needs(op, planner.fed))])
 
     for unit in frame.units:
-        if isinstance(unit, Frame):
+        if isinstance(unit, FrameNodes):
             phase = max(map(after, unit.enters))
             phase_of.update((op, phase) for op in unit.units)
         else:
@@ -118,9 +118,9 @@ class _LoopBuilder:
         for tensor in head.inputs:
             self.head_after.setdefault(tensor, []).append(place)
 
-    def add(self, unit: Operation | Frame) -> None:
+    def add(self, unit: Operation | FrameNodes) -> None:
         planner = self.planner
-        if isinstance(unit, Frame):
+        if isinstance(unit, FrameNodes):
             planner.add(unit)
             return
         device = planner.session.device_of(unit)

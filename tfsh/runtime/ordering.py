@@ -10,28 +10,28 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import in_order, needs
 
 
-class Frame:
+class FrameNodes:
     """The nodes of one loop, or of the whole run. An inner loop counts as one unit of it."""
 
-    def __init__(self, name: str, outer: Frame | None) -> None:
+    def __init__(self, name: str, outer: FrameNodes | None) -> None:
         self.name = name
         self.outer = outer
         self.depth: int = outer.depth + 1 if outer else 0
-        self.units: list[Operation | Frame] = []
-        self.inner: dict[str, Frame] = {}
+        self.units: list[Operation | FrameNodes] = []
+        self.inner: dict[str, FrameNodes] = {}
         self.enters: list[Operation] = []
 
 
-def arrange(ops: Sequence[Operation], fed: Collection[Tensor]) -> Frame:
+def arrange(ops: Sequence[Operation], fed: Collection[Tensor]) -> FrameNodes:
     """Each node comes after those it needs. Where that leaves a choice, the node made first comes first."""
     ordered = in_order(ops, lambda op: _forward_needs(op, fed))
     if len(ordered) < len(ops):
         raise malformed(min(set(ops) - set(ordered), key=lambda op: op.id), "needs its own result, outside any loop")
-    top = Frame("", None)
+    top = FrameNodes("", None)
     if not any(op.op_def.role in ("enter", "exit", "next") for op in ops):
         top.units = list(ordered)
         return top
-    frame_of: dict[Operation, Frame] = {}
+    frame_of: dict[Operation, FrameNodes] = {}
     for op in ordered:
         frame_of[op] = _frame_for(op, [_output_frame(other, frame_of) for other in _forward_needs(op, fed)] or [top])
     listed = {top}
@@ -52,12 +52,12 @@ def _forward_needs(op: Operation, fed: Collection[Tensor]) -> list[Operation]:
     return [other for other in found if other.op_def.role != "next"] if op.op_def.role == "merge" else found
 
 
-def _output_frame(op: Operation, frame_of: dict[Operation, Frame]) -> Frame:
+def _output_frame(op: Operation, frame_of: dict[Operation, FrameNodes]) -> FrameNodes:
     frame = frame_of[op]
     return frame.outer if op.op_def.role == "exit" and frame.outer else frame
 
 
-def _frame_for(op: Operation, sources: list[Frame]) -> Frame:
+def _frame_for(op: Operation, sources: list[FrameNodes]) -> FrameNodes:
     frame = sources[0]
     if any(other is not frame for other in sources):
         raise malformed(op, "has inputs from inside and from outside a loop")
@@ -68,20 +68,20 @@ def _frame_for(op: Operation, sources: list[Frame]) -> Frame:
     if frame.depth >= limits.NESTING_DEPTH:
         raise LimitError("too-deep", f"loops nest at most {limits.NESTING_DEPTH} deep", help="use fewer levels")
     name = op.attrs["frame_name"]
-    inner = frame.inner.setdefault(name, Frame(name, frame))
+    inner = frame.inner.setdefault(name, FrameNodes(name, frame))
     inner.enters.append(op)
     return inner
 
 
-def _sort(frame: Frame, frame_of: dict[Operation, Frame], fed: Collection[Tensor]) -> None:
-    def before(unit: Operation | Frame) -> list[Operation | Frame]:
-        members = unit.enters if isinstance(unit, Frame) else [unit]
+def _sort(frame: FrameNodes, frame_of: dict[Operation, FrameNodes], fed: Collection[Tensor]) -> None:
+    def before(unit: Operation | FrameNodes) -> list[Operation | FrameNodes]:
+        members = unit.enters if isinstance(unit, FrameNodes) else [unit]
         sources = (other for op in members for other in _forward_needs(op, fed))
         return [other if frame_of[other] is frame else frame_of[other] for other in sources]
 
     ordered = in_order(frame.units, before)
     if len(ordered) < len(frame.units):
-        stuck = next(unit for unit in frame.units if isinstance(unit, Frame) and unit not in ordered)
+        stuck = next(unit for unit in frame.units if isinstance(unit, FrameNodes) and unit not in ordered)
         raise malformed(stuck.enters[0], "enters a loop that needs its own result")
     frame.units = ordered
 

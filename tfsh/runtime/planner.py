@@ -14,7 +14,7 @@ from tfsh.ops.core.folding import MEASURING
 from tfsh.runtime import actions, failures, size_memos
 from tfsh.runtime.devices import Device, Kernel
 from tfsh.runtime.loops import plan_loop
-from tfsh.runtime.ordering import Frame, arrange, malformed
+from tfsh.runtime.ordering import FrameNodes, arrange, malformed
 from tfsh.runtime.size_checks import check_memory, host_input_numbers, with_broadcast_check, with_size_checks
 from tfsh.runtime.steps import ALWAYS, Action, Branches, Place, Plan, Slots, Step
 
@@ -65,8 +65,8 @@ class Planner:
         self.copies: dict[tuple[Tensor, Device], Place] = {}
         self.pulses: dict[Operation, Place] = {}  # for a node that may be dead, a slot that shows whether it is
 
-    def add(self, unit: Operation | Frame) -> None:
-        if isinstance(unit, Frame):
+    def add(self, unit: Operation | FrameNodes) -> None:
+        if isinstance(unit, FrameNodes):
             plan_loop(self, unit)
             return
         device = self.session.device_of(unit)

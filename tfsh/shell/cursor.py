@@ -16,7 +16,7 @@ from tfsh.errors import Source, Span, TfshError
 from tfsh.graph.arguments import signature_of
 from tfsh.lang.attributes import attribute_names, get_attribute
 from tfsh.lang.library import MISSING
-from tfsh.lang.syntax.layout import STATEMENT_ENDS, Layout
+from tfsh.lang.syntax.layout import STATEMENT_ENDS, LaidOutTokens
 from tfsh.lang.syntax.tree import Node
 from tfsh.workspace import Workspace
 
@@ -24,7 +24,7 @@ _NOWHERE = Span(Source(""), 0, 0)
 _SHORT_FORMS = {"const": "constant", "placeholder": "placeholder", "var": "Variable"}
 
 
-class Call(NamedTuple):
+class OpenCall(NamedTuple):
     """A call or a command that the cursor is inside."""
 
     name: str
@@ -37,7 +37,7 @@ class Call(NamedTuple):
 
 def statement_so_far(workspace: Workspace, text: str) -> list[Node]:
     """The tokens of the last statement of the text."""
-    laid_out = Layout(text, workspace.commands).written
+    laid_out = LaidOutTokens(text, workspace.commands).written
     ends = [index for index, token in enumerate(laid_out) if token.type in STATEMENT_ENDS]
     return laid_out[ends[-1] + 1 :] if ends else laid_out
 
@@ -91,17 +91,17 @@ def _follow(workspace: Workspace, value: Any, steps: Sequence[Node]) -> Any:
     return MISSING
 
 
-def open_call(workspace: Workspace, statement: Sequence[Node]) -> Call | None:
+def open_call(workspace: Workspace, statement: Sequence[Node]) -> OpenCall | None:
     """The innermost call that is open, or else the statement's command."""
     for place in reversed(open_brackets(statement)):
         if statement[place].text == "(" and place:
             function = value_before(workspace, statement[:place], called=True)
             if callable(function) and (signature := getattr(function, "signature", None) or signature_of(function)):
-                return Call(statement[place - 1].text, signature, *_arguments(statement[place + 1 :]))
+                return OpenCall(statement[place - 1].text, signature, *_arguments(statement[place + 1 :]))
     if statement and statement[0].type.endswith("COMMAND"):
         command = workspace.commands[statement[0].text]
         if signature := signature_of(command.call, hidden=1):
-            return Call(statement[0].text, signature, *_arguments(statement[1:]), command)
+            return OpenCall(statement[0].text, signature, *_arguments(statement[1:]), command)
     return None
 
 

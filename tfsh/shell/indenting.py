@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from tfsh.lang.syntax.layout import Layout
+from tfsh.lang.syntax.layout import LaidOutTokens
 
 INDENT = "  "
 
@@ -17,7 +17,7 @@ def margin_of(line: str) -> str:
 
 def indent_after(text: str) -> str:
     """For the line that follows this text."""
-    layout = Layout(text, {})
+    layout = LaidOutTokens(text, {})
     if any(token.type == "OPEN_STRING" and token.end == len(text) for token in layout.written):
         return ""
     if not layout.open_blocks:

@@ -16,7 +16,7 @@ from prompt_toolkit.keys import Keys
 
 from tfsh.catalog import Command
 from tfsh.lang.reading import unix_lines
-from tfsh.lang.syntax.layout import Layout
+from tfsh.lang.syntax.layout import LaidOutTokens
 from tfsh.lang.syntax.parser import is_unfinished
 from tfsh.lang.syntax.transcripts import without_prompts
 from tfsh.shell.indenting import INDENT, aligned, indent_after, margin_of
@@ -67,7 +67,7 @@ def _waiting(event: KeyPressEvent) -> str:
 
 
 def _has_colon_block(text: str) -> bool:
-    return bool(Layout(without_prompts(text), {}).open_blocks)
+    return bool(LaidOutTokens(without_prompts(text), {}).open_blocks)
 
 
 def _paste_goes_on(event: KeyPressEvent) -> bool:

@@ -11,7 +11,7 @@ from tfsh.display.terminal import is_dumb
 from tfsh.display.view import QUIET, Line, View, wrap
 from tfsh.errors import TfshError
 from tfsh.lang.reading import as_program
-from tfsh.lang.syntax.layout import Layout
+from tfsh.lang.syntax.layout import LaidOutTokens
 from tfsh.lang.syntax.parser import is_unfinished
 from tfsh.lang.syntax.transcripts import without_prompts
 from tfsh.output import flush_stdout
@@ -63,7 +63,7 @@ def take_piped_input(workspace: Workspace) -> None:
             data = b""
         data += line
         text = without_prompts(decode(data).text.rstrip("\r\n"))
-        layout = Layout(text, workspace.commands)
+        layout = LaidOutTokens(text, workspace.commands)
         is_open = is_unfinished(f"{text}\n" if layout.open_blocks else text, workspace.commands)
         in_block = bool(layout.open_blocks) and not is_open
         if not (is_open or in_block):

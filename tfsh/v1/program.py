@@ -26,7 +26,7 @@ _OLD_NUMPY = {
 }  # fmt: skip
 
 
-class Program:
+class PythonProgram:
     def __init__(self, file: str, arguments: Sequence[str], context: PythonContext) -> None:
         self.path = os.path.abspath(file)
         self.folder = os.path.dirname(os.path.realpath(file))

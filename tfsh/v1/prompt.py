@@ -16,7 +16,7 @@ from tfsh.graph.nodes import Node, Operation
 from tfsh.lang.functions import LibraryFunction
 from tfsh.runtime.session import Session
 from tfsh.v1.process import PythonContext
-from tfsh.v1.program import Program, leaving_no_trace
+from tfsh.v1.program import PythonProgram, leaving_no_trace
 from tfsh.v1.report import as_error
 from tfsh.workspace import Workspace
 
@@ -43,7 +43,7 @@ def run_for(workspace: Workspace, file: str, arguments: Sequence[str] = ()) -> N
     context.policy.show = workspace.warn
     context.files = copy.copy(host.files)
     context.files.folder = Path()  # Python's paths start from the working folder.
-    program = Program(file, arguments, context)
+    program = PythonProgram(file, arguments, context)
     try:
         with leaving_no_trace(program.folder):
             program.run()

@@ -18,7 +18,7 @@ from tfsh.formats.tables.layout import Warn
 _TRUTHS = {"true": "1", "false": "0"}
 
 
-class Column:
+class ColumnCells:
     """One column's cells, and what each distinct cell could mean."""
 
     def __init__(self, file: str, index: int, name: str, cells: Sequence[str], lines: Sequence[int]) -> None:
@@ -52,7 +52,7 @@ class Column:
         return TfshValueError(name, f"{self.place(cell)}: {cell[:40]!r} {what}", help=help)
 
 
-def decimal_mark(column: Column, picked: list[Column], every: list[Column], separator: str) -> str:
+def decimal_mark(column: ColumnCells, picked: list[ColumnCells], every: list[ColumnCells], separator: str) -> str:
     """The mark that the column's own numbers prove, or else those picked with it; "" if that leaves it in doubt.
 
     A column that was not picked may hold no numbers at all, but lists such as 1,2 or versions such as 1.2. It can
@@ -74,7 +74,7 @@ def decimal_mark(column: Column, picked: list[Column], every: list[Column], sepa
 
 
 def read_numbers(
-    columns: list[Column], dtype: np.dtype[Any] | None, decimal: Callable[[Column], str], warn: Warn
+    columns: list[ColumnCells], dtype: np.dtype[Any] | None, decimal: Callable[[ColumnCells], str], warn: Warn
 ) -> NDArray[Any]:
     """The columns side by side, as float64 if no dtype is given. `decimal` gives a column's decimal mark."""
     table = np.empty((len(columns[0].cells), len(columns)), dtype or np.float64)
@@ -88,7 +88,7 @@ def read_numbers(
     return table
 
 
-def _value(column: Column, cell: str, decimal: str, dtype: np.dtype[Any]) -> float:
+def _value(column: ColumnCells, cell: str, decimal: str, dtype: np.dtype[Any]) -> float:
     if cell not in column.readings:
         if dtype.kind == "f":
             return math.nan
@@ -109,7 +109,7 @@ def _value(column: Column, cell: str, decimal: str, dtype: np.dtype[Any]) -> flo
     )
 
 
-def _number_text(column: Column, cell: str, decimal: str) -> str:
+def _number_text(column: ColumnCells, cell: str, decimal: str) -> str:
     read = column.readings[cell]
     if read.point == read.comma:
         return read.point
@@ -130,7 +130,7 @@ def _number_text(column: Column, cell: str, decimal: str) -> str:
     )
 
 
-def refuse_text(columns: list[Column], dtype: np.dtype[Any] | None) -> None:
+def refuse_text(columns: list[ColumnCells], dtype: np.dtype[Any] | None) -> None:
     for column in columns:
         texts = column.texts
         if dtype is not None and dtype.kind == "b":
@@ -139,7 +139,7 @@ def refuse_text(columns: list[Column], dtype: np.dtype[Any] | None) -> None:
             raise column.fault("text-among-numbers", texts[0], "is not a number", _way_out(column, columns, texts[0]))
 
 
-def _way_out(column: Column, columns: list[Column], cell: str) -> str:
+def _way_out(column: ColumnCells, columns: list[ColumnCells], cell: str) -> str:
     others = [other.name or other.index for other in columns if not other.texts]
     without = f"pick the numbers with `columns={others}`" if 0 < len(others) <= 12 else "leave it out with `columns=`"
     if column.is_text:
@@ -149,7 +149,7 @@ def _way_out(column: Column, columns: list[Column], cell: str) -> str:
     return f"correct the cell, or empty it to get nan; or {without}; or read all as text with `dtype=string`"
 
 
-def _warn_of_empty_cells(columns: list[Column], warn: Warn) -> None:
+def _warn_of_empty_cells(columns: list[ColumnCells], warn: Warn) -> None:
     empty = [(column, cell) for column in columns for cell in column.cells if cell not in column.readings]
     if empty:
         column, cell = empty[0]
@@ -159,7 +159,7 @@ def _warn_of_empty_cells(columns: list[Column], warn: Warn) -> None:
 
 
 def _check_digits(
-    column: Column, decimal: str, values: dict[str, float], dtype: np.dtype[Any] | None, warn: Warn
+    column: ColumnCells, decimal: str, values: dict[str, float], dtype: np.dtype[Any] | None, warn: Warn
 ) -> None:
     """Long numbers are often identifiers or times, in which every digit of the whole part counts."""
     kept = dtype or np.dtype(np.float64)

@@ -20,7 +20,7 @@ _HEADING = re.compile(
 _YEARS = range(1800, 2101)
 
 
-class Verdict(Enum):
+class RowKind(Enum):
     DATA = auto()
     LIKELY_DATA = auto()
     UNSURE = auto()
@@ -32,12 +32,12 @@ def is_name(cell: str) -> bool:
     return is_text(cell) and not _STAND_IN.fullmatch(cell)
 
 
-def judge(first: list[str], below: list[list[str]], numeric: list[int]) -> Verdict:
+def judge(first: list[str], below: list[list[str]], numeric: list[int]) -> RowKind:
     """`numeric` lists the columns that hold numbers lower down."""
     below = [row for row in below if len(row) >= len(first) and row != first]
     verdict = _judge_words_and_integers(first, below, numeric)
-    is_kept = verdict in (Verdict.DATA, Verdict.LIKELY_DATA)
-    return Verdict.UNSURE if is_kept and below and _could_name_settings(first, below, numeric) else verdict
+    is_kept = verdict in (RowKind.DATA, RowKind.LIKELY_DATA)
+    return RowKind.UNSURE if is_kept and below and _could_name_settings(first, below, numeric) else verdict
 
 
 def _could_name_settings(first: list[str], below: list[list[str]], numeric: list[int]) -> bool:
@@ -76,25 +76,25 @@ def _decimals(cell: str) -> int:
     return len(max(readings(cell)).partition(".")[2])
 
 
-def _judge_words_and_integers(first: list[str], below: list[list[str]], numeric: list[int]) -> Verdict:
+def _judge_words_and_integers(first: list[str], below: list[list[str]], numeric: list[int]) -> RowKind:
     columns = [at for at in numeric if at < len(first)]
     numbers = [at for at in columns if is_number(first[at])]
     words = [at for at in columns if is_name(first[at])]
     if not numbers:
         is_alike = any(_is_like(cell, [row[at] for row in below], at in numeric) for at, cell in enumerate(first))
-        return Verdict.HEADER if words and not is_alike else Verdict.UNSURE
+        return RowKind.HEADER if words and not is_alike else RowKind.UNSURE
     is_labelled = any(not any(is_text(row[at]) for row in below) for at in words)
     series = _series([first[at] for at in numbers])
     is_usual = len(numbers) > 1 and 2 * sum(bool(_series([row[at] for at in numbers])) for row in below) > len(below)
     if not below or not series or is_usual:
-        return Verdict.UNSURE if is_labelled and below else Verdict.DATA
+        return RowKind.UNSURE if is_labelled and below else RowKind.DATA
     # pandas leaves the corner above its index empty.
     has_corner = not first[0] and all(row[0] for row in below)
     cells = [row[at] for row in below for at in numbers]
     return _judge_series(series, cells, is_labelled, has_corner, has_text=any(map(is_name, first)))
 
 
-def _judge_series(series: list[int], cells: list[str], is_labelled: bool, has_corner: bool, has_text: bool) -> Verdict:
+def _judge_series(series: list[int], cells: list[str], is_labelled: bool, has_corner: bool, has_text: bool) -> RowKind:
     """The row's numbers could be names, as 0, 1, 2 or 2019, 2020 could. `cells` stand below them."""
     count = len(series)
     are_years, from_zero = all(number in _YEARS for number in series), series == [*range(count)]
@@ -102,20 +102,20 @@ def _judge_series(series: list[int], cells: list[str], is_labelled: bool, has_co
     stands_out = 2 * alike < sum(map(is_number, cells))
     if is_labelled:
         is_sure = are_years or (count > 1 and (from_zero or stands_out)) or count > 3
-        return Verdict.HEADER if is_sure else Verdict.UNSURE
+        return RowKind.HEADER if is_sure else RowKind.UNSURE
     if count == 1:
         if has_corner and (are_years or from_zero):
-            return Verdict.UNSURE
-        return Verdict.LIKELY_DATA if stands_out and (are_years or (from_zero and not alike)) else Verdict.DATA
+            return RowKind.UNSURE
+        return RowKind.LIKELY_DATA if stands_out and (are_years or (from_zero and not alike)) else RowKind.DATA
     if are_years or from_zero:
         if has_corner or count > 4 or (stands_out and (are_years or count > 2)):
-            return Verdict.LIKELY_HEADER
+            return RowKind.LIKELY_HEADER
         if are_years or not alike:
-            return Verdict.UNSURE
+            return RowKind.UNSURE
         # Small tables of small integers start with 0, 1 all the time.
-        return Verdict.LIKELY_DATA if count > 2 or alike < len(cells) else Verdict.DATA
+        return RowKind.LIKELY_DATA if count > 2 or alike < len(cells) else RowKind.DATA
     is_telling = count > 4 or (count > 2 and (has_text or len(cells) > 9 * count))
-    return Verdict.UNSURE if has_corner or (stands_out and is_telling) else Verdict.DATA
+    return RowKind.UNSURE if has_corner or (stands_out and is_telling) else RowKind.DATA
 
 
 def _is_like(cell: str, column: list[str], is_numeric: bool) -> bool:

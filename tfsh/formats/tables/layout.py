@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tfsh.errors import Diagnostic, TfshValueError, warning
 from tfsh.formats.tables.cells import is_number, is_text
-from tfsh.formats.tables.headers import Verdict, is_name, judge
+from tfsh.formats.tables.headers import RowKind, is_name, judge
 from tfsh.formats.tables.rows import Row
 from tfsh.formats.tables.text import Note
 
@@ -19,13 +19,15 @@ Warn = Callable[[Diagnostic], None]
 _SAY_WHICH = "say which it is, with `header=true` or `header=false`"
 
 
-class Layout(NamedTuple):
+class TableLayout(NamedTuple):
     names: list[str]
     width: int
     first_line: int
 
 
-def find_layout(rows: list[Row], name: str, header: bool | None, asked: list[str], warn: Warn, note: Note) -> Layout:
+def find_layout(
+    rows: list[Row], name: str, header: bool | None, asked: list[str], warn: Warn, note: Note
+) -> TableLayout:
     """Read the top of a table from its rows that hold something. `asked` holds the column names that were asked for."""
     # The lower rows are surely data, so they show how wide the table is and where it has numbers.
     lower = rows[len(rows) // 2 :]
@@ -36,42 +38,42 @@ def find_layout(rows: list[Row], name: str, header: bool | None, asked: list[str
     top = _rows_above_data(rows, width, numeric) if numeric else _titles_above_text(rows, width, is_headed)
     body = rows[len(top) :]
 
-    def verdict(row: Row) -> Verdict:
+    def verdict(row: Row) -> RowKind:
         if asked and set(asked) <= set(_names(row)):
-            return Verdict.HEADER
+            return RowKind.HEADER
         if not numeric:
-            return Verdict.LIKELY_DATA if body[1:] else Verdict.HEADER
+            return RowKind.LIKELY_DATA if body[1:] else RowKind.HEADER
         return judge(row.cells[:width], [other.cells for other in rows if other.line > row.line], numeric)
 
     heads = [row for row in top if _could_head(row, width)]
     # Notes such as "Source,World Bank" may stand above a header of years.
-    is_named = bool(body) and header is not False and verdict(body[0]) in (Verdict.HEADER, Verdict.LIKELY_HEADER)
+    is_named = bool(body) and header is not False and verdict(body[0]) in (RowKind.HEADER, RowKind.LIKELY_HEADER)
     if heads and not (is_named and not any(_names_all(row, numeric) for row in heads)):
         if header is False:
-            return Layout([], width, heads[0].line)
+            return TableLayout([], width, heads[0].line)
         texts = [0] if asked and width == 1 else [at for at in range(width) if _holds_text(lower, at)]
         head = _header_among(top, heads, asked, numeric, texts)
-        if not is_headed and verdict(head) is Verdict.UNSURE:
+        if not is_headed and verdict(head) is RowKind.UNSURE:
             raise _unsure(name, head)
         skipped = [*takewhile(lambda row: row.line <= head.line or not _could_be_data(row, numeric, texts), top)]
         _warn_of_skipped(skipped, head, name, warn)
-        return Layout(_names(head), width, skipped[-1].line + 1)
+        return TableLayout(_names(head), width, skipped[-1].line + 1)
     if top and not is_named and not _is_title(top[-1]) and _filled(top[-1]) > 1:
         raise ragged(name, top[-1], width)
     if not body:
-        return Layout([], width, rows[-1].line + 1)
+        return TableLayout([], width, rows[-1].line + 1)
     first = body[0]
-    found = verdict(first) if header is None else Verdict.HEADER if header else Verdict.DATA
-    if found is Verdict.UNSURE and any(map(is_number, first.cells)):
+    found = verdict(first) if header is None else RowKind.HEADER if header else RowKind.DATA
+    if found is RowKind.UNSURE and any(map(is_number, first.cells)):
         raise _unsure(name, first)
-    if found is Verdict.LIKELY_HEADER:
+    if found is RowKind.LIKELY_HEADER:
         note(f"{name}: the numbers on line {first.line} were read as the header. If they are data, add `header=false`.")
-    if found in (Verdict.HEADER, Verdict.LIKELY_HEADER):
-        return Layout(_names(first), width, first.line + 1)
-    if found is Verdict.LIKELY_DATA and not asked:
+    if found in (RowKind.HEADER, RowKind.LIKELY_HEADER):
+        return TableLayout(_names(first), width, first.line + 1)
+    if found is RowKind.LIKELY_DATA and not asked:
         message = f"{name}, line {first.line}, could be a header, and was read as data"
         warn(warning("unsure-row", message, help=_SAY_WHICH))
-    return Layout([], width, top[-1].line + 1 if top else 1)
+    return TableLayout([], width, top[-1].line + 1 if top else 1)
 
 
 def _unsure(name: str, row: Row) -> TfshValueError:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from tfsh import limits
 from tfsh.errors import TfshIndexError, TfshKeyError, TfshValueError
 from tfsh.formats.tables.cells import is_number
-from tfsh.formats.tables.columns import Column, decimal_mark, read_numbers, refuse_text
-from tfsh.formats.tables.layout import Layout, Warn, find_layout, ragged, warn_of_totals
+from tfsh.formats.tables.columns import ColumnCells, decimal_mark, read_numbers, refuse_text
+from tfsh.formats.tables.layout import TableLayout, Warn, find_layout, ragged, warn_of_totals
 from tfsh.formats.tables.plain import as_strings, plain_numbers, plain_texts
 from tfsh.formats.tables.rows import NO_SEPARATOR, SAMPLE_ROWS, Row, cells_of_any_length, read_rows, rows_of_data
 from tfsh.formats.tables.separators import find_separator
@@ -75,7 +75,7 @@ def read_table(
     return table if dtype else _narrowed(table, name, note)
 
 
-def _has_no_margin(row: Row, layout: Layout) -> bool:
+def _has_no_margin(row: Row, layout: TableLayout) -> bool:
     """Whether this row shows that the table has no empty columns at its sides, and a name for each if it has any."""
     return bool(row.cells[0] and row.cells[-1]) and len(row.cells) == layout.width == (
         len(layout.names) or layout.width
@@ -98,7 +98,7 @@ def _narrowed(table: NDArray[Any], name: str, note: Note) -> NDArray[Any]:
     return table
 
 
-def _columns(rows: list[Row], layout: Layout, name: str) -> list[Column]:
+def _columns(rows: list[Row], layout: TableLayout, name: str) -> list[ColumnCells]:
     if not rows:
         raise _no_data(name)
     # Spreadsheets write separators for the empty columns on either side of a table.
@@ -117,7 +117,7 @@ def _columns(rows: list[Row], layout: Layout, name: str) -> list[Column]:
         )
     lines = [row.line for row in rows]
     return [
-        Column(name, at - start, layout.names[at] if layout.names else "", [row.cells[at] for row in rows], lines)
+        ColumnCells(name, at - start, layout.names[at] if layout.names else "", [row.cells[at] for row in rows], lines)
         for at in range(start, end)
     ]
 

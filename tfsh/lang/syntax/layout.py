@@ -22,7 +22,7 @@ _VALUE_TYPES = frozenset({"NAME", "NUMBER", "STRING", "DTYPE", "RPAR", "RSQB", "
 _LITERALS = frozenset({"true", "false", "none", "True", "False", "None", "?", "..."})
 
 
-class Layout:
+class LaidOutTokens:
     """`tokens` as the parser wants them. They are those `written`, then the ends of `open_blocks`, and ``$END``."""
 
     def __init__(self, text: str, commands: Mapping[str, Command], field: Span | None = None) -> None:

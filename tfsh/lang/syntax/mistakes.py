@@ -11,7 +11,7 @@ from collections.abc import Collection
 
 from tfsh.errors import Source, TfshSyntaxError
 from tfsh.lang.syntax import habits, indentation, python_only
-from tfsh.lang.syntax.layout import HEADERS, STATEMENT_ENDS, Layout
+from tfsh.lang.syntax.layout import HEADERS, STATEMENT_ENDS, LaidOutTokens
 from tfsh.lang.syntax.stop import Stop
 from tfsh.lang.syntax.tree import Node
 from tfsh.lang.syntax.words import CLOSERS
@@ -24,7 +24,7 @@ _ASSIGNMENTS = ("=", "+=", "-=", "*=", "/=", "//=", "%=", "**=", "@=")
 _ENDS = ("NEWLINE", "SEMICOLON", "BLOCK_END", "$END")
 
 
-def syntax_error(source: Source, layout: Layout, token: Node, expected: Collection[str]) -> TfshSyntaxError:
+def syntax_error(source: Source, layout: LaidOutTokens, token: Node, expected: Collection[str]) -> TfshSyntaxError:
     stop = Stop(source, layout, token, expected)
     rules = (
         _indentation,

@@ -11,7 +11,7 @@ from tfsh import limits
 from tfsh.catalog import Command
 from tfsh.errors import LimitError, Source, Span, TfshError
 from tfsh.lang.syntax.grammar import grammar
-from tfsh.lang.syntax.layout import Layout
+from tfsh.lang.syntax.layout import LaidOutTokens
 from tfsh.lang.syntax.transcripts import without_prompts
 from tfsh.lang.syntax.tree import Node
 
@@ -24,12 +24,12 @@ def parse(source: Source, commands: Mapping[str, Command]) -> Node:
     """The tree of a whole program. Its children are the statements."""
     if len(source.text) > limits.SOURCE_CHARACTERS:
         raise too_long(source.name)
-    return _parse(source, Layout(source.text, commands), "program")
+    return _parse(source, LaidOutTokens(source.text, commands), "program")
 
 
 def parse_field(span: Span) -> Node:
     """The tree of an expression inside an f-string."""
-    layout = Layout(span.source.text, {}, field=span)
+    layout = LaidOutTokens(span.source.text, {}, field=span)
     return _parse(span.source, layout, "field").children[0]
 
 
@@ -39,7 +39,7 @@ def is_unfinished(text: str, commands: Mapping[str, Command]) -> bool:
     It does in a bracket or a long string, after ``,`` or ``\\``, and in a block with a colon until a line is empty.
     """
     text = without_prompts(text)
-    layout = Layout(text, commands)
+    layout = LaidOutTokens(text, commands)
     if not layout.written:
         return False
     last, feed = layout.written[-1], _feeder("program")
@@ -62,7 +62,7 @@ def too_long(name: str) -> TfshError:
     )
 
 
-def _parse(source: Source, layout: Layout, rule: str) -> Node:
+def _parse(source: Source, layout: LaidOutTokens, rule: str) -> Node:
     depth, bracket = layout.deepest
     if bracket and depth > limits.NESTING_DEPTH:
         raise _too_deep(f"brackets and blocks nest more than {limits.NESTING_DEPTH} deep", source, bracket)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from tfsh.errors import Source, Span, TfshSyntaxError
-from tfsh.lang.syntax.layout import HEADERS, STATEMENT_ENDS, Layout
+from tfsh.lang.syntax.layout import HEADERS, STATEMENT_ENDS, LaidOutTokens
 from tfsh.lang.syntax.tree import Node
 from tfsh.lang.syntax.words import CLOSERS
 
@@ -14,7 +14,7 @@ _LONGEST_QUOTED_TOKEN = 30
 
 
 class Stop:
-    def __init__(self, source: Source, layout: Layout, token: Node, expected: Collection[str]) -> None:
+    def __init__(self, source: Source, layout: LaidOutTokens, token: Node, expected: Collection[str]) -> None:
         self.source = source
         self.layout = layout
         self.token = token

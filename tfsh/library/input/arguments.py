@@ -12,7 +12,7 @@ from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape, as_shape
 from tfsh.graph.wording import shown
-from tfsh.library.input.elements import Layout, leaves_like
+from tfsh.library.input.elements import ElementLayout, leaves_like
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_sizes
 from tfsh.ops.core.scopes import name_scope
@@ -42,7 +42,7 @@ def seeds(seed: Any) -> tuple[Tensor, Tensor]:
         return one, logic.where(are_zero, convert(SEED_LIMIT, dtype=dtypes.int64), other, name=scope)
 
 
-def padded_shapes(layout: Layout, given: Any) -> tuple[list[Tensor], list[Shape]]:
+def padded_shapes(layout: ElementLayout, given: Any) -> tuple[list[Tensor], list[Shape]]:
     """For each component its sizes, with -1 for the longest, and the static shape that results."""
     tensors, shapes = [], []
     for own, wanted in zip(layout.shapes, leaves_like(layout.nested, given), strict=True):
@@ -64,7 +64,7 @@ def padded_shapes(layout: Layout, given: Any) -> tuple[list[Tensor], list[Shape]
     return tensors, shapes
 
 
-def padding_values(layout: Layout, given: Any) -> list[Tensor]:
+def padding_values(layout: ElementLayout, given: Any) -> list[Tensor]:
     zeros = ["" if dtype is dtypes.string else dtype.numpy.type(0) for dtype in layout.types]
     values = zeros if given is None else leaves_like(layout.nested, given)
     tensors = [convert(value, "padding_value", dtype) for value, dtype in zip(values, layout.types, strict=True)]

@@ -20,7 +20,7 @@ from tfsh.graph.walks import ancestors
 from tfsh.graph.wording import shown
 from tfsh.library.input import arguments
 from tfsh.library.input.arguments import whole
-from tfsh.library.input.elements import Layout, Structured, leaves, pack
+from tfsh.library.input.elements import ElementLayout, Structured, leaves, pack
 from tfsh.library.input.functions import FunctionGraph, call_with
 from tfsh.library.input.iterator import Iterator, new_resource
 from tfsh.ops.core.building import build
@@ -59,7 +59,7 @@ class Dataset(Structured):
         message = "a dataset is made from its data, and not by `Dataset()`"
         raise TfshTypeError("bad-argument", message, help="write `data.Dataset.from_tensor_slices((X, y))`")
 
-    def _then(self, op_def: OpDef, *inputs: Any, layout: Layout | None = None, **attrs: Any) -> Dataset:
+    def _then(self, op_def: OpDef, *inputs: Any, layout: ElementLayout | None = None, **attrs: Any) -> Dataset:
         return made_by(op_def, layout or self.layout, self, *inputs, **attrs)
 
     def _traced(self, owner: str, call: Any) -> tuple[FunctionGraph, Any]:
@@ -78,7 +78,7 @@ class Dataset(Structured):
             raise TfshValueError("bad-argument", f"the function of `map` gave {shown(result)}", help=advice)
         with graph.as_default():
             graph.give([convert(each) for each in leaves(result)])
-        layout, captured = Layout.of(result, graph.results), list(graph.captured)
+        layout, captured = ElementLayout.of(result, graph.results), list(graph.captured)
         if num_parallel_calls is None:
             return self._then(datasets.MAP, captured, layout=layout, f=graph)
         calls = whole(num_parallel_calls, "num_parallel_calls", dtypes.int32)
@@ -95,7 +95,7 @@ class Dataset(Structured):
             raise TfshValueError("bad-argument", message, help="use reduce_all or reduce_any; filter before `batch`")
         return self._then(datasets.FILTER, list(graph.captured), predicate=graph)
 
-    def _nested(self, owner: str, call: Any) -> tuple[FunctionGraph, Layout]:
+    def _nested(self, owner: str, call: Any) -> tuple[FunctionGraph, ElementLayout]:
         graph, inner = self._traced(owner, call)
         if not isinstance(inner, Dataset):
             message = f"the function of `{owner}` must give a dataset, and gave {shown(inner)}"
@@ -138,7 +138,7 @@ class Dataset(Structured):
         drop = convert(drop_remainder, "drop_remainder", dtypes.bool_)
         return self._then(datasets.PADDED_BATCH, size, tensors, fillers, drop, layout=self._batched(shapes, size, drop))
 
-    def _batched(self, shapes: list[Shape], size: Tensor, drop: Tensor) -> Layout:
+    def _batched(self, shapes: list[Shape], size: Tensor, drop: Tensor) -> ElementLayout:
         known = static_value(size) if static_value(drop) else None
         rows = None if known is None or known < 0 else int(known)
         return self.layout.with_shapes(each if each.dims is None else Shape((rows, *each.dims)) for each in shapes)
@@ -234,7 +234,7 @@ class Dataset(Structured):
         return f"<{type(self).__name__} of {self.layout.text}>"
 
 
-def made_by(op_def: OpDef, layout: Layout, *inputs: Any, **attrs: Any) -> Dataset:
+def made_by(op_def: OpDef, layout: ElementLayout, *inputs: Any, **attrs: Any) -> Dataset:
     """The dataset that a node of this type gives. Its inputs may be datasets, or lists of them."""
 
     def built(value: Any) -> Any:
@@ -262,10 +262,10 @@ def checked(value: Any, owner: str) -> Dataset:
 
 def counting(start: Any, stop: Any, step: Any) -> Dataset:
     bounds = whole(start, "start"), whole(stop, "stop"), whole(step, "step")
-    return made_by(datasets.RANGE, Layout(dtypes.int64, [SCALAR]), *bounds)
+    return made_by(datasets.RANGE, ElementLayout(dtypes.int64, [SCALAR]), *bounds)
 
 
 def zipped(nested: Any) -> Dataset:
     parts = [checked(each, "each part of the tuple that `zip` takes") for each in leaves(nested)]
     types = pack(nested, (each.layout.nested for each in parts))
-    return made_by(datasets.ZIP, Layout(types, [shape for each in parts for shape in each.layout.shapes]), parts)
+    return made_by(datasets.ZIP, ElementLayout(types, [shape for each in parts for shape in each.layout.shapes]), parts)

@@ -50,22 +50,22 @@ def outline(like: Any) -> str:
     return repr(pack(like, ["_"] * len(leaves(like)))).replace("'_'", "_")
 
 
-class Layout(NamedTuple):
+class ElementLayout(NamedTuple):
     """What all the elements of a dataset have in common. `nested` has the dtypes in their structure."""
 
     nested: Any
     shapes: list[Shape]
 
     @staticmethod
-    def of(like: Any, tensors: list[Tensor]) -> Layout:
-        return Layout(pack(like, (each.dtype.base_dtype for each in tensors)), [each.shape for each in tensors])
+    def of(like: Any, tensors: list[Tensor]) -> ElementLayout:
+        return ElementLayout(pack(like, (each.dtype.base_dtype for each in tensors)), [each.shape for each in tensors])
 
     @staticmethod
-    def stated(output_types: Any, output_shapes: Any) -> Layout:
+    def stated(output_types: Any, output_shapes: Any) -> ElementLayout:
         nested = pack(output_types, map(as_dtype, leaves(output_types)))
         if output_shapes is None:
-            return Layout(nested, [UNKNOWN] * len(leaves(nested)))
-        return Layout(nested, [as_shape(each) for each in leaves_like(nested, output_shapes)])
+            return ElementLayout(nested, [UNKNOWN] * len(leaves(nested)))
+        return ElementLayout(nested, [as_shape(each) for each in leaves_like(nested, output_shapes)])
 
     @property
     def types(self) -> list[DType]:
@@ -80,10 +80,10 @@ class Layout(NamedTuple):
         parts = [f"\0{type_text([dtype], [shape])}\0" for dtype, shape in zip(self.types, self.shapes, strict=True)]
         return repr(pack(self.nested, parts)).replace("'\\x00", "").replace("\\x00'", "")
 
-    def with_shapes(self, shapes: Iterable[Shape]) -> Layout:
-        return Layout(self.nested, list(shapes))
+    def with_shapes(self, shapes: Iterable[Shape]) -> ElementLayout:
+        return ElementLayout(self.nested, list(shapes))
 
-    def check_like(self, other: Layout, message: str, *, shapes_too: bool) -> None:
+    def check_like(self, other: ElementLayout, message: str, *, shapes_too: bool) -> None:
         """The message has a ``{}`` for each of the two."""
         if self.nested != other.nested or (shapes_too and not all(map(Shape.fits, self.shapes, other.shapes))):
             advice = "batch both or neither, and use `map` with `cast` to make their dtypes agree"
@@ -93,7 +93,7 @@ class Layout(NamedTuple):
 class Structured:
     """A dataset or an iterator."""
 
-    layout: Layout
+    layout: ElementLayout
 
     @property
     def output_types(self) -> Any:

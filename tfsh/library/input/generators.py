@@ -12,7 +12,7 @@ from tfsh.graph import dtypes
 from tfsh.graph.opdef import Array
 from tfsh.graph.shapes import Shape
 from tfsh.graph.wording import shown
-from tfsh.library.input.elements import Layout, leaves_like
+from tfsh.library.input.elements import ElementLayout, leaves_like
 from tfsh.ops.core.literals import to_strings
 from tfsh.ops.input import streams
 from tfsh.ops.input.datasets import Recipe
@@ -24,7 +24,7 @@ class Generator:
 
     name = "from_generator"
 
-    def __init__(self, generator: Callable[..., Any], layout: Layout) -> None:
+    def __init__(self, generator: Callable[..., Any], layout: ElementLayout) -> None:
         self._generator = generator
         self._layout = layout
 

@@ -8,14 +8,14 @@ from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.calls import builds, function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.wording import shown
-from tfsh.library.input.elements import Layout, Structured, pack
+from tfsh.library.input.elements import ElementLayout, Structured, pack
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.input import iterators
 
 
-def new_resource(layout: Layout, shared_name: str | None) -> Tensor:
+def new_resource(layout: ElementLayout, shared_name: str | None) -> Tensor:
     return build(iterators.ITERATOR, shared_name=shared_name or "", container="", **layout.attrs)
 
 
@@ -41,7 +41,7 @@ class Iterator(Structured):
         output_shapes: Any,
         output_classes: Any = None,
     ) -> None:
-        self.layout = Layout.stated(output_types, output_shapes)
+        self.layout = ElementLayout.stated(output_types, output_shapes)
         self._resource = convert(iterator_resource)
         self._initializer = initializer
         self._handle = build(iterators.TO_STRING_HANDLE, self._resource)
@@ -52,7 +52,7 @@ class Iterator(Structured):
         output_types: Any, output_shapes: Any = None, shared_name: str | None = None, output_classes: Any = None
     ) -> Iterator:
         """An iterator for any dataset with these dtypes and shapes. Its `make_initializer(dataset)` picks one."""
-        resource = new_resource(Layout.stated(output_types, output_shapes), shared_name)
+        resource = new_resource(ElementLayout.stated(output_types, output_shapes), shared_name)
         return Iterator(resource, None, output_types, output_shapes)
 
     @staticmethod
@@ -61,7 +61,7 @@ class Iterator(Structured):
         string_handle: Any, output_types: Any, output_shapes: Any = None, output_classes: Any = None
     ) -> Iterator:
         """An iterator that stands for another, whose `string_handle()` is fed. Each of those keeps its own place."""
-        attrs = Layout.stated(output_types, output_shapes).attrs
+        attrs = ElementLayout.stated(output_types, output_shapes).attrs
         resource = build(iterators.FROM_STRING_HANDLE, convert(string_handle), **attrs)
         return Iterator(resource, None, output_types, output_shapes)
 

@@ -13,7 +13,7 @@ from tfsh.ops.core.building import build
 from tfsh.ops.input import readers
 
 
-class Record(NamedTuple):
+class ReaderResult(NamedTuple):
     key: Tensor
     value: Tensor
 
@@ -23,12 +23,12 @@ class ReaderBase:
     reader_ref: Tensor
 
     @builds
-    def read(self, queue: Any, name: str | None = None) -> Record:
+    def read(self, queue: Any, name: str | None = None) -> ReaderResult:
         """Two strings: where the next record came from, and the record."""
         if not isinstance(queue, QueueBase):
             message = f"a reader takes a queue of the names of files, not {shown(queue)}"
             raise TfshTypeError("bad-argument", message, help='make one: `train.string_input_producer(["a.csv"])`')
-        return Record(*builds(build)(readers.READ, self.reader_ref, queue.queue_ref, name=name))
+        return ReaderResult(*builds(build)(readers.READ, self.reader_ref, queue.queue_ref, name=name))
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"

@@ -13,7 +13,7 @@ from tfsh.graph.shapes import SCALAR, Shape
 from tfsh.graph.wording import shown
 from tfsh.library.input.arguments import whole
 from tfsh.library.input.dataset import Dataset, checked, counting, made_by, zipped
-from tfsh.library.input.elements import Layout, leaves
+from tfsh.library.input.elements import ElementLayout, leaves
 from tfsh.library.input.generators import Generator
 from tfsh.library.input.iterator import Iterator
 from tfsh.ops.arrays import shapes
@@ -27,16 +27,16 @@ from tfsh.ops.reporting.printing import ASSERT
 
 AUTOTUNE = Constant("data.experimental.AUTOTUNE", datasets.AUTOTUNE)
 
-_STRINGS = Layout(dtypes.string, [SCALAR])
+_STRINGS = ElementLayout(dtypes.string, [SCALAR])
 _BUFFER_BYTES = 256 * 1024
 
 
-def _components(nested: Any) -> tuple[list[Tensor], Layout]:
+def _components(nested: Any) -> tuple[list[Tensor], ElementLayout]:
     with name_scope("tensors"):
         tensors = [convert(each, f"component_{index}") for index, each in enumerate(leaves(nested))]
     if not tensors:
         raise TfshValueError("bad-argument", "a dataset needs at least one tensor", help="pass (X, y), or X alone")
-    return tensors, Layout.of(nested, tensors)
+    return tensors, ElementLayout.of(nested, tensors)
 
 
 @function("data.Dataset.from_tensors", example=datasets.TENSOR.example)
@@ -90,7 +90,7 @@ def from_generator(generator: Any, output_types: Any, output_shapes: Any = None,
     if not isinstance(args, list | tuple | None):
         message = f"`args` is a list of what the generator is called with, not {shown(args)}"
         raise TfshTypeError("bad-argument", message, help="put them in square brackets: `args=[n]`")
-    layout = Layout.stated(output_types, output_shapes)
+    layout = ElementLayout.stated(output_types, output_shapes)
     given = [convert(each, f"args_{index}") for index, each in enumerate(() if args is None else args)]
     return made_by(datasets.FLAT_MAP, layout, from_tensors(0), given, f=Generator(generator, layout))
 

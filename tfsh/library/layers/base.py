@@ -41,7 +41,7 @@ _INITIALIZERS = {
 }
 
 
-class Recipe(NamedTuple):
+class WeightRecipe(NamedTuple):
     """How to make one of a layer's variables."""
 
     initializer: Any
@@ -106,7 +106,9 @@ class Layer:
     def _call(self, inputs: Any) -> Tensor:
         raise NotImplementedError
 
-    def _variable(self, name: str, sizes: list[int], dtype: DType, recipe: Recipe, trainable: bool = True) -> Variable:
+    def _variable(
+        self, name: str, sizes: list[int], dtype: DType, recipe: WeightRecipe, trainable: bool = True
+    ) -> Variable:
         graph, (initializer, regularizer, constraint) = default_graph(), recipe
         if isinstance(initializer, str):
             initializer = chosen(f"{name}_initializer", initializer, _INITIALIZERS)()  # type: ignore[operator]
@@ -137,8 +139,8 @@ class KernelLayer(Layer):
     MEMBERS = (*Layer.MEMBERS, "kernel", "bias")
     activation: Any
     activity_regularizer: Any
-    for_kernel: Recipe
-    for_bias: Recipe | None
+    for_kernel: WeightRecipe
+    for_bias: WeightRecipe | None
 
     @property
     def kernel(self) -> Variable | None:

@@ -13,7 +13,7 @@ from tfsh.library.initializers import GlorotUniform
 from tfsh.library.layers import dense
 from tfsh.library.layers.arg_scopes import takes_arg_scope
 from tfsh.library.layers.arguments import chosen
-from tfsh.library.layers.base import IMAGES, ZEROS, Layer, Recipe, activated, applied_once, checked_callable
+from tfsh.library.layers.base import IMAGES, ZEROS, Layer, WeightRecipe, activated, applied_once, checked_callable
 from tfsh.library.layers.convolutional import Conv1D, Conv2D, Conv2DTranspose
 from tfsh.library.layers.pooling import AveragePooling2D, MaxPooling2D
 from tfsh.library.variable_scopes import get_variable_scope, variable_scope
@@ -89,9 +89,9 @@ def fully_connected(
 ) -> Tensor:
     """As layers.dense, but it ends in relu. For a last layer, whose logits may be negative, pass activation_fn=none."""
     layer = dense.Dense(num_outputs)
-    layer.trainable, layer.for_kernel = trainable, Recipe(weights_initializer, weights_regularizer)
+    layer.trainable, layer.for_kernel = trainable, WeightRecipe(weights_initializer, weights_regularizer)
     layer.for_bias = (
-        None if normalizer_fn or biases_initializer is None else Recipe(biases_initializer, biases_regularizer)
+        None if normalizer_fn or biases_initializer is None else WeightRecipe(biases_initializer, biases_regularizer)
     )
     with variable_scope(scope, "fully_connected", reuse=reuse):
         y = applied_here(layer, variables_collections, inputs)
@@ -131,9 +131,9 @@ def conv2d(
     inputs = convert(inputs)
     kind = Conv1D if inputs.shape.ndims == 3 else Conv2D
     layer = kind(num_outputs, kernel_size, stride, padding, long_format(data_format), rate)
-    layer.trainable, layer.for_kernel = trainable, Recipe(weights_initializer, weights_regularizer)
+    layer.trainable, layer.for_kernel = trainable, WeightRecipe(weights_initializer, weights_regularizer)
     layer.for_bias = (
-        None if normalizer_fn or biases_initializer is None else Recipe(biases_initializer, biases_regularizer)
+        None if normalizer_fn or biases_initializer is None else WeightRecipe(biases_initializer, biases_regularizer)
     )
     with variable_scope(scope, "Conv", reuse=reuse):
         y = applied_here(layer, variables_collections, inputs)
@@ -168,9 +168,9 @@ def conv2d_transpose(
 ) -> Tensor:
     """As layers.conv2d_transpose, but it pads by default and ends in relu."""
     layer = Conv2DTranspose(num_outputs, kernel_size, stride, padding, long_format(data_format))
-    layer.trainable, layer.for_kernel = trainable, Recipe(weights_initializer, weights_regularizer)
+    layer.trainable, layer.for_kernel = trainable, WeightRecipe(weights_initializer, weights_regularizer)
     layer.for_bias = (
-        None if normalizer_fn or biases_initializer is None else Recipe(biases_initializer, biases_regularizer)
+        None if normalizer_fn or biases_initializer is None else WeightRecipe(biases_initializer, biases_regularizer)
     )
     with variable_scope(scope, "Conv2d_transpose", reuse=reuse):
         y = applied_here(layer, variables_collections, inputs)

@@ -12,7 +12,7 @@ from tfsh.library.collections import UPDATE_OPS
 from tfsh.library.layers import contrib
 from tfsh.library.layers.arg_scopes import takes_arg_scope
 from tfsh.library.layers.arguments import inputs_per_unit, layout_of
-from tfsh.library.layers.base import ONES, ZEROS, Recipe, known_truth, when
+from tfsh.library.layers.base import ONES, ZEROS, WeightRecipe, known_truth, when
 from tfsh.library.layers.normalization import BatchNormalization, fused_by_mode, move_average
 from tfsh.library.variable_scopes import get_variable_scope, variable_scope
 from tfsh.ops.arrays import shapes
@@ -53,7 +53,8 @@ class _BatchNorm(BatchNormalization):
         )
         with variable_scope(get_variable_scope()):
             averages = [
-                self._variable(key, sizes, x.dtype, Recipe(each), False) for key, each in self.for_averages.items()
+                self._variable(key, sizes, x.dtype, WeightRecipe(each), False)
+                for key, each in self.for_averages.items()
             ]
         y, *moments = fused_by_mode(images, [gamma, beta, *averages], self.epsilon, layout, training)
 

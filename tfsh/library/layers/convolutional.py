@@ -15,7 +15,7 @@ from tfsh.library.layers.arguments import (
     padding_of,
     whole_number,
 )
-from tfsh.library.layers.base import IMAGES, SERIES, ZEROS, KernelLayer, Recipe, as_function
+from tfsh.library.layers.base import IMAGES, SERIES, ZEROS, KernelLayer, WeightRecipe, as_function
 from tfsh.ops.arrays import indexing, joins, shapes
 from tfsh.ops.arrays.padding import pad
 from tfsh.ops.nn import biases
@@ -46,8 +46,8 @@ class _Convolution(KernelLayer):
     ) -> None:
         super().__init__(trainable, name)
         self.activation, self.activity_regularizer = activation, activity_regularizer
-        self.for_kernel = Recipe(kernel_initializer, kernel_regularizer, kernel_constraint)
-        self.for_bias = Recipe(bias_initializer, bias_regularizer, bias_constraint) if use_bias else None
+        self.for_kernel = WeightRecipe(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self.for_bias = WeightRecipe(bias_initializer, bias_regularizer, bias_constraint) if use_bias else None
         self.filters, self.layout = whole_number("filters", filters), layout_of(data_format)
         self.window = one_for_each_axis("kernel_size", kernel_size, self.AXES)
         self.strides = one_for_each_axis("strides", strides, self.AXES)
@@ -112,8 +112,8 @@ class Conv2DTranspose(KernelLayer):
     ) -> None:
         super().__init__(trainable, name)
         self.activation, self.activity_regularizer = activation, activity_regularizer
-        self.for_kernel = Recipe(kernel_initializer, kernel_regularizer, kernel_constraint)
-        self.for_bias = Recipe(bias_initializer, bias_regularizer, bias_constraint) if use_bias else None
+        self.for_kernel = WeightRecipe(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self.for_bias = WeightRecipe(bias_initializer, bias_regularizer, bias_constraint) if use_bias else None
         self.filters, self.layout = whole_number("filters", filters), layout_of(data_format)
         self.window = one_for_each_axis("kernel_size", kernel_size, self.AXES)
         self.strides = one_for_each_axis("strides", strides, self.AXES)

@@ -9,7 +9,7 @@ from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import Shape
 from tfsh.library import contractions, networks
 from tfsh.library.layers.arguments import checked_batch, inputs_per_unit, layout_of, whole_number
-from tfsh.library.layers.base import IMAGES, ZEROS, KernelLayer, Layer, Recipe, as_function, batch_size, when
+from tfsh.library.layers.base import IMAGES, ZEROS, KernelLayer, Layer, WeightRecipe, as_function, batch_size, when
 from tfsh.ops.arrays import arranging, shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
@@ -46,8 +46,8 @@ class Dense(KernelLayer):
     ) -> None:
         super().__init__(trainable, name)
         self.activation, self.activity_regularizer = activation, activity_regularizer
-        self.for_kernel = Recipe(kernel_initializer, kernel_regularizer, kernel_constraint)
-        self.for_bias = Recipe(bias_initializer, bias_regularizer, bias_constraint) if use_bias else None
+        self.for_kernel = WeightRecipe(kernel_initializer, kernel_regularizer, kernel_constraint)
+        self.for_bias = WeightRecipe(bias_initializer, bias_regularizer, bias_constraint) if use_bias else None
         self.units = whole_number("units", units)
 
     def _call(self, inputs: Any) -> Tensor:

@@ -13,7 +13,7 @@ from tfsh.graph.nodes import Tensor, Variable
 from tfsh.library import networks
 from tfsh.library.collections import UPDATE_OPS
 from tfsh.library.layers.arguments import checked_batch, inputs_per_unit
-from tfsh.library.layers.base import ONES, ZEROS, Layer, Recipe, applied_once, known_truth, when
+from tfsh.library.layers.base import ONES, ZEROS, Layer, WeightRecipe, applied_once, known_truth, when
 from tfsh.ops.arrays import shapes
 from tfsh.ops.core import casts
 from tfsh.ops.core.conversion import convert
@@ -78,8 +78,8 @@ class BatchNormalization(Layer):
             raise TfshValueError("bad-argument", message, help="use 0.9 for a short training, and 0.99 for a long one")
         self.axes = list(axis) if isinstance(axis, list | tuple) else [axis]
         self.momentum, self.epsilon, self.may_fuse = momentum, epsilon, fused is None or fused
-        self.for_gamma = Recipe(gamma_initializer, gamma_regularizer, gamma_constraint) if scale else None
-        self.for_beta = Recipe(beta_initializer, beta_regularizer, beta_constraint) if center else None
+        self.for_gamma = WeightRecipe(gamma_initializer, gamma_regularizer, gamma_constraint) if scale else None
+        self.for_beta = WeightRecipe(beta_initializer, beta_regularizer, beta_constraint) if center else None
         self.for_averages = {"moving_mean": moving_mean_initializer, "moving_variance": moving_variance_initializer}
 
     gamma = property(lambda self: self.made.get("gamma"))
@@ -106,7 +106,7 @@ class BatchNormalization(Layer):
             else:
                 parts.append(constant(neutral, dtype, sizes) if is_fused else None)
         return parts + [
-            self._variable(name, sizes, dtype, Recipe(each), False) for name, each in self.for_averages.items()
+            self._variable(name, sizes, dtype, WeightRecipe(each), False) for name, each in self.for_averages.items()
         ]
 
     def _fused(self, x: Tensor, parts: list[Any], layout: str, training: Any) -> Tensor:

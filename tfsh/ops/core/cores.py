@@ -40,7 +40,7 @@ def in_halves(work: Callable[[slice], T], count: int, lead: int = 0) -> list[T]:
     helper = _helper(os.getpid())
     if helper is None:
         return [work(first), work(second)]
-    job = _Job(functools.partial(work, second))
+    job = _Half(functools.partial(work, second))
     helper.put(job)
     try:
         result = work(first)
@@ -51,7 +51,7 @@ def in_halves(work: Callable[[slice], T], count: int, lead: int = 0) -> list[T]:
     return [result, work(second) if is_untouched else job.outcome()]
 
 
-class _Job:
+class _Half:
     """Whichever thread claims it first does it, so a helper that gets no core holds nobody up."""
 
     def __init__(self, work: Callable[[], Any]) -> None:
@@ -86,11 +86,11 @@ class _Job:
 
 
 @functools.cache
-def _helper(process: int) -> SimpleQueue[_Job] | None:
+def _helper(process: int) -> SimpleQueue[_Half] | None:
     """The helper's queue. A forked process has no threads of its parent's, so each process starts its own."""
     if not manages_threads() or core_count() < 2:
         return None
-    jobs: SimpleQueue[_Job] = SimpleQueue()
+    jobs: SimpleQueue[_Half] = SimpleQueue()
 
     def serve() -> None:
         while True:

@@ -34,7 +34,7 @@ class Recipe:
         return "<dataset>"
 
 
-class Node:
+class RunningNode:
     """A dataset's node while it runs."""
 
     def __init__(self, op: Operation, state: dict[str, Any]) -> None:
@@ -58,7 +58,7 @@ def dataset_op(
 
     def kernel(xp: Namespace, *values: Array, op: Operation, state: dict[str, Any]) -> Array:
         given = (_unboxed(tensor, value) for tensor, value in zip(op.inputs, values, strict=True))
-        made = make(Node(op, state), *given)
+        made = make(RunningNode(op, state), *given)
         return boxed(made if isinstance(made, Recipe) else Recipe(made))
 
     return input_op(name, f"{inputs} -> handle: variant", attrs, kernel, summary, example)
@@ -71,26 +71,26 @@ def _unboxed(tensor: Any, value: Array) -> Any:
     return value if tensor.op.op_def.role == "constant" or not value.ndim else value.copy()
 
 
-def _slices(node: Node, *components: Array) -> Start:
+def _slices(node: RunningNode, *components: Array) -> Start:
     rows_of(components)
     return lambda fuse: rows_of(components)
 
 
-def _range(node: Node, start: Array, stop: Array, step: Array) -> Start:
+def _range(node: RunningNode, start: Array, stop: Array, step: Array) -> Start:
     bounds = [one(each, "a bound of a range") for each in (start, stop, step)]
     if not bounds[2]:
         raise InvalidArgumentError("bad-argument", "the step of a range cannot be 0", help="leave it out for 1")
     return lambda fuse: zip(map(np.int64, range(*bounds)), strict=True)
 
 
-def _zip(node: Node, *sources: Recipe) -> Start:
+def _zip(node: RunningNode, *sources: Recipe) -> Start:
     def joined(*elements: Element) -> Element:
         return [value for element in elements for value in element]
 
     return lambda fuse: map(joined, *[source.start(fuse) for source in sources])
 
 
-def _repeat(node: Node, source: Recipe, count: Array) -> Start:
+def _repeat(node: RunningNode, source: Recipe, count: Array) -> Start:
     passes = one(count, "the count of `repeat`")
 
     def start(fuse: bool) -> Stream:
@@ -100,7 +100,7 @@ def _repeat(node: Node, source: Recipe, count: Array) -> Start:
     return start
 
 
-def _shuffle(node: Node, source: Recipe, buffer_size: Array, seed: Array, seed2: Array) -> Recipe:
+def _shuffle(node: RunningNode, source: Recipe, buffer_size: Array, seed: Array, seed2: Array) -> Recipe:
     size, seeds = at_least(1, buffer_size, "the buffer size of `shuffle`"), [one(seed, "a seed"), one(seed2, "a seed")]
     if not any(seeds):
         seeds = Unseeded(node.state["next_seed"]()).words(2, 0).tolist()
@@ -117,12 +117,12 @@ def _shuffle(node: Node, source: Recipe, buffer_size: Array, seed: Array, seed2:
     return Recipe(start, lambda: drawing_on(streams.words_of(Philox(*seeds))))
 
 
-def _batch(node: Node, source: Recipe, batch_size: Array, drop_remainder: Array) -> Start:
+def _batch(node: RunningNode, source: Recipe, batch_size: Array, drop_remainder: Array) -> Start:
     size, drop = at_least(1, batch_size, "the size of a batch"), one(drop_remainder, "`drop_remainder`")
     return lambda fuse: streams.batched(source.start(fuse), size, drop)
 
 
-def _padded_batch(node: Node, source: Recipe, batch_size: Array, *rest: Array) -> Start:
+def _padded_batch(node: RunningNode, source: Recipe, batch_size: Array, *rest: Array) -> Start:
     size, drop = at_least(1, batch_size, "the size of a batch"), one(rest[-1], "`drop_remainder`")
     count = node.op.attrs["N"]
     shapes, fillers = [each.tolist() for each in rest[:count]], rest[count:-1]
@@ -133,29 +133,29 @@ def _padded_batch(node: Node, source: Recipe, batch_size: Array, *rest: Array) -
     return lambda fuse: streams.batched(source.start(fuse), size, drop, join)
 
 
-def _prefetch(node: Node, source: Recipe, buffer_size: Array) -> Start:
+def _prefetch(node: RunningNode, source: Recipe, buffer_size: Array) -> Start:
     at_least(AUTOTUNE, buffer_size, "the buffer size of `prefetch`")
     return source.start
 
 
-def _cache(node: Node, source: Recipe, filename: Array) -> Start:
+def _cache(node: RunningNode, source: Recipe, filename: Array) -> Start:
     if one(filename, "the name of a cache"):  # A file is asked for when memory is short, so the source is read again.
         return source.start
     cache = streams.Cache()
     return lambda fuse: cache.through(lambda: source.start(fuse))
 
 
-def _map(node: Node, source: Recipe, *captured: Array) -> Start:
+def _map(node: RunningNode, source: Recipe, *captured: Array) -> Start:
     call = node.function("f", captured[: len(node.op.attrs["Targuments"])])
     return lambda fuse: map(call, source.start(fuse))
 
 
-def _filter(node: Node, source: Recipe, *captured: Array) -> Start:
+def _filter(node: RunningNode, source: Recipe, *captured: Array) -> Start:
     call = node.function("predicate", captured)
     return lambda fuse: filter(lambda element: one(call(element)[0], "the answer of a filter"), source.start(fuse))
 
 
-def _interleave(node: Node, source: Recipe, *rest: Array) -> Start:
+def _interleave(node: RunningNode, source: Recipe, *rest: Array) -> Start:
     call = node.function("f", rest[:-2])
     cycle, block = at_least(1, rest[-2], "`cycle_length`"), at_least(1, rest[-1], "`block_length`")
     return lambda fuse: streams.interleaved(source.start(fuse), lambda e: call(e)[0].item().start(fuse), cycle, block)

@@ -15,7 +15,7 @@ from tfsh.graph.opdef import Array, Namespace
 from tfsh.graph.shapes import Shape
 from tfsh.ops.core.building import build
 from tfsh.ops.input import reading, streams
-from tfsh.ops.input.datasets import Node, Start, dataset_op, first_of
+from tfsh.ops.input.datasets import RunningNode, Start, dataset_op, first_of
 from tfsh.ops.input.handles import at_least, boxed, input_op, one
 
 # The beginnings of examples, which make a file to read.
@@ -105,17 +105,19 @@ def _compression(value: Array) -> str:
     return text
 
 
-def _lines(node: Node, filenames: Array, compression_type: Array, buffer_size: Array) -> Start:
+def _lines(node: RunningNode, filenames: Array, compression_type: Array, buffer_size: Array) -> Start:
     compression = _compression(compression_type)
     return _through(filenames, lambda name: reading.lines(files_of(node.state), name, compression))
 
 
-def _records(node: Node, filenames: Array, compression_type: Array, buffer_size: Array) -> Start:
+def _records(node: RunningNode, filenames: Array, compression_type: Array, buffer_size: Array) -> Start:
     compression = _compression(compression_type)
     return _through(filenames, lambda name: reading.tf_records(files_of(node.state), name, compression))
 
 
-def _fixed(node: Node, filenames: Array, header: Array, record: Array, footer: Array, _: Array, kind: Array) -> Start:
+def _fixed(
+    node: RunningNode, filenames: Array, header: Array, record: Array, footer: Array, _: Array, kind: Array
+) -> Start:
     layout = (
         at_least(0, header, "`header_bytes`"),
         at_least(1, record, "`record_bytes`"),

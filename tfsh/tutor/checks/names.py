@@ -8,7 +8,7 @@ from typing import Any
 from tfsh.graph.nodes import Operation
 from tfsh.lang.calls import UserFunction
 from tfsh.tutor.checks.comparing import unmet
-from tfsh.tutor.checks.record import Record, Run
+from tfsh.tutor.checks.record import FinishedRun, Record
 from tfsh.tutor.checks.scratch import Scratch
 
 
@@ -71,5 +71,5 @@ class Work:
         self._scratch = scratch
 
     @property
-    def runs(self) -> list[Run]:
-        return [Run(*map(self._scratch.copy, run)) for run in self._record.runs]
+    def runs(self) -> list[FinishedRun]:
+        return [FinishedRun(*map(self._scratch.copy, run)) for run in self._record.runs]

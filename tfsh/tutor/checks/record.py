@@ -24,7 +24,7 @@ _LONGEST_LINE = 10_000
 _LINES_KEPT = 1000
 
 
-class Run(NamedTuple):
+class FinishedRun(NamedTuple):
     """One run that finished. Tensors are the keys of `fetched` and `fed`."""
 
     fetched: dict[Tensor | Operation, Any]
@@ -58,7 +58,7 @@ class Tally:
 
 class Record:
     def __init__(self) -> None:
-        self.runs: deque[Run] = deque(maxlen=_RUNS_KEPT)
+        self.runs: deque[FinishedRun] = deque(maxlen=_RUNS_KEPT)
         self.times = Tally()
         self.training = Training()
         self.summaries: deque[tuple[int, bytes]] = deque(maxlen=_LINES_KEPT)
@@ -98,7 +98,9 @@ class RunRecorder(Listener):
         if plan is not self._plan:
             self._plan, self._nodes = plan, list(dict.fromkeys(plan.operations))
         fetched = {element: value for (element, _), value in zip(plan.fetches, values, strict=True)}
-        self.record.runs.append(Run(fetched, dict(zip(plan.feeds, self._given, strict=False)), self._nodes, session))
+        self.record.runs.append(
+            FinishedRun(fetched, dict(zip(plan.feeds, self._given, strict=False)), self._nodes, session)
+        )
         self.record.times.add(self._nodes, len(session.graph.operations))
         self.record.training.settle()
         self.inner.after_run(session, plan, values)
