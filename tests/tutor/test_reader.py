@@ -42,7 +42,8 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     ("old", "new", "line", "words"),
     [
         ("<!-- tfsh lesson, format 1 -->", "", "", "does not say"),
-        ("format 1 -->", "format 2 -->", "<!-- tfsh lesson, format 2 -->", "format 2"),
+        ("format 1 -->", "format 3 -->", "<!-- tfsh lesson, format 3 -->", "format 3"),
+        ("points=3", "points=2.5", "## Twice {#twice points=2.5}", "need format 2"),
         ("# Every part", "Every part", "Every part of format 1", "before the lesson's title"),
         ("## An interlude", "# Again", "# Again", "second"),
         ("{#repair}", "{#twice}", "## Repair {#twice}", "two tasks"),
@@ -70,6 +71,31 @@ def test_a_mistake_is_reported_with_its_line(workspace, old, new, line, words):
     assert words in caught.value.message
     assert text.split("\n")[caught.value.span.line - 1] == line
     assert caught.value.span.source.name == str(SAMPLE)
+
+
+def test_format_2_is_read_whole_and_proved(tfsh):
+    sample = SAMPLE.with_name("format_v2.md")
+    scale, why = read_lesson(sample).tasks
+    assert (scale.points, [each.points for each in scale.credits], len(scale.hidden_checks)) == (2.5, [1, 0.5], 1)
+    assert (why.points, why.is_written, why.checks) == (1.5, True, ())
+    assert tfsh("course", "test", str(sample))[0] == 0
+    assert tfsh("course", "build", str(sample), "out")[0] == 0
+    assert "SECRET" not in Path("out", sample.name).read_text()
+    assert "Your teacher will mark it" in tfsh("learn", "out", typed='skip\nanswer = "So."\ncheck\n')[1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("points=2.5", "points=1", "give 1.5 points"),
+        ("points=2.5", "points=2.5 written", "has no check"),
+        ("student.twice, [given.x], lambda x: 2 * x", "given.x, [given.x], lambda x: x", "when nothing is done"),
+    ],
+)
+def test_points_that_do_not_add_up_are_reported(tfsh, old, new, words):
+    Path("lesson.md").write_text(SAMPLE.with_name("format_v2.md").read_text().replace(old, new))
+    status, shown = tfsh("course", "test", "lesson.md")
+    assert (status, words in shown) == (1, True)
 
 
 def test_a_no_break_space_in_a_heading_or_a_fence_is_a_space():

@@ -34,6 +34,7 @@ class Verdict(NamedTuple):
     reason: str = ""  # one sentence on what the check found, with `code` in backquotes
     mistake: Mistake | None = None  # the known wrong answer that this is
     error: TfshError | None = None  # what stopped the check; its span is in the lesson's file
+    is_hidden: bool = False  # whether it was a hidden check that failed
 
 
 class Attempt:
@@ -122,12 +123,23 @@ class Attempt:
                     self._recorder.replayed = Step("")
         return errors
 
+    @property
+    def written_answer(self) -> str:
+        answer = self.workspace.names.get("answer")
+        return answer.strip() if self.task.is_written and isinstance(answer, str) else ""
+
     def judge(self) -> Verdict:
+        if self.task.is_written and not self.written_answer:
+            return Verdict(False, 'write your answer as text: `answer = "..."`')
         for code in self.task.checks:
             if error := self._failure(code):
                 known = (each for each in self.task.mistakes if each.when and not self._failure(each.when))
-                return Verdict(False, _reason(error), next(known, None), error)
+                return Verdict(False, _reason(error), next(known, None), error, code in self.task.hidden_checks)
         return Verdict(True)
+
+    def credit(self) -> float:
+        """What work that fails still earns: the points of those checks that have their own, and hold."""
+        return sum(each.points for each in self.task.credits if not any(map(self._failure, each.checks)))
 
     @contextlib.contextmanager
     def _unattended(self, output: Output) -> Iterator[None]:

@@ -61,7 +61,7 @@ def build_students_copy(source: Path, out: Path, commands: Mapping[str, Command]
 
 
 def students_text(lesson: Lesson) -> str:
-    kept = [STUDENTS_FIRST_LINE]
+    kept = [STUDENTS_FIRST_LINE.format(lesson.format)]
     original = lesson_text(lesson.path)
     lines = zip(original.split("\n"), lesson_source(original, lesson.path).text.split("\n"), strict=True)
     for number, (whole, line) in itertools.islice(enumerate(lines), 1, None):

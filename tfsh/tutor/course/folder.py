@@ -11,7 +11,7 @@ from tfsh.errors import TfshFileNotFoundError, TfshValueError
 from tfsh.lang.host.errors import from_python
 from tfsh.tutor.course.label import LABEL, read_label
 from tfsh.tutor.course.lesson import Lesson
-from tfsh.tutor.course.reader import STUDENTS_FIRST_LINE, read_lesson
+from tfsh.tutor.course.reader import read_lesson
 
 
 def built_in_folder() -> Path:
@@ -52,7 +52,7 @@ def is_lesson(file: Path) -> bool:
 
 
 def is_students_copy(file: Path) -> bool:
-    return STUDENTS_FIRST_LINE.encode() in _first_line(file)
+    return is_lesson(file) and b", for students -->" in _first_line(file)
 
 
 def _first_line(file: Path) -> bytes:

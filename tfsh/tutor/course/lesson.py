@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tfsh.errors import Source, Span, TfshError, TfshValueError
 
-FORMAT = 1
+FORMAT = 2  # It adds what `tfsh.tutor.course.points` reads.
 
 
 class Code(NamedTuple):
@@ -26,10 +26,17 @@ class Mistake(NamedTuple):
     reply: str
 
 
+class Credit(NamedTuple):
+    """Points that some of a task's checks earn by themselves, even if others fail."""
+
+    points: float
+    checks: tuple[Code, ...]
+
+
 class Task(NamedTuple):
     id: str
     title: str
-    points: int
+    points: float
     line: int
     lead: str  # the sections of plain prose since the task before
     prose: str  # up to the end of the starter, if there is one
@@ -44,6 +51,9 @@ class Task(NamedTuple):
     mistakes: tuple[Mistake, ...]
     has_hidden_check: bool = False  # which a students' copy lacks
     looks_at: frozenset[str] = frozenset()  # those of `hidden.WORDS` that are in its checks
+    hidden_checks: tuple[Code, ...] = ()
+    credits: tuple[Credit, ...] = ()
+    is_written: bool = False  # whether the work is the text `answer`, which the teacher marks
 
 
 class Lesson(NamedTuple):
@@ -55,6 +65,7 @@ class Lesson(NamedTuple):
     shares_setup: bool  # whether set-up under the title runs before every task
     for_students: bool  # a copy that `tfsh course build` made
     secret_lines: frozenset[int]  # what such a copy leaves out, counted from 0
+    format: int = 1
 
 
 def bad_lesson(source: Source, line: int, message: str, help: str) -> TfshError:

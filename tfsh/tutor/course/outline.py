@@ -31,6 +31,7 @@ class Section:
         self.heading = heading
         self.body = range(heading.stop, heading.stop)
         self.blocks: list[Block] = []
+        self.points: float | None = None  # if it is a check with points of its own
 
     @property
     def lines(self) -> range:

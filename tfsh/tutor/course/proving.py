@@ -14,6 +14,7 @@ from tfsh.output import Output, Silence
 from tfsh.tutor.checks.attempt import Attempt, Verdict
 from tfsh.tutor.course.folder import Course, built_in_folder, lesson_files
 from tfsh.tutor.course.lesson import Code, Lesson, Task, bad_lesson
+from tfsh.tutor.course.points import tidy
 from tfsh.tutor.course.reader import check_syntax, lesson_text, read_lesson
 from tfsh.tutor.work.steps import statements_of
 from tfsh.workspace import Workspace
@@ -53,6 +54,9 @@ class _Proof:
         try:
             if self._verdict("")[0].passed:
                 yield self._fault(task.line, f"`{task.id}` passes when nothing is done", "check what the student adds")
+            elif task.credits and self._credit(""):
+                advice = "give points only to a check that needs the student's work"
+                yield self._fault(task.line, f"`{task.id}` earns points when nothing is done", advice)
         except TfshError as error:
             yield error
             return
@@ -80,6 +84,9 @@ class _Proof:
         given = verdict.mistake and verdict.mistake.when
         if verdict.passed:
             yield self._fault(answer.line, f"this wrong answer to `{self.task.id}` passes", "make the check stricter")
+        elif self.task.credits and tidy(self._credit(answer.text)) >= self.task.points:
+            message = f"this wrong answer to `{self.task.id}` earns all of the points"
+            yield self._fault(answer.line, message, "give points to the check that it fails, or more to the task")
         elif when and given != when:
             found = f"the reply whose `when` is on line {given.line}" if given else "no reply"
             advice = "its `when` block must hold for it, and that of no wrong answer above it"
@@ -88,6 +95,15 @@ class _Proof:
             yield self._fault(answer.line, f"this wrong answer never runs: {errors[0].message}", "mend its syntax")
 
     def _verdict(self, answer: str) -> tuple[Verdict, list[TfshError]]:
+        with self._tried(answer) as (attempt, errors):
+            return attempt.judge(), errors
+
+    def _credit(self, answer: str) -> float:
+        with self._tried(answer) as (attempt, _):
+            return attempt.credit()
+
+    @contextlib.contextmanager
+    def _tried(self, answer: str) -> Iterator[tuple[Attempt, list[TfshError]]]:
         workspace = Workspace(Silence(), self.commands)
         with (
             tempfile.TemporaryDirectory() as folder,
@@ -95,8 +111,7 @@ class _Proof:
             Attempt(workspace, self.lesson, self.task) as attempt,
         ):
             attempt.start()
-            errors = attempt.replay(statements_of(answer, self.commands))
-            return attempt.judge(), errors
+            yield attempt, attempt.replay(statements_of(answer, self.commands))
 
     def _fault(self, line: int, message: str, help: str) -> TfshError:
         return bad_lesson(Source(lesson_text(self.lesson.path), str(self.lesson.path)), line, message, help)

@@ -15,12 +15,12 @@ from tfsh.tutor.course import hidden
 from tfsh.tutor.course.comments import uncommented
 from tfsh.tutor.course.lesson import FORMAT, Code, Lesson, Mistake, Task, bad_lesson
 from tfsh.tutor.course.outline import Section, outline
+from tfsh.tutor.course.points import read_heading, take_points
 
 FIRST_LINE = f"<!-- tfsh lesson, format {FORMAT} -->"
-STUDENTS_FIRST_LINE = f"<!-- tfsh lesson, format {FORMAT}, for students -->"
+STUDENTS_FIRST_LINE = "<!-- tfsh lesson, format {}, for students -->"
 
 _MARK = re.compile(r"<!--\s*tfsh lesson, format ([0-9]{1,9})(, for students)?\s*-->\s*")
-_TASK_HEADING = re.compile(r"(.*\S)\s*\{#([a-z0-9][a-z0-9_-]{0,59})(?:\s+points=([0-9]{1,4}))?\s*\}")
 # Markdown takes a heading with a no-break space for prose, which would put a hidden check among the open ones.
 _MARKUP_LINE = re.compile(r"^(#|```).*", re.MULTILINE)
 _PARTS = ("Hint", "Check", "Hidden check", "Solution", "Also right", "Wrong")
@@ -47,7 +47,7 @@ def lesson_source(text: str, path: Path) -> Source:
 
 def parse_lesson(text: str, path: Path) -> Lesson:
     source = lesson_source(text, path)
-    for_students = _is_for_students(source)
+    format, for_students = _first_line(source)
     opening, *sections = _titled(source, outline(source))
     opening.allow("setup", "setup hidden")
     shared = opening.code("setup", "setup hidden")
@@ -59,7 +59,7 @@ def parse_lesson(text: str, path: Path) -> Lesson:
             section.allow()
             prose.append(f"## {section.title}\n\n{section.prose()}")
             continue
-        task = _task(section, parts, "\n\n".join(prose).strip(), shared)
+        task = _task(section, parts, "\n\n".join(prose).strip(), shared, format)
         if any(task.id == other.id for other in tasks):
             raise section.error(f"two tasks have the id `{task.id}`", "give this one an id of its own")
         if not for_students:
@@ -69,11 +69,8 @@ def parse_lesson(text: str, path: Path) -> Lesson:
         prose = []
     if not tasks:
         raise opening.error("this lesson has no task", "start one with a heading such as `## Add them {#add}`")
-    name = lesson_id(path)
-    closing = "\n\n".join(prose)
-    return Lesson(
-        name, opening.title, path, tuple(tasks), closing, bool(opening.code("setup")), for_students, frozenset(secrets)
-    )
+    name, closing, shares = lesson_id(path), "\n\n".join(prose), bool(opening.code("setup"))
+    return Lesson(name, opening.title, path, tuple(tasks), closing, shares, for_students, frozenset(secrets), format)
 
 
 def check_syntax(lesson: Lesson, commands: Mapping[str, Command]) -> None:
@@ -84,15 +81,16 @@ def check_syntax(lesson: Lesson, commands: Mapping[str, Command]) -> None:
                 parse(Source(without_prompts(code.text), code.file, code.line), commands)
 
 
-def _is_for_students(source: Source) -> bool:
+def _first_line(source: Source) -> tuple[int, bool]:
+    """The format, and whether this is a students' copy."""
     mark = _MARK.fullmatch(source.text.partition("\n")[0])
     if not mark:
         advice = f"make this its first line: {FIRST_LINE}"
         raise bad_lesson(source, 1, "this file does not say that it is a lesson", advice)
-    if int(mark[1]) != FORMAT:
-        message = f"this lesson is in format {mark[1]}, and this tfsh reads format {FORMAT}"
+    if not 1 <= int(mark[1]) <= FORMAT:
+        message = f"this lesson is in format {mark[1]}, and this tfsh reads up to format {FORMAT}"
         raise bad_lesson(source, 1, message, "install a newer tfsh")
-    return bool(mark[2])
+    return int(mark[1]), bool(mark[2])
 
 
 def _titled(source: Source, sections: list[Section]) -> list[Section]:
@@ -105,6 +103,7 @@ def _titled(source: Source, sections: list[Section]) -> list[Section]:
 def _grouped(sections: list[Section]) -> list[tuple[Section, list[Section]]]:
     groups: list[tuple[Section, list[Section]]] = []
     for section in sections:
+        take_points(section)
         if section.level == 1:
             raise section.error("a lesson has one title, and this is a second", "use `##`, or start another file")
         if section.level == 2 and section.title.capitalize() in _PARTS:
@@ -124,11 +123,8 @@ def _grouped(sections: list[Section]) -> list[tuple[Section, list[Section]]]:
     return groups
 
 
-def _task(section: Section, parts: list[Section], lead: str, shared_setup: tuple[Code, ...]) -> Task:
-    heading = _TASK_HEADING.fullmatch(section.title)
-    if not heading:
-        advice = "write `## Add them {#add}` or `{#add points=2}`; an id has small letters, digits, `-` and `_`"
-        raise section.error("a task's heading is its title and then its id", advice)
+def _task(section: Section, parts: list[Section], lead: str, shared_setup: tuple[Code, ...], format: int) -> Task:
+    heading = read_heading(section, parts, format)
     section.allow("setup", "setup hidden", "starter")
     of = {title: [part for part in parts if part.title == title] for title in _PARTS}
     if len(of["Solution"]) > 1:
@@ -139,9 +135,9 @@ def _task(section: Section, parts: list[Section], lead: str, shared_setup: tuple
     solution = _code_of(of["Solution"][0])[0] if of["Solution"] else None
     prose, after_starter = section.prose_around_starter()
     return Task(
-        id=heading[2],
-        title=heading[1],
-        points=int(heading[3] or 1),
+        id=heading.id,
+        title=heading.title,
+        points=heading.points,
         line=section.heading.start + 1,
         lead=lead,
         prose=prose,
@@ -156,6 +152,9 @@ def _task(section: Section, parts: list[Section], lead: str, shared_setup: tuple
         mistakes=tuple(mistake for part in of["Wrong"] for mistake in _mistakes(part)),
         has_hidden_check=bool(of["Hidden check"]),
         looks_at=hidden.words_in(code for part in of["Check"] + of["Hidden check"] for code in _code_of(part)),
+        hidden_checks=tuple(code for part in of["Hidden check"] for code in _code_of(part)),
+        credits=heading.credits,
+        is_written=heading.is_written,
     )
 
 
@@ -181,7 +180,7 @@ def _mistakes(part: Section) -> list[Mistake]:
 
 
 def _check_complete(section: Section, task: Task) -> None:
-    for title, found in (("Check", task.checks), ("Solution", task.solution)):
+    for title, found in (("Check", task.checks or task.is_written), ("Solution", task.solution)):
         if not found:
             raise section.error(
                 f"the task `{task.id}` has no {title.lower()}", f"add `### {title}` and a block of tfsh"

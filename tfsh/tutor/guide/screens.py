@@ -94,6 +94,8 @@ def fails_in_replay(fault: str) -> list[View | str]:
 
 def tick_parts(lesson: Lesson, task: Task, doubt: str) -> list[View | str]:
     onward = f"Type `lesson` {'to finish' if task is lesson.tasks[-1] else 'for the next task'}."
+    if task.is_written:
+        return [Remark("Your teacher will mark it.", "✓ Kept. ", _PASSED), *model_answer(task), Remark(onward)]
     if not (lesson.for_students and (task.has_hidden_check or not task.checks)):
         return [Remark("", "✓ Right.", _PASSED), *model_answer(task), Remark(f"Explore if you like. {onward}")]
     to_come = "A hidden check is still to come: your teacher's copy will judge this task."
