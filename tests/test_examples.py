@@ -15,6 +15,7 @@ EXPECTED = {
     "logistic_regression": {"accuracy ": (0.96, 1)},
     "xor": {"0 xor 0 = ": (0, 0.05), "0 xor 1 = ": (0.95, 1), "1 xor 0 = ": (0.95, 1), "1 xor 1 = ": (0, 0.05)},
     "char_rnn": {"loss ": (0, 0.2)},
+    "word_embeddings": {"of their own kind: ": (24, 24)},
     "kmeans": {"spread ": (78.8, 79)},
     "mnist_softmax": {"test accuracy ": (0.88, 1)},
     "mnist_mlp": {"test accuracy ": (0.92, 1)},

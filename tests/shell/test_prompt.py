@@ -136,7 +136,7 @@ def test_the_first_prompt_waits_for_nothing_slow():
     loaded = set(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split())
     assert "prompt_toolkit" in loaded
     assert loaded.isdisjoint(
-        {"tfsh.lang.interpreter", "tfsh.library.optimizers", "markdown_it", "plotext", "google", "jax"}
+        {"tfsh.lang.interpreter", "tfsh.library.training.optimizers", "markdown_it", "plotext", "google", "jax"}
     )
 
 

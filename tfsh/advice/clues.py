@@ -4,20 +4,16 @@ from __future__ import annotations
 
 from tfsh.errors import Label, Span
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
+from tfsh.ops.state.updates import is_optimizer as is_optimizer
 
 WEIGHTED = ("MatMul", "Conv2D")
 _LONGEST_QUOTED = 72
-_OPTIMIZERS = ("Apply", "SparseApply")
 _LOSS_WORDS = ("loss", "cost", "mse", "mae", "error", "entropy", "objective")
 
 
 def is_update(op: Operation) -> bool:
     """Whether running it changes a variable."""
     return op.op_def.stateful and bool(op.inputs) and bool(op.outputs) and op.outputs[0].dtype.is_ref
-
-
-def is_optimizer(op: Operation) -> bool:
-    return op.type.startswith(_OPTIMIZERS)
 
 
 def updated_variable(update: Operation) -> Variable | None:

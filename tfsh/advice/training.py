@@ -168,6 +168,8 @@ def diverging_loss(evidence: str, update: Operation, subject: Operation, runs: S
 
 
 def rate_of(update: Operation) -> Tensor | None:
+    if update.type == "ScatterSub" and is_optimizer(update):  # It subtracts rows * rate.
+        return update.inputs[2].op.inputs[1] if update.inputs[2].op.type == "Mul" else None
     pairs = zip(update.op_def.inputs, update.inputs, strict=True) if is_optimizer(update) else ()
     return next((tensor for argument, tensor in pairs if argument.name in ("alpha", "lr")), None)
 

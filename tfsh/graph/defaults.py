@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 
 class Defaults:
+    gives_slices = False  # whether a program gets the gradient of a lookup as an IndexedSlices
+
     def __init__(self, journal: Journal | None = None) -> None:
         self.journal = journal or Journal()
         self.events = Events()

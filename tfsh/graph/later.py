@@ -27,6 +27,7 @@ class Later:
     # From the library
     build_variable: Callable[..., None]
     initialized_value: Callable[[Variable], Tensor]
+    densified: Callable[[Any, str | None], Tensor]
     # From the runtime
     run: Callable[[Node, Any, Any], Any]
     # From the formats

@@ -8,10 +8,11 @@ from typing import Any
 
 from tfsh.errors import TfshError, TfshLookupError, TfshTypeError, TfshValueError
 from tfsh.graph.calls import function
-from tfsh.graph.current import default_graph
+from tfsh.graph.current import current, default_graph
 from tfsh.graph.nodes import Flow, Operation, Tensor, Variable
 from tfsh.graph.scopes import Derivative, Within
 from tfsh.library.gradient_routes import Route, between, check_way_back, in_one_turn, passes
+from tfsh.library.training.sparse_gradients import as_slices, is_from_lookup, terms_of
 from tfsh.ops.arrays import fills
 from tfsh.ops.control.branches import Branch
 from tfsh.ops.control.cycles import Cycle
@@ -36,12 +37,12 @@ def gradients(
     aggregation_method: Any = None,
     stop_gradients: Any = None,
     unconnected_gradients: str = "none",
-) -> list[Tensor | None]:
+) -> list[Any]:
     """For each of `xs`, a tensor that says how the sum of `ys` changes with it.
 
     It adds nodes and computes nothing. Where no gradient reaches an x, the answer is `none`, or zeros
     with unconnected_gradients="zero". `grad_ys` weights the ys, and `stop_gradients` lists tensors to
-    treat as constants.
+    treat as constants. In a Python file, the gradient of a table that is looked up is an IndexedSlices.
     """
     if unconnected_gradients not in ("none", "zero"):
         raise TfshValueError("bad-argument", "unconnected_gradients has two choices", help='use "none" or "zero"')
@@ -60,8 +61,8 @@ def gradients(
         walk.run()
         found = [walk.total(x) for x in inputs]
         if unconnected_gradients == "zero":
-            return [walk.zeros(x) if dx is None else dx for x, dx in zip(inputs, found, strict=True)]
-        return found
+            found = [walk.zeros(x) if dx is None else dx for x, dx in zip(inputs, found, strict=True)]
+        return [walk.rows_if_any(dx) for dx in found] if current().gives_slices else found
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -102,6 +103,12 @@ class _Backward:
     def zeros(self, tensor: Tensor) -> Tensor:
         with self._building_for(tensor):
             return fills.zeros_like(tensor)
+
+    def rows_if_any(self, dx: Tensor | None) -> Any:
+        if dx is None or not any(map(is_from_lookup, terms_of(dx))):
+            return dx
+        with self._building_for(None):
+            return as_slices(dx)
 
     def start(self, y: Tensor, weight: Any) -> None:
         """A result changes one for one with itself."""

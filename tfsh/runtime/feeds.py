@@ -17,6 +17,7 @@ from tfsh.graph.mentions import Fed, written
 from tfsh.graph.nodes import Node, Tensor
 from tfsh.graph.opdef import Array
 from tfsh.graph.shapes import SCALAR, Shape
+from tfsh.graph.slices import IndexedSlices
 from tfsh.graph.wording import shown
 from tfsh.ops.control.flow import loop_of
 from tfsh.ops.core.conversion import first_tensor, spelling
@@ -48,6 +49,9 @@ def feed_key(graph: Graph, key: object) -> Tensor:
 
 def values_for(key: object, value: Any) -> list[Any]:
     """The value for each tensor of a key, which may be a tuple of keys."""
+    if isinstance(key, IndexedSlices):
+        key = key.parts()
+        value = value[: len(key)] if isinstance(value, list | tuple) else value
     if not isinstance(key, tuple):
         return [value]
     if not isinstance(value, list | tuple) or len(value) != len(key):

@@ -12,11 +12,12 @@ from tfsh import limits
 from tfsh.errors import LimitError, TfshError, TfshTypeError, TfshValueError
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor, operation_of
+from tfsh.graph.slices import IndexedSlices, IndexedSlicesValue
 from tfsh.graph.wording import shown
 from tfsh.runtime import failures
 from tfsh.runtime.steps import DEAD, Place, Slots
 
-_NESTED = (list, tuple, dict)
+_NESTED = (list, tuple, dict, IndexedSlices)
 _UNUSUAL_DEPTH = 2
 
 
@@ -32,6 +33,8 @@ def flatten(nested: Any, depth: int = 0) -> tuple[Any, ...]:
     """The leaves. Unlike `tfsh.graph.structures`, a run keeps a dict's own order, so its keys need not sort."""
     if not isinstance(nested, _NESTED):
         return (nested,)
+    if isinstance(nested, IndexedSlices):
+        return nested.parts()
     if depth == _UNUSUAL_DEPTH:
         limits.check_nesting(nested)
     if depth > limits.NESTING_DEPTH:
@@ -48,6 +51,8 @@ def flatten(nested: Any, depth: int = 0) -> tuple[Any, ...]:
 def nest_like(nested: Any, values: Iterator[Any]) -> Any:
     if not isinstance(nested, _NESTED):
         return next(values)
+    if isinstance(nested, IndexedSlices):
+        return IndexedSlicesValue(next(values), next(values), None if nested.dense_shape is None else next(values))
     if isinstance(nested, dict):
         fetched = {key: nest_like(item, values) for key, item in nested.items()}
         return OrderedDict(fetched) if isinstance(nested, OrderedDict) else fetched

@@ -16,6 +16,7 @@ from tfsh.graph.current import current
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, operation_of
 from tfsh.graph.opdef import Array
+from tfsh.graph.slices import IndexedSlices
 from tfsh.runtime.config import Config
 from tfsh.runtime.devices import Device
 from tfsh.runtime.executor import execute
@@ -135,7 +136,7 @@ class Session:
         plan = make_plan(self, fetches, feeds, targets)
         self._make_room(len(plan.slots))
         feeders = [(plan.feeds[tensor].slot, feeder(tensor)) for tensor in feeds]
-        self._plans[key] = _Prepared(plan, feeders, any(isinstance(each, tuple) for each in key[1]))
+        self._plans[key] = _Prepared(plan, feeders, any(isinstance(each, tuple | IndexedSlices) for each in key[1]))
         return self._plans[key]
 
     def _make_room(self, size: int) -> None:

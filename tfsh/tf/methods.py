@@ -12,6 +12,7 @@ from tfsh.graph.later import later
 from tfsh.graph.nodes import Node, Variable
 from tfsh.graph.wording import shown
 from tfsh.library import variables
+from tfsh.library.training.sparse_gradients import densified
 from tfsh.ops.arrays import indexing
 from tfsh.ops.core import plumbing
 from tfsh.ops.math import operators
@@ -31,7 +32,7 @@ def _run(node: Node, feed_dict: Any, session: Any) -> Any:
 later.binary, later.unary, later.subscript = operators.binary, operators.unary, indexing.subscript
 later.assign, later.assign_add, later.assign_sub = storage.assign, storage.assign_add, storage.assign_sub
 later.build_variable, later.initialized_value = variables.build_variable, variables.initialized_value
-later.identity, later.run = plumbing.identity, _run
+later.identity, later.densified, later.run = plumbing.identity, densified, _run
 later.open_checkpoint, later.write_checkpoint = checkpoints.open_checkpoint, checkpoints.write_checkpoint
 later.node_def, later.graph_def, later.op_def_text = protos.node_def, protos.graph_def, op_defs.op_def_text
 later.node_text = lambda op: protos.proto_text(protos.node_def(op))

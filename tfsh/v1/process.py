@@ -32,6 +32,8 @@ def _in_python(found: Diagnostic) -> Diagnostic:
 
 
 class PythonContext(Context):
+    gives_slices = True
+
     def __init__(self, output: Output) -> None:
         self._blocks = _Blocks()
         super().__init__(output, NoJournal())

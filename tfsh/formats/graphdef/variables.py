@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from tfsh.graph.graph import GLOBAL_VARIABLES, TRAINABLE_VARIABLES, Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.trainable import TrainableGuesses
+from tfsh.ops.state.updates import is_optimizer
 
 
 def adopt_variables(g: Graph, operations: Sequence[Operation]) -> None:
     """Make a handle for each variable, so that `init`, `save`, `restore` and optimizers know of it."""
-    trained = {op.inputs[0] for op in operations if op.type.startswith(("Apply", "SparseApply")) and op.inputs}
+    trained = {op.inputs[0] for op in operations if is_optimizer(op) and op.inputs}
     run_by_init = {other for op in operations if _own_name(op).startswith("init") for other in op.control_inputs}
     for op in operations:
         if op.op_def.role != "variable":

@@ -86,7 +86,7 @@ TENSORFLOW = _each(
         "train.SummaryWriter": "use summary.FileWriter",
         "scalar_summary histogram_summary merge_all_summaries": "use summary.scalar, .histogram or .merge_all",
         "train.MonitoredTrainingSession train.Supervisor": "use `init`, and then `run` in a loop",
-        "train.AdadeltaOptimizer train.FtrlOptimizer optimizers": "use `sgd`, `adam` or `MomentumOptimizer`",
+        "optimizers": "use `sgd`, `adam` or `MomentumOptimizer`",
         "GradientTape": "in a graph, `gradients(y, x)` builds the derivative",
         "function enable_eager_execution executing_eagerly disable_eager_execution disable_v2_behavior": (
             "leave it out: tfsh always builds a graph first, and `run` gives values"
@@ -113,16 +113,12 @@ TENSORFLOW = _each(
         "count_nonzero": "use `reduce_sum(cast(t != 0, i32))`",
         "to_double to_int64": "use `cast(t, f64)` or `cast(t, i64)`",
         "reduce_logsumexp": "use `log(reduce_sum(exp(t)))`",
-        "clip_by_global_norm": "clip each gradient with clip_by_norm",
-        "scatter_update scatter_add scatter_nd": "build the whole new value with where, and assign it",
         "Assert assert_equal debugging": "check on the host: `assert (run t) > 0`; check_numerics finds nan and inf",
         "errors": "catch any error with `try { } catch e { }`, and look at e.kind",
         "acos asin atan atan2 cosh sinh erf expm1 lgamma cumprod meshgrid svd qr cross roll fft matrix_band_part "
         "confusion_matrix segment_sum broadcast_to strided_slice random_gamma random_poisson "
         "random_crop distributions distribute sparse SparseTensor ragged lookup complex complex64 hessians "
-        "logical_xor nn.conv3d nn.depthwise_conv2d "
-        "nn.nce_loss "
-        "train.ExponentialMovingAverage": (
+        "logical_xor nn.conv3d nn.depthwise_conv2d": (
             f"build it from the ops that are there, or compute it on the host and feed it; {_LOOK_IT_UP}"
         ),
     }

@@ -142,7 +142,7 @@ def _picked(op: Operation, indices: Tensor, whole: Tensor, shape: Shape) -> Shap
     return Shape((*dims[:-1], *shape.dims[dims[-1] :]))
 
 
-def _flat_addresses(xp: Namespace, indices: Array, shape: Any) -> Array:
+def flat_addresses(xp: Namespace, indices: Array, shape: Any) -> Array:
     """Each address as one row number, for a tensor whose addressed axes have been merged into one."""
     flat = xp.zeros(indices.shape[:-1], np.int64)
     for axis in range(indices.shape[-1]):
@@ -158,7 +158,7 @@ def _gather_nd_kernel(xp: Namespace, params: Array, indices: Array) -> Array:
     rows = params.reshape((math.prod(params.shape[:depth]), *params.shape[depth:]))
     shape = indices.shape[:-1] + params.shape[depth:]
     limits.check_array(shape, params.dtype.itemsize)
-    return xp.take(rows, _flat_addresses(xp, indices, params.shape), axis=0).reshape(shape)
+    return xp.take(rows, flat_addresses(xp, indices, params.shape), axis=0).reshape(shape)
 
 
 def _gather_nd_gradient(op: Operation, dy: Tensor) -> Tensor:
@@ -195,7 +195,7 @@ def _scattered(op: Operation) -> Shape:
 
 def _scatter_nd_kernel(xp: Namespace, indices: Array, updates: Array, shape: Array) -> Array:
     sizes, depth = fills.checked_sizes(shape, updates), indices.shape[-1]
-    flat = _flat_addresses(xp, indices, sizes)
+    flat = flat_addresses(xp, indices, sizes)
     return scatter_add(xp, math.prod(sizes[:depth]), flat, updates.reshape((flat.size, *sizes[depth:]))).reshape(sizes)
 
 
@@ -209,5 +209,11 @@ SCATTER_ND = OpDef(
     gradient=(None, lambda op, dy: gather_nd(dy, op.inputs[0]), None),
     host_inputs=("shape",),
     kernel_dtypes=dtypes.NUMBERS,
-    example="x = const [[1.0, 2.0], [3.0, 4.0]]\nrun gradients(gather_nd(x, [[0, 1], [1, 0]]), x)",
+    example="run scatter_nd([[0, 1], [1, 0]], [5.0, 7.0], [2, 3])",
 )
+
+
+@function("scatter_nd", "manip.scatter_nd", example=SCATTER_ND.example)
+def scatter_nd(indices: Any, updates: Any, shape: Any, name: str | None = None) -> Tensor:
+    """Zeros of this shape, with each of `updates` added at its address in `indices`. It undoes `gather_nd`."""
+    return build(SCATTER_ND, indices, updates, shape, name=name)

@@ -10,8 +10,10 @@ from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
 from tfsh.graph.dtypes import DType, as_dtype
+from tfsh.graph.later import later
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
 from tfsh.graph.shapes import Dimension, Shape
+from tfsh.graph.slices import IndexedSlices
 from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.sources import constant
 
@@ -31,6 +33,8 @@ def convert(value: Any, name: str | None = None, dtype: DType | None = None, pre
             )
             raise suggest_cast(error, tensor, dtype).about(tensor, f"is {tensor.type_text}")
         return tensor
+    if isinstance(value, IndexedSlices):
+        return convert(later.densified(value, name), name, dtype)
     if dtype is None and preferred is not None:
         try:
             return convert(value, name, preferred)

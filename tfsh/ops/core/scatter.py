@@ -19,11 +19,16 @@ def scatter_add(xp: Namespace, rows: int, indices: Array, updates: Array) -> Arr
     shape = (rows, *updates.shape[1:])
     limits.check_array(shape, updates.dtype.itemsize)
     sums = xp.zeros(shape, updates.dtype)
+    return added_into(xp, sums, indices, updates)
+
+
+def added_into(xp: Namespace, sums: Array, indices: Array, updates: Array) -> Array:
+    """As `scatter_add`, into an array that nothing else holds. Where it can, it touches only those rows."""
     if hasattr(sums, "at"):  # JAX, whose arrays never change
         return sums.at[indices].add(updates)
     if xp is np:
         # NumPy has a quick loop for vectors alone, so number the elements in place of the rows.
-        width = math.prod(shape[1:])
+        sums, width = np.ascontiguousarray(sums), math.prod(sums.shape[1:])
         places = indices.astype(np.intp)[:, None] * width + np.arange(width)
         np.add.at(sums.reshape(-1), places.reshape(-1), updates.reshape(-1))
         return sums

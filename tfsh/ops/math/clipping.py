@@ -8,6 +8,7 @@ from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Tensor
+from tfsh.graph.slices import IndexedSlices
 from tfsh.ops.arrays import fills
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.dtype_errors import how_to_make
@@ -26,11 +27,13 @@ def clip_by_value(t: Any, clip_value_min: Any, clip_value_max: Any, name: str | 
 
 
 @function("clip_by_norm", example="run clip_by_norm([3.0, 4.0], 1)")
-def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None, name: str | None = None) -> Tensor:
+def clip_by_norm(t: Any, clip_norm: Any, axes: Any = None, name: str | None = None) -> Any:
     """The tensor, scaled down if need be so that its length, `norm(t)`, is at most `clip_norm`.
 
     With `axes`, each part along them is scaled by itself: axes=[1] clips each row.
     """
+    if isinstance(t, IndexedSlices):
+        return t.with_values(clip_by_norm(t.values, clip_norm, axes, name))
     with name_scope(name, "clip_by_norm") as scope:
         t = convert(t, "t")
         if not t.dtype.is_floating:

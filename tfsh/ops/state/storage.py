@@ -90,7 +90,7 @@ def assign(
     """
     if is_part_of_variable(ref):
         return assign_part(ref, value, name)
-    return build(ASSIGN, _storage(ref), value, validate_shape=validate_shape, use_locking=use_locking, name=name)
+    return build(ASSIGN, storage_of(ref), value, validate_shape=validate_shape, use_locking=use_locking, name=name)
 
 
 def _assign_add(xp: Namespace, ref: Cell, value: Array, *, op: Operation) -> Cell:
@@ -115,7 +115,7 @@ ASSIGN_ADD = OpDef(
 @function("assign_add", example=ASSIGN_ADD.example)
 def assign_add(ref: Any, value: Any, use_locking: bool | None = None, name: str | None = None) -> Tensor:
     """A node that adds `value` to the variable each time it is run, and gives the new value."""
-    return build(ASSIGN_ADD, _storage(ref), value, use_locking=use_locking, name=name)
+    return build(ASSIGN_ADD, storage_of(ref), value, use_locking=use_locking, name=name)
 
 
 def _assign_sub(xp: Namespace, ref: Cell, value: Array, *, op: Operation) -> Cell:
@@ -140,7 +140,7 @@ ASSIGN_SUB = OpDef(
 @function("assign_sub", example=ASSIGN_SUB.example)
 def assign_sub(ref: Any, value: Any, use_locking: bool | None = None, name: str | None = None) -> Tensor:
     """A node that subtracts `value` from the variable each time it is run, and gives the new value."""
-    return build(ASSIGN_SUB, _storage(ref), value, use_locking=use_locking, name=name)
+    return build(ASSIGN_SUB, storage_of(ref), value, use_locking=use_locking, name=name)
 
 
 IS_VARIABLE_INITIALIZED = OpDef(
@@ -159,10 +159,10 @@ IS_VARIABLE_INITIALIZED = OpDef(
 @function("is_variable_initialized", example=IS_VARIABLE_INITIALIZED.example)
 def is_variable_initialized(variable: Any) -> Tensor:
     """A node that gives true once the variable has a value in the session that runs it."""
-    return build(IS_VARIABLE_INITIALIZED, _storage(variable))
+    return build(IS_VARIABLE_INITIALIZED, storage_of(variable))
 
 
-def _storage(value: Any) -> Tensor:
+def storage_of(value: Any) -> Tensor:
     if isinstance(value, Variable):
         return value.ref
     if isinstance(value, Tensor) and value.dtype.is_ref:

@@ -154,6 +154,11 @@ def _dense_shape(op: Operation) -> Shape:
     return same_shape(op, *alike)
 
 
+def is_optimizer(op: Operation) -> bool:
+    """Whether it is an optimizer's step. Plain descent on some rows has no op of its own, so there the name tells."""
+    return op.type.startswith(("Apply", "SparseApply")) or (op.type == "ScatterSub" and "/update_" in op.name)
+
+
 def update_op(
     name: str, inputs: str, summary: str, kernel: Callable[..., Cell], attrs: dict[str, Attr], **options: Any
 ) -> OpDef:
@@ -163,7 +168,7 @@ def update_op(
     return OpDef(name, signature, UPDATE_ATTRS | attrs, summary=summary, kernel=kernel, stateful=True, **options)
 
 
-def _example(optimizer: str) -> str:
+def example_of(optimizer: str) -> str:
     return f"w = var [3.0, -1.0]\ntrain = {optimizer}.minimize(reduce_sum(w * w))\ninit\nrun train\nrun w"
 
 
@@ -173,7 +178,7 @@ APPLY_GRADIENT_DESCENT = update_op(
     "Moves a variable against its gradient: var -= alpha * delta.",
     _gradient_descent,
     {},
-    example=_example("sgd(0.1)"),
+    example=example_of("sgd(0.1)"),
 )
 APPLY_MOMENTUM = update_op(
     "ApplyMomentum",
@@ -181,7 +186,7 @@ APPLY_MOMENTUM = update_op(
     "Moves a variable with a velocity: accum = accum * momentum + grad; var -= lr * accum.",
     _momentum,
     NESTEROV,
-    example=_example("MomentumOptimizer(0.1, 0.9)"),
+    example=example_of("MomentumOptimizer(0.1, 0.9)"),
 )
 APPLY_ADAGRAD = update_op(
     "ApplyAdagrad",
@@ -189,7 +194,7 @@ APPLY_ADAGRAD = update_op(
     "Moves a variable in ever smaller steps: accum += grad²; var -= lr * grad / sqrt(accum).",
     _adagrad,
     UPDATE_SLOTS,
-    example=_example("AdagradOptimizer(0.1)"),
+    example=example_of("AdagradOptimizer(0.1)"),
 )
 APPLY_RMS_PROP = update_op(
     "ApplyRMSProp",
@@ -197,7 +202,7 @@ APPLY_RMS_PROP = update_op(
     "Moves a variable by its gradient, divided by the root of a running average of that gradient's square.",
     _rms_prop,
     {},
-    example=_example("RMSPropOptimizer(0.1)"),
+    example=example_of("RMSPropOptimizer(0.1)"),
 )
 APPLY_CENTERED_RMS_PROP = update_op(
     "ApplyCenteredRMSProp",
@@ -205,7 +210,7 @@ APPLY_CENTERED_RMS_PROP = update_op(
     "Moves a variable by its gradient, divided by that gradient's running standard deviation.",
     _centered_rms_prop,
     {},
-    example=_example("RMSPropOptimizer(0.1, centered=true)"),
+    example=example_of("RMSPropOptimizer(0.1, centered=true)"),
 )
 APPLY_ADAM = update_op(
     "ApplyAdam",
@@ -213,5 +218,5 @@ APPLY_ADAM = update_op(
     "Moves a variable by the running average `m` of its gradient, divided by the root of that of its square, `v`.",
     _adam,
     NESTEROV,
-    example=_example("adam(0.1)"),
+    example=example_of("adam(0.1)"),
 )

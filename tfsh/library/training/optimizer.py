@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
-from tfsh.errors import TfshError, TfshTypeError, TfshValueError
+from tfsh.catalog import in_python
+from tfsh.errors import TfshError, TfshTypeError, TfshValueError, UnimplementedError
 from tfsh.graph.calls import builds
 from tfsh.graph.current import default_graph
 from tfsh.graph.graph import TRAINABLE_VARIABLES, Graph
-from tfsh.graph.nodes import Operation, Tensor, Variable
-from tfsh.graph.opdef import OpDef
+from tfsh.graph.nodes import Operation, Tensor, Variable, operation_of
+from tfsh.graph.slices import IndexedSlices
 from tfsh.graph.structures import flatten
 from tfsh.graph.trainable import TrainableGuesses
 from tfsh.graph.wording import shown
 from tfsh.library import gradients
 from tfsh.library.collections import TRAIN_OP
-from tfsh.library.initializers import ConstantInitializer
-from tfsh.library.variable_scopes import get_variable, variable_scope
-from tfsh.library.variables import Constraints, initialized_value
-from tfsh.ops.arrays import fills, shapes
-from tfsh.ops.core import casts
-from tfsh.ops.core.building import build
+from tfsh.library.training.slots import make_slot
+from tfsh.library.training.sparse_gradients import as_slices, is_from_lookup, terms_of, without_repeats
+from tfsh.library.variables import Constraints
 from tfsh.ops.core.conversion import convert, spelling
 from tfsh.ops.core.plumbing import group
 from tfsh.ops.core.scopes import colocate_with, control_dependencies, name_scope
@@ -29,17 +27,12 @@ from tfsh.ops.state.storage import assign, assign_add
 # With more gradients than this, one NoOp stands for them all, so that the edges do not grow as their square.
 _MOST_DIRECT_EDGES = 8
 
-# Where an update op's word for an input is not the optimizer's own.
-_INPUT_WORDS = {"alpha": "learning_rate", "lr": "learning_rate", "rho": "decay", "delta": "grad"}
+Gradient = Tensor | IndexedSlices
 
 
-class SlotKind(NamedTuple):
-    name: str  # for `get_slot`
-    start: float
-
-
+@in_python("train.Optimizer")
 class Optimizer:
-    """Builds one node for each variable that it trains. A subclass says which, with `_update_by`.
+    """The base of all optimizers. A subclass fills in the methods from `_create_slots` to `_finish` that it needs.
 
     A slot is a variable of the optimizer's own, in which it remembers something about one of the model's.
     """
@@ -51,37 +44,46 @@ class Optimizer:
         if not isinstance(name, str) or not name:
             message = f"an optimizer's name is a word, not {shown(name)}"
             raise TfshValueError("bad-argument", message, help="give its other arguments by their keywords")
-        self._name = name
-        self._attrs = {"use_locking": use_locking}
+        self._use_locking, self._name = use_locking, name
         self._slots: dict[tuple[Variable | Graph, str], Variable] = {}
-
-    def _update_by(self, op_def: OpDef, kinds: dict[str, SlotKind], **settings: Any) -> None:
-        """`kinds` has a slot for each further ``ref`` input of the op, and `settings` are its other inputs."""
-        if isinstance(rate := settings.get("learning_rate"), list | tuple):
-            message = f"an optimizer's first argument is its learning rate, not {shown(rate)}"
-            advice = (
-                "it finds the variables by itself: `adam(0.001).minimize(loss)`; `var_list=` in minimize picks some"
-            )
-            raise TfshValueError("bad-argument", message, help=advice).about(rate, "is not one number")
-        self._op_def, self._kinds, self._settings = op_def, kinds, settings
 
     def get_name(self) -> str:
         return self._name
 
-    def _prepare(self, trained: list[Variable]) -> None:
+    def _create_slots(self, var_list: list[Variable]) -> None:
         """Make the optimizer's own variables, unless an earlier call has."""
-        for var in trained:
-            for kind, start in self._kinds.values():
-                if (var, kind) not in self._slots:
-                    default_graph().journal.set_item(self._slots, (var, kind), _make_slot(var, self._name, start))
 
-    def _shared_inputs(self) -> dict[str, Tensor]:
-        """The inputs that are the same for every variable."""
-        return {key: convert(value() if callable(value) else value, key) for key, value in self._settings.items()}
+    def _prepare(self) -> None:
+        """Build what the updates of all variables share."""
 
-    def _finish(self, updates: list[Tensor], shared: dict[str, Tensor]) -> list[Tensor]:
-        """All that the training operation waits for."""
-        return updates
+    def _apply_dense(self, grad: Tensor, var: Variable) -> Any:
+        """The node that updates one variable."""
+        raise self._lacks("_apply_dense")
+
+    def _apply_sparse(self, grad: IndexedSlices, var: Variable) -> Any:
+        """The node that updates some rows of a variable, each of which is listed once."""
+        raise self._lacks("_apply_sparse")
+
+    def _apply_sparse_duplicate_indices(self, grad: IndexedSlices, var: Variable) -> Any:
+        with colocate_with(None, ignore_existing=True):  # The variable's device may not be able to find repeats.
+            summed = without_repeats(grad)
+        return self._apply_sparse(summed, var)
+
+    def _finish(self, update_ops: list[Any], name_scope: str) -> Any:
+        """The one node that training waits for."""
+        return group(update_ops, name=name_scope)
+
+    def _get_or_make_slot(self, var: Variable, val: Any, slot_name: str, op_name: str) -> Variable:
+        if (var, slot_name) not in self._slots:
+            default_graph().journal.set_item(self._slots, (var, slot_name), make_slot(var, op_name, val))
+        return self._slots[var, slot_name]
+
+    def _zeros_slot(self, var: Variable, slot_name: str, op_name: str) -> Variable:
+        return self._get_or_make_slot(var, 0.0, slot_name, op_name)
+
+    def _lacks(self, method: str) -> TfshError:
+        message = f"{type(self).__name__} does not say how to apply this kind of gradient"
+        return UnimplementedError("not-supported", message, help=f"give the class a method {method}(self, grad, var)")
 
     @builds
     def minimize(
@@ -109,6 +111,7 @@ class Optimizer:
         )
         if all(grad is None for grad, _ in pairs):
             raise _no_gradient(convert(loss), [var for _, var in pairs])
+        pairs = [(_whole_if_mixed(grad), var) for grad, var in pairs]
         return self.apply_gradients(pairs, global_step=global_step, name=name)
 
     @builds
@@ -120,7 +123,7 @@ class Optimizer:
         aggregation_method: Any = None,
         colocate_gradients_with_ops: bool = False,
         grad_loss: Any = None,
-    ) -> list[tuple[Tensor | None, Variable]]:
+    ) -> list[tuple[Any, Variable]]:
         """A (gradient, variable) pair for each variable. The gradient is `none` if the loss does not depend on it."""
         _check_loss(loss)
         chosen = default_graph().get_collection(TRAINABLE_VARIABLES) if var_list is None else flatten(var_list)
@@ -143,26 +146,27 @@ class Optimizer:
         """An operation that updates each variable from its gradient, and adds 1 to `global_step`."""
         pairs = _usable_pairs(grads_and_vars)
         with control_dependencies(None):
-            self._prepare([var for _, var in pairs])
+            self._create_slots([var for _, var in pairs])
         with name_scope(name, self._name) as scope:
-            shared, ready = self._shared_inputs(), _all_known([grad for grad, _ in pairs])
-            updates = self._finish([self._update(var, grad, shared, ready) for grad, var in pairs], shared)
+            self._prepare()
+            pairs = [(_cheapest_form(grad), var) for grad, var in pairs]
+            ready = _all_known([grad.values if isinstance(grad, IndexedSlices) else grad for grad, _ in pairs])
+            updates = [self._update(var, grad, ready) for grad, var in pairs]
             if global_step is None:
-                train = group(updates, name=scope)
+                train = operation_of(self._finish(updates, scope))
             else:
-                with control_dependencies(updates), colocate_with(_as_variable(global_step)):
+                with control_dependencies([self._finish(updates, "update")]), colocate_with(_as_variable(global_step)):
                     train = assign_add(global_step, 1, name=scope).op
         default_graph().add_to_collection(TRAIN_OP.value, train)
         return train
 
-    def _update(self, var: Variable, grad: Tensor, shared: dict[str, Tensor], ready: list[Any]) -> Tensor:
+    def _update(self, var: Variable, grad: Gradient, ready: list[Any]) -> Any:
         with name_scope(f"update_{var.op.name}"), colocate_with(var):
-            given: dict[str, Any] = {key: casts.cast(each, var.dtype.base_dtype) for key, each in shared.items()}
-            given |= {key: self._slots[var, kind.name] for key, kind in self._kinds.items()}
-            given |= {"var": var, "grad": grad}
-            inputs = [given[_INPUT_WORDS.get(argument.name, argument.name)] for argument in self._op_def.inputs]
             with control_dependencies(ready):
-                update = build(self._op_def, *inputs, name=None, **self._attrs)
+                if isinstance(grad, IndexedSlices):
+                    update = self._apply_sparse_duplicate_indices(grad, var)
+                else:
+                    update = self._apply_dense(grad, var)
             if constraint := default_graph().store(Constraints).get(var):
                 with control_dependencies([update]):
                     return assign(var, constraint(var))
@@ -178,7 +182,7 @@ class Optimizer:
         return self._slots.get((var, name))
 
     def get_slot_names(self) -> list[str]:
-        return sorted(kind.name for kind in self._kinds.values()) if self._slots else []
+        return sorted({name for owner, name in self._slots if isinstance(owner, Variable)})
 
     def __repr__(self) -> str:
         return f"<{self._name} optimizer>"
@@ -189,13 +193,15 @@ def _all_known(grads: list[Tensor]) -> list[Any]:
     return grads if len(grads) <= _MOST_DIRECT_EDGES else [group(grads, name="gradients_ready")]
 
 
-def _make_slot(var: Variable, name: str, start: float) -> Variable:
-    dtype = var.dtype.base_dtype
-    with colocate_with(var), variable_scope(None, f"{var.op.name}/{name}"):
-        if var.shape.sizes is not None:
-            return get_variable("", var.shape, dtype, ConstantInitializer(start), trainable=False)
-        value = fills.fill(shapes.shape(initialized_value(var)), convert(start, dtype=dtype))
-        return get_variable("", initializer=value, trainable=False, validate_shape=False)
+def _cheapest_form(grad: Gradient) -> Gradient:
+    """Rows if only lookups have used the variable. If anything else has, every row changes anyway."""
+    return as_slices(grad) if isinstance(grad, Tensor) and all(map(is_from_lookup, terms_of(grad))) else grad
+
+
+def _whole_if_mixed(grad: Any) -> Any:
+    """Slices that list every row are slower to apply than the whole tensor, and give the same step."""
+    dense = grad.dense if isinstance(grad, IndexedSlices) else None
+    return grad if dense is None or all(map(is_from_lookup, terms_of(dense))) else dense
 
 
 def _check_loss(loss: Any) -> None:
@@ -226,12 +232,16 @@ def _as_variable(value: Any) -> Variable:
     ).about(value, "is not a variable")
 
 
-def _usable_pairs(grads_and_vars: Any) -> list[tuple[Tensor, Variable]]:
+def _usable_pairs(grads_and_vars: Any) -> list[tuple[Gradient, Variable]]:
     advice = "pass the pairs that compute_gradients gives, or `zip(gradients(loss, weights), weights)`"
     given = list(grads_and_vars)
     if not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in given):
         raise TfshTypeError("bad-argument", "apply_gradients takes a list of (gradient, variable) pairs", help=advice)
-    pairs = [(convert(grad), _as_variable(var)) for grad, var in given if grad is not None]
+    pairs = [
+        (grad if isinstance(grad, IndexedSlices) else convert(grad), _as_variable(var))
+        for grad, var in given
+        if grad is not None
+    ]
     if not pairs:
         raise TfshValueError("no-gradient", "none of these variables has a gradient to apply", help=advice)
     return pairs

@@ -1,0 +1,1 @@
+"""Training: the optimizers, their learning rates, and moving averages."""
