@@ -27,7 +27,8 @@ from tfsh.ops.random.candidates import compute_accidental_hits, log_uniform_cand
 
 def _example(loss: str) -> str:
     return (
-        "weights = var random_normal([50, 2], seed=1)\nbiases = var zeros([50])\nvectors = const [[0.5, -1.0], [2.0, 0.0]]\n"
+        "weights = var random_normal([50, 2], seed=1)\nbiases = var zeros([50])\n"
+        "vectors = const [[0.5, -1.0], [2.0, 0.0]]\n"
         f"loss = {loss}(weights, biases, const [[7], [3]], vectors, 5, 50)\ninit\nrun loss"
     )
 

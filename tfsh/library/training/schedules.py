@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from typing import Any
 
@@ -178,7 +179,7 @@ def piecewise_constant(x: Any, boundaries: Any, values: Any, name: str | None = 
         tests = [
             x <= ends[0],
             x > ends[-1],
-            *((x > low) & (x <= high) for low, high in zip(ends, ends[1:], strict=False)),
+            *((x > low) & (x <= high) for low, high in itertools.pairwise(ends)),
         ]
         choices = [lambda level=level: level for level in (levels[0], levels[-1], *levels[1:-1])]
         return case(list(zip(tests, choices, strict=True)), choices[0], exclusive=True)

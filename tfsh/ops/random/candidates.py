@@ -86,7 +86,8 @@ def _sampler(kind: str, summary: str, chances_of: Callable[..., Chances], attrs:
 
     return OpDef(
         f"{kind}CandidateSampler",
-        "true_classes: int64 -> sampled_candidates: int64, true_expected_count: float32, sampled_expected_count: float32",
+        "true_classes: int64 -> "
+        "sampled_candidates: int64, true_expected_count: float32, sampled_expected_count: float32",
         _ATTRS | attrs | _SEEDS,
         summary=summary,
         shape=lambda op: [Shape([op.attrs["num_sampled"]]), _true_shape(op), Shape([op.attrs["num_sampled"]])],
@@ -162,7 +163,7 @@ def log_uniform_candidate_sampler(
     seed: Any = None,
     name: str | None = None,
 ) -> Candidates:
-    """As `uniform_candidate_sampler`, with the chance of class k falling as 1 / k, like that of the kth commonest word."""
+    """As `uniform_candidate_sampler`, with a chance near 1 / k for class k, as the kth commonest word has."""
     return _sample(LOG_UNIFORM, true_classes, (num_true, num_sampled, unique, range_max), seed, name)
 
 
@@ -223,7 +224,7 @@ ACCIDENTAL_HITS = OpDef(
 def compute_accidental_hits(
     true_classes: Any, sampled_candidates: Any, num_true: int, seed: Any = None, name: str | None = None
 ) -> Hits:
-    """For each sampled class that is also true: the example's row, the place among the samples, and a very low score."""
+    """For each sampled class that is also true: the example's row, the place among the samples, and a low score."""
     return Hits(
         *build(ACCIDENTAL_HITS, true_classes, sampled_candidates, num_true=num_true, name=name, **seed_attrs(seed))
     )
