@@ -19,6 +19,7 @@ from tfsh.version import __version__
 if TYPE_CHECKING:
     from tfsh.advice.policy import Mode
     from tfsh.output import Output
+    from tfsh.runtime.context import Context
     from tfsh.workspace import Workspace
 
 SUCCESS, PROGRAM_ERROR, WRONG_USAGE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
@@ -62,6 +63,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("-i", dest="stay", action="store_true", help="stay at the prompt afterwards")
     parser.add_argument("--plain", action="store_true", help="print plain text, as into a pipe, even on a terminal")
     parser.add_argument("--device", metavar="NAME", help="where unplaced nodes go: CPU:0, GPU:0 or XLA_CPU:0")
+    parser.add_argument("--monitor", action="store_true", help="watch the program train, and say how each layer learns")
     warnings = parser.add_mutually_exclusive_group()
     warnings.add_argument("--no-warnings", action="store_true", help="give no warnings")
     warnings.add_argument("--strict", action="store_true", help="make each warning an error")
@@ -77,6 +79,8 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
         parser.error(f"there is no file {options.file!r}; to run text, use: tfsh -c CODE")
     if options.sandbox and (options.stay or options.device or (options.file is None and options.code is None)):
         parser.error("--sandbox runs one program on the CPU, with no -i or --device: tfsh --sandbox FILE.tfs")
+    if options.sandbox and options.monitor:
+        parser.error("--sandbox takes no --monitor; put the command `monitor` before and after the training")
     if not options.sandbox and allowance_of(options) != Allowance():
         parser.error("--time and --memory are the limits of --sandbox")
     return options
@@ -104,14 +108,19 @@ def _run(options: argparse.Namespace, when_loaded: Callable[[], None]) -> int:
         except TfshError as error:
             workspace.report(error)
             return WRONG_USAGE
+    monitored = _monitored(workspace.context, options.monitor)
     if options.file is not None or options.code is not None:
         if not options.stay:
-            return _run_program(workspace, options.file, options.code)
-        with contextlib.suppress(KeyboardInterrupt):
+            with monitored:
+                return _run_program(workspace, options.file, options.code)
+        with contextlib.suppress(KeyboardInterrupt), monitored:
             if _is_python(options.file):
                 _open_with_python(workspace, options.file, options.arguments)
             else:
                 _run_program(workspace, options.file, options.code)
+    elif not sys.stdin.isatty():
+        with monitored:
+            return _run_program(workspace, "-")
     if not sys.stdin.isatty():
         return _run_program(workspace, "-")
     from tfsh.shell.prompt import interact
@@ -136,7 +145,8 @@ def _run_python(options: argparse.Namespace, mode: Mode, when_loaded: Callable[[
         context.output.report(error.diagnostic)
         return WRONG_USAGE
     try:
-        return PythonProgram(options.file, options.arguments, context).run()
+        with _monitored(context, options.monitor):
+            return PythonProgram(options.file, options.arguments, context).run()
     except TfshError as error:
         if options.debug:
             sys.__excepthook__(type(error), error, error.__traceback__)
@@ -144,6 +154,16 @@ def _run_python(options: argparse.Namespace, mode: Mode, when_loaded: Callable[[
         return PROGRAM_ERROR
     finally:
         flush_stdout()
+
+
+def _monitored(context: Context, is_wanted: bool) -> contextlib.AbstractContextManager[None]:
+    """Switches the monitor on now, and gives a block at whose end its findings are shown."""
+    if not is_wanted:
+        return contextlib.nullcontext()
+    from tfsh.display.learning import live
+
+    live.switch_on(context)
+    return live.reporting(context)
 
 
 def _source_python(workspace: Workspace, file: str, arguments: Sequence[str] = ()) -> None:

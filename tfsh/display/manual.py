@@ -127,7 +127,16 @@ def op_page(op_def: OpDef) -> str:
     else:
         gradient = "Gradients pass through it." if op_def.gradient else "Gradients stop here."
     example = fenced(op_def.example) if op_def.example else "No function builds it: it comes with imported graphs."
-    return f"{usage}\n\n{op_def.summary} {gradient}\n\n{example}"
+    return "\n\n".join([usage, f"{op_def.summary} {gradient}", *_derivatives(op_def), example])
+
+
+def _derivatives(op_def: OpDef) -> list[str]:
+    formulas = op_def.derivatives(op_def.defaults)
+    if not formulas:
+        return []
+    rules = [f"- `d loss / d {x.name} = {rule}`" for x, rule in zip(op_def.inputs, formulas, strict=False) if rule]
+    count = ", and `n` is the number of elements in each mean" * (" n" in formulas[0])
+    return [f"Its derivative, where `grad` is `d loss / d {op_def.outputs[0].name}`{count}:", "\n".join(rules)]
 
 
 def function_groups() -> dict[str, list[Function]]:

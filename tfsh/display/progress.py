@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import operator
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tfsh.display.view import OP, QUIET, Line, clip
 from tfsh.graph.wording import counted
@@ -34,6 +35,32 @@ def tracked(turns: Iterable[T], draw: Callable[[int, int, float], None], erase: 
             yield turn
     finally:
         erase()
+
+
+class _Watched:
+    """Stands in for a stream, and tells of each write beforehand."""
+
+    def __init__(self, stream: Any, before_write: Callable[[], None]) -> None:
+        self.stream = stream
+        self._before_write = before_write
+
+    def write(self, text: str) -> Any:
+        self._before_write()
+        return self.stream.write(text)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
+
+
+def watch_streams(before_write: Callable[[], None]) -> Callable[[], None]:
+    """Have it called before anything is written to standard output or error. Gives the function that ends this."""
+    watched = {name: _Watched(getattr(sys, name), before_write) for name in ("stdout", "stderr")}
+    vars(sys).update(watched)
+
+    def stop() -> None:
+        vars(sys).update({name: each.stream for name, each in watched.items() if getattr(sys, name) is each})
+
+    return stop
 
 
 def progress_line(done: int, total: int, seconds: float, width: int) -> Line:

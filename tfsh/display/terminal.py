@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, TextIO, TypeVar
 
 from tfsh.display.plain import PlainOutput
@@ -19,6 +20,7 @@ _REPORT_STYLES = {
     "error": "bold red", "warning": "bold yellow", "message": "bold", "margin": "blue",
     "label": "cyan", "note": "bold", "help": "bold green",
 }  # fmt: skip
+_SAVE_CURSOR, _RESTORE_CURSOR = "\x1b7", "\x1b8"
 _ERASE_LINE = "\r\x1b[K"
 _HELP_INDENT = len("help: ")
 _NARROWEST_REMARK = 40
@@ -33,7 +35,9 @@ class TerminalOutput(PlainOutput):
     """rich is loaded when the first styled line is written, which keeps the start quick."""
 
     _bar_is_drawn = False
+    _panel_is_drawn = False
     _line_is_open = False
+    _stop_watching: Callable[[], None] = staticmethod(lambda: None)
 
     def print(self, text: str, end: str = "\n") -> None:
         self._erase_bar()
@@ -84,7 +88,34 @@ class TerminalOutput(PlainOutput):
         self._write(self._stdout or sys.stdout, [progress_line(done, total, seconds, self.width - 3)], end="")
         self._control("\x1b[K")
 
+    def show_live(self, view: View) -> None:
+        """Draw below the cursor and go back, so that whatever is written next can erase the view, and nothing else."""
+        from tfsh.display.progress import watch_streams
+
+        self._stop_watching()
+        if not getattr(self._stdout or sys.stdout, "isatty", bool)():  # The program has put a log in its place.
+            return
+        width = self.width - 1
+        lines = view.lines(width)[: max(shutil.get_terminal_size().lines - 3, 0)]
+        lines = [[], *([*line, (" " * (width - width_of(line)), "")] for line in lines)]
+        # Going down and up again makes the screen scroll now, if it must, and keeps the column.
+        self._control("\x1bD" * len(lines) + "\x1bM" * len(lines) + _SAVE_CURSOR)
+        self._panel_is_drawn = True
+        try:
+            self._write(self._stdout or sys.stdout, lines)
+        finally:
+            self._control("\x1b[J" + _RESTORE_CURSOR)
+        if not self._bar_is_drawn:  # A Python program's `print` does not come through this object.
+            self._stop_watching = watch_streams(self._erase_panel)
+
+    def _erase_panel(self) -> None:
+        self._stop_watching()
+        if self._panel_is_drawn:
+            self._panel_is_drawn = False
+            self._control(f"{_SAVE_CURSOR}\x1b[B\r\x1b[J{_RESTORE_CURSOR}")
+
     def _erase_bar(self) -> None:
+        self._erase_panel()
         if self._bar_is_drawn:
             self._control(_ERASE_LINE)
             self._bar_is_drawn = False

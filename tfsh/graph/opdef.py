@@ -85,6 +85,9 @@ class OpDef:
         A tuple with ``rule(op, *dy)`` or None for each input, of which only the needed ones are
         called; or one such rule that returns a list for all inputs. `NO_GRADIENT` stops a gradient
         quietly. Leaving it out makes asking for one an error.
+    derivative
+        That gradient for a reader: a formula for each input, in the signature's names, where ``grad`` is the
+        gradient that arrives. It may be a function of the attrs. `help` and `backprop` show it.
     example
         A tfsh program that runs a node of this type. The generic tests start from that node.
     sample
@@ -112,6 +115,7 @@ class OpDef:
         kernel: Callable[..., Any] | None = None,
         bind: Callable[[Namespace, Operation], Callable[..., Any]] | None = None,
         gradient: tuple[Gradient | None, ...] | Gradient | None = None,
+        derivative: tuple[str, ...] | Callable[[Mapping[str, Any]], tuple[str, ...]] = (),
         example: str = "",
         sample: tuple[Sequence[Any], Mapping[str, Any]] | None = None,
         host_inputs: tuple[str, ...] = (),
@@ -129,6 +133,7 @@ class OpDef:
         self.kernel = kernel
         self.bind = bind
         self.gradient = gradient
+        self.derivative = derivative
         self.example = example
         self.sample = sample
         self.host_inputs = host_inputs
@@ -169,6 +174,9 @@ class OpDef:
     def is_foreign(self) -> bool:
         """Whether it only stands in for an imported node that tfsh cannot run, whose inputs may be anything."""
         return self.role == "compute" and self.kernel is None and self.bind is None
+
+    def derivatives(self, attrs: Mapping[str, Any]) -> tuple[str, ...]:
+        return self.derivative(attrs) if callable(self.derivative) else self.derivative
 
     def is_list(self, argument: Argument) -> bool:
         return bool(argument.count_attr) or (argument.dtype is None and self.attrs[argument.dtype_attr].kind != "type")

@@ -39,6 +39,7 @@ class Context(Defaults):
         self.files = Files()
         self.hardware = Hardware(lambda text: self.output.log(text))
         self.listener = Listener()
+        self.monitor: Listener | None = None  # a second one, while `monitor` is on
         self.warn: Callable[[Diagnostic], None] = output.report
         self.verbosity = 30  # the least level of `tf.logging` that is shown: WARN
         self.interactive: tuple[Session, ...] = ()

@@ -95,15 +95,19 @@ class Session:
         slots = plan.slots.copy()
         for (slot, convert), value in zip(feeders, given):  # noqa: B905 (strict doubles the cost of a small zip)
             slots[slot] = convert(value)
-        listener = self.context.listener
+        listener, monitor = self.context.listener, self.context.monitor
         watcher = listener.before_run(self, plan, given)
         observers = [each for each in (watcher, observer) if each] if watcher or observer else ()
+        if monitor and (probe := monitor.before_run(self, plan, given)):
+            observers = [*observers, probe]
         try:
             execute(plan, slots, listener, observers)
             values = [result(element, place, slots) for element, place in plan.fetches]
         except FailedPreconditionError as error:
             explain_uninitialized(error, self)
             raise
+        if monitor:
+            monitor.after_run(self, plan, values)
         listener.after_run(self, plan, values)
         return nest_like(fetches, iter(values))
 

@@ -23,21 +23,17 @@ def gradient_name(tensor: Tensor) -> str:
     if purpose in onward:
         return ""
     is_part = purpose._replace(node=None) in onward
-    return "part of " * is_part + derivative_name(purpose.ys, purpose.tensor)
-
-
-def derivative_name(ys: tuple[Tensor, ...], x: Tensor) -> str:
-    top = distinct_name(ys[0]) if len(ys) == 1 else f"({' + '.join(map(distinct_name, ys))})"
-    return f"d {top} / d {distinct_name(x)}"
+    ys = " + ".join(map(distinct_name, purpose.ys))
+    return "part of " * is_part + f"d {ys if len(purpose.ys) == 1 else f'({ys})'} / d {distinct_name(purpose.tensor)}"
 
 
 def distinct_name(tensor: Tensor) -> str:
     """Its shell name, unless other tensors have had that too, as each layer's `h` has. Else its node's name."""
     variable = tensor.variable
-    return own_alias(variable or tensor) or own_alias(tensor) or node_name(variable.ref if variable else tensor)
+    return _own_alias(variable or tensor) or _own_alias(tensor) or node_name(variable.ref if variable else tensor)
 
 
-def own_alias(node: Tensor | Variable) -> str:
+def _own_alias(node: Tensor | Variable) -> str:
     """Its alias, if that tells it from all others."""
     if is_global_name(node):
         return escape(node.alias)

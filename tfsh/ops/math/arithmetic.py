@@ -37,6 +37,7 @@ ADD = binary_op(
     "Adds two tensors, element by element, or joins their strings.",
     bind=_bind_add,
     gradient=summed_back(lambda op, dy: dy, lambda op, dy: dy),
+    derivative=("grad * 1", "grad * 1"),
     example="run add([[1.0], [2.0]], [10, 20, 30])",
 )
 
@@ -53,6 +54,7 @@ SUB = binary_op(
     "Subtracts y from x, element by element.",
     bind=by_operator(operator.sub),
     gradient=summed_back(lambda op, dy: dy, lambda op, dy: -dy),
+    derivative=("grad * 1", "grad * -1"),
     example="run subtract([5.0, 7.0], 2)",
 )
 
@@ -69,6 +71,7 @@ MUL = binary_op(
     "Multiplies two tensors, element by element.",
     bind=by_operator(operator.mul),
     gradient=summed_back(lambda op, dy: dy * op.inputs[1], lambda op, dy: dy * op.inputs[0]),
+    derivative=("grad * y", "grad * x"),
     example="run multiply([[1.0, 2.0], [3.0, 4.0]], [10, 100])",
 )
 
@@ -89,6 +92,7 @@ REAL_DIV = binary_op(
         lambda op, dy: dy / op.inputs[1],
         lambda op, dy: dy * (-op.outputs[0] / op.inputs[1]),
     ),
+    derivative=("grad / y", "grad * (-x / y ** 2)"),
     example="run truediv([1.0, 3.0], 2.0)",
 )
 
@@ -217,6 +221,7 @@ POW = binary_op(
     "Raises x to the power y, element by element.",
     kernel=_power,
     gradient=summed_back(_base_gradient, _exponent_gradient),
+    derivative=("grad * (y * x ** (y - 1))", "grad * (z * log(x))"),
     example="run pow([2.0, 3.0], [3, 2])",
 )
 
@@ -245,6 +250,7 @@ MAXIMUM = binary_op(
     "The larger of x and y, element by element.",
     kernel=lambda xp, x, y: xp.where(x < y, y, x),
     gradient=_to_the_winner(">="),
+    derivative=("grad * (x >= y)", "grad * (x < y)"),
     example="run maximum([-1.0, 2.0], 0)",
 )
 
@@ -261,6 +267,7 @@ MINIMUM = binary_op(
     "The smaller of x and y, element by element.",
     kernel=lambda xp, x, y: xp.where(y < x, y, x),
     gradient=_to_the_winner("<="),
+    derivative=("grad * (x <= y)", "grad * (x > y)"),
     example="run minimum([-1.0, 2.0], 0)",
 )
 
@@ -284,6 +291,7 @@ SQUARED_DIFFERENCE = binary_op(
         lambda op, dy: _twice_the_difference(dy, op.inputs[0], op.inputs[1]),
         lambda op, dy: _twice_the_difference(dy, op.inputs[1], op.inputs[0]),
     ),
+    derivative=("grad * 2 * (x - y)", "grad * 2 * (y - x)"),
     example="run squared_difference([1.0, 5.0], [3, 2])",
 )
 
@@ -302,6 +310,7 @@ ADD_N = OpDef(
     shape=same_shape,
     kernel=lambda xp, *terms: functools.reduce(operator.add, terms),
     gradient=lambda op, dy: [dy] * len(op.inputs),
+    derivative=("grad * 1",),
     example="run add_n([[1.0, 2.0], [10.0, 20.0], [100.0, 200.0]])",
 )
 

@@ -196,6 +196,7 @@ SELECT = OpDef(
         lambda op, dy: where(op.inputs[0], dy, fills.zeros_like(dy)),
         lambda op, dy: where(op.inputs[0], fills.zeros_like(dy), dy),
     ),
+    derivative=("", "where(condition, grad, 0)", "where(condition, 0, grad)"),
     example="x = const [3.0, -1.0, 2.0]\nrun where(x > 0, x, zeros_like(x))",
 )
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from tfsh.errors import Replace, TfshError, TfshValueError
@@ -139,6 +139,13 @@ def _right_gradient(op: Operation, dy: Tensor) -> Tensor:
     return _like(op, dy, a, True, flip_a) if flip_b else _like(op, a, dy, not flip_a, False)
 
 
+def _formulas(attrs: Mapping[str, Any]) -> tuple[str, str]:
+    flip_a, flip_b = attrs["transpose_a"], attrs["transpose_b"]
+    a, b = "a" if flip_a else "a.T", "b" if flip_b else "b.T"
+    left = f"{'b.T' if flip_b else 'b'} @ grad.T" if flip_a else f"grad @ {b}"
+    return left, f"grad.T @ {'a.T' if flip_a else 'a'}" if flip_b else f"{a} @ grad"
+
+
 MAT_MUL = OpDef(
     "MatMul",
     "a: T, b: T -> product: T",
@@ -147,6 +154,7 @@ MAT_MUL = OpDef(
     shape=_matmul_shape,
     bind=_bind_product,
     gradient=(_left_gradient, _right_gradient),
+    derivative=_formulas,
     example="run matmul([[1.0, 2.0], [3.0, 4.0]], [[5.0], [6.0]])",
 )
 

@@ -47,7 +47,9 @@ def _reduced_shape(op: Operation) -> Shape:
     return Shape(1 if axis in axes else size for axis, size in enumerate(x.shape.dims) if keep or axis not in axes)
 
 
-def _reduction(name: str, summary: str, combine: Combine, gradient: Gradient | None, example: str) -> OpDef:
+def _reduction(
+    name: str, summary: str, combine: Combine, gradient: Gradient | None, example: str, derivative: str = ""
+) -> OpDef:
     """A reduction of numbers, or of bools if it has no gradient."""
 
     def bind(xp: Namespace, op: Operation) -> Callable[[Array, Array], Array]:
@@ -70,6 +72,7 @@ def _reduction(name: str, summary: str, combine: Combine, gradient: Gradient | N
         shape=_reduced_shape,
         bind=bind,
         gradient=(gradient, None) if gradient else NO_GRADIENT,
+        derivative=(derivative,) if derivative else (),
         host_inputs=("reduction_indices",),
         example=example,
     )
@@ -148,6 +151,7 @@ SUM = _reduction(
     _sum,
     lambda op, dy: reduction_gradients.of_sum(op, dy),
     "m = const [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]\nrun reduce_sum(m, axis=1), reduce_sum(m)",
+    derivative="grad * 1",
 )
 reduce_sum = _reducer(
     SUM, "reduce_sum", "The sum of all elements, or of those along `axis`: 0 adds up each column, and 1 each row."
@@ -168,6 +172,7 @@ MEAN = _reduction(
     _mean,
     lambda op, dy: reduction_gradients.of_mean(op, dy),
     "m = const [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]\nrun reduce_mean(m, axis=1), reduce_mean(m)",
+    derivative="grad / n",
 )
 reduce_mean = _reducer(
     MEAN, "reduce_mean", "The average of all elements, or of those along `axis`. Whole numbers lose the fraction."

@@ -28,6 +28,7 @@ NEG = unary_op(
     "Changes the sign of each element.",
     bind=by_operator(operator.neg),
     gradient=(lambda op, dy: -dy,),
+    derivative=("-grad",),
     example="run negative([1.0, -2.0])",
 )
 
@@ -44,6 +45,7 @@ ABS = unary_op(
     "Each element without its sign.",
     bind=by_operator(abs),
     gradient=_times(lambda x: sign(x)),
+    derivative=("grad * sign(x)",),
     example="run tf.abs([1.0, -2.0])",
 )
 
@@ -60,6 +62,7 @@ SIGN = unary_op(
     "-1, 0 or 1, by the sign of each element.",
     kernel=lambda xp, x: (x > 0).astype(x.dtype) - (x < 0).astype(x.dtype),
     gradient=(lambda op, dy: fills.zeros_like(op.inputs[0]),),
+    derivative=("grad * 0",),
     example="run sign([-3.0, 0.5])",
 )
 
@@ -76,6 +79,7 @@ SQUARE = unary_op(
     "Each element times itself.",
     bind=by_operator(lambda x: x * x),
     gradient=_times(lambda x: arithmetic.multiply(x, 2)),
+    derivative=("grad * (2 * x)",),
     example="run square([3.0, -4.0])",
 )
 
@@ -92,6 +96,7 @@ SQRT = unary_op(
     "The square root of each element.",
     bind=by_library("sqrt"),
     gradient=(lambda op, dy: build(slopes.SQRT_GRAD, op.outputs[0], dy),),
+    derivative=("grad / (2 * y)",),
     example="run sqrt([4.0, 2.0])",
 )
 
@@ -108,6 +113,7 @@ RSQRT = unary_op(
     "One over the square root of each element.",
     kernel=lambda xp, x: 1 / xp.sqrt(x),
     gradient=(lambda op, dy: build(slopes.RSQRT_GRAD, op.outputs[0], dy),),
+    derivative=("grad * (-0.5 * y ** 3)",),
     example="run rsqrt([4.0, 0.25])",
 )
 
@@ -125,6 +131,7 @@ RECIPROCAL = unary_op(
     bind=by_operator(lambda x: 1 / x),
     kernel_dtypes=dtypes.FLOATS,
     gradient=(lambda op, dy: build(slopes.RECIPROCAL_GRAD, op.outputs[0], dy),),
+    derivative=("grad * -(y ** 2)",),
     example="run reciprocal([2.0, 0.25])",
 )
 
@@ -141,6 +148,7 @@ EXP = unary_op(
     "e to the power of each element.",
     bind=by_library("exp"),
     gradient=(lambda op, dy: dy * op.outputs[0],),
+    derivative=("grad * y",),
     example="run exp([0.0, 1.0])",
 )
 
@@ -157,6 +165,7 @@ LOG = unary_op(
     "The natural logarithm of each element.",
     bind=by_library("log"),
     gradient=(lambda op, dy: dy / op.inputs[0],),
+    derivative=("grad / x",),
     example="run log([1.0, 10.0])",
 )
 
@@ -173,6 +182,7 @@ LOG1P = unary_op(
     "The natural logarithm of one plus each element.",
     bind=by_library("log1p"),
     gradient=(lambda op, dy: dy / (op.inputs[0] + 1),),
+    derivative=("grad / (1 + x)",),
     example="run log1p([1e-10, 1.0])",
 )
 
@@ -189,6 +199,7 @@ SIN = unary_op(
     "The sine of each element.",
     bind=by_library("sin"),
     gradient=_times(lambda x: cos(x)),
+    derivative=("grad * cos(x)",),
     example="run sin([0.0, np.pi / 6])",
 )
 
@@ -205,6 +216,7 @@ COS = unary_op(
     "The cosine of each element.",
     bind=by_library("cos"),
     gradient=_times(lambda x: negative(sin(x))),
+    derivative=("grad * -sin(x)",),
     example="run cos([0.0, np.pi / 3])",
 )
 
@@ -222,6 +234,7 @@ TAN = unary_op(
     bind=by_library("tan"),
     kernel_dtypes=dtypes.FLOATS,
     gradient=(lambda op, dy: dy / square(cos(op.inputs[0])),),
+    derivative=("grad / cos(x) ** 2",),
     example="run tan([0.0, np.pi / 4])",
 )
 
@@ -238,6 +251,7 @@ TANH = unary_op(
     "The hyperbolic tangent of each element.",
     bind=by_library("tanh"),
     gradient=(lambda op, dy: build(slopes.TANH_GRAD, op.outputs[0], dy),),
+    derivative=("grad * (1 - y ** 2)",),
     example="run tanh([-2.0, 0.0, 2.0])",
 )
 
@@ -259,6 +273,7 @@ SIGMOID = unary_op(
     "1 / (1 + exp(-x)) for each element.",
     kernel=_sigmoid,
     gradient=(lambda op, dy: build(slopes.SIGMOID_GRAD, op.outputs[0], dy),),
+    derivative=("grad * y * (1 - y)",),
     example="run sigmoid([-2.0, 0.0, 2.0])",
 )
 

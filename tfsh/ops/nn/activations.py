@@ -33,6 +33,7 @@ def _activation(
     call: str,
     kernel: Callable[..., Array],
     backward: Callable[..., Array],
+    derivative: tuple[str],
     bend: Gradient = lambda op, ddy: fills.zeros_like(op.inputs[1]),
     slope_from: str = "features",
     reads_output: bool = False,
@@ -65,6 +66,7 @@ def _activation(
         shape=unchanged,
         kernel=kernel,
         gradient=(lambda op, dy: sloped(op, dy, op.outputs[0] if reads_output else op.inputs[0]),),
+        derivative=derivative,
         example=f"run {call}({_SAMPLE})",
     )
     return forward, twin
@@ -78,6 +80,7 @@ RELU, RELU_GRAD = _activation(
     kernel=lambda xp, x: xp.maximum(x, 0),
     backward=lambda xp, dy, y: dy * (y > 0),
     reads_output=True,
+    derivative=("grad * (features > 0)",),
 )
 
 
@@ -95,6 +98,7 @@ RELU6, RELU6_GRAD = _activation(
     kernel=lambda xp, x: xp.minimum(xp.maximum(x, 0), 6),
     backward=lambda xp, dy, y: dy * ((y > 0) & (y < 6)),
     reads_output=True,
+    derivative=("grad * (features > 0) * (features < 6)",),
 )
 
 
@@ -111,6 +115,7 @@ LEAKY_RELU, LEAKY_RELU_GRAD = _activation(
     call="leaky_relu",
     kernel=lambda xp, x, *, alpha: xp.maximum(x, x * alpha),
     backward=lambda xp, dy, x, *, alpha: xp.where(x > 0, dy, dy * alpha),
+    derivative=("grad * where(features > 0, 1, alpha)",),
 )
 
 
@@ -139,6 +144,7 @@ ELU, ELU_GRAD = _activation(
     bend=_elu_bend,
     slope_from="outputs",
     reads_output=True,
+    derivative=("grad * where(features > 0, 1, activations + 1)",),
 )
 
 
@@ -161,6 +167,7 @@ SELU, SELU_GRAD = _activation(
     bend=_elu_bend,
     slope_from="outputs",
     reads_output=True,
+    derivative=("grad * where(features > 0, 1.0507, activations + 1.7581)",),
 )
 
 
@@ -189,6 +196,7 @@ SOFTPLUS, SOFTPLUS_GRAD = _activation(
     kernel=lambda xp, x: xp.maximum(x, 0) + xp.log1p(xp.exp(-xp.abs(x))),
     backward=_softplus_backward,
     bend=_softplus_bend,
+    derivative=("grad * sigmoid(features)",),
 )
 
 
@@ -214,6 +222,7 @@ SOFTSIGN, SOFTSIGN_GRAD = _activation(
     kernel=lambda xp, x: x / (1 + xp.abs(x)),
     backward=lambda xp, dy, x: dy / (1 + xp.abs(x)) / (1 + xp.abs(x)),
     bend=_softsign_bend,
+    derivative=("grad / (1 + abs(features)) ** 2",),
 )
 
 

@@ -53,6 +53,7 @@ BIAS_ADD = OpDef(
     shape=_bias_add_shape,
     kernel=_bias_add,
     gradient=(lambda op, dy: dy, lambda op, dy: build(BIAS_ADD_GRAD, dy, data_format=op.attrs["data_format"])),
+    derivative=("grad * 1", "grad * 1"),
     example="run bias_add([[1.0, 2.0], [3.0, 4.0]], [10.0, 20.0])",
 )
 

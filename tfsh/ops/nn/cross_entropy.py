@@ -110,6 +110,7 @@ SOFTMAX_CROSS_ENTROPY = OpDef(
     shape=_dense_shape,
     kernel=_dense,
     gradient=(_logits_gradient, _labels_gradient),
+    derivative=("grad * (softmax(features) - labels)",),
     example=_LOGITS + "run softmax_cross_entropy_with_logits_v2(labels=[[1.0, 0, 0], [0, 0.5, 0.5]], logits=logits)",
 )
 
@@ -173,6 +174,7 @@ SPARSE_SOFTMAX_CROSS_ENTROPY = OpDef(
     shape=_sparse_shape,
     kernel=_sparse,
     gradient=(_logits_gradient, None),
+    derivative=("grad * (softmax(features) - one_hot(labels))",),
     example=_LOGITS + "run sparse_softmax_cross_entropy_with_logits(labels=[0, 1], logits=logits)",
 )
 
@@ -185,6 +187,7 @@ L2_LOSS = OpDef(
     shape=scalar,
     kernel=lambda xp, t: (t * t * 0.5).sum(),
     gradient=(lambda op, dy: op.inputs[0] * dy,),
+    derivative=("grad * t",),
     example="run l2_loss([3.0, 4.0])",
 )
 

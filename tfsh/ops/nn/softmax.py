@@ -65,6 +65,7 @@ SOFTMAX = OpDef(
     shape=_scores_shape,
     kernel=_softmax,
     gradient=(lambda op, dy: through_softmax(op.outputs[0], dy),),
+    derivative=("softmax * (grad - row_sums(grad * softmax))",),
     example="run softmax([[1.0, 2.0, 3.0], [0.0, 0.0, 0.0]])",
 )
 
@@ -76,6 +77,7 @@ LOG_SOFTMAX = OpDef(
     shape=_scores_shape,
     kernel=_log_softmax,
     gradient=(_log_softmax_gradient,),
+    derivative=("grad - exp(logsoftmax) * row_sums(grad)",),
     example="run log_softmax([[1.0, 2.0, 3.0], [0.0, 0.0, 0.0]])",
 )
 

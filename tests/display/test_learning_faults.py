@@ -1,0 +1,84 @@
+"""One classifier, broken in five ways. The views alone tell which is which, and a healthy one gets no remark."""
+
+import re
+
+import pytest
+
+CLASSIFIER = """
+np.random.seed(0); set_random_seed(1)
+X = np.random.randn(64, 4); Y = np.argmax(X[:, :3], axis=1)
+x = placeholder f32[?, 4]; y = placeholder i64[?]
+h = x
+for i in range({depth}) {{ h = {layer} }}
+logits = layers.dense({last}, 3)
+loss = losses.sparse_softmax_cross_entropy(y, logits)
+train = {optimizer}.minimize(loss)
+init
+monitor
+for i in range(40) {{ run train feed x=X, y=Y }}
+"""
+HEALTHY = {"depth": 2, "layer": "layers.dense(h, 16, activation=relu)", "last": "h", "optimizer": "sgd(0.3)"}
+BY_HAND = "relu(h @ (var truncated_normal([h.shape[1].value, 16], stddev=0.4)) + (var fill([16], {})))"
+FAULTS = {
+    "dead relus": {"layer": "layers.dense(h, 16, activation=relu, bias_initializer=constant_initializer(-5))"},
+    "dead relus by hand": {"layer": BY_HAND.format("-5.0")},
+    "too high": {"optimizer": "sgd(30.0)"},
+    "too high for adam": {"optimizer": "adam(5.0)"},
+    "too low": {"optimizer": "sgd(1e-5)"},
+    "too low for adam": {"optimizer": "adam(1e-6)"},
+    "sigmoids": {"depth": 8, "layer": "layers.dense(h, 16, activation=sigmoid)"},
+    "cut": {"last": "stop_gradient(h)"},
+    "cut by rounding": {"last": "cast(cast(h, i32), f32)"},
+}
+
+
+@pytest.fixture
+def views(run_tfs):
+    """The remarks of `monitor` and of `backprop`, after training with these changes."""
+
+    def train(changes):
+        run_tfs(CLASSIFIER.format(**HEALTHY | changes))
+        return re.findall("! (.*)", run_tfs("monitor")), re.findall("↑ (.*)", run_tfs("backprop loss feed x=X, y=Y"))
+
+    return train
+
+
+@pytest.mark.parametrize(
+    ("fault", "verdict", "remark"),
+    [
+        ("dead relus", "dense: all of its relus are off", "dies: 100% of the relus"),
+        ("dead relus by hand", "layer 1: all of its relus are off", "dies: 100% of the relus"),
+        ("too high", "the rate is too high", None),
+        ("too high for adam", "the rate is too high", None),
+        ("too low", "the rate is too low", ""),
+        ("too low for adam", "the rate is too low", ""),
+        ("sigmoids", "dense: the gradient vanishes", "vanishes: "),
+        ("cut", "dense_1: the gradient is cut: StopGradient on line 7", "cut: StopGradient on line 7"),
+        ("cut by rounding", "dense_1: the gradient is cut: Cast on line 7", "cut: Cast on line 7"),
+    ],
+)
+def test_each_fault_gets_its_own_verdict_and_no_other(views, fault, verdict, remark):
+    verdicts, remarks = views(FAULTS[fault])
+    assert [each[: len(verdict)] for each in verdicts] == [verdict]
+    if remark is not None:
+        assert [each[: len(remark)] for each in remarks] == [remark] * bool(remark)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        {"optimizer": "adam(0.001)"},
+        {"optimizer": "adam(0.05)"},
+        {"optimizer": "sgd(0.01)"},
+        {"layer": BY_HAND.format("0.1")},
+        {"layer": "layers.dense(h, 16, activation=sigmoid)"},
+        {"layer": "layers.dense(h, 16, activation=tanh)", "optimizer": "MomentumOptimizer(0.2, 0.9)"},
+        {"layer": "relu(layers.batch_normalization(layers.dense(h, 16), training=true))"},
+        {"last": "nn.dropout(h, keep_prob=0.5)"},
+        {"last": "h + stop_gradient(h)", "optimizer": "sgd(0.1)"},
+    ],
+    ids=str,
+)
+def test_a_healthy_classifier_gets_no_remark(views, changes):
+    assert views(changes) == ([], [])

@@ -1,0 +1,117 @@
+"""What `model` shows, as data: each layer's output, variables, parameters and cost."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from tfsh.advice.clues import is_update
+from tfsh.advice.replay import shapes_when_fed
+from tfsh.display.learning.layers import LOOKUPS, Layer, find_layers, forward_ops, weights_behind
+from tfsh.display.learning.names import distinct_name
+from tfsh.graph.graph import Graph
+from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.shapes import Shape
+from tfsh.graph.walks import ancestors
+
+_PRODUCTS = ("MatMul", "SparseMatMul", "BatchMatMul", "BatchMatMulV2")
+_KINDS = {
+    "Conv2D": "conv", "Conv2DBackpropInput": "deconv", "FusedBatchNorm": "batch norm", "MaxPool": "max pool",
+    "AvgPool": "average pool", "Mul": "scale", **dict.fromkeys(_PRODUCTS, "dense"), **dict.fromkeys(LOOKUPS, "lookup"),
+}  # fmt: skip
+
+
+class Weight(NamedTuple):
+    name: str
+    shape: str
+    count: int | None
+    trainable: bool
+
+
+class LayerRow(NamedTuple):
+    name: str
+    kind: str
+    output: str
+    weights: Sequence[Weight] = ()
+    cost: int | None = 0  # multiply-adds for one example; None where sizes are unknown
+    in_loop: bool = False  # the cost is then that of one turn
+
+
+class ModelSummary(NamedTuple):
+    loss: str
+    rows: list[LayerRow]
+    unused: list[Weight]  # the trainable variables that the loss does not need
+
+
+def summarize(graph: Graph, loss: Tensor | None) -> ModelSummary:
+    """Of all that the loss needs, or with no loss of the whole graph."""
+    ops = forward_ops([loss.op]) if loss is not None else _without_training(graph)
+    layers = find_layers(ops)
+    needed = ancestors(op for layer in layers for op in layer.ops)
+    inputs = [x for op in needed if op.type in ("Placeholder", "IteratorGetNext") for x in op.outputs]
+    inputs = [x for x in inputs if x.shape.ndims != 0 and x.users]
+    # With one example fed, the rules of shapes settle the sizes that the graph leaves open.
+    ones = {x: Shape([1, *x.shape.dims[1:]]) for x in inputs if x.shape.dims and x.shape.dims[0] is None}
+    batch = next((x.shape.dims[0] for x in inputs if x.shape.dims and len(x.shape.dims) > 1), None) or 1
+    shape_of = shapes_when_fed(ops, ones)
+    rows = [LayerRow(distinct_name(x), "input", x.shape.text) for x in inputs]
+    rows += [_row(layer, shape_of, batch) for layer in layers]
+    used = dict.fromkeys(weights_behind(ops).values())
+    placed = {variable for layer in layers for variable in layer.variables}
+    if loose := [_weight(each) for each in used if each not in placed]:
+        rows.append(LayerRow("others" if layers else "variables", "", "", loose))
+    unused = [
+        _weight(each) for each in dict.fromkeys(graph.variable_of.values()) if each.trainable and each not in used
+    ]
+    return ModelSummary("" if loss is None else distinct_name(loss), rows, unused)
+
+
+def _without_training(graph: Graph) -> list[Operation]:
+    """The nodes that compute with trainable variables, less those that follow from a gradient or an update."""
+    training: set[Operation] = set()
+    moved = {variable.op for variable in graph.variable_of.values() if variable.trainable}
+    for op in graph.operations:
+        if op.is_gradient or is_update(op) or any(other in training for other in op.predecessors):
+            training.add(op)
+        elif any(x.op in moved for x in op.inputs) and op.outputs:
+            moved.add(op)
+    return forward_ops(moved)
+
+
+def _weight(variable: Variable) -> Weight:
+    return Weight(distinct_name(variable.ref), variable.shape.text, variable.shape.num_elements(), variable.trainable)
+
+
+def _row(layer: Layer, shape_of: Callable[[Tensor], Shape], batch: int) -> LayerRow:
+    costs = [_cost(op, shape_of, batch) for op in layer.ops]
+    in_loop = any(op.flow is not None and op.flow.loop is not None for op in layer.uses)
+    weights = [_weight(each) for each in layer.variables]
+    weights = [each._replace(name=each.name.removeprefix(layer.name + "/")) for each in weights]
+    cost = None if None in costs else sum(filter(None, costs))
+    return LayerRow(layer.name, _kind(layer, in_loop), layer.output.shape.text, weights, cost, in_loop)
+
+
+def _kind(layer: Layer, in_loop: bool) -> str:
+    words = [_KINDS[op.type] for op in (*layer.uses, *layer.ops) if op.type in _KINDS]
+    first = words[0] if words else "shift"
+    if "Rsqrt" in (op.type for op in layer.ops) and first == "scale":
+        first = "norm"
+    repeats = sum(any(x.variable is layer.variables[0] for x in op.inputs) for op in layer.uses)
+    bends = list(dict.fromkeys(op.type.lower() for op in layer.activations))
+    kind = "gated" if len(bends) > 1 else " ".join([first, *bends]).strip()
+    return kind + (" in a loop" if in_loop else f" ×{repeats}" if repeats > 1 else "")
+
+
+def _cost(op: Operation, shape_of: Callable[[Tensor], Shape], batch: int) -> int | None:
+    """Each element of a product is a sum, and each of its terms is one multiply-add."""
+    if op.type not in (*_PRODUCTS, "Conv2D", "Conv2DBackpropInput"):
+        return 0
+    result = op.inputs[2] if op.type == "Conv2DBackpropInput" else op.outputs[0]
+    sizes, weights = shape_of(result).dims, shape_of(op.inputs[1]).dims
+    if not sizes or not weights:
+        return None
+    is_flipped = op.attrs.get("transpose_b") or op.attrs.get("adj_y")
+    terms = [weights[-1 if is_flipped else -2]] if op.type in _PRODUCTS else weights[:-1]
+    factors = [batch if sizes[0] is None else sizes[0], *sizes[1:], *terms]
+    return None if None in factors else math.prod(each or 0 for each in factors) // batch
