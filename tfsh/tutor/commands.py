@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from tfsh.catalog import command
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 def lesson(workspace: Workspace, name: str | None = None) -> None:
     """Take the course: list the lessons and resume, or open one by its number or name.
 
+    `lesson 9` opens at the first task that you have not passed, and `lesson 9.3` at the third.
     During a lesson, `lesson` alone shows the task again, or the next task once this one is passed.
 
     - `lesson restart` sets this task up afresh.
@@ -29,8 +31,20 @@ def lesson(workspace: Workspace, name: str | None = None) -> None:
         guide.go_on()
     elif action := actions.get(str(name)):
         action()
+    elif place := re.fullmatch(r"([0-9]+)\.([0-9]+)", str(name)):
+        guide.open_task(place[2], guide.course.find(place[1]))
     else:
         guide.open_lesson(guide.course.find(str(name)))
+
+
+@command("task", example="lesson 1\ntask\ntask 3", takes="word")
+def task(workspace: Workspace, name: str | None = None) -> None:
+    """List the lesson's tasks, or jump to one by its number or a word of its title. Your work on each is kept."""
+    guide = _guide(workspace)
+    if name is None:
+        guide.show_tasks()
+    else:
+        guide.open_task(str(name))
 
 
 @command("hint", example="lesson 1\nhint")

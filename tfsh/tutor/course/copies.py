@@ -1,4 +1,4 @@
-"""`tfsh course new` and `tfsh course build`: an example to start from, and the students' copy."""
+"""`tfsh course new`, `copy` and `build`: an example or another course to start from, and the students' copy."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tfsh.catalog import Command
-from tfsh.errors import TfshOSError
+from tfsh.errors import TfshOSError, TfshValueError
 from tfsh.runtime.writing import Kind, replacing
 from tfsh.tutor.course import hidden
 from tfsh.tutor.course.folder import Course, is_lesson, read_data, visible_files
@@ -25,13 +25,31 @@ _MOST_LISTED = 20
 
 def write_example(folder: Path) -> list[str]:
     """Gives the lines to show."""
-    files = {folder / file.name: file.read_bytes() for file in sorted(_EXAMPLE.iterdir())}
+    return _begin_course(folder, {file.name: file.read_bytes() for file in sorted(_EXAMPLE.iterdir())})
+
+
+def copy_course(source: Path, folder: Path) -> list[str]:
+    """A teacher's own course, whole and ready to edit. Gives the lines to show."""
+    course = Course(source)
+    if copy := next((lesson for lesson in course.lessons if lesson.for_students), None):
+        message = f'"{copy.path}" is a students\' copy, which lacks the solutions and hidden checks'
+        raise TfshValueError("bad-lesson", message, help="copy the course that it was built from")
+    if source.is_file():
+        message = f'"{source}" is one lesson, and `course copy` takes a whole course'
+        raise TfshValueError("bad-lesson", message, help="give its folder, and then delete the lessons that you omit")
+    files = {name: read_data(course.folder / name) for name in visible_files(course.folder, folder)}
+    return _begin_course(folder, files)
+
+
+def _begin_course(folder: Path, contents: Mapping[str, bytes]) -> list[str]:
+    """It gets an id of its own, so that no progress or hand-in of another course is taken for this one's."""
+    files = {folder / name: data for name, data in contents.items()}
     files[folder / LABEL] = Label(uuid.uuid4().hex, {}, {}).encoded()
     for target in files:
         if os.path.lexists(target):
             raise TfshOSError("cannot-write", f'"{target}" is there already', help="give a new or empty folder")
     for target, data in files.items():
-        with replacing(target, Kind("the example", in_ledger=False)) as file:
+        with replacing(target, Kind("a new course", in_ledger=False)) as file:
             file.write(data)
     return [f"wrote {target}" for target in files]
 
@@ -49,7 +67,7 @@ def build_students_copy(source: Path, out: Path, commands: Mapping[str, Command]
         files[lesson.path.name] = text.encode()
         needs[lesson.path.name] = sorted(needed_files(lesson, text, offered, commands))
     files |= {name: read_data(course.folder / name) for data in needs.values() for name in data}
-    taken = handout.update(files, needs, is_whole=source.is_dir())
+    taken = handout.update(files, needs, is_whole=not source.is_file())
     known = {*files, *read_label(out).built}
     strangers = (name for name in visible_files(out, course.folder) if name not in known)
     return [

@@ -13,6 +13,8 @@ from tfsh.tutor.course.label import LABEL, read_label
 from tfsh.tutor.course.lesson import Lesson
 from tfsh.tutor.course.reader import read_lesson
 
+BUILT_IN = "built-in"  # the course's id, and the word that stands for its path
+
 
 def built_in_folder() -> Path:
     """A wheel has the lessons inside the package, and a checkout has them beside it."""
@@ -22,6 +24,8 @@ def built_in_folder() -> Path:
 
 def lesson_files(path: Path) -> list[Path]:
     """The file itself, or a folder's Markdown files but its README, with `2-...` before `10-...`."""
+    if str(path) == BUILT_IN and not path.exists():
+        path = built_in_folder()
     advice = "give a lesson's .md file or a folder of them; `tfsh course new DIR` writes an example"
     try:
         if path.is_file():
@@ -74,7 +78,7 @@ class Course:
     def __init__(self, path: Path | None = None) -> None:
         files = lesson_files(path or built_in_folder())
         self.folder = files[0].parent.resolve()
-        self.id = "built-in" if self.folder == built_in_folder() else read_label(self.folder).id
+        self.id = BUILT_IN if self.folder == built_in_folder() else read_label(self.folder).id
         self.lessons = [read_lesson(file) for file in files]
         first: dict[str, Lesson] = {}
         for lesson in self.lessons:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from tfsh.display.markdown import fenced
 from tfsh.display.view import View
-from tfsh.errors import TfshError, TfshRuntimeError
+from tfsh.errors import TfshError, TfshRuntimeError, TfshValueError
 from tfsh.graph.wording import counted
 from tfsh.tutor.checks.attempt import Attempt
 from tfsh.tutor.course.folder import Course
@@ -49,17 +49,27 @@ class Guide:
             self._show(*parts, self._attempt.task.after_starter, self._directions())
         elif lesson := self._lesson_to_resume():
             self._show(screens.course_table(self.course, self.progress))
-            self.open_lesson(lesson)
+            ids, place = [task.id for task in lesson.tasks], self.progress.place(lesson)
+            self.open_lesson(lesson, start=next((index for index, each in enumerate(ids) if each == place), 0))
         else:
             self.show_course()
 
-    def open_lesson(self, lesson: Lesson) -> None:
-        """At the task where the student left off, or the next that is still to do."""
+    def open_lesson(self, lesson: Lesson, start: int = 0) -> None:
+        """At the first task that is still to do, from `start` on if there is one."""
         check_syntax(lesson, self.workspace.commands)
-        ids, place = [task.id for task in lesson.tasks], self.progress.place(lesson)
-        start = next((index for index, each in enumerate(ids) if each == place), 0)
         to_do = self._to_do(lesson)
         self._open(lesson, next((index for index in to_do if index >= start), to_do[0] if to_do else 0))
+
+    def show_tasks(self) -> None:
+        lesson = self._finished or self._current().lesson
+        table = screens.task_table(lesson, self.progress, self._attempt.task if self._attempt else None)
+        self._show(screens.Banner(lesson.title), table, Remark("Type `task` and a number to go there."))
+
+    def open_task(self, name: str, lesson: Lesson | None = None) -> None:
+        lesson = lesson or self._finished or self._current().lesson
+        index = _find_task(lesson, name)
+        check_syntax(lesson, self.workspace.commands)
+        self._open(lesson, index)
 
     def _to_do(self, lesson: Lesson) -> list[int]:
         return [index for index, task in enumerate(lesson.tasks) if not self.progress.passed(lesson, task)]
@@ -176,19 +186,17 @@ class Guide:
             self.workspace.context.output.show(Remark(f"Ready for you: {names}. `history` shows how they were made."))
         self.progress.save_place(lesson, task)
         try:
-            for step in from_texts([] if afresh else self.progress.resume(lesson, task)):
-                with contextlib.suppress(KeyboardInterrupt):  # It stops one long statement, and loses no other.
-                    attempt.replay([step])
+            restored = _restore(attempt, [] if afresh else self.progress.resume(lesson, task))
         finally:
             attempt.changed = self._save_draft
         if afresh:
             self._save_draft()
         self._has_passed = self.progress.passed(lesson, task) and not afresh
         self._set_status()
-        self._show_after_task(attempt)
+        self._show_after_task(attempt, restored)
 
-    def _show_after_task(self, attempt: Attempt) -> None:
-        output, typed = self.workspace.context.output, [step.text for step in attempt.steps]
+    def _show_after_task(self, attempt: Attempt, typed: list[str]) -> None:
+        output = self.workspace.context.output
         recalled = "\n".join(["# ..."] * (len(typed) > _STATEMENTS_RECALLED) + typed[-_STATEMENTS_RECALLED:])
         earlier = f"Your earlier work is back (`lesson restart` clears it):\n\n{fenced(recalled)}" if typed else ""
         if earlier or attempt.task.after_starter:
@@ -222,7 +230,7 @@ class Guide:
     def _directions(self) -> Remark:
         if self._has_passed:
             return Remark("You have passed this task. Type `lesson` to go on.")
-        return Remark("Type `check` when you are done, or `hint`, `skip` or `back`.")
+        return Remark("Type `check` when you are done, or `hint`, `skip`, `back` or `task`.")
 
     def _set_status(self) -> None:
         lesson = self._current().lesson
@@ -231,6 +239,30 @@ class Guide:
 
     def _show(self, *parts: View | str) -> None:
         self.workspace.context.output.show(screens.Screen(self.workspace.commands, *parts))
+
+
+def _restore(attempt: Attempt, work: list[str]) -> list[str]:
+    """Replay it all, since a check may ask for an error. Gives only the statements that ran to their end."""
+    restored = []
+    for step in from_texts(work):
+        before = len(attempt.steps)
+        with contextlib.suppress(KeyboardInterrupt):  # It stops one long statement, and loses no other.
+            if not attempt.replay([step]):
+                restored += [each.text for each in attempt.steps[before:] if not each.stopped]
+    return restored
+
+
+def _find_task(lesson: Lesson, name: str) -> int:
+    """The index of the task with this number or id, or of the only one whose title holds this text."""
+    wanted = name.casefold()
+    for index, task in enumerate(lesson.tasks):
+        if wanted.lstrip("0") == str(index + 1) or wanted == task.id.casefold():
+            return index
+    near = [index for index, task in enumerate(lesson.tasks) if wanted in task.title.casefold()]
+    if len(near) == 1 and not wanted.isdigit():
+        return near[0]
+    advice = f"give a number from 1 to {len(lesson.tasks)}; in a lesson, `task` lists them"
+    raise TfshValueError("no-such-lesson", f'"{lesson.title}" has no one task called `{name}`', help=advice)
 
 
 def _no_lesson() -> TfshError:

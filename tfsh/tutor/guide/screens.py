@@ -62,6 +62,15 @@ def course_table(course: Course, progress: Progress) -> Table:
     return Table([Column("#", right=True), Column("lesson"), Column("tasks done")], rows)
 
 
+def task_table(lesson: Lesson, progress: Progress, current: Task | None) -> Table:
+    rows: list[list[str | Line]] = []
+    for number, task in enumerate(lesson.tasks, 1):
+        state = ("✓ passed", _PASSED) if progress.passed(lesson, task) else ("begun", "")
+        is_begun = progress.passed(lesson, task) or progress.work(lesson, task)
+        rows.append([str(number), escape(task.title), [state] if is_begun else "", "← here" * (task is current)])
+    return Table([Column("#", right=True), Column("task"), Column(""), Column("")], rows)
+
+
 def task_parts(lesson: Lesson, index: int, with_lead: bool) -> list[View | str]:
     task = lesson.tasks[index]
     lead: list[View | str] = [Banner(lesson.title) if index == 0 else "", task.lead] if with_lead else []

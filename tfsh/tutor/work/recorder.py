@@ -15,7 +15,7 @@ from tfsh.tutor.work.steps import Step
 from tfsh.workspace import Workspace
 
 # What is no part of the work, and what a set-up or a replay must not do: leave tfsh, or move to another task.
-STEERING = ("quit", "exit", "lesson", "hint", "check", "solution", "skip", "back", "handin")
+STEERING = ("quit", "exit", "lesson", "task", "hint", "check", "solution", "skip", "back", "handin")
 
 
 class Recorder:
