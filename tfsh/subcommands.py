@@ -27,11 +27,14 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     learn.add_argument("--reset", action="store_true", help="first forget all progress in these lessons")
 
     course = words.add_parser("course", description="Write, test and hand out a course.")
-    actions = course.add_subparsers(required=True, metavar="{new,test,build}")
+    actions = course.add_subparsers(required=True, metavar="{new,copy,test,build}")
     new = _add(actions.add_parser, "new", _new, "write a working example to start from")
     new.add_argument("folder", type=Path, metavar="DIR")
+    copy = _add(actions.add_parser, "copy", _copy, "begin a course of your own from another, solutions and all")
+    copy.add_argument("source", type=Path, metavar="SRC", help="a course's folder, or the word built-in")
+    copy.add_argument("folder", type=Path, metavar="DIR")
     build = _add(actions.add_parser, "build", _build, "make the students' copy, with no solutions or hidden checks")
-    build.add_argument("source", type=Path, metavar="SRC", help="a lesson's file or a course's folder")
+    build.add_argument("source", type=Path, metavar="SRC", help="a lesson's file, a course's folder, or built-in")
     build.add_argument("out", type=Path, metavar="OUT", help="the folder to hand out")
     test = _add(actions.add_parser, "test", _test, "prove that each solution passes and each wrong answer fails")
     test.add_argument("path", nargs="?", type=Path, metavar="PATH", help=_PATH_HELP)
@@ -50,6 +53,10 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         purpose = f"write the grades as {form.upper()}; with no FILE, in place of the table"
         grade.add_argument(f"--{form}", nargs="?", const="-", type=_file_of(form), metavar=f"FILE.{form}", help=purpose)
     add_allowance_options(grade, "one statement of a hand-in, or one task of a script,")
+
+    present = _add(words.add_parser, "present", _present, "play a script as a lecture, one statement at a time")
+    present.add_argument("file", type=Path, metavar="FILE.tfs", help="its comments are the prose")
+    present.add_argument("--notes", type=Path, metavar="FILE.md", help="write the hand-out, and give no talk")
 
     options = parser.parse_args(arguments)
     if options.act is _grade and options.csv == options.json == "-":
@@ -112,6 +119,19 @@ def _new(workspace: Workspace, options: argparse.Namespace) -> bool:
 
     _list_written(workspace, write_example(options.folder), options.folder)
     return True
+
+
+def _copy(workspace: Workspace, options: argparse.Namespace) -> bool:
+    from tfsh.tutor.course.copies import copy_course
+
+    _list_written(workspace, copy_course(options.source, options.folder), options.folder)
+    return True
+
+
+def _present(workspace: Workspace, options: argparse.Namespace) -> bool:
+    from tfsh.shell.lecture import present
+
+    return present(workspace, options.file, options.notes)
 
 
 def _build(workspace: Workspace, options: argparse.Namespace) -> bool:

@@ -67,9 +67,9 @@ class Workspace:
         self._steps_before: list[int] = []  # for each of those, how many steps `undo` had at its start
         self.left_out: Span | None = None
 
-    def execute(self, text: str, name: str = PROMPT) -> None:
+    def execute(self, text: str, name: str = PROMPT, first_line: int = 1) -> None:
         """Run a program. If a statement fails, it is taken back, those before it stand, and its error is raised."""
-        source = Source(without_prompts(unix_lines(text), self.context.output.log), name)
+        source = Source(without_prompts(unix_lines(text), self.context.output.log), name, first_line)
         self.is_typed |= name == "<stdin>"
         if name == PROMPT:
             source.first_line = self._next_line

@@ -188,3 +188,41 @@ def test_a_built_in_lesson_suits_a_window_of_80_by_30(lesson, tmp_path, monkeypa
 def test_a_lesson_may_be_named_by_any_value(shell):
     assert "Task 1 of 3" in shell("lesson name=1")
     assert "error[no-such-lesson]" in shell("lesson name=[1]")
+
+
+def test_a_student_jumps_to_a_task_and_a_lesson_opens_at_the_first_unfinished_one(shell):
+    assert "Task 3 of 3" in shell("lesson 1.3")
+    assert "Task 3 of 3" in Shell()("lesson")
+    assert "Task 1 of 3" in shell("lesson 1")
+    assert re.search(r"1  Twice.* passed\n.*← here", shell("y = x * 2", "check", "task 2", "task"))
+    assert "y = x * 2" in shell("task twice")
+    assert "from 1 to 3" in shell("task 4")
+    assert "Task 2 of 3" in shell("task 3", "lesson 1")
+    assert shell("task = 5", "task") == "5\n"
+
+
+def test_a_line_that_failed_is_not_shown_as_restored(shell):
+    shell("lesson", "y = nope")
+    assert "earlier work" not in Shell()("lesson")
+    shell("z = -x", "run z")
+    assert re.search(r"clears it\):\s+z = -x\s+Type `check`", shell("skip", "back"))
+
+
+def test_the_built_in_course_is_copied_with_an_identity_of_its_own(tfsh, tmp_path, monkeypatch):
+    (short := tmp_path.resolve() / "lessons").mkdir()
+    shutil.copy(min(built_in_folder().glob("*.md")), short)
+    monkeypatch.setattr("tfsh.tutor.course.folder.built_in_folder", lambda: short)
+    assert tfsh("course", "copy", "built-in", "mine")[0] == 0
+    original, copy = Course(), Course(Path("mine"))
+    assert [each.path.read_bytes() for each in copy.lessons] == [each.path.read_bytes() for each in original.lessons]
+    assert "Right" in Shell(Path("built-in"))("lesson 1", original.lessons[0].tasks[0].solution.text, "check")
+    assert "Task 1 of" in Shell(Path("mine"))("lesson 1")
+    assert tfsh("course", "copy", "built-in", "mine")[0] == 1
+
+
+def test_the_built_in_course_is_built_for_students(tfsh):
+    assert tfsh("course", "build", "built-in", "out")[0] == 0
+    built = Course(Path("out")).lessons
+    assert len(built) == len(list(built_in_folder().glob("[0-9]*.md")))
+    assert not any(task.solution for lesson in built for task in lesson.tasks)
+    assert "students' copy" in tfsh("course", "copy", "out", "mine")[1]
