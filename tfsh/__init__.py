@@ -36,6 +36,7 @@ if TYPE_CHECKING:
         TfshValueError,
         TfshZeroDivisionError,
         UnimplementedError,
+        UnknownError,
     )
 
 __all__ = [
