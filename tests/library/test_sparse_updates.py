@@ -15,22 +15,25 @@ def test_a_step_computes_nothing_of_the_size_of_the_table(run_tfs, workspace, op
 
 
 def test_the_language_gets_a_whole_gradient_that_still_updates_by_rows(run_tfs):
-    run_tfs(f"{TABLE}slope = gradients(loss, table)[0]")
+    run_tfs(f"{TABLE}slope = gradients(loss, table)[0]\ninit")
     assert run_tfs("run slope[:3, 0] feed ids=[2, 0, 2]") == "[1. 0. 2.]\n"
     run_tfs("train = MomentumOptimizer(0.5, 0.5).apply_gradients([(slope, table)])\ninit")
     assert run_tfs("run train feed ids=[0]\nrun train feed ids=[1]\nrun table[:3, 0]") == "[0.5 0.5 1. ]\n"
 
 
 def test_an_update_by_rows_leaves_an_earlier_result_alone(run_tfs):
-    run_tfs(
-        "table = var [1.0, 2.0]\nfirst = table[:1]\nwith control_dependencies([first]) { up = scatter_add(table, 0, 5.0) }"
-    )
+    run_tfs("table = var [1.0, 2.0]\nfirst = table[:1]")
+    run_tfs("with control_dependencies([first]) { up = scatter_add(table, 0, 5.0) }")
     assert run_tfs("init\nrun first, up") == "[1.]\n[6. 2.]\n"
 
 
-def test_slices_can_be_fetched_and_fed(run_tfs):
-    run_tfs("rows = IndexedSlices(placeholder f32[?], placeholder i32[?])")
-    assert run_tfs("got = run rows feed rows=([5.0], [1], none)\nprint(got.values, got.indices)") == "[5.] [1]\n"
+def test_slices_can_be_fetched_and_fed(python):
+    program = """import tensorflow as tf
+rows = tf.IndexedSlices(tf.placeholder(tf.float32), tf.placeholder(tf.int32))
+x = tf.placeholder(tf.int32)
+got, y = tf.Session().run([rows, x], {rows: ([5.0], [1], None), x: 7})
+print(got.values, got.indices, got.dense_shape, y)"""
+    assert python(program).out == "[5.] [1] None 7\n"
 
 
 @pytest.mark.parametrize(

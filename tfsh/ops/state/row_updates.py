@@ -42,7 +42,8 @@ def _check_indices(xp: Namespace, table: Cell, indices: Array) -> None:
         message = f"{table.op.label} is one number, so it has no rows to update"
         raise InvalidArgumentError("wrong-rank", message, help="use assign_add or assign_sub")
     count = len(table.value)
-    gathers.check_indices(xp, indices, count, f"{table.op.label} has {count} rows")
+    if xp.any((indices < 0) | (indices >= count)):  # Finding a label costs more than the update.
+        gathers.check_indices(xp, indices, count, f"{table.op.label} has {count} rows")
 
 
 def _listed(xp: Namespace, table: Cell, indices: Array, rows: Array) -> tuple[Array, Array]:
