@@ -21,6 +21,7 @@ Faults = Mapping[Operation, Sequence[Any]]
 
 # Fewer single steps from a fresh start than this are a comparison of settings.
 _RESTARTS = 10
+_LARGE_TABLE = 1 << 20  # elements
 _MOST_SEARCHES = 3
 
 
@@ -139,7 +140,7 @@ class Progress:
             return None
         fetched = [Outcome(tensor, tensor.op, value) for tensor, value in results.items() if not _is_finite(value)]
         # A nan soon reaches every variable, so with no other sign of one the smallest will do.
-        updates = watch.float_updates if faults or fetched else watch.float_updates[:1]
+        updates = watch.float_updates if faults or fetched else filter(_is_cheap, watch.float_updates[:1])
         spoiled = (op for op in updates if _is_spoiled(session, watch.updates[op].op))
         stored = [Outcome(watch.updates[op], op, session.value_of(watch.updates[op].op)) for op in spoiled]
         watch.searches += bool(fetched or stored)
@@ -162,6 +163,11 @@ class Progress:
             evidence = f"{listing(list(self._trainer.trained))} grew until the numbers overflowed"
             return self._diverged(evidence, forward_node(origin.op) or origin.op, watch)
         return nans.first_nan(origin, outcome.result, outcome.value, watch.site)
+
+
+def _is_cheap(update: Operation) -> bool:
+    """Whether a look at its variable costs little beside the update, which may have touched a few rows of many."""
+    return "Tindices" not in update.attrs or (update.outputs[0].shape.num_elements() or 0) < _LARGE_TABLE
 
 
 def _is_spoiled(session: Session, op: Operation) -> bool:

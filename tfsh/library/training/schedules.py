@@ -118,7 +118,7 @@ def _half_wave(done: Tensor) -> Tensor:
 
 @function("train.cosine_decay", example=_example("cosine_decay(0.1, steps, 1000)"))
 def cosine_decay(
-    learning_rate: Any, global_step: Any, decay_steps: Any, alpha: Any = 0.0, name: str | None = None
+    learning_rate: Any, global_step: Any, decay_steps: Any, alpha: float = 0.0, name: str | None = None
 ) -> Tensor:
     """A rate that falls along half a cosine wave for `decay_steps` steps, and then stays at the share `alpha`."""
     with name_scope(name, "CosineDecay"):
@@ -165,6 +165,9 @@ def cosine_decay_restarts(
 )
 def piecewise_constant(x: Any, boundaries: Any, values: Any, name: str | None = None) -> Tensor:
     """values[0] up to and at boundaries[0], then values[1] up to and at boundaries[1], and so on."""
+    if not all(isinstance(each, list | tuple | range) or getattr(each, "ndim", 0) for each in (boundaries, values)):
+        advice = "put each in square brackets: `piecewise_constant(steps, [100], [0.1, 0.01])`"
+        raise TfshValueError("bad-argument", "the boundaries and the values are lists", help=advice)
     if not len(boundaries) or len(values) != len(boundaries) + 1:
         message = f"there are {len(boundaries)} boundaries and {len(values)} values"
         advice = "give a value for before the first boundary, and one for after each"

@@ -16,9 +16,14 @@ def _adadelta(xp: Namespace, var: Cell, accum: Cell, accum_update: Cell, *values
     return var
 
 
+def _shrunk(xp: Namespace, x: Array, by: Array) -> Array:
+    """Moved towards 0, and not past it."""
+    return x - xp.minimum(xp.maximum(x, -by), by)
+
+
 def _proximal_descent(xp: Namespace, var: Cell, rate: Array, l1: Array, l2: Array, grad: Array) -> Cell:
     moved = var.value - grad * rate
-    var.value = xp.sign(moved) * xp.maximum(xp.abs(moved) - rate * l1, 0) / (1 + l2 * rate)
+    var.value = _shrunk(xp, moved, rate * l1) / (1 + l2 * rate)
     return var
 
 
@@ -36,7 +41,7 @@ def _ftrl(xp: Namespace, var: Cell, accum: Cell, linear: Cell, *values: Array) -
     linear.value = linear.value + (pull - (after - before) / lr * var.value)
     is_kept = xp.abs(linear.value) > l1
     # A weight that has had no gradient may have nothing to divide by.
-    var.value = (xp.clip(linear.value, -l1, l1) - linear.value) / xp.where(is_kept, after / lr + 2 * l2, 1)
+    var.value = _shrunk(xp, -linear.value, l1) / xp.where(is_kept, after / lr + 2 * l2, 1)
     return var
 
 
