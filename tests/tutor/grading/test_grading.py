@@ -15,7 +15,7 @@ from tfsh.tutor.course.copies import write_example
 from tfsh.tutor.course.folder import Course
 from tfsh.tutor.grading.assignment import Assignment
 from tfsh.tutor.grading.handin import handin_text, parse_handin
-from tfsh.tutor.grading.submissions import Submission
+from tfsh.tutor.grading.intake.submissions import Submission
 from tfsh.tutor.guide.progress import Progress
 from tfsh.tutor.sandbox.process import Confined
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -15,11 +16,16 @@ from tfsh.tutor.course.folder import Course
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.course.reader import check_syntax, lesson_text
 from tfsh.tutor.grading.handin import chosen_lessons, task_key
-from tfsh.tutor.grading.reports import is_gradebook
-from tfsh.tutor.grading.submissions import Submission, find_submissions, read_submission
+from tfsh.tutor.grading.intake.finding import Found
+from tfsh.tutor.grading.intake.submissions import Submission, read_submissions
 from tfsh.tutor.work.steps import Step
 
 _BUILT_IN = Path("built-in")
+# How a file with grades begins: tfsh's sheets, pages and marks, and the gradebooks of Canvas and Moodle.
+_GRADES = re.compile(
+    rb'student\W+file\W+points\W+out of|"format": \d+,\s*"out_of"|content="tfsh grade"|tfsh marks format'
+    rb"|^\W*(Student|LastName\W+FirstName)\W+ID\W.*Section|^\W*Identifier\W.*\WGrade\W"
+)
 
 
 class Shelf(NamedTuple):
@@ -36,7 +42,15 @@ class Shelf(NamedTuple):
             return True
         if folded.suffix == ".tfs" and path.name not in self.scripts:
             return True
-        return not is_data(self.folder, path) or is_gradebook(path)
+        return not is_data(self.folder, path) or _holds_grades(path)
+
+
+def _holds_grades(path: Path) -> bool:
+    with contextlib.suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return bool(_GRADES.search(file.read(200)))
+    return False
 
 
 def teachers_course(path: Path, lesson_names: Sequence[str]) -> Course:
@@ -50,8 +64,14 @@ def teachers_course(path: Path, lesson_names: Sequence[str]) -> Course:
 
 class Assignment:
     def __init__(
-        self, course: Course, lesson_names: Sequence[str], submitted: Sequence[Path], commands: Mapping[str, Command]
+        self,
+        course: Course,
+        lesson_names: Sequence[str],
+        files: Sequence[Found],
+        commands: Mapping[str, Command],
+        closed: Sequence[Path] = (),
     ) -> None:
+        """The work may read neither the submitted files nor the `closed` files and folders."""
         lessons = chosen_lessons(course, lesson_names)
         for lesson in lessons:
             check_syntax(lesson, commands)
@@ -59,11 +79,17 @@ class Assignment:
         self.tasks: dict[str, tuple[Lesson, Task]] = {
             task_key(lesson, task): (lesson, task) for lesson in lessons for task in lesson.tasks
         }
-        found = find_submissions(submitted, course.folder)
-        known = [task_key(lesson, task) for lesson in course.lessons for task in lesson.tasks]
-        self.submissions = [read_submission(each, list(self.tasks), known) for each in found]
-        files = [each.path for each in found if not each.path.is_symlink()]
-        self.shelf = _shelf(course, lessons, [*files, *filter(os.path.isdir, submitted)])
+        self.known = {task_key(lesson, task): task for lesson in course.lessons for task in lesson.tasks}
+        self.submissions = read_submissions(files, list(self.tasks), list(self.known))
+        self.shelf = _shelf(
+            course,
+            lessons,
+            [
+                path
+                for path in (*(each.path for each in files), *closed)
+                if not os.path.islink(path) or os.path.isdir(path)
+            ],
+        )
 
     def model_answers(self) -> Submission:
         work = {key: (Step(task.solution.text),) for key, (_, task) in self.tasks.items() if task.solution}
@@ -73,6 +99,8 @@ class Assignment:
 def _shelf(course: Course, lessons: Sequence[Lesson], submitted: Sequence[Path]) -> Shelf:
     folder = course.folder
     inside = [str(real).casefold() for path in submitted if folder in (real := Path(os.path.realpath(path))).parents]
+    outermost = set(inside)
+    inside = [each for each in outermost if outermost.isdisjoint(map(str, Path(each).parents))]
     texts = "\n".join(lesson_text(lesson.path) for lesson in lessons)
     scripts = re.findall(r'([^"\'`/\n]+\.tfs)["\']', texts)
     return Shelf(folder, tuple(inside), frozenset(scripts), _keys(course))

@@ -2,29 +2,38 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import os
-from collections import defaultdict
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from tfsh import memory
 from tfsh.errors import TfshError, warning
+from tfsh.graph.wording import counted
 from tfsh.output import Output
 from tfsh.tutor.grading.assignment import Assignment
-from tfsh.tutor.grading.gradebook import Grade, Gradebook, Mark
+from tfsh.tutor.grading.gradebook import Grade, Gradebook, Mark, failure
+from tfsh.tutor.grading.intake.submissions import Submission
 from tfsh.tutor.grading.replay import Replay
-from tfsh.tutor.grading.submissions import Submission
 from tfsh.tutor.sandbox.allowance import Allowance
 from tfsh.tutor.sandbox.process import Confined, ready
+from tfsh.tutor.work.steps import as_texts
 
 # A hand-in with an endless loop in each of a hundred tasks must not hold up the class.
 _MOST_STOPS = 5
+_FEWEST_TO_COUNT_ALOUD = 20
 
 
 class _Marking:
     """One submission on its way through the tasks. After a hang or a crash, a new process takes up the next task."""
 
-    def __init__(self, submission: Submission, assignment: Assignment, allowance: Allowance) -> None:
+    def __init__(
+        self, submission: Submission, assignment: Assignment, allowance: Allowance, known: dict[object, Mark]
+    ) -> None:
+        """`known` is shared by the class, so that the same work need not be replayed twice."""
         self.submission = submission
+        self._known = known
         self.marks: dict[str, Mark] = {}
         self.left = list(submission.work)
         self._assignment = assignment
@@ -32,78 +41,116 @@ class _Marking:
         self._is_checking = False
         self._stops = 0
 
-    def start(self) -> Confined:
+    def start(self) -> Confined | None:
+        """A process for the work that is left, if any."""
         assignment, submission = self._assignment, self.submission
+        self.marks |= {key: mark for key in self.left if (mark := self._known.get(self._sameness(key)))}
+        self.left = [key for key in self.left if key not in self.marks]
+        if not self.left:
+            return None
         work = [(*assignment.tasks[key], submission.work[key]) for key in self.left]
-        is_shared = submission.is_one_script and len(submission.work) > 1
-        job = Replay(work, is_shared, submission.is_typed, assignment.shelf, assignment.commands)
+        job = Replay(work, self._is_shared, submission.is_typed, assignment.shelf, assignment.commands)
         return Confined(job.run, self._allowance, one_of_many=True)
+
+    @property
+    def _is_shared(self) -> bool:
+        return self.submission.is_one_script and len(self.submission.work) > 1
+
+    def _sameness(self, key: str) -> object:
+        """All that a replay of the task depends on."""
+        texts = json.dumps([text.strip("\n") for text in as_texts(self.submission.work[key])])
+        return key, self._is_shared, self.submission.is_typed, hashlib.sha256(texts.encode()).digest()
+
+    def grade(self) -> Grade:
+        lacking = failure("no work was handed in" if self.submission.work else self.submission.note)
+        return Grade(self.submission, {key: self.marks.get(key, lacking) for key in self._assignment.tasks})
 
     def listen(self, process: Confined) -> bool:
         """Take one message, and say whether the process has more to send."""
         try:
             kind, *content = process.receive()
         except TfshError as error:
-            kind, content = "stopped", [False, error.message]
+            kind, content = "stopped", list(failure(error.message))
         if kind == "judged":
-            self.marks[self.left.pop(0)] = Mark(*content)
+            key = self.left.pop(0)
+            self.marks[key] = self._known[self._sameness(key)] = Mark(*content)
         elif kind == "stopped":
-            self._stopped(content[-1])
+            self._stopped(Mark(*content))
         self._is_checking = kind == "checking"
         return kind != "stopped" and bool(self.left)
 
-    def _stopped(self, reason: str) -> None:
-        self.marks[self.left.pop(0)] = Mark(False, reason)
+    def _stopped(self, mark: Mark) -> None:
+        key = self.left.pop(0)
+        if self._is_checking and self._assignment.tasks[key][1].has_hidden_check:
+            # The reason may quote the check.
+            mark = mark._replace(feedback="the work was stopped while it was being checked")
+        self.marks[key] = mark
         self._stops += 1
         if self.submission.is_one_script and not self._is_checking:
-            self._give_up(reason)  # The same lines would run again.
+            self._give_up(mark.reason)  # The same lines would run again.
         elif self._stops == _MOST_STOPS:
             self._give_up(f"not run, since {_MOST_STOPS} earlier tasks had to be stopped")
 
     def _give_up(self, reason: str) -> None:
-        self.marks |= dict.fromkeys(self.left, Mark(False, reason))
+        self.marks |= dict.fromkeys(self.left, failure(reason))
         self.left = []
 
 
 def grade_class(assignment: Assignment, allowance: Allowance, output: Output) -> Gradebook:
     """The model answers are graded too, to learn whether any task cannot be passed within the sandbox."""
+    known: dict[object, Mark] = {}
     model, *markings = everyone = [
-        _Marking(submission, assignment, allowance)
+        _Marking(submission, assignment, allowance, known)
         for submission in (assignment.model_answers(), *assignment.submissions)
     ]
-    _mark_all(output.track(everyone), _processes_at_once(allowance))
+    busy = [marking for marking in everyone if marking.left]
+    _mark_all(
+        output.track(busy) if sys.stdout.isatty() else _counted_aloud(busy, output), _processes_at_once(allowance)
+    )
     for key, mark in model.marks.items():
-        if not mark.passed:
+        if not (mark.passed or mark.is_waiting):
             advice = "run `tfsh course test`; if that passes, allow more with --time or --memory"
             output.report(warning("bad-lesson", f"the solution of `{key}` fails too: {mark.reason}", help=advice))
     tasks = {key: task for key, (_, task) in assignment.tasks.items()}
-    return Gradebook(tasks, list(_grades(markings, list(tasks))))
+    lessons = {key: lesson.title for key, (lesson, _) in assignment.tasks.items()}
+    return Gradebook(tasks, lessons, [marking.grade() for marking in markings])
 
 
-def grade_alone(assignment: Assignment) -> Grade:
-    """The first submission's grade, within the usual limits."""
-    marking = _Marking(assignment.submissions[0], assignment, Allowance())
+def grade_alone(assignment: Assignment, allowance: Allowance) -> Grade:
+    """The first submission's grade."""
+    marking = _Marking(assignment.submissions[0], assignment, allowance, {})
     _mark_all([marking], 1)
-    return next(_grades([marking], list(assignment.tasks)))
+    return marking.grade()
+
+
+def _counted_aloud(markings: Sequence[_Marking], output: Output) -> Iterator[_Marking]:
+    """Progress for a log, where no bar can be drawn: a line for each tenth of the class. The first is the model."""
+    students = len(markings) - 1
+    for number, marking in enumerate(markings):
+        if students >= _FEWEST_TO_COUNT_ALOUD and number and number % (students // 10) == 0:
+            output.log(f"grading {number} of {counted(students, 'submission')}")
+        yield marking
 
 
 def _mark_all(markings: Iterable[_Marking], at_once: int) -> None:
     running: dict[Confined, _Marking] = {}
+
+    def start(marking: _Marking) -> None:
+        if process := marking.start():
+            running[process] = marking
 
     def listen() -> None:
         for process in ready(list(running)):
             if not running[process].listen(process):
                 marking = running.pop(process)
                 process.close()
-                if marking.left:
-                    running[marking.start()] = marking
+                start(marking)
 
     try:
         for marking in markings:
             while len(running) >= at_once:
                 listen()
-            if marking.left:
-                running[marking.start()] = marking
+            start(marking)
         while running:
             listen()
     finally:
@@ -114,16 +161,3 @@ def _mark_all(markings: Iterable[_Marking], at_once: int) -> None:
 def _processes_at_once(allowance: Allowance) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return max(1, min(cores, memory.at_hand() // max(1, allowance.bytes), 32))
-
-
-def _grades(markings: Sequence[_Marking], keys: Sequence[str]) -> Iterator[Grade]:
-    files_of = defaultdict(list)
-    for marking in markings:
-        files_of[marking.submission.student.casefold()].append(marking.submission.file)
-    for marking in markings:
-        student, file, work, _, note, _ = marking.submission
-        missing = Mark(False, "no work was handed in" if work else note)
-        if others := [each for each in files_of[student.casefold()] if each != file]:
-            twin = f"duplicate: the same name is on {others[0]}{f' and {len(others) - 1} more' if others[1:] else ''}"
-            note = f"{note}; {twin}" if note else twin
-        yield Grade(student, file, note, {key: marking.marks.get(key, missing) for key in keys}, frozenset(work))

@@ -24,6 +24,7 @@ from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.work.steps import Step, as_texts, from_texts
 
 FORMAT = 2
+BEGINNING = b"# tfsh hand-in, format "
 
 _FIRST_LINE = r"(?im)^[^\S\n]*#\s*tfsh hand-in, format (\S*)"
 _STUDENT = r"(?im)^[^\S\n]*#[^\S\n]*student[^\S\n]*:(.*)"
@@ -78,4 +79,4 @@ def parse_handin(text: str) -> Handin:
 
 def is_handin(file: Path) -> bool:
     with file.open("rb") as older:
-        return older.read(100).startswith(b"# tfsh hand-in, format ")
+        return older.read(len(BEGINNING)) == BEGINNING

@@ -21,7 +21,9 @@ from tfsh.tutor.grading.assignment import Assignment
 from tfsh.tutor.grading.gradebook import Grade
 from tfsh.tutor.grading.grader import grade_alone
 from tfsh.tutor.grading.handin import chosen_lessons, handin_text, is_handin, task_key
+from tfsh.tutor.grading.intake.finding import find_files
 from tfsh.tutor.guide.progress import Progress
+from tfsh.tutor.sandbox.allowance import Allowance
 from tfsh.tutor.work.rehearsal import rehearse
 from tfsh.tutor.work.steps import Step, from_texts
 from tfsh.tutor.work.trimming import trimmed
@@ -57,7 +59,8 @@ def hand_in(
             work[task_key(lesson, task)] = steps
     with replacing(file, _HANDIN) as written:
         written.write(handin_text(student, work).encode(errors="backslashreplace"))
-    grade = grade_alone(Assignment(course, lesson_names, [file.resolve()], commands))
+    files = find_files([file.resolve()], course.folder)
+    grade = grade_alone(Assignment(course, lesson_names, files, commands), Allowance())
     lines = [line for lesson in lessons for line in _results(lesson, work, grade)]
     for line in [*lines, _contents(work, left_out), f"wrote {file}, under the name {student}"]:
         output.print(escape(line))
@@ -105,11 +108,13 @@ def _results(lesson: Lesson, work: Mapping[str, Sequence[Step]], grade: Grade) -
     done = [task for task in lesson.tasks if task_key(lesson, task) in work]
     if not done:
         return
-    left = ", ".join(name for name, mark in marks.items() if not mark.passed)
+    left = ", ".join(name for name, mark in marks.items() if not (mark.passed or mark.is_waiting))
     summary = f"work on {len(done)} of {counted(len(lesson.tasks), 'task')}"
     yield f"{lesson.title}: {summary}{f'; not passed: {left}' if left else ''}"
     for task in done:
-        if not marks[task.id].passed:
+        if marks[task.id].is_waiting:
+            yield f"  {task.id}: your teacher will mark it"
+        elif not marks[task.id].passed:
             yield f"  {task.id} would fail: {marks[task.id].reason}"
         elif lesson.for_students and (task.has_hidden_check or not task.checks):
             yield f"  {task.id}: a hidden check is still to come"

@@ -10,18 +10,25 @@ from typing import NamedTuple
 
 from tfsh.catalog import Command
 from tfsh.errors import LimitError, TfshError
+from tfsh.tutor.checks.attempt import Verdict
 from tfsh.tutor.course.lesson import Lesson, Task
+from tfsh.tutor.course.points import tidy
 from tfsh.tutor.grading.assignment import Shelf
+from tfsh.tutor.grading.gradebook import Mark, failure
 from tfsh.tutor.sandbox.files import MemoryFiles
 from tfsh.tutor.sandbox.guard import Guard
 from tfsh.tutor.work.rehearsal import fresh_attempt, play, reason, told
 from tfsh.tutor.work.steps import Step, one_by_one
 
 PASSED = "passed"
+WAITING = "not marked yet"
+HIDDEN = "a hidden check did not pass"
+
+_LONGEST_ANSWER = 10_000
 
 
 class Replay(NamedTuple):
-    """For each task it sends "checking" once the work has run, and then "judged". After "stopped" it sends no more."""
+    """For each task it sends "checking" once the work has run, then "judged" and a `Mark`. After "stopped", no more."""
 
     work: list[tuple[Lesson, Task, tuple[Step, ...]]]
     is_shared: bool  # whether the text answers other tasks too
@@ -33,17 +40,17 @@ class Replay(NamedTuple):
         for lesson, task, steps in self.work:
             try:
                 with contextlib.nullcontext() if self.is_typed else guard.timing():
-                    message = self._judge(guard, lesson, task, steps)
+                    kind, mark = self._judge(guard, lesson, task, steps)
             except TfshError as error:
-                message = "judged", False, f"the task's set-up failed: {told(error)}"
+                kind, mark = "judged", failure(f"the task's set-up failed: {told(error)}")
             if guard.breach:
-                message = "stopped", False, told(guard.breach, lesson)
-            guard.send(*message)
-            if message[0] == "stopped":
+                kind, mark = "stopped", failure(told(guard.breach, lesson))
+            guard.send(kind, *mark)
+            if kind == "stopped":
                 return
             gc.collect()  # The next task should have all of the memory.
 
-    def _judge(self, guard: Guard, lesson: Lesson, task: Task, steps: Sequence[Step]) -> tuple[str, bool, str]:
+    def _judge(self, guard: Guard, lesson: Lesson, task: Task, steps: Sequence[Step]) -> tuple[str, Mark]:
         timing = guard.timing if self.is_typed else contextlib.nullcontext
 
         def is_secret(path: Path) -> bool:
@@ -68,10 +75,21 @@ class Replay(NamedTuple):
             except LimitError as breach:
                 guard.breach = breach
             if guard.breach:
-                return "stopped", False, ""
+                return "stopped", failure("")
             guard.send("checking")
             with timing():
                 verdict = attempt.judge()
+                points = task.points if verdict.passed else tidy(attempt.credit())
+            answer = attempt.written_answer
+        if answer:
+            shortened = answer if len(answer) <= _LONGEST_ANSWER else f"{answer[:_LONGEST_ANSWER]} [cut short]"
+            return "judged", Mark(False, WAITING, WAITING, answer=shortened)
         if verdict.passed:
-            return "judged", True, PASSED
-        return "stopped" if was_stopped else "judged", False, reason(verdict, errors, self.is_shared)
+            return "judged", Mark(True, PASSED, PASSED, points)
+        why, feedback = (reason(each, errors, self.is_shared) for each in (verdict, _for_student(verdict, task)))
+        return "stopped" if was_stopped else "judged", Mark(False, why, feedback, points)
+
+
+def _for_student(verdict: Verdict, task: Task) -> Verdict:
+    """The replies to wrong answers would tell what a hidden check rejects, so the students' copy lacks them too."""
+    return Verdict(False, HIDDEN if verdict.is_hidden else verdict.reason) if task.has_hidden_check else verdict

@@ -1,0 +1,1 @@
+"""The gradebooks of Canvas and Moodle, and an autograder for Gradescope."""
