@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tfsh import cli
-from tfsh.advice import nodes
+from tfsh.advice.building import nodes
 from tfsh.errors import InternalError, TfshError
 
 ROOT = Path(__file__).parent.parent

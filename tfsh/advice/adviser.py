@@ -7,13 +7,15 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 from weakref import WeakKeyDictionary, WeakSet
 
-from tfsh.advice import idle, nodes, statements, training, updates
-from tfsh.advice.broadcasts import Tables
+from tfsh.advice.building import models, nodes, statements, updates
+from tfsh.advice.building.broadcasts import Tables
+from tfsh.advice.building.growth import Growth
 from tfsh.advice.clues import WEIGHTED
-from tfsh.advice.growth import Growth
-from tfsh.advice.plans import Watch
 from tfsh.advice.policy import Policy
-from tfsh.advice.sessions import Progress
+from tfsh.advice.running import dropout, idle, keeping, training
+from tfsh.advice.running.inputs import pairs_pulled_apart, unused_feeds
+from tfsh.advice.running.plans import Watch
+from tfsh.advice.running.sessions import Progress
 from tfsh.errors import Diagnostic, Span
 from tfsh.graph.events import Block, Events
 from tfsh.graph.graph import Graph
@@ -46,6 +48,10 @@ class _GraphNotes:
         self.objectives = training.Objectives()
         self.watches: deque[Watch] = deque(maxlen=_MOST_PLANS)
         self.size_at_reset = 0
+        self.latest: Watch | None = None  # of the last run that was looked at
+        self.restored: keeping.Restored | None = None
+        self.unnamed_layers: list[models.UnnamedLayer] = []
+        self.idle_writer: Span | None = None  # where a writer was opened, if none has been given a summary
         self.progress: WeakKeyDictionary[Session, Progress] = WeakKeyDictionary()
 
 
@@ -67,10 +73,12 @@ class Adviser(Listener, Events):
         self._named_updates = updates.NamedUpdates()
         self._zero_layers: list[training.ZeroLayers] = []
         self._wiped: list[Progress] = []
-        self._trained: WeakSet[Graph] = WeakSet()  # those that have been trained since the last program ended
+        self._unsettled: WeakSet[Graph] = WeakSet()  # those with something to settle when the program ends
+        self._with_writers: WeakSet[Graph] = WeakSet()  # as long as no summary has been written
         self._last_run: Span | None = None
         self._nodes_at_run = 0  # how many had been made by the last run
         self._given: tuple[Plan | None, Sequence[Any]] = (None, ())  # the latest run, and what it was fed
+        self._must_look = False  # at the next run, however often its like has run
         self._is_due = False  # whether to look at the results of the run under way
         self._faults: dict[Operation, Sequence[Array]] = {}
 
@@ -100,8 +108,10 @@ class Adviser(Listener, Events):
         self._statement = None
         sessions = [session for each in self._zero_layers for session in _notes(each.op).progress]
         self._settle_zero_layers(sessions, lambda each: each.op in _notes(each.op).differentiated)
-        for graph in list(self._trained):
-            self._trained.discard(graph)
+        for graph in list(self._unsettled):
+            self._unsettled.discard(graph)
+            self._warn_of(models.unshared_twins(graph.store(_GraphNotes).unnamed_layers))
+            graph.store(_GraphNotes).unnamed_layers.clear()
             if len(watches := graph.store(_GraphNotes).watches) < _MOST_PLANS:
                 self._warn_of(idle.idle_variables(watches))
         wiped, self._wiped = self._wiped, []
@@ -110,6 +120,10 @@ class Adviser(Listener, Events):
 
     def file_ends(self) -> None:
         self._warn_of(self._named_updates.never_run())
+        for graph in list(self._with_writers):
+            if writer := (notes := graph.store(_GraphNotes)).idle_writer:
+                self.warn(idle.summary_never_written(graph, notes.watches, writer))
+        self._with_writers.clear()
 
     def call_returned(self, result: object, is_named: bool) -> None:
         self._named_result = result if is_named else None
@@ -119,6 +133,7 @@ class Adviser(Listener, Events):
             self._look_at_new_nodes()
 
     def discarded(self, value: object, nodes_before: int, span: Span) -> None:
+        self.warn(statements.dataset_dropped(value, span))
         if self._nodes_at_run <= nodes_before < self.nodes_made:
             made = set(self._new[nodes_before - self.nodes_made :])
             self.warn(updates.assign_never_run(value, made, self._named_result, span))
@@ -143,6 +158,31 @@ class Adviser(Listener, Events):
     def block_ends(self, head: Span | None, has_failed: bool) -> None:
         found = self._blocks.end(head)
         self.warn(None if has_failed else found)
+
+    def unnamed_layer_made(self, inputs: Tensor, kernel: Variable) -> None:
+        if self.policy.mode != "off":
+            _notes(kernel.op).unnamed_layers.append(models.UnnamedLayer(inputs, kernel, self._context.site))
+            self._unsettled.add(kernel.graph)
+
+    # Files
+
+    def writer_opened(self) -> None:
+        site, graph = self._context.site, self._context.graph
+        if site and "FileWriter" in site.text:  # One that a Supervisor opens for itself writes by the clock.
+            graph.store(_GraphNotes).idle_writer = site
+            self._with_writers.add(graph)
+
+    def summary_written(self, step: int, summary: bytes) -> None:
+        self._with_writers.clear()
+
+    def variables_saved(self, variables: Collection[Variable]) -> None:
+        for graph in {variable.graph for variable in variables}:
+            self.warn(keeping.averages_not_saved(variables, graph.store(_GraphNotes).watches, self._context.site))
+
+    def variables_restored(self, variables: Collection[Variable], session: object) -> None:
+        for graph in {variable.graph for variable in variables}:
+            graph.store(_GraphNotes).restored = keeping.Restored(variables, self._context.site, session)
+            self._must_look = True
 
     # Nodes
 
@@ -208,7 +248,7 @@ class Adviser(Listener, Events):
 
     def before_run(self, session: Session, plan: Plan, given: Sequence[Any]) -> None:
         self._given, watch = (plan, given), plan.memo
-        is_same = watch and watch.skip and self._nodes_at_run == self.nodes_made
+        is_same = watch and watch.skip and self._nodes_at_run == self.nodes_made and not self._must_look
         if is_same and (watch.skip > self._asks_for_site_within or watch.site is self._context.site):
             watch.skip -= 1
         elif self.policy.mode != "off":
@@ -225,17 +265,48 @@ class Adviser(Listener, Events):
         watch = plan.memo = plan.memo or Watch(plan)
         is_new_place = self._last_run not in watch.sites
         self._is_due = watch.is_due(self._last_run)
-        if is_new_place and (watch.trained or session.graph.collections.get("update_ops")):
-            self._trained.add(session.graph)
+        notes, collections = session.graph.store(_GraphNotes), session.graph.collections
+        if is_new_place and (watch.trained or collections.get("update_ops") or collections.get("metric_variables")):
+            self._unsettled.add(session.graph)
         if is_new_place and len(watch.sites) == 1:
-            session.graph.store(_GraphNotes).watches.append(watch)
-            self._warn_of(watch.mistakes_in_plan(plan, lambda: self._program.names))
+            notes.watches.append(watch)
+            self._warn_of(watch.mistakes_in_plan(lambda: self._program.names))
+            self.warn(keeping.identity_is_no_copy(watch) if watch.changed else unused_feeds(watch))
+        self._look_at_sequence(session, watch, notes)
         if is_new_place:
-            self._named_updates.ran(watch.changed, (fetch for fetch, _ in plan.fetches), self._last_run)
+            self._named_updates.ran(watch.changed, watch.fetches, self._last_run)
+            for save in watch.saves:
+                self.variables_saved([variable for tensor in save.inputs if (variable := tensor.variable)])
         if self._is_due and self._given[0] is plan:
-            self._warn_of(watch.mistakes_in_feeds(dict(zip(plan.feeds, self._given[1], strict=False))))
+            given = dict(zip(plan.feeds, self._given[1], strict=False))
+            self._warn_of(watch.mistakes_in_feeds(given))
+            if watch.masks:
+                self._look_at_dropout(session, watch, given, notes)
         if self._zero_layers and watch.trained:
             self._settle_zero_layers([session], lambda layers: layers.first in watch.trained)
+
+    def _look_at_sequence(self, session: Session, watch: Watch, notes: _GraphNotes) -> None:
+        """The rules about a run that follows another."""
+        if notes.latest and notes.latest is not watch and watch.parts_taken:
+            self.warn(pairs_pulled_apart(notes.latest, watch))
+        notes.latest = watch
+        if watch.restores:
+            self.variables_restored(watch.changed, session)
+        elif notes.restored and notes.restored.runs_left:
+            self.warn(notes.restored.before_run(session, watch))
+        self._must_look = bool(notes.restored and notes.restored.runs_left)
+
+    def _look_at_dropout(self, session: Session, watch: Watch, given: Mapping[Tensor, Any], notes: _GraphNotes) -> None:
+        for found in filter(None, (dropout.rate_is_not_keep(mask, given, watch.site) for mask in watch.masks)):
+            self.warn(found)
+            notes.progress.setdefault(session, Progress()).is_ruined = True
+        if watch.trained:
+            watch.lessons.add(given)
+        elif trainer := next((each for each in reversed(notes.watches) if each.follows_gradients and each.masks), None):
+            tests = (
+                dropout.dropout_at_test(each, watch.fetches, given, trainer.lessons, watch.site) for each in watch.masks
+            )
+            self.warn(next(filter(None, tests), None))
 
     def float_fault(self, step: Step, inputs: Sequence[Array]) -> None:
         if self.policy.mode != "off" and step.kind == "op" and step.device.is_host:

@@ -117,6 +117,7 @@ def save(workspace: Workspace, file: str, *, vars: Any = None) -> None:
     with context.files.replacing(file, npz.CHECKPOINT) as written:
         npz.write_checkpoint(written, values, _identities(workspace, vars))
     context.listener.saved(session)
+    context.events.variables_saved(list(_chosen(session, vars).values()))
 
 
 @command("restore", example='w = var 1.0\ninit\nsave "w.npz"\nrun w.assign(5.0)\nrestore "w.npz"\nrun w')
@@ -136,6 +137,7 @@ def restore(workspace: Workspace, file: str, *, vars: Any = None) -> None:
     }
     for op, value in placed.items():
         session.cell(op).value = value
+    context.events.variables_restored(list(values), session)
 
 
 def _saved_in(files: Files, file: str) -> Contents:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from tfsh.diagnosis.causes.search import find_cause
 from tfsh.diagnosis.reading import outer_tokens
 from tfsh.errors import HERE, Edit, Label, OpError, Span, TfshError
 from tfsh.graph.mentions import Mention, places_of
@@ -16,6 +17,8 @@ _FAULTS_OF_THE_RUN = ("missing-feed", "uninitialized")
 
 def point(error: TfshError, span: Span, mentions: Sequence[Mention] = ()) -> TfshError:
     """Place the error at `span` unless it has a place, and its remarks and edits at the operands that they concern."""
+    if error.span is None:
+        find_cause(error, span, mentions)
     remarks, error.remarks = error.remarks, []
     for subject, text in remarks:
         label = _label(subject, text, span, mentions)

@@ -129,3 +129,11 @@ def may_repeat(place: Span) -> bool:
             if any(token.text in ("for", "while", "def") for token in tokens(span_of(line))):
                 return True
     return before.count("{") > before.count("}")
+
+
+def names_bound(place: Span | None) -> list[str]:
+    """The names on the left of the assignment whose right side holds a place."""
+    if place is None or (start := statement_start(place)) is None:
+        return []
+    left, equals, _ = place.source.text[start : place.start].partition("=")
+    return re.findall(r"[\w.]+", left) if equals and re.fullmatch(r"[\w.,\s]+|[(\[][\w.,\s]+[)\]]\s*", left) else []

@@ -5,6 +5,7 @@ Runs have a feed of their own, which is `tfsh.runtime.observer.Listener`.
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Literal
 
 from tfsh.errors import Span
@@ -33,6 +34,18 @@ class Events:
 
     def block_ends(self, head: Span | None, has_failed: bool) -> None:
         """It has left that block, which was opened by the call at `head`."""
+
+    def unnamed_layer_made(self, inputs: Tensor, kernel: Variable) -> None:
+        """A layer with no name has made variables of its own, inside a variable scope that reuses."""
+
+    def writer_opened(self) -> None:
+        """The program has made a summary writer."""
+
+    def variables_saved(self, variables: Collection[Variable]) -> None:
+        """Their values have gone into a file, by no run."""
+
+    def variables_restored(self, variables: Collection[Variable], session: object) -> None:
+        """Their values have come from a file, by no run."""
 
     # A front end sends these, since only it knows the program's statements.
 

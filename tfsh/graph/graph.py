@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from tfsh import limits
 from tfsh.errors import LimitError, Span, TfshKeyError, TfshRuntimeError, TfshTypeError, TfshValueError
+from tfsh.graph import renamed
 from tfsh.graph.arguments import refuse_options
 from tfsh.graph.current import current
 from tfsh.graph.device_spec import DeviceSpec
@@ -316,6 +317,8 @@ class Graph:
         for op in self.operations:
             if op.label == f"`{name}`":
                 return f'`{name}` is a shell name, so write it without quotes; its node is named "{op.name}"'
+        if meant := renamed.node_meant(self, name):
+            return renamed.advice_for(name, meant)
         close = nearest(name, list(self.by_name)[-5000:], loosely=True)
         return f'did you mean "{close}"?' if close else "`ops` lists the nodes and their names"
 

@@ -258,7 +258,7 @@ class _StandsForShape(type):
 
 
 class TensorShape(metaclass=_StandsForShape):
-    """`Shape` as a program makes one: the sizes are checked and converted, which tfsh's own never need."""
+    """A static shape, from a list with a size or `none` for each axis."""
 
     def __new__(cls, dims: Any) -> Any:
         return as_shape(dims)

@@ -134,6 +134,8 @@ class Tensor(TensorLike):
     def __bool__(self) -> NoReturn:
         message = f"a condition is decided now, but {self.label} has no value until a run"
         advice = "let the graph choose, with `cond` or `where`, and join conditions with `&` and `|`; or run it first"
+        if self.shape.dims and self.shape.num_elements() != 1:
+            advice = "it has many elements: run `reduce_all` or `reduce_any` of it, or choose for each with `where`"
         raise TfshTypeError("tensor-as-bool", message, help=advice).about(self, f"is a node of type {self.type_text}")
 
     def __str__(self) -> str:

@@ -18,7 +18,7 @@ _CALLED_HERE = "in this call"
 
 def blame(error: TfshError, span: Span, operands: Iterable[Operand] = ()) -> TfshError:
     """Place the error at `span` unless it has a place, and point its remarks at the operands that they concern."""
-    return point(error, span, mentions(span.source, operands) if error.remarks or error.suggestion else ())
+    return point(error, span, mentions(span.source, operands))
 
 
 def blame_call(error: TfshError, span: Span, operands: Iterable[Operand]) -> TfshError:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tfsh import limits
-from tfsh.errors import Span, TfshError, TfshTypeError
+from tfsh.errors import Replace, Span, TfshError, TfshTypeError
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.lang.blame import blame, mentions
 from tfsh.lang.host import indexing
@@ -137,6 +137,12 @@ def truth(scope: Scope, node: Node, user: str) -> Callable[[Any], bool]:
         if type(value) in _SYMBOLIC:
             message = f"`{user}` decides now, but {value.label} has no value until a run"
             error = TfshTypeError("tensor-as-bool", message, help=_IN_THE_GRAPH[user].format(spelling(value)))
+            if value.shape.dims and value.shape.num_elements() != 1 and value.dtype.name == "bool":
+                error.help = (
+                    f"it holds a truth value for each element, so ask about all or any: "
+                    f"`(run reduce_all({spelling(value)}))`; `where` chooses element by element"
+                )
+                error.suggest(Replace(span, "(run reduce_all({}))"))
             raise blame(error.about(value, f"is a node of type {value.type_text}"), span, [(node, value)])
         try:
             return bool(value)

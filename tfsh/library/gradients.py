@@ -6,6 +6,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from tfsh.graph.current import CALL
+from tfsh.diagnosis.causes.nothing import gave_none
+from tfsh.errors import TfshError
 from tfsh.errors import TfshError, TfshLookupError, TfshTypeError, TfshValueError
 from tfsh.graph.calls import function
 from tfsh.graph.current import current, default_graph
@@ -62,7 +65,22 @@ def gradients(
         found = [walk.total(x) for x in inputs]
         if unconnected_gradients == "zero":
             found = [walk.zeros(x) if dx is None else dx for x, dx in zip(inputs, found, strict=True)]
+        lost, call = [x for x, dx in zip(inputs, found, strict=True) if dx is None], CALL.get()
+        if lost and not (call and call.function == "minimize"):  # That one hands no gradient to the program.
+            gave_none(lambda error: _explain_none(error, results, lost[0]))
         return [walk.rows_if_any(dx) for dx in found] if current().gives_slices else found
+
+
+def _explain_none(error: TfshError, ys: list[Tensor], x: Tensor) -> None:
+    whole = next((each for each in (x, *ys) if not each.dtype.is_floating), None)
+    if whole is not None:
+        error.note(f"{whole.label} is {whole.dtype.base_dtype.name}, and only floats have gradients")
+        error.help = "compute in floats from the start: write `4.0`, not `4`"
+    elif ys and (op := blocker(ys[0], [x])):
+        error.at(op.site, f"{op.type} passes no gradient back")
+        error.help = f"the only way from {x.label} to {ys[0].label} is through {op.type}; use something smooth there"
+    elif ys:
+        error.help = f"{ys[0].label} does not depend on {x.label}; the result comes first: `gradients(y, x)`"
 
 
 def _as_list(value: Any) -> list[Any]:
@@ -215,9 +233,9 @@ class _Backward:
         return parts[0] if parts else None
 
 
-def blocker(loss: Tensor, variables: Sequence[Variable]) -> Operation | None:
-    """The first node that stops the gradient on the way from the variables to the loss. None if no way exists."""
-    carrying = {variable.ref for variable in variables if variable.dtype.is_floating}
+def blocker(loss: Tensor, sources: Sequence[Variable | Tensor]) -> Operation | None:
+    """The first node that stops the gradient on the way from the sources to the loss. None if no way exists."""
+    carrying = {x.ref if isinstance(x, Variable) else x for x in sources if x.dtype.is_floating}
     for op in in_one_turn(between([loss], carrying)):
         reached = [index for index, tensor in enumerate(op.inputs) if tensor in carrying]
         onward = [tensor for tensor in op.outputs if tensor.dtype.is_floating]

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from tfsh.catalog import Constant, usual_path
-from tfsh.errors import TfshError, TfshTypeError, TfshValueError
+from tfsh.errors import Span, TfshError, TfshTypeError, TfshValueError
 from tfsh.graph.arguments import refuse_options
 from tfsh.graph.calls import function
-from tfsh.graph.current import default_graph
+from tfsh.graph.current import current, default_graph
 from tfsh.graph.dtypes import DType, as_dtype, float32
 from tfsh.graph.naming import check_is_text
 from tfsh.graph.nodes import Variable
@@ -53,6 +53,7 @@ class VariableScope:
     def reuse_variables(self) -> None:
         """From here to the end of the scope, get_variable finds existing variables and makes none."""
         default_graph().journal.set_attribute(self, "reuse", True)
+        default_graph().store(SharedVariables).reuse_site = current().site
 
     def full_name(self, name: str) -> str:
         return f"{self.name}/{name}" if self.name else name
@@ -68,6 +69,7 @@ class SharedVariables:
         self.by_name: dict[str, Variable] = {}
         self.current = VariableScope("", False, "", {})
         self.opened = OpenedScopes()
+        self.reuse_site: Span | None = None  # of the latest `reuse_variables()`
 
 
 @function(

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from tfsh.diagnosis.causes.search import SIZE_CLASHES
+from tfsh.diagnosis.causes.sizes import blame_flattening
 from tfsh.errors import (
     InvalidArgumentError,
     NotFoundError,
@@ -19,7 +21,7 @@ from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import path_to
 from tfsh.ops.core.dtype_errors import how_to_make, listing
-from tfsh.runtime.run_advice import explain_missing_feeds
+from tfsh.runtime.run_advice import explain_missing_feeds, explain_unexpected_need
 from tfsh.runtime.size_checks import check_sizes
 from tfsh.runtime.steps import Step
 
@@ -46,7 +48,7 @@ def check_runnable(
     if missing:
         error = _missing_feeds(missing, roots, fed, site)
         used = {tensor for op in needed for tensor in op.inputs}
-        for tensor in [each for each in fed if each not in used and each.op not in roots][:_MOST_LISTED]:
+        for tensor in [each for each in fed if each not in used and each.op not in (*needed, *roots)][:_MOST_LISTED]:
             error.note(f"{tensor.label} is fed, but nothing in this run uses it")
         raise error
 
@@ -87,6 +89,7 @@ def _missing_feeds(
     if len(missing) > _MOST_LISTED:
         rest = (op.outputs[0] for op in missing[_MOST_LISTED:])
         error.note("nor are " + ", ".join(f"{tensor.label} ({tensor.type_text})" for tensor in rest))
+    explain_unexpected_need(error, path_to(missing[0], roots, fed), fed)
     return error
 
 
@@ -121,6 +124,9 @@ def of_step(step: Step, inputs: Sequence[Any], fault: Exception) -> TfshError:
     error = fault if isinstance(fault, TfshError) else _explained(step, inputs, fault)
     if isinstance(error, OpError) and error.op is None:
         error.op = step.op
+    if error.name in SIZE_CLASHES:
+        shapes = zip(step.op.inputs, (getattr(each, "shape", ()) for each in inputs), strict=False)
+        blame_flattening(error, {tensor: shape[0] for tensor, shape in shapes if shape})
     return error
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -23,6 +24,8 @@ from tfsh.ops.control.flow import loop_of
 from tfsh.ops.core.conversion import first_tensor, spelling
 from tfsh.ops.core.literals import to_strings
 from tfsh.runtime.alignment import aligned_copy
+
+_FEWEST_PIXELS = 64
 
 
 def feed_key(graph: Graph, key: object) -> Tensor:
@@ -159,8 +162,14 @@ def _wrong_shape(tensor: Tensor, array: np.ndarray[Any, Any]) -> TfshError:
 def _shape_advice(tensor: Tensor, array: np.ndarray[Any, Any], text: str) -> tuple[str, str, bool]:
     """What seems to be wrong, the code that mends the value, and whether that is the only way to read it."""
     shape, dims, got = tensor.shape, tensor.shape.as_list(), array.shape
+    if not array.size:
+        return (
+            "this batch is empty; check how it was cut, since a slice that starts past the end has no rows",
+            "",
+            False,
+        )
     classes = dims[1] if len(dims) == 2 and array.ndim == 1 and array.dtype.kind in "fiu" else None
-    are_classes = classes and array.size and ((array >= 0) & (array < classes) & (array == np.floor(array))).all()
+    are_classes = classes and ((array >= 0) & (array < classes) & (array == np.floor(array))).all()
     if classes == 1 and shape.fits(Shape((*got, 1))):
         return "it wants a column, one row for each example", "np.reshape({}, [-1, 1])", True
     if shape.fits(Shape((1, *got))):
@@ -178,9 +187,31 @@ def _shape_advice(tensor: Tensor, array: np.ndarray[Any, Any], text: str) -> tup
     if dims and got and dims[0] in (None, got[0]) and each and each * got[0] == array.size:
         sizes, wanted = ([size for size in sizes[1:] if size != 1] for sizes in (got, dims))
         if sizes != wanted and Counter(sizes) == Counter(wanted) and len(got) == len(dims):  # A reshape would shuffle.
+            if len(got) == 4 and shape.fits(Shape((got[0], *got[2:], got[1]))):
+                return (
+                    "these images have their channels first, and they go last",
+                    "np.transpose({}, [0, 2, 3, 1])",
+                    False,
+                )
             return f"the axes are in another order, so use `np.transpose` to get {shape.text}", "", False
         is_plain = sizes == wanted or len(wanted) == 1
         return "the numbers are all there", f"np.reshape({{}}, {[-1, *dims[1:]]})", is_plain
+    if dims and got and each and dims[0] in (None, got[0]) and (colour := _colour_advice(dims, got, each)):
+        return *colour, False
     if dims and got and Shape(dims[1:]).fits(Shape(got[1:])):
         return f"to take any number of rows, make it with the shape `{Shape([None, *dims[1:]]).text}`", "", False
     return f"feed an array of the shape `{shape.text}`, or make the placeholder with the shape of the data", "", False
+
+
+def _colour_advice(dims: list[int | None], got: tuple[int, ...], wanted: int) -> tuple[str, str] | None:
+    """`wanted` is the number of values in one example. That of a flat image is a square number."""
+    held = math.prod(got[1:])
+    for channels in (3, 4):
+        is_image = len(dims) > 2 or len(got) > 3 or (wanted >= _FEWEST_PIXELS and math.isqrt(wanted) ** 2 == wanted)
+        if held == channels * wanted and is_image and (channels == 3 or got[-1] == 4):
+            advice = f"{held} is {channels} x {wanted}, so these look like colour images, and it wants grey ones. "
+            grey = f"np.reshape(np.mean(np.reshape({{}}, [-1, {channels}]), 1), {[-1, *dims[1:]]})"
+            return advice + f"Give the placeholder {channels} channels, or average them", grey
+    if wanted == 3 * held and len(dims) == 4 and dims[3] == 3:
+        return "it wants colour images, and these have one channel; give the placeholder 1 channel too", ""
+    return None

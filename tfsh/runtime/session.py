@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from weakref import WeakSet
 
 from tfsh.errors import FailedPreconditionError, TfshRuntimeError, TfshTypeError, TfshValueError
 from tfsh.graph.calls import function
@@ -43,6 +44,10 @@ _MOST_PLANNED_STEPS = 1_000_000
 _Key = tuple[tuple[Any, ...], tuple[Any, ...], tuple[Any, ...]]
 
 
+class _Sessions(WeakSet["Session"]):
+    """The sessions of one graph."""
+
+
 class _Prepared(NamedTuple):
     plan: Plan
     feeders: list[tuple[int, Callable[[Any], Array]]]
@@ -62,6 +67,9 @@ class Session:
         self.graph: Graph = graph or context.graph
         self.config: Config = (config or Config()).checked()
         self.closed = False
+        self.site = context.site
+        self.siblings: WeakSet[Session] = self.graph.store(_Sessions)  # all those of its graph
+        self.siblings.add(self)
         self.placer = Placer(context.hardware, self.config, self._log)
         self.host = self.placer.host  # where feeds arrive and fetches leave
         self.device_of = self.placer.device_of

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from tfsh.runtime.context import current_context
 from tfsh.runtime.session import Session
 from tfsh.runtime.writing import Kind
 
+_POINTS_OF_A_CURVE = 3
 _FORMAT = "brain.Event:2"
 _EVENTS = Kind("an event file", in_ledger=False)  # Each has a new name.
 
@@ -60,7 +62,9 @@ class FileWriter:
         seconds, rest = divmod(time.time_ns(), 10**9)
         name = f"events.out.tfevents.{seconds}.{rest:09}.{os.getpid()}.tfsh{filename_suffix or ''}"
         self._path = context.files.writable(context.files.writable(logdir).absolute() / name)
+        self._without_step: Counter[str] = Counter()  # for each curve, how many of its points had no step
         self._start()
+        context.events.writer_opened()
         if drawn is not None:
             self.add_graph(drawn)
 
@@ -72,9 +76,20 @@ class FileWriter:
         """Write what a run of a summary node gave. The step is its place along the chart's x axis."""
         if hasattr(summary, "SerializeToString"):  # a `Summary` that a Python program has made
             summary = summary.SerializeToString()
-        self._append(event_record(summary=_as_summary(summary), step=_as_step(global_step)))
+        message = _as_summary(summary)
+        self._append(event_record(summary=message, step=_as_step(global_step)))
+        if global_step is None:
+            self._count_without_step(message)
         if not self._closed:
             self._context.listener.summary_written(_as_step(global_step), summary)
+
+    def _count_without_step(self, summary: Any) -> None:
+        for tag in (value.tag for value in summary.value if value.HasField("simple_value")):
+            self._without_step[tag] += 1
+            if self._without_step[tag] == _POINTS_OF_A_CURVE:
+                message = f"with no step, every point of {tag!r} lands at step 0, so TensorBoard will show no curve"
+                advice = "pass the loop's count as the second argument: `writer.add_summary(record, step)`"
+                self._context.warn(warning("summary-without-step", message, self._context.site, help=advice))
 
     def add_graph(self, graph: Any, global_step: Any = None, graph_def: Any = None) -> None:
         """Write the graph as it is now, for TensorBoard's Graphs tab."""

@@ -100,7 +100,7 @@ class PythonAdviser(Adviser):
 
     def call_returned(self, result: object, is_named: bool) -> None:
         super().call_returned(result, is_named)
-        if not issubclass(type(result), (*NODES, list, tuple)):
+        if not issubclass(type(result), (*NODES, list, tuple)) and not hasattr(type(result), "flat_map"):
             return
         frame: Any = sys._getframe(1)
         while frame.f_code.co_filename.startswith(_PASSING_ON):

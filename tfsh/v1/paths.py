@@ -10,7 +10,7 @@ from tfsh.catalog import Function
 from tfsh.graph import dtypes
 from tfsh.graph.current import default_graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
-from tfsh.graph.shapes import Dimension, TensorShape
+from tfsh.graph.shapes import Dimension
 from tfsh.tf import names
 from tfsh.tf.compatibility import VERSION
 
@@ -18,7 +18,6 @@ _ONLY_IN_THE_LANGUAGE = ("sgd", "adam")
 _ONLY_IN_PYTHON: Mapping[str, object] = {
     "Tensor": Tensor,
     "Operation": Operation,
-    "TensorShape": TensorShape,
     "Dimension": Dimension,
     "OpError": errors.OpError,
     "version.VERSION": VERSION.value,

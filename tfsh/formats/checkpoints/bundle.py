@@ -96,6 +96,11 @@ class Bundle:
             "build the graph as it was when saved, with the same names and once only; or give the Saver "
             f'the checkpoint\'s names: `train.Saver({{"{close or "name in the file"}": variable}})`'
         )
+        if first != name and first in self._entries:
+            advice = (
+                f"it has {first!r}, so the model seems to have been built twice in one graph, and the second time "
+                "got new names; build it once, or call `reset_default_graph()` before building it again"
+            )
         more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
         error = NotFoundError("not-in-checkpoint", f'"{self.prefix}" has no value for {name!r}', help=advice)
         return error.note(f"the checkpoint holds {', '.join(map(repr, names[:_MOST_LISTED])) or 'nothing'}{more}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -57,6 +58,9 @@ def _not_found(message: str, variable: Variable, names: Iterable[str], saved: Ma
         "build the graph as it was when saved, with the same names; or pick some with `vars=[...]`, "
         'or pair them with the file\'s names: `vars={"name in the file": variable}`'
     )
+    names, first = list(names), re.sub(r"_\d+(?=/|$)", "", variable.op.name)
+    if first != variable.op.name and first in names and first in variable.graph.by_name:
+        advice = f"if the model was built twice in one graph, `reset` before building it again; otherwise {advice}"
     error = NotFoundError("not-in-checkpoint", message, help=advice).about(
         variable, f"is the node {variable.op.name!r}"
     )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from tfsh.errors import TfshTypeError
 from tfsh.graph.arguments import check_call, signature_of
 from tfsh.graph.calls import builds, function
-from tfsh.graph.current import default_graph
+from tfsh.graph.current import current, default_graph
 from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.library import initializers
@@ -90,6 +90,8 @@ class Layer:
     @builds
     def __call__(self, inputs: Any, *values: Any, **options: Any) -> Tensor:
         journal = default_graph().journal
+        is_fresh = self.scope is None and not self.reuse and self.name == self.KIND
+        count = len(default_graph().operations)
         if self.scope is None:
             # A layer gets a fresh name, such as dense_1, unless it is to reuse the first of its kind.
             with variable_scope(self.name if self.reuse else None, self.name) as fresh:
@@ -99,6 +101,9 @@ class Layer:
         with inside, name_scope(self.scope.original_name_scope):
             outputs = self._call(inputs, *values, **options)
         journal.set_attribute(self, "built", True)
+        kernel = self.made.get("kernel")
+        if is_fresh and self.scope.reuse and kernel and kernel.op.id >= count and isinstance(inputs, Tensor):
+            current().events.unnamed_layer_made(inputs, kernel)
         return outputs
 
     apply = __call__

@@ -57,9 +57,10 @@ class _Units(LayerRNNCell):
             advice = "only the batch size may be `?`; for a whole sequence, write `dynamic_rnn(cell, x, dtype=f32)`"
             raise TfshValueError("wrong-rank", message, help=advice).about(x, f"is {x.type_text}")
         if self.built and width != self._width:
-            message = f"this {kind} made its weights for inputs of width {self._width}, and {x.label} has {width}"
+            message = f"this {kind} made its weights for inputs of width {self._width}, and is given {width}"
             advice = "each layer needs a cell of its own: `MultiRNNCell([GRUCell(8) for _ in range(2)])`"
-            raise TfshValueError("shape-mismatch", message, help=advice).about(x, f"is {x.type_text}")
+            error = TfshValueError("shape-mismatch", message, help=advice)
+            raise error.note("the same cell is used twice, as in `[cell] * 2`, and its weights fit only one input")
         self._width = width
         self._check_state(state)
         _check_dtypes(x, flatten(state)[0])

@@ -128,10 +128,7 @@ class Optimizer:
         _check_loss(loss)
         chosen = default_graph().get_collection(TRAINABLE_VARIABLES) if var_list is None else flatten(var_list)
         if not chosen:
-            message = "there is no trainable variable for the optimizer to change"
-            raise TfshValueError(
-                "no-gradient", message, help="make the weights with `var`, not `const` or `placeholder`"
-            )
+            raise _nothing_to_train()
         found = gradients.gradients(
             loss, [_as_variable(each) for each in chosen], grad_loss, "gradients", colocate_gradients_with_ops
         )
@@ -224,12 +221,32 @@ def _as_variable(value: Any) -> Variable:
         return value.variable
     if isinstance(value, Variable):
         return value
-    raise TfshTypeError(
-        "not-a-variable",
-        f"the optimizer needs a variable here, and was given {shown(value)}",
-        help="pass variables by keyword, as in `minimize(loss, var_list=[w, b], global_step=steps)`; "
-        "in a pair, the gradient comes first",
-    ).about(value, "is not a variable")
+    advice = (
+        "pass variables by keyword, as in `minimize(loss, var_list=[w, b], global_step=steps)`; "
+        "in a pair, the gradient comes first"
+    )
+    if isinstance(value, Tensor) and value.op.op_def.role in ("placeholder", "constant") and not value.op.derivative:
+        advice = f"training cannot change a {value.op.op_def.role}; make {value.label} a variable: `Variable(0.0)`"
+    message = f"the optimizer needs a variable here, and was given {shown(value)}"
+    raise TfshTypeError("not-a-variable", message, help=advice).about(value, "is not a variable")
+
+
+def _nothing_to_train() -> TfshError:
+    graph = default_graph()
+    trainable = graph.get_collection(TRAINABLE_VARIABLES)
+    if not trainable:
+        message = "there is no trainable variable for the optimizer to change"
+        return TfshValueError("no-gradient", message, help="make the weights with `var`, not `const` or `placeholder`")
+    advice = "a scope picks the variables whose names start with it, so check it against their names"
+    for variable in trainable:
+        user = next((op.name for op in variable.read.users if not op.derivative), "")
+        scope = user.partition("/")[0]
+        if "/" in user and not variable.name.startswith(f"{scope}/"):
+            advice = f'a name_scope does not name shared variables or a layer\'s: use `variable_scope("{scope}")`'
+            break
+    error = TfshValueError("no-gradient", "`var_list` is empty, so the optimizer has nothing to change", help=advice)
+    names = ", ".join(each.op.name for each in trainable[:6]) + " and more" * (len(trainable) > 6)
+    return error.note(f"the trainable variables are {names}")
 
 
 def _usable_pairs(grads_and_vars: Any) -> list[tuple[Gradient, Variable]]:
@@ -266,6 +283,8 @@ def _no_gradient(loss: Tensor, trained: list[Variable]) -> TfshError:
 def _way_around(blocker: Operation) -> str:
     if blocker.op_def.stateful and blocker.inputs[0].dtype.is_ref:
         return "build the loss from the variable itself, not from a node that assigns it"
+    if blocker.type == "StopGradient" and blocker.call and "cross_entropy" in blocker.call.function:
+        return "labels get no gradient, and the model's output was passed as the labels: swap `labels=` and `logits=`"
     return {
         "ArgMax": "train on the scores, with softmax_cross_entropy_with_logits; keep argmax for measuring accuracy",
         "StopGradient": "take away stop_gradient on the way to the variables that should learn",

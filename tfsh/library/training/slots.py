@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from tfsh.library.variable_scopes import SharedVariables
+from tfsh.errors import TfshValueError
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.library.initializers import ConstantInitializer
 from tfsh.library.variable_scopes import get_variable, variable_scope
@@ -16,8 +18,16 @@ def make_slot(owner: Variable | Tensor, name: str, start: float | Tensor) -> Var
     dtype, is_variable = owner.dtype.base_dtype, isinstance(owner, Variable)
     with (
         colocate_with(owner if is_variable else None, not is_variable),
-        variable_scope(None, f"{owner.op.name}/{name}"),
+        variable_scope(None, f"{owner.op.name}/{name}") as scope,
     ):
+        shared = owner.graph.store(SharedVariables)
+        if scope.reuse is True and scope.full_name("") not in shared.by_name:
+            raise TfshValueError(
+                "variable-sharing",
+                f"reuse is on here, so the optimizer or average cannot make its own variable {scope.name!r}",
+                help='share only inside a block, `with variable_scope("model", reuse=true) { ... }`, '
+                "and build the optimizer outside it",
+            ).at(shared.reuse_site, "this switched reuse on for the rest of its scope")
         if not isinstance(start, Tensor):
             if owner.shape.sizes is not None:
                 return get_variable("", owner.shape, dtype, ConstantInitializer(start), trainable=False)

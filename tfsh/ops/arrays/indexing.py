@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.errors import InvalidArgumentError, TfshError, TfshTypeError, TfshValueError
+from tfsh.errors import HERE, InvalidArgumentError, Replace, TfshError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import builds, function
+from tfsh.graph.mentions import written
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Dimension, Shape, Size
@@ -30,6 +31,7 @@ from tfsh.ops.math import operators
 def subscript(tensor: Tensor | Variable, key: Any) -> Tensor:
     """``tensor[key]``. The key holds numbers, scalar tensors, slices of either, `none` and the ellipsis."""
     x = convert(tensor)
+    _refuse_pairs(x, key)
     masks = dict.fromkeys(strided.MASKS, 0)
     parts = []
     for place, part in enumerate(key if isinstance(key, list | tuple) else [key]):
@@ -45,6 +47,25 @@ def subscript(tensor: Tensor | Variable, key: Any) -> Tensor:
         if dtypes.int64 in (begin.dtype, end.dtype, strides.dtype):
             begin, end, strides = [casts.cast(each, dtypes.int64) for each in (begin, end, strides)]
         return build(strided.STRIDED_SLICE, x, begin, end, strides, name=scope, **masks)
+
+
+def _refuse_pairs(x: Tensor, key: Any) -> None:
+    """NumPy reads ``table[rows, columns]`` as one element for each pair."""
+    if not isinstance(key, tuple) or len(key) < 2 or not all(map(_is_several_indices, key)):
+        return
+    names = [spelling(each) if isinstance(each, Tensor | Variable) else written(each) for each in key]
+    code = f"gather_nd({spelling(x)}, stack([{', '.join(name or '...' for name in names)}], 1))"
+    message = "a tensor takes no lists of indices, as a NumPy array does"
+    error = TfshTypeError("bad-argument", message, help=f"to pick one element for each pair, write `{code}`")
+    if all(name.isidentifier() for name in (spelling(x), *names)):
+        error.suggest(Replace(HERE, code))
+    raise error
+
+
+def _is_several_indices(part: Any) -> bool:
+    if isinstance(part, Tensor | Variable):
+        return part.dtype.is_integer and part.shape.ndims == 1
+    return isinstance(part, list | range) or (isinstance(part, np.ndarray) and part.ndim == 1)
 
 
 def _encoded(x: Tensor, part: Any) -> tuple[tuple[Any, Any, Any], list[str]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from tfsh.diagnosis.reading import names_bound
 from tfsh.errors import FailedPreconditionError, InvalidArgumentError, OutOfRangeError
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace
@@ -42,15 +43,24 @@ def _make_iterator(xp: Namespace, dataset: Array, iterator: Array) -> tuple[()]:
     return ()
 
 
+def _not_started(iterator: Operation) -> FailedPreconditionError:
+    starters = [op for op in iterator.outputs[0].users if op.type == "MakeIterator"]
+    start = "the operation that its `make_initializer` gives"
+    if starters and starters[0].site == iterator.site:
+        start = f"`{next(iter(names_bound(iterator.site)), 'iterator')}.initializer`"
+    elif starters and starters[0].alias:
+        start = starters[0].label
+    return FailedPreconditionError(
+        "uninitialized-iterator",
+        "this iterator has not been initialized in this session, so it has no dataset to read",
+        help=f"an iterator is no variable, and has an initializer of its own: run {start} first",
+    ).at(iterator.site, "the iterator was made here")
+
+
 def _get_next(xp: Namespace, iterator: Array) -> Element:
     cursor = iterator.item()
     if cursor.stream is None:
-        raise FailedPreconditionError(
-            "uninitialized-iterator",
-            "this iterator has not been initialized in this session, so it has no dataset to read",
-            help="run its `initializer` first, or the operation that its `make_initializer` gave; "
-            "initializing the variables does not do that",
-        ).at(cursor.op.site, "the iterator was made here")
+        raise _not_started(cursor.op)
     element = next(cursor.stream, None)
     if element is None:
         again = "put `.repeat()` on the dataset" if "dataset_factory" in cursor.op.attrs else "initialize it again"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfsh.errors import InvalidArgumentError
+from tfsh.errors import InvalidArgumentError, Replace
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.dtypes import DType
@@ -25,11 +25,19 @@ def _axis_in_the_run(op: Operation, x: Array, axis: Array) -> int:
     """TensorFlow lets these ops be built with an axis that is not there, and objects when they run."""
     if axis.ndim or not -x.ndim <= int(axis) < x.ndim:
         advice = f"use an axis from 0 to {x.ndim - 1}, or -1 for the last" if x.ndim else "a scalar has no axis"
-        raise InvalidArgumentError(
+        is_label = op.type == "ArgMax" and x.ndim == 1 and not axis.ndim and int(axis) == 1
+        is_label = is_label and (op.inputs[0].dtype.is_integer or op.inputs[0].op.op_def.role == "placeholder")
+        if is_label:
+            advice = f"if {op.inputs[0].label} holds class numbers already, and not one-hot rows, it needs no argmax"
+        error = InvalidArgumentError(
             "bad-axis",
             f"{op.type} cannot go along axis {axis.tolist()} of {op.inputs[0].label}, whose shape is {list(x.shape)}",
             help=_ONE_AXIS if axis.ndim else advice,
         ).about(op.inputs[0], f"has rank {x.ndim}")
+        if is_label and op.site and (name := op.inputs[0].alias):
+            same = op.inputs[0].dtype is op.outputs[0].dtype
+            error.suggest(Replace(op.site, name if same else f"cast({name}, {op.outputs[0].dtype.short})"))
+        raise error
     return int(axis) % x.ndim
 
 

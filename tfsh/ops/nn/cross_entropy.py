@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.errors import InvalidArgumentError, TfshError, TfshValueError
+from tfsh.errors import InvalidArgumentError, Replace, TfshError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
@@ -117,6 +117,11 @@ SOFTMAX_CROSS_ENTROPY = OpDef(
 
 def one_number_each(labels: Tensor, logits: Tensor) -> TfshError:
     advice = "give one class number for each row of logits"
+    if logits.dtype.is_integer and (labels.shape.ndims or 0) > (logits.shape.ndims or 0):
+        labels, logits = _as_given(labels), _as_given(logits)
+        advice = f"they are swapped: write `labels={spelling(logits)}` and `logits={spelling(labels)}`"
+        swap = (Replace(labels, logits.alias), Replace(logits, labels.alias)) if labels.alias and logits.alias else ()
+        return labels_do_not_fit(labels, logits, advice).suggest(*swap, certain=True)
     if labels.shape.dims and labels.shape.ndims == logits.shape.ndims:
         name = spelling(labels)
         advice += (

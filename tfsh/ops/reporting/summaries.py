@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.errors import InvalidArgumentError, TfshTypeError, TfshValueError
+from tfsh.diagnosis.causes.nothing import gave_none
+from tfsh.errors import InvalidArgumentError, TfshError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
@@ -197,7 +198,13 @@ def merge(inputs: Any, collections: Any = None, name: str | None = None) -> Tens
 def merge_all(key: Any = SUMMARIES, scope: str | None = None, name: str | None = None) -> Tensor | None:
     """One node that records every summary made so far, or `none` if there is none."""
     found = default_graph().get_collection(key, scope)
+    if not found:
+        gave_none(_explain_none)
     return merge(found, name=name) if found else None
+
+
+def _explain_none(error: TfshError) -> None:
+    error.help = "merge_all gives `none` while there is no summary to merge, so call it after the summaries are made"
 
 
 def _summary(op_def: OpDef, name: str, value: Any, collections: Any, family: str | None, **attrs: Any) -> Tensor:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from tfsh.advice.clues import mark, quoted
@@ -34,6 +35,22 @@ def plus_equals(statement: Augmented) -> Diagnostic:
         labels=[*mark(span, f"{name} is now a plain tensor"), *mark(variable, "the variable keeps its value")],
         help=f"build an update and run it: `update = {update}`, then `run update`",
         suggestion=suggest(Replace(span, f"run {update}")) if operand != "..." else None,
+    )
+
+
+def dataset_dropped(value: object, span: Span) -> Diagnostic | None:
+    """`value` is the result of a call that stands alone as a statement."""
+    methods = "|".join(getattr(value, "MEMBERS", ())) if hasattr(type(value), "flat_map") else ""
+    found = methods and re.match(rf"([\w.]+?)\.({methods})\(", span.text)
+    if not found:
+        return None
+    return warning(
+        "dataset-dropped",
+        f"`{found[2]}` gives a new dataset, and nothing keeps that, so `{found[1]}` is unchanged",
+        span,
+        labels=mark(span, "built, and then dropped"),
+        help=f"keep the result: `{found[1]} = {quoted(span)}`",
+        suggestion=suggest(Replace(span._replace(end=span.start), f"{found[1]} = "), certain=True),
     )
 
 

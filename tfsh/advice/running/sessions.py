@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.advice import training
 from tfsh.advice.clues import forward_node, is_optimizer, listing
-from tfsh.advice.plans import Outcome, Watch
+from tfsh.advice.running import training
+from tfsh.advice.running.plans import Outcome, Watch
 from tfsh.errors import Diagnostic, Span
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation, Tensor, Variable
@@ -45,7 +45,7 @@ class Progress:
         self._curves: dict[Tensor, training.LossCurve] = {}
         self._started: set[Variable] = set()
         self._restarts = 0
-        self._is_ruined = False  # a nan or a divergence has been reported, and all that follows is its echo
+        self.is_ruined = False  # a nan or a divergence has been reported, and all that follows is its echo
         self.wipe: _Wipe | None = None
 
     def after_run(self, session: Session, watch: Watch, in_loop: Callable[[], bool]) -> Diagnostic | None:
@@ -65,7 +65,7 @@ class Progress:
         started = set(watch.initialized)
         has_reason = in_loop or not started <= self._started
         self._started |= started
-        self._is_ruined, was_ruined = False, self._is_ruined
+        self.is_ruined, was_ruined = False, self.is_ruined
         undone = [each for each in self._trainers if not started.isdisjoint(each.trained)]
         if not undone:
             return None
@@ -113,7 +113,7 @@ class Progress:
     def divergence(
         self, watch: Watch, given: Mapping[Tensor, Any], results: Mapping[Tensor, Any], losses: training.Objectives
     ) -> Diagnostic | None:
-        if self._trainer is None or self._is_ruined:
+        if self._trainer is None or self.is_ruined:
             return None
         for tensor, value in results.items():
             if not value.ndim and math.isfinite(value) and losses.should_fall(tensor):
@@ -128,7 +128,7 @@ class Progress:
 
     def _diverged(self, evidence: str, subject: Operation, watch: Watch) -> Diagnostic:
         assert self._trainer is not None
-        self._is_ruined = True
+        self.is_ruined = True
         update = next(iter(self._trainer.trained.values()))
         return training.diverging_loss(evidence, update, subject, [self._trainer.site, watch.site])
 
@@ -136,7 +136,7 @@ class Progress:
         self, session: Session, watch: Watch, given: Mapping[Tensor, Any], results: Mapping[Tensor, Any], faults: Faults
     ) -> Diagnostic | None:
         """A fault matters only once it reaches a result or a variable: a mask or a guard may stop it on the way."""
-        if self._is_ruined or (watch.searches >= _MOST_SEARCHES and faults.keys() <= watch.harmless):
+        if self.is_ruined or (watch.searches >= _MOST_SEARCHES and faults.keys() <= watch.harmless):
             return None
         fetched = [Outcome(tensor, tensor.op, value) for tensor, value in results.items() if not _is_finite(value)]
         # A nan soon reaches every variable, so with no other sign of one the smallest will do.
@@ -146,14 +146,14 @@ class Progress:
         watch.searches += bool(fetched or stored)
         for outcome in [*fetched[:_MOST_SEARCHES], *stored[:_MOST_SEARCHES]]:
             if found := self._explained(session, watch, given, faults, outcome):
-                self._is_ruined |= bool(stored and watch.trained)
+                self.is_ruined |= bool(stored and watch.trained)
                 return found
         return None
 
     def _explained(
         self, session: Session, watch: Watch, given: Mapping[Tensor, Any], faults: Faults, outcome: Outcome
     ) -> Diagnostic | None:
-        from tfsh.advice import nans
+        from tfsh.advice.running import nans
 
         noticed = nans.origin_among(faults, outcome.op, watch.fed)
         origin = noticed or nans.search(watch, _starting_values(session, watch, given), outcome)

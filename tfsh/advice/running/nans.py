@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfsh.advice.clues import code_for, code_or_gap, forward_node, is_update, mark, operand_for
-from tfsh.advice.plans import Outcome, Watch
-from tfsh.advice.replay import values_from
+from tfsh.advice.running.plans import Outcome, Watch
+from tfsh.advice.running.replay import values_from
+from tfsh.diagnosis.reading import arguments
 from tfsh.errors import Diagnostic, Label, Replace, Span, Suggestion, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.ops.core.folding import outputs_of
@@ -35,6 +36,7 @@ _FIXES = {
     "Exp": "keep its input small: `exp({0} - reduce_max({0}))`; softmax and sigmoid take care of this themselves",
     "Pow": "a negative number has no fractional power, and large powers overflow: check the range of `{0}`",
 }
+_SAFE_NORM = "sqrt(reduce_sum(square({})) + 1e-10)"
 _NAN_LITERAL = r"""(?i)(\b(np|numpy|math)\.nan\b|["']nan["'])"""
 _SEE_VALUES = "write `trace` in place of `run` to see each node's value"
 
@@ -209,11 +211,17 @@ def _squash_before(op: Operation) -> Operation | None:
     return next((each for each in near if each.type in ("Softmax", "Sigmoid")), None)
 
 
+def _is_norm(op: Operation) -> bool:
+    return op.type == "Sqrt" and op.call is not None and op.call.function.rpartition(".")[2] == "norm"
+
+
 def _fix(op: Operation) -> str:
     if squash := _squash_before(op):
         scores = code_or_gap(squash.inputs[0])
         loss = f"{squash.type.lower()}_cross_entropy_with_logits(labels=..., logits={scores})"
         return f"work from the scores: `{loss}`" + f", or `log_softmax({scores})`" * (squash.type == "Softmax")
+    if _is_norm(op):
+        return f"a norm has no slope at 0: use the squared length, or `{_SAFE_NORM.format('v')}`"
     if op.type not in _GUARDS:
         return _FIXES.get(op.type, _SEE_VALUES).format(*map(code_or_gap, op.inputs))
     advice, guard = _GUARDS[op.type]
@@ -223,6 +231,9 @@ def _fix(op: Operation) -> str:
 
 
 def _guard(op: Operation) -> Suggestion | None:
+    if _is_norm(op):
+        given = arguments(op.site) if op.site else None
+        return suggest(Replace(op.site, _SAFE_NORM.format(given[0].value.text))) if given and len(given) == 1 else None
     if op.type not in _GUARDS or _squash_before(op):
         return None
     return suggest(Replace(op.inputs[-1], _GUARDS[op.type][1]))

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.advice import broadcasts, feeds, training
+from tfsh.advice.building import broadcasts
 from tfsh.advice.clues import forward_node, is_optimizer, is_update, updated_variable
+from tfsh.advice.running import dropout, feeds, training
 from tfsh.errors import Diagnostic, Span
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.shapes import Shape
@@ -21,6 +22,7 @@ from tfsh.runtime.steps import Plan
 
 _LONGEST_GAP = 255
 _MOST_SHAPES = 4
+_TAKING = ("IteratorGetNext", "QueueDequeue")
 
 
 class Outcome(NamedTuple):
@@ -42,11 +44,16 @@ class Watch:
         self.searches = 0  # for the source of a nan
         self.ops = plan.operations
         self.fed = plan.feeds.keys()
+        self.fetches = [fetch for fetch, _ in plan.fetches]
+        self.storages = [op for op in self.ops if op.op_def.role == "variable"]
+        self.masks = list(dropout.masks_among(self.ops))
+        self.lessons = dropout.Lessons()
         self.updates = {op: each for op in self.ops if is_update(op) and (each := updated_variable(op))}
         self.initialized = [variable for op, variable in self.updates.items() if op is variable.initializer]
         self.changed = [variable for op, variable in self.updates.items() if op is not variable.initializer]
         self.trained = self._trained() if self.changed else {}
-        self.saves = any(op.type == "SaveV2" for op in self.ops)
+        self.saves = [op for op in self.ops if op.type == "SaveV2"]
+        self.restores = any(op.type == "RestoreV2" for op in self.ops)
         self._one_hots = [op for op in self.ops if op.type == "OneHot"] if self.fed else []
         self._counted = 0
         self._shapes: set[tuple[Any, ...]] = set()
@@ -80,6 +87,13 @@ class Watch:
             floats, key=lambda op: (self.updates[op] not in self.trained, op.outputs[0].shape.num_elements() or 0)
         )
 
+    @functools.cached_property
+    def parts_taken(self) -> dict[Operation, list[Tensor]]:
+        """For each node that takes an element of several parts from a dataset or a queue, the parts that are used."""
+        takers = [op for op in self.ops if len(op.outputs) > 1 and op.type.startswith(_TAKING)]
+        used = {*self.fetches, *(tensor for op in self.ops for tensor in op.inputs)} if takers else set()
+        return {op: [part for part in op.outputs if part in used] for op in takers}
+
     @property
     def runs(self) -> int:
         return self._counted - self.skip
@@ -99,14 +113,14 @@ class Watch:
     def look_next_time(self) -> None:
         self._counted, self.skip = self.runs, 0
 
-    def mistakes_in_plan(self, plan: Plan, names: Callable[[], Mapping[str, Any]]) -> Iterator[Diagnostic | None]:
+    def mistakes_in_plan(self, names: Callable[[], Mapping[str, Any]]) -> Iterator[Diagnostic | None]:
         for tensor in self.fed:
             yield feeds.feed_skips_work(tensor, self.fed, names, self.site)
         yield training.seed_too_late(self.ops)
         if self.changed and not all(map(is_optimizer, self.updates)):
-            from tfsh.advice.ordering import unordered_read
+            from tfsh.advice.running.ordering import unordered_read
 
-            yield unordered_read(self.ops, self.fed, [fetch for fetch, _ in plan.fetches], self.site)
+            yield unordered_read(self.ops, self.fed, self.fetches, self.site)
 
     def mistakes_in_feeds(self, given: Mapping[Tensor, Any]) -> Iterator[Diagnostic | None]:
         for tensor, value in given.items():
@@ -125,7 +139,7 @@ class Watch:
         return broadcasts.depends_on_feeds(self.ops)
 
     def _tables(self, fed: Mapping[Tensor, Shape]) -> Iterator[Diagnostic | None]:
-        from tfsh.advice.replay import shapes_when_fed
+        from tfsh.advice.running.replay import shapes_when_fed
 
         ops = _with_unfetched_losses(self.ops)
         tables = broadcasts.Tables(shapes_when_fed(ops, fed))

@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from tfsh.advice.building.logits import round_logits, wrong_logits
+from tfsh.advice.building.models import last_of_the_batch, sum_loses_batch
 from tfsh.advice.clues import as_written, code_for, code_or_gap, is_inner, is_update, mark, quoted
-from tfsh.advice.logits import round_logits, wrong_logits
 from tfsh.errors import Diagnostic, Label, Replace, SetArgument, suggest, warning
 from tfsh.graph.aliases import is_global_name
 from tfsh.graph.nodes import Operation, Tensor
@@ -139,6 +140,7 @@ def integer_overflow(op: Operation) -> Diagnostic | None:
         op.site,
         labels=mark(op, f"{result.dtype.short} holds {limits.min:,} to {limits.max:,}"),
         help=f"cast the operands to a wider dtype first: `cast({code_or_gap(op.inputs[0])}, f64)`",
+        suggestion=suggest(*(Replace(each, "cast({}, f64)") for each in dict.fromkeys(op.inputs) if each.alias)),
     )
 
 
@@ -156,6 +158,9 @@ def cond_outside_effect(merge: Operation) -> Diagnostic | None:
                 merge.site,
                 labels=[*mark(merge, "a branch only hands on its result"), *mark(update, "built here")],
                 help=f"build it inside the branch: `lambda: {quoted(update.site)}`",
+                suggestion=suggest(Replace(update.outputs[0], code))
+                if (code := quoted(update.site)) != "..."
+                else None,
             )
     return None
 
@@ -167,7 +172,10 @@ def _made(tensor: Tensor, text: str) -> list[Label]:
 RULES: Mapping[str, tuple[Callable[[Operation], Diagnostic | None], ...]] = {
     "Mean": (integer_mean,),
     **dict.fromkeys(_SOFTMAXES, (softmax_twice, softmax_of_one, wrong_logits)),
-    **dict.fromkeys(("Add", "Sub", "Pow"), (integer_overflow,)),
+    **dict.fromkeys(("Add", "Pow"), (integer_overflow,)),
+    "Sub": (integer_overflow, sum_loses_batch),
+    "SquaredDifference": (sum_loses_batch,),
+    "MatMul": (last_of_the_batch,),
     "Mul": (integer_overflow, wrong_logits),
     "Round": (round_logits,),
     "Merge": (cond_outside_effect,),

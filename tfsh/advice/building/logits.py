@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterator
 
 from tfsh.advice.clues import as_written, code_for, code_or_gap, mark
-from tfsh.errors import Diagnostic, Replace, suggest, warning
+from tfsh.errors import Diagnostic, Replace, SetArgument, suggest, warning
 from tfsh.graph.aliases import is_global_name
 from tfsh.graph.nodes import Operation, Tensor, Variable
 
@@ -54,12 +54,12 @@ def wrong_logits(op: Operation) -> Diagnostic | None:
         return _sigmoid_twice(op, given, last)
     if last.type in ("Relu", "Relu6") and _is_learned(given):
         return _relu_on_logits(op, given, last)
-    if labels.dtype.is_floating and _is_data(given) and _is_learned(labels) and labels.op.call is not op.call:
+    if labels.dtype.is_floating and is_data(given) and _is_learned(labels) and labels.op.call is not op.call:
         return _swapped_labels(op, given, labels)
     return None
 
 
-def _is_data(tensor: Tensor) -> bool:
+def is_data(tensor: Tensor) -> bool:
     return next(_variables_behind(tensor), None) is None
 
 
@@ -84,6 +84,7 @@ def _relu_on_logits(op: Operation, given: Tensor, relu: Operation) -> Diagnostic
         op.site,
         labels=[*mark(op, "this takes it as logits"), *mark(relu, "the relu")],
         help="give the last layer no activation",
+        suggestion=suggest(SetArgument(relu.site, "activation", "")),
     )
 
 
