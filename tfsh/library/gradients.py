@@ -6,12 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from tfsh.graph.current import CALL
 from tfsh.diagnosis.causes.nothing import gave_none
-from tfsh.errors import TfshError
 from tfsh.errors import TfshError, TfshLookupError, TfshTypeError, TfshValueError
 from tfsh.graph.calls import function
-from tfsh.graph.current import current, default_graph
+from tfsh.graph.current import CALL, current, default_graph
 from tfsh.graph.nodes import Flow, Operation, Tensor, Variable
 from tfsh.graph.scopes import Derivative, Within
 from tfsh.library.gradient_routes import Route, between, check_way_back, in_one_turn, passes

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from tfsh.library.variable_scopes import SharedVariables
 from tfsh.errors import TfshValueError
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.library.initializers import ConstantInitializer
-from tfsh.library.variable_scopes import get_variable, variable_scope
+from tfsh.library.variable_scopes import SharedVariables, get_variable, variable_scope
 from tfsh.library.variables import initialized_value
 from tfsh.ops.arrays import fills, shapes
 from tfsh.ops.core.conversion import convert
