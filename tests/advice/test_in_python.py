@@ -148,7 +148,8 @@ def test_every_rule_is_tried(request):
     manual = (request.config.rootpath / "docs" / "warnings.md").read_text(encoding="utf-8")
     rules = set(re.findall(r"(?m)^\| `([\w-]+)` \|", manual))
     assert "plus-equals" in rules
-    assert rules <= WARNED.keys()
+    in_both = (request.path.parent / "test_variants.py").read_text(encoding="utf-8")
+    assert rules <= WARNED.keys() | set(re.findall(r'"([\w-]+)": \(', in_both))
 
 
 @pytest.mark.parametrize(

@@ -76,6 +76,7 @@ def prepared(name):
 def test_the_wrong_example_gives_its_diagnostic(name, workspace, stderr):
     try:
         workspace.execute(prepared(name).example("Wrong"))
+        workspace.adviser.file_ends()
     except tfsh.errors.TfshError as error:
         workspace.report(error)
     assert re.findall(r"(?m)^(?:error|warning)\[(.*?)\]", stderr.getvalue()) == [name]
@@ -86,6 +87,7 @@ def test_the_wrong_example_gives_its_diagnostic(name, workspace, stderr):
 def test_the_right_example_gives_none(name, workspace):
     program = prepared(name).example("Right")
     workspace.execute(program)
+    workspace.adviser.file_ends()
     assert program
     assert workspace.last_diagnostic is None
 

@@ -301,10 +301,10 @@ class Adviser(Listener, Events):
             self.warn(found)
             notes.progress.setdefault(session, Progress()).is_ruined = True
         if watch.trained:
-            watch.lessons.add(given)
+            watch.batches.add(given)
         elif trainer := next((each for each in reversed(notes.watches) if each.follows_gradients and each.masks), None):
             tests = (
-                dropout.dropout_at_test(each, watch.fetches, given, trainer.lessons, watch.site) for each in watch.masks
+                dropout.dropout_at_test(each, watch.fetches, given, trainer.batches, watch.site) for each in watch.masks
             )
             self.warn(next(filter(None, tests), None))
 

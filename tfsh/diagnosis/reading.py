@@ -137,3 +137,9 @@ def names_bound(place: Span | None) -> list[str]:
         return []
     left, equals, _ = place.source.text[start : place.start].partition("=")
     return re.findall(r"[\w.]+", left) if equals and re.fullmatch(r"[\w.,\s]+|[(\[][\w.,\s]+[)\]]\s*", left) else []
+
+
+def latest_before(pattern: str, place: Span | None) -> Span | None:
+    """The first group of the pattern's last match above a place."""
+    found = list(re.compile(pattern).finditer(place.source.text, 0, place.start)) if place else []
+    return Span(place.source, *found[-1].span(1)) if place and found else None

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 def node_meant(graph: Graph, name: str) -> Operation | None:
     forward = [op for op in graph.operations if not op.derivative]
-    if moved := next((op for op in forward if op.name.endswith(f"/{name}")), None):
-        return moved
+    if moved := [op for op in forward if op.name.endswith(f"/{name}")]:
+        return min(moved, key=lambda op: len(op.name))
     inside = [op for op in forward if f"/{name}/" in f"/{op.name}" and op.outputs]
     # An optimizer later puts variables of its own into a layer's scope.
     results = [op for op in inside if op.op_def.role == "compute" and not op.op_def.stateful]

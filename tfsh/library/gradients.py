@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tfsh.diagnosis.causes.nothing import gave_none
-from tfsh.errors import TfshError, TfshLookupError, TfshTypeError, TfshValueError
+from tfsh.errors import Replace, TfshError, TfshLookupError, TfshTypeError, TfshValueError
 from tfsh.graph.calls import function
 from tfsh.graph.current import CALL, current, default_graph
 from tfsh.graph.nodes import Flow, Operation, Tensor, Variable
@@ -74,6 +74,8 @@ def _explain_none(error: TfshError, ys: list[Tensor], x: Tensor) -> None:
     if whole is not None:
         error.note(f"{whole.label} is {whole.dtype.base_dtype.name}, and only floats have gradients")
         error.help = "compute in floats from the start: write `4.0`, not `4`"
+        if whole.op.op_def.role == "constant" and whole.op.site:
+            error.suggest(Replace(whole.op.site, "cast({}, f32)"))
     elif ys and (op := blocker(ys[0], [x])):
         error.at(op.site, f"{op.type} passes no gradient back")
         error.help = f"the only way from {x.label} to {ys[0].label} is through {op.type}; use something smooth there"

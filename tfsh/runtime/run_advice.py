@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from tfsh.diagnosis.reading import may_repeat, method_call, names_bound, tokens
-from tfsh.errors import HERE, AddFeed, InsertBefore, SetArgument, Span, TfshError
+from tfsh.diagnosis.reading import latest_before, may_repeat, method_call, names_bound, tokens
+from tfsh.errors import HERE, AddFeed, InsertBefore, Replace, SetArgument, Span, TfshError
 from tfsh.graph import dtypes
 from tfsh.graph.graph import LOCAL_VARIABLES
 from tfsh.graph.nodes import Operation, Tensor
@@ -41,6 +41,8 @@ def explain_unexpected_need(error: TfshError, path: Sequence[Operation], fed: Co
             error.at(user.site, f"this waits for the node of {spelling(given)}")
             error.note(f"a feed replaces the value of {given.label}, but a control dependency still runs its node")
             error.help = f"wait for its value instead: `control_dependencies([identity({spelling(given)})])`"
+            listed = latest_before(rf"control_dependencies\([^\n]*?\b({re.escape(given.alias)})\b", user.site)
+            error.suggest(*[Replace(listed, "identity({})")] if listed and given.alias else ())
             return
         if user.type == "MergeSummary" and user.call and user.call.function == "summary.merge_all":
             error.at(user.site, "merge_all takes in every summary of the graph")
@@ -144,8 +146,8 @@ def _name_of(session: Session) -> str:
 
 
 def _explain_import(error: TfshError, storage: Operation) -> bool:
-    maker = storage.call.function if storage.call else storage.site.text.partition(" ")[0] if storage.site else ""
-    if maker not in ("import", "import_graph_def", "train.import_meta_graph"):
+    found = re.match(r"[\w.]*\b(import(_graph_def|_meta_graph)?)[ (]", storage.site.text) if storage.site else None
+    if not (maker := found[1] if found else ""):
         return False
     error.note("the file holds the graph, not what its variables learned; an initializer gives only their first values")
     error.help = (
@@ -153,4 +155,8 @@ def _explain_import(error: TfshError, storage: Operation) -> bool:
         if "meta" in maker
         else "save the variables and restore them after the import, or freeze them into the graph before the export"
     )
+    if maker == "import":
+        error.help = (
+            "`export` with `freeze=` and the result; or `save` the variables, and `restore` them after the import"
+        )
     return True

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.errors import TfshTypeError, TfshValueError, warning
+from tfsh.diagnosis.reading import latest_before
+from tfsh.errors import SetArgument, TfshTypeError, TfshValueError, suggest, warning
 from tfsh.formats import protos
 from tfsh.formats.records import event_record
 from tfsh.graph.calls import function
@@ -89,7 +90,9 @@ class FileWriter:
             if self._without_step[tag] == _POINTS_OF_A_CURVE:
                 message = f"with no step, every point of {tag!r} lands at step 0, so TensorBoard will show no curve"
                 advice = "pass the loop's count as the second argument: `writer.add_summary(record, step)`"
-                self._context.warn(warning("summary-without-step", message, self._context.site, help=advice))
+                count = latest_before(r"\bfor (\w+) in range\b", site := self._context.site)
+                mend = suggest(SetArgument(site, "global_step", count.text)) if count else None
+                self._context.warn(warning("summary-without-step", message, site, help=advice, suggestion=mend))
 
     def add_graph(self, graph: Any, global_step: Any = None, graph_def: Any = None) -> None:
         """Write the graph as it is now, for TensorBoard's Graphs tab."""

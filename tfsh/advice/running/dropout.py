@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ Given = Mapping[Tensor, Any]
 
 _PASSING_ON = ("Identity", "Switch", "Enter", "Cast", "PlaceholderWithDefault")
 _GRADING = ("Equal", "NotEqual", "InTopK", "InTopKV2")
+_OF_A_LAYER = r"\bdropout(_\d+)?/Identity(_\d+)?$"
 _PLACE_OF_TRAINING = 4  # among the arguments of layers.dropout
 
 
@@ -78,7 +80,7 @@ def rate_is_not_keep(mask: Mask, given: Given, run: Span | None) -> Diagnostic |
     )
 
 
-class Lessons:
+class Batches:
     """What a training step has been fed, as far as that tells a test's data from it."""
 
     def __init__(self) -> None:
@@ -109,13 +111,13 @@ def _data(given: Given) -> dict[Tensor, Any]:
 
 
 def dropout_at_test(
-    mask: Mask, fetches: Sequence[Tensor | Operation], given: Given, lessons: Lessons, run: Span | None
+    mask: Mask, fetches: Sequence[Tensor | Operation], given: Given, batches: Batches, run: Span | None
 ) -> Diagnostic | None:
     """Programs report on their training batches with dropout on, and sample predictions with it, so those pass."""
     keep = _number(mask.keep, given)
     if keep is None or not 0 < keep < 1 or not mask.is_on(given):
         return None
-    fed, is_test = _fed_behind(mask.keep, given), lessons.are_unlike(given)
+    fed, is_test = _fed_behind(mask.keep, given), batches.are_unlike(given)
     is_fixed = mask.switch is None and static_value(mask.keep) is not None
     if not is_test and not is_fixed:
         return None
@@ -147,8 +149,8 @@ def _still_on(mask: Mask, measure: Tensor, fed: Tensor | None, given: Given, run
     return warning(
         "dropout-at-test",
         f"dropout is still on while {measure.label} is measured, so that comes out worse, and differs from run to run",
-        run,
-        labels=[*mark(run, "measured here"), *mark(mask.op, "this drops units at random")],
+        mask.op.site,
+        labels=[*mark(mask.op, "this drops units at random"), *mark(run, "measured here")],
         help=advice,
     )
 
@@ -158,15 +160,12 @@ def left_off(op: Operation) -> Diagnostic | None:
     if op.type != "Identity" or op.flow is not None or op.site is None or op.call is None:
         return None
     is_function = op.call.function == "layers.dropout"
-    if not is_function and not (op.call.function == "__call__" and op.name.split("/")[-2:-1] == ["dropout"]):
+    if not is_function and not (op.call.function == "__call__" and re.search(_OF_A_LAYER, op.name)):
         return None
     written = arguments(op.site) or []
     names = [each.name.text if each.name else each.value.text[0] for each in written]
-    if (
-        "training" in names
-        or "*" in names
-        or sum(not each.name for each in written) > _PLACE_OF_TRAINING * is_function + (not is_function)
-    ):
+    unnamed = sum(not each.name for each in written)
+    if "training" in names or "*" in names or unnamed > (_PLACE_OF_TRAINING if is_function else 1):
         return None
     return warning(
         "dropout-never-on",

@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from tfsh.advice.clues import code_for, is_optimizer, listing, mark, updated_variable
 from tfsh.advice.running.plans import Watch
+from tfsh.diagnosis.reading import arguments
 from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
 from tfsh.graph.graph import GLOBAL_VARIABLES
 from tfsh.graph.nodes import Operation, Variable
@@ -58,12 +59,15 @@ def averages_not_saved(saved: Collection[Variable], watches: Collection[Watch], 
     lost = [each for each in everything if each in averages and each not in saved and each not in elsewhere]
     if not lost or set(saved) != {each for each in everything if each.trainable}:
         return None
+    saver = next((user.site for each in saved for user in each.ref.users if user.type == "SaveV2"), None)
+    listed = next(iter(arguments(saver) or ()), None) if saver else None
     return warning(
         "averages-not-saved",
         f"this saves only the trainable variables, and leaves out the moving averages {listing(lost)}",
         site,
         labels=[*mark(site, "saved here"), *mark(lost[0], "these are learned too, but not by the optimizer")],
-        help="give no list of variables, so that all are saved: `train.Saver()`",
+        help="give no list of variables, so that all are saved",
+        suggestion=suggest(Replace(listed.value, "global_variables()")) if listed else None,
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfsh.advice.clues import WEIGHTED, is_named_as_loss, is_optimizer, listing, mark
-from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
+from tfsh.errors import Diagnostic, InsertBefore, Replace, Span, suggest, warning
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.trainable import TrainableGuesses
@@ -213,6 +213,7 @@ def seed_too_late(ops: Sequence[Operation]) -> Diagnostic | None:
         op.site,
         labels=mark(op, "this has no seed"),
         help="a seed reaches only the nodes built after it: move `set_random_seed(...)` above this line",
+        suggestion=suggest(InsertBefore(op.site, f"set_random_seed({op.graph.seed})")),
     )
 
 

@@ -23,7 +23,7 @@ def find_cause(error: TfshError, span: Span, mentions: Sequence[Mention]) -> Non
     tensors = [] if isinstance(error, OpError) else [each for each in values if isinstance(each, Tensor)]
     if error.name in SIZE_CLASHES:
         blame_flattening(error, {each: size for each in tensors if each.shape.dims and (size := each.shape.dims[0])})
-    if error.name == "bad-window" or (error.name in SIZE_CLASHES and "channel" in error.message):
+    if error.name == "bad-window" or (error.name in SIZE_CLASHES and "channel" in error.message + error.help):
         blame_channels_first(error, tensors)
     with contextlib.suppress(TfshError):  # With no program running, there is no graph to ask.
         if error.name == "no-such-node":

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from tfsh.catalog import in_python
-from tfsh.errors import TfshError, TfshTypeError, TfshValueError, UnimplementedError
+from tfsh.diagnosis.reading import latest_before
+from tfsh.errors import Replace, TfshError, TfshTypeError, TfshValueError, UnimplementedError
 from tfsh.graph.calls import builds
 from tfsh.graph.current import default_graph
 from tfsh.graph.graph import TRAINABLE_VARIABLES, Graph
@@ -238,14 +240,17 @@ def _nothing_to_train() -> TfshError:
         message = "there is no trainable variable for the optimizer to change"
         return TfshValueError("no-gradient", message, help="make the weights with `var`, not `const` or `placeholder`")
     advice = "a scope picks the variables whose names start with it, so check it against their names"
+    opener = None
     for variable in trainable:
         user = next((op.name for op in variable.read.users if not op.derivative), "")
         scope = user.partition("/")[0]
         if "/" in user and not variable.name.startswith(f"{scope}/"):
             advice = f'a name_scope does not name shared variables or a layer\'s: use `variable_scope("{scope}")`'
+            opener = latest_before(rf"\b(name_scope)\(.{re.escape(scope)}\b", variable.op.site)
             break
     error = TfshValueError("no-gradient", "`var_list` is empty, so the optimizer has nothing to change", help=advice)
     names = ", ".join(each.op.name for each in trainable[:6]) + " and more" * (len(trainable) > 6)
+    error.suggest(*[Replace(opener, "variable_scope")] if opener else ())
     return error.note(f"the trainable variables are {names}")
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfsh.diagnosis.reading import names_bound
-from tfsh.errors import FailedPreconditionError, InvalidArgumentError, OutOfRangeError
+from tfsh.diagnosis.reading import may_repeat, method_call, names_bound
+from tfsh.errors import FailedPreconditionError, InsertBefore, InvalidArgumentError, OutOfRangeError
+from tfsh.graph.current import current
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace
 from tfsh.graph.shapes import Shape
@@ -45,16 +46,19 @@ def _make_iterator(xp: Namespace, dataset: Array, iterator: Array) -> tuple[()]:
 
 def _not_started(iterator: Operation) -> FailedPreconditionError:
     starters = [op for op in iterator.outputs[0].users if op.type == "MakeIterator"]
-    start = "the operation that its `make_initializer` gives"
+    start = starters[0].alias if starters else ""
     if starters and starters[0].site == iterator.site:
-        start = f"`{next(iter(names_bound(iterator.site)), 'iterator')}.initializer`"
-    elif starters and starters[0].alias:
-        start = starters[0].label
-    return FailedPreconditionError(
+        start = next((f"{name}.initializer" for name in names_bound(iterator.site)), "")
+    advice = f"`{start}`" if start else "its `initializer`, or what its `make_initializer` gives,"
+    error = FailedPreconditionError(
         "uninitialized-iterator",
         "this iterator has not been initialized in this session, so it has no dataset to read",
-        help=f"an iterator is no variable, and has an initializer of its own: run {start} first",
+        help=f"an iterator is no variable, and has an initializer of its own: run {advice} first",
     ).at(iterator.site, "the iterator was made here")
+    if start and (run := current().site) and not may_repeat(run):
+        session, method = method_call(run)
+        error.suggest(InsertBefore(run, f"{session}.run({start})" if method == "run" else f"run {start}"))
+    return error
 
 
 def _get_next(xp: Namespace, iterator: Array) -> Element:

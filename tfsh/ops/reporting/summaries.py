@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from tfsh.diagnosis.causes.nothing import gave_none
-from tfsh.errors import InvalidArgumentError, TfshError, TfshTypeError, TfshValueError
+from tfsh.diagnosis.reading import may_repeat, names_bound
+from tfsh.errors import HERE, InsertBefore, InvalidArgumentError, Span, TfshError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
-from tfsh.graph.current import default_graph
+from tfsh.graph.current import current, default_graph
 from tfsh.graph.literal import Literal
 from tfsh.graph.naming import check_is_text
 from tfsh.graph.nodes import Operation, Tensor
@@ -199,12 +200,16 @@ def merge_all(key: Any = SUMMARIES, scope: str | None = None, name: str | None =
     """One node that records every summary made so far, or `none` if there is none."""
     found = default_graph().get_collection(key, scope)
     if not found:
-        gave_none(_explain_none)
+        site = current().site
+        gave_none(lambda error: _explain_none(error, site))
     return merge(found, name=name) if found else None
 
 
-def _explain_none(error: TfshError) -> None:
+def _explain_none(error: TfshError, site: Span | None) -> None:
     error.help = "merge_all gives `none` while there is no summary to merge, so call it after the summaries are made"
+    run = current().site
+    if site and run and not may_repeat(run) and default_graph().get_collection(SUMMARIES):
+        error.suggest(*(InsertBefore(HERE, f"{name} = summary.merge_all()") for name in names_bound(site)))
 
 
 def _summary(op_def: OpDef, name: str, value: Any, collections: Any, family: str | None, **attrs: Any) -> Tensor:
