@@ -21,7 +21,8 @@ _USES = {"bad-fetch": "run", "bad-feed": "fed", "bad-argument": "built on", "pyt
 
 def mentions(frame: FrameType, site: Span) -> list[Mention]:
     """An operand that is itself a call or an operator has no value here. A node that it made is known by its site."""
-    found, waiting = [], list(_parts(sites.node_at(site)))
+    found: list[Mention] = []
+    waiting = list(_parts(sites.node_at(site)))
     while waiting and len(found) < _MOST_OPERANDS:
         node = waiting.pop(0)
         found.append(Mention(sites.span_of(site.source, node), _value(node, frame)))

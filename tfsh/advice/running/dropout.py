@@ -107,7 +107,7 @@ class Batches:
 
 
 def _data(given: Given) -> dict[Tensor, Any]:
-    return {key: value for key, value in given.items() if isinstance(value, list) or getattr(value, "ndim", 0)}
+    return {key: value for key, value in given.items() if isinstance(value, list) or np.ndim(value) > 0}
 
 
 def dropout_at_test(

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from tfsh.diagnosis.reading import arguments
 from tfsh.errors import Replace, TfshError
 from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.shapes import Shape
 from tfsh.graph.walks import ancestors
 
 _CHANNELS = (1, 3, 4)
@@ -28,7 +29,7 @@ def blame_flattening(error: TfshError, rows: Mapping[Tensor, int]) -> None:
 
 
 def _one_example(tensor: Tensor) -> tuple[int, ...] | None:
-    return tensor.shape[1:].sizes if tensor.shape.dims else None
+    return Shape(tensor.shape.dims[1:]).sizes if tensor.shape.dims else None
 
 
 def _report_flattening(error: TfshError, op: Operation, sizes: tuple[int, ...], effect: str) -> None:
