@@ -127,7 +127,7 @@ def _counted_aloud(markings: Sequence[_Marking], output: Output) -> Iterator[_Ma
     """Progress for a log, where no bar can be drawn: a line for each tenth of the class. The first is the model."""
     students = len(markings) - 1
     for number, marking in enumerate(markings):
-        if students >= _FEWEST_TO_COUNT_ALOUD and number and number % (students // 10) == 0:
+        if students >= _FEWEST_TO_COUNT_ALOUD and number and 10 * number // students > 10 * (number - 1) // students:
             output.log(f"grading {number} of {counted(students, 'submission')}")
         yield marking
 
