@@ -14,10 +14,13 @@ from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.reporting.printing import ASSERT
 
 
-def checked_in_run(condition: Tensor, data: list[Any], name: str | None = None) -> Operation:
+def checked_in_run(
+    condition: Tensor, data: list[Any], name: str | None = None, summarize: int | None = None
+) -> Operation:
     """An operation that stops a run in which the condition is false, and shows `data`."""
     with name_scope(name, "Assert"):
         if {convert(each).dtype for each in data} <= {dtypes.string, dtypes.int32}:
-            return build(ASSERT, condition, data)
+            return build(ASSERT, condition, data, summarize=summarize)
         # Other data may lie on a GPU, from which it is to be fetched only if the check fails.
-        return cond(condition, no_op, lambda: build(ASSERT, condition, data), name="AssertGuard").op
+        holds = convert(condition, "Condition")
+        return cond(holds, no_op, lambda: build(ASSERT, holds, data, summarize=summarize), name="AssertGuard").op

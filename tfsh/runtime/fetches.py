@@ -59,7 +59,7 @@ def nest_like(nested: Any, values: Iterator[Any]) -> Any:
     items = [nest_like(item, values) for item in nested]
     if isinstance(nested, list):
         return items
-    return type(nested)(*items) if hasattr(nested, "_fields") else tuple(items)
+    return getattr(nested, "FETCHED_AS", type(nested))(*items) if hasattr(nested, "_fields") else tuple(items)
 
 
 def fetch_element(graph: Graph, fetch: object) -> Tensor | Operation:

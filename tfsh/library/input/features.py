@@ -14,11 +14,11 @@ from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import as_shape
 from tfsh.graph.wording import shown
 from tfsh.ops.arrays.shapes import reshape
+from tfsh.ops.arrays.sparse import SparseTensor
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.input import examples
-from tfsh.ops.input.text import SparseParts
 
 
 def _stored(dtype: Any) -> DType:
@@ -89,7 +89,7 @@ class _Wanted:
 
     def named(self, outputs: list[Tensor]) -> dict[str, Any]:
         count = len(self.sparse)
-        sparse = [SparseParts(*outputs[index : 3 * count : count]) for index in range(count)]
+        sparse = [SparseTensor(*outputs[index : 3 * count : count]) for index in range(count)]
         return dict(zip(self.sparse + self.dense, sparse + outputs[3 * count :], strict=True))
 
 

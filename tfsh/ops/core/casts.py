@@ -90,3 +90,15 @@ def to_float(x: Any, name: str | None = "ToFloat") -> Tensor:
 def to_int32(x: Any, name: str | None = "ToInt32") -> Tensor:
     """Short for `cast(x, i32)`, which drops the fraction."""
     return cast(x, dtypes.int32, name)
+
+
+@function("to_int64", example="run to_int64([1.8, -1.8])")
+def to_int64(x: Any, name: str | None = "ToInt64") -> Tensor:
+    """Short for `cast(x, i64)`, which drops the fraction."""
+    return cast(x, dtypes.int64, name)
+
+
+@function("to_double", example="run to_double([1, 2])")
+def to_double(x: Any, name: str | None = "ToDouble") -> Tensor:
+    """Short for `cast(x, f64)`."""
+    return cast(x, dtypes.float64, name)

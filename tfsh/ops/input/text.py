@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections import namedtuple
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, type_attr
 from tfsh.graph.shapes import Shape
 from tfsh.graph.wording import counted
+from tfsh.ops.arrays.sparse import SparseTensor
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.shape_rules import unchanged
@@ -26,17 +26,11 @@ _READABLE = (dtypes.float32, dtypes.float64, dtypes.int32, dtypes.int64)
 _LONGEST_INTEGER = 400
 
 
-class SparseParts(namedtuple("SparseParts", "indices values dense_shape")):
-    """Rows of different lengths: each value with its place in a table of the shape `dense_shape`."""
-
-    MEMBERS = ("indices", "values", "dense_shape")
-
-
-def sparse_rows(rows: list[Any], dtype: DType) -> SparseParts:
+def sparse_rows(rows: list[Any], dtype: DType) -> SparseTensor:
     places = [(row, column) for row, items in enumerate(rows) for column in range(len(items))]
     values = np.array([item for items in rows for item in items], dtype.numpy)
     shape = np.array([len(rows), max(map(len, rows), default=0)], np.int64)
-    return SparseParts(np.array(places, np.int64).reshape(-1, 2), values, shape)
+    return SparseTensor(np.array(places, np.int64).reshape(-1, 2), values, shape)
 
 
 def _quoted(text: bytes) -> str:
@@ -223,7 +217,7 @@ def decode_raw(bytes: Any, out_type: Any, little_endian: bool = True, name: str 
     return build(DECODE_RAW, bytes, out_type=out_type, little_endian=little_endian, name=name)
 
 
-def _split(xp: Namespace, strings: Array, delimiter: Array, *, skip_empty: bool) -> SparseParts:
+def _split(xp: Namespace, strings: Array, delimiter: Array, *, skip_empty: bool) -> SparseTensor:
     marks = one(delimiter, "a delimiter")
     cut = re.compile(b"[%s]" % re.escape(marks)).split if marks else re.compile(b"(?s).").findall
     rows = [[word for word in cut(text) if word or not skip_empty] if text else [] for text in strings]
@@ -251,10 +245,10 @@ STRING_SPLIT = input_op(
 
 
 @function("string_split", example=STRING_SPLIT.example)
-def string_split(source: Any, delimiter: Any = " ", skip_empty: bool = True) -> SparseParts:
+def string_split(source: Any, delimiter: Any = " ", skip_empty: bool = True) -> SparseTensor:
     """The words of a vector of strings, as `.values`, with the row and column of each in `.indices`.
 
     Each character of `delimiter` cuts. An empty one cuts the strings into single bytes.
     """
     marks = convert(delimiter, dtype=dtypes.string)
-    return SparseParts(*build(STRING_SPLIT, convert(source, dtype=dtypes.string), marks, skip_empty=skip_empty))
+    return SparseTensor(*build(STRING_SPLIT, convert(source, dtype=dtypes.string), marks, skip_empty=skip_empty))

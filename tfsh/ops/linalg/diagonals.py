@@ -15,7 +15,7 @@ from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.graph.wording import shown
-from tfsh.ops.arrays import fills, joins
+from tfsh.ops.arrays import arranging, fills, joins, ranges, shapes
 from tfsh.ops.core import casts
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert, first_tensor
@@ -244,3 +244,41 @@ def eye(
 
 def _after_batch(batch: Any, sizes: list[Any]) -> Any:
     return joins.concat([batch, sizes], 0) if isinstance(batch, Tensor | Variable) else [*batch, *sizes]
+
+
+@function("diag_part", "linalg.tensor_diag_part", example="run diag_part([[1, 2], [3, 4]])")
+def diag_part(input: Any, name: str | None = None) -> Tensor:
+    """The diagonal of a square matrix: the reverse of `diag`."""
+    return build(DIAG_PART, input, name=name)
+
+
+@function("matrix_diag", "linalg.diag", example="run matrix_diag([[1, 2], [3, 4]])")
+def matrix_diag(diagonal: Any, name: str | None = None) -> Tensor:
+    """A diagonal matrix for each row."""
+    return build(MATRIX_DIAG, diagonal, name=name)
+
+
+@function("matrix_diag_part", "linalg.diag_part", example="run matrix_diag_part([[1, 2, 3], [4, 5, 6]])")
+def matrix_diag_part(input: Any, name: str | None = None) -> Tensor:
+    """The diagonal of each matrix. Axes in front of the last two form a batch."""
+    return build(MATRIX_DIAG_PART, input, name=name)
+
+
+@function("matrix_band_part", "linalg.band_part", example="run matrix_band_part(ones([3, 3]), -1, 0)")
+def matrix_band_part(input: Any, num_lower: Any, num_upper: Any, name: str | None = None) -> Tensor:
+    """Keep the diagonal with this many lines below and above it, and put zeros elsewhere. -1 keeps a whole triangle."""
+    return build(MATRIX_BAND_PART, input, num_lower, num_upper, name=name)
+
+
+@function("matrix_transpose", "linalg.transpose", example="run matrix_transpose([[[1, 2], [3, 4]]])")
+def matrix_transpose(a: Any, name: str | None = "matrix_transpose", conjugate: bool = False) -> Tensor:
+    """Swap the last two axes, so that each matrix of a batch is transposed."""
+    with name_scope(name, "matrix_transpose"):
+        a = convert(a, "a")
+        if (rank := a.shape.ndims) is None:
+            count = shapes.rank(a)
+            return arranging.transpose(a, joins.concat([ranges.range_(0, count - 2), [count - 1, count - 2]], 0))
+        if rank < 2:
+            message = f"matrix_transpose needs a matrix, and {a.label} has the shape {a.shape.text}"
+            raise TfshValueError("wrong-rank", message, help=MATRIX_HELP).about(a, f"has rank {rank}")
+        return arranging.transpose(a, [*range(rank - 2), rank - 1, rank - 2])

@@ -119,3 +119,10 @@ SVD = OpDef(
     example="run norm([[1.0, 2.0], [3.0, 4.0]], 2, axis=[0, 1])",
     host_only=True,
 )
+
+
+@function("svd", "linalg.svd", example="s, u, v = svd([[3.0, 0.0], [4.0, 5.0]])\nrun s")
+def svd(tensor: Any, full_matrices: bool = False, compute_uv: bool = True, name: str | None = None) -> Any:
+    """The singular values s, largest first, and the u and v for which the matrix is `u @ diag(s) @ transpose(v)`."""
+    s, u, v = build(SVD, tensor, compute_uv=compute_uv, full_matrices=full_matrices, name=name)
+    return (s, u, v) if compute_uv else s

@@ -1,4 +1,4 @@
-"""Older and newer kin of the arithmetic and logic ops, which no function here builds but imported graphs hold."""
+"""Older and newer kin of the arithmetic and logic ops, most of which only imported graphs hold."""
 
 from __future__ import annotations
 
@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 
 from tfsh.graph import dtypes
+from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
+from tfsh.graph.opdef import NO_GRADIENT, Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
 from tfsh.ops.arrays import fills
 from tfsh.ops.core.building import build
+from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.elementwise import binary_op, by_operator
+from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import broadcast
 from tfsh.ops.math import arithmetic
 from tfsh.ops.math.unbroadcast import summed_back, unbroadcast
@@ -97,3 +100,28 @@ SELECT_V2 = OpDef(
     gradient=(None, lambda op, dy: _where_chosen(op, dy, 1), lambda op, dy: _where_chosen(op, dy, 2)),
     sample=([[[True], [False]], [1.0, 2.0, 3.0], 0.5], {}),
 )
+
+
+@function("div_no_nan", example="run div_no_nan([1.0, 1.0], [2.0, 0.0])")
+def div_no_nan(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """`x / y`, or 0 wherever y is 0."""
+    with name_scope(name, "div_no_nan") as scope:
+        x = convert(x, "x")
+        return build(DIV_NO_NAN, x, convert(y, "y", x.dtype.base_dtype), name=scope)
+
+
+TRUNCATE_DIV = binary_op(
+    "TruncateDiv",
+    dtypes.NUMBERS,
+    "Divides whole numbers, and rounds toward zero.",
+    kernel=_divide,
+    kernel_dtypes=dtypes.INTEGERS,
+    gradient=NO_GRADIENT,
+    example="run truncatediv([7, -7], 2)",
+)
+
+
+@function("truncatediv", example=TRUNCATE_DIV.example)
+def truncatediv(x: Any, y: Any, name: str | None = None) -> Tensor:
+    """Divide whole numbers and drop the fraction: -7 by 2 gives -3, where `-7 // 2` is -4."""
+    return build(TRUNCATE_DIV, x, y, name=name)

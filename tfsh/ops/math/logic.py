@@ -234,3 +234,9 @@ def where(condition: Any, x: Any = None, y: Any = None, name: str | None = None)
         raise TfshValueError("missing-argument", "where takes both x and y, or neither", help=advice)
     with name_scope(name, "Where") as scope:
         return build(WHERE, convert(condition, "condition", preferred=dtypes.bool_), name=scope)
+
+
+@function("logical_xor", "math.logical_xor", example="run logical_xor([true, true], [true, false])")
+def logical_xor(x: Any, y: Any, name: str | None = "LogicalXor") -> Tensor:
+    """True wherever exactly one of x and y is."""
+    return logical_and(logical_or(x, y), logical_not(logical_and(x, y)), name)

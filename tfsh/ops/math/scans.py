@@ -96,6 +96,12 @@ def cumsum(x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False
     return build(CUMSUM, x, axis, exclusive=exclusive, reverse=reverse, name=name)
 
 
+@function("cumprod", "math.cumprod", example="run cumprod([2.0, 3.0, 4.0])")
+def cumprod(x: Any, axis: Any = 0, exclusive: bool = False, reverse: bool = False, name: str | None = None) -> Tensor:
+    """The running product along an axis, with the same options as `cumsum`."""
+    return build(CUMPROD, x, axis, exclusive=exclusive, reverse=reverse, name=name)
+
+
 def _position_shape(op: Operation) -> Shape:
     x, axis = op.inputs
     with_rank(op, axis, 0, _ONE_AXIS)

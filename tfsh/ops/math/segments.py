@@ -20,7 +20,7 @@ from tfsh.ops.core.sizes import INDEX_TYPE, row_shape, static_count
 from tfsh.ops.math import arithmetic, reductions
 
 
-def _summed(op: Operation) -> Shape:
+def grouped_shape(op: Operation) -> Shape:
     data, ids, count = op.inputs
     segments = static_count(op, count, "`num_segments`")
     row = row_shape(data, ids).dims
@@ -37,7 +37,7 @@ def _sum_kernel(xp: Namespace, data: Array, ids: Array, count: Array) -> Array:
     return scatter_add(xp, segments + 1, xp.where(dropped, segments, flat), rows)[:segments]
 
 
-def _sum_gradient(op: Operation, dy: Tensor) -> Tensor:
+def for_each_row(op: Operation, dy: Tensor) -> Tensor:
     """Each row gets the gradient of its segment, and a dropped row that of an extra segment of zeros."""
     ids = op.inputs[1]
     known = static_value(ids)
@@ -53,9 +53,9 @@ SEGMENT_SUM = OpDef(
     "data: T, segment_ids: Tindices, num_segments: Tnumsegments -> output: T",
     {"T": type_attr(dtypes.NUMBERS), "Tindices": type_attr(dtypes.INDICES), "Tnumsegments": INDEX_TYPE},
     summary="Adds up the rows that have the same id.",
-    shape=_summed,
+    shape=grouped_shape,
     kernel=_sum_kernel,
-    gradient=(_sum_gradient, None, None),
+    gradient=(for_each_row, None, None),
     host_inputs=("num_segments",),
     example="run unsorted_segment_sum([1.0, 2.0, 3.0, 4.0], [0, 2, 0, 2], 3)",
 )

@@ -1,4 +1,4 @@
-"""Ops that report on values during a run: Print, and the Assert of imported graphs."""
+"""Ops that report on values during a run: Print and Assert."""
 
 from __future__ import annotations
 

@@ -1,0 +1,1 @@
+"""Scores of a model that are gathered over many batches."""
