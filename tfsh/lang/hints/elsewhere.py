@@ -94,8 +94,8 @@ TENSORFLOW = _each(
         "config GPUOptions": "`devices` lists the devices, and `Session(config=ConfigProto(...))` takes options",
         "app flags": "bind your settings to names at the top of the file",
         "gfile": 'read a table with `load("data.csv")`, or a file in the graph with `read_file("notes.txt")`',
-        "image": "prepare images on the host as arrays; `image a` shows one",
-        "metrics": "build it from ops: `reduce_mean(cast(equal(guess, y), f32))`",
+        "image": "prepare the images on the host as arrays, or in the graph with `py_func`",
+        "metrics": "compute it for each example, and average it over the batches with `metrics.mean(values)`",
         "mul": "since TensorFlow 1.0 its name is multiply, or write a * b",
         "sub": "since TensorFlow 1.0 its name is subtract, or write a - b",
         "neg": "since TensorFlow 1.0 its name is negative, or write -a",
@@ -106,19 +106,12 @@ TENSORFLOW = _each(
         "half": "write `f16`",
         "random.set_seed": "use set_random_seed",
         "print": "`Print(x, [x])` prints during a run, and the statement `print` prints now",
-        "einsum": "use matmul, tensordot or reduce_sum",
         "py_function numpy_function": "use `py_func`",
-        "boolean_mask": "use `gather_nd(t, where(mask))`",
-        "sort argsort": "`top_k(t, k)` gives the largest values in order, with their indices",
-        "count_nonzero": "use `reduce_sum(cast(t != 0, i32))`",
-        "to_double to_int64": "use `cast(t, f64)` or `cast(t, i64)`",
-        "reduce_logsumexp": "use `log(reduce_sum(exp(t)))`",
-        "Assert assert_equal debugging": "check on the host: `assert (run t) > 0`; check_numerics finds nan and inf",
+        "assert_rank assert_near assert_type debugging": "state the condition yourself: `Assert(x > 0, [x])`",
         "errors": "catch any error with `try { } catch e { }`, and look at e.kind",
-        "acos asin atan atan2 cosh sinh erf expm1 lgamma cumprod meshgrid svd qr cross roll fft matrix_band_part "
-        "confusion_matrix segment_sum broadcast_to strided_slice random_gamma random_poisson "
-        "random_crop distributions distribute sparse SparseTensor ragged lookup complex complex64 hessians "
-        "logical_xor nn.conv3d nn.depthwise_conv2d": (
+        "sparse": "make it an ordinary tensor first, with `sparse.to_dense(x)`",
+        "expm1 roll fft random_gamma random_poisson distributions distribute ragged lookup complex complex64 hessians "
+        "nn.conv3d nn.depthwise_conv2d": (
             f"build it from the ops that are there, or compute it on the host and feed it; {_LOOK_IT_UP}"
         ),
     }

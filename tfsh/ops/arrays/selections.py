@@ -31,7 +31,7 @@ def known_rank(x: Tensor, called: str) -> int:
 
 @function("boolean_mask", example="x = const [3, -1, 4]\nrun boolean_mask(x, x > 0)")
 def boolean_mask(tensor: Any, mask: Any, name: str | None = "boolean_mask", axis: int | None = None) -> Tensor:
-    """The rows for which `mask` is true, like NumPy's `x[mask]`. The mask covers the first axes, or those from `axis`."""
+    """The rows for which `mask` is true, like `x[mask]` in NumPy. It covers the first axes, or those from `axis`."""
     with name_scope(name, "boolean_mask"):
         x, mask = convert(tensor, "tensor"), convert(mask, "mask")
         start, dims = int(axis or 0), x.shape.dims
