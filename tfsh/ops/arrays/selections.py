@@ -106,9 +106,3 @@ def meshgrid(*args: Any, indexing: str = "xy", name: str | None = "meshgrid") ->
 def broadcast_to(input: Any, shape: Any, name: str | None = None) -> Tensor:
     """The tensor repeated to fill a shape, as it would be in arithmetic with a tensor of that shape."""
     return build(arranging.BROADCAST_TO, input, shape, name=name)
-
-
-@function("scatter_nd", "manip.scatter_nd", example="run scatter_nd([[3], [1]], [9, 7], [5])")
-def scatter_nd(indices: Any, updates: Any, shape: Any, name: str | None = None) -> Tensor:
-    """Zeros of this shape, with each update added at its address: the reverse of `gather_nd`."""
-    return build(gathers.SCATTER_ND, indices, updates, shape, name=name)

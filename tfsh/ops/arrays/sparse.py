@@ -13,10 +13,10 @@ from tfsh.graph.calls import function
 from tfsh.graph.dtypes import DType
 from tfsh.graph.later import later
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
+from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape, as_shape
 from tfsh.graph.wording import shown
-from tfsh.ops.arrays import fills, gathers
+from tfsh.ops.arrays import gathers, spreading
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_sizes
@@ -112,35 +112,7 @@ def checked_places(indices: Array, sizes: Any) -> tuple[Array, ...]:
     return tuple(indices.T)
 
 
-def _to_dense(
-    xp: Namespace, at: Array, sizes: Array, values: Array, default: Array, *, validate_indices: bool
-) -> Array:
-    rows = at if at.ndim == 2 else at.reshape(-1, 1)
-    if at.ndim > 2 or rows.shape[1] != sizes.size or values.shape not in ((), (len(rows),)) or default.ndim:
-        message = f"places of the shape {list(at.shape)} do not suit {values.size} values in {sizes.tolist()}"
-        raise InvalidArgumentError("shape-mismatch", message, help="give each value a row, with a number for each axis")
-    dense = np.full(fills.checked_sizes(sizes, values), default, values.dtype)
-    places = checked_places(rows, sizes)
-    if validate_indices and len(rows) > 1 and (wrong := np.diff(np.ravel_multi_index(places, dense.shape)) <= 0).any():
-        message = f"the place {rows[1:][wrong][0].tolist()} is repeated or out of order"
-        raise InvalidArgumentError("bad-index", message, help="list them row by row, or pass `validate_indices=false`")
-    dense[places] = values
-    return dense
-
-
-TO_DENSE = OpDef(
-    "SparseToDense",
-    "sparse_indices: Tindices, output_shape: Tindices, sparse_values: T, default_value: T -> dense: T",
-    {"validate_indices": Attr("bool", True), "T": type_attr(), "Tindices": type_attr(dtypes.INDICES)},
-    summary="Writes values at their places in a tensor that is otherwise all one value.",
-    shape=lambda op: static_sizes(op.inputs[1]),
-    kernel=_to_dense,
-    host_only=True,
-    example="run sparse_to_dense([[0, 1], [1, 2]], [2, 3], 1.0)",
-)
-
-
-@function("sparse_to_dense", example=TO_DENSE.example)
+@function("sparse_to_dense", example="run sparse_to_dense([[0, 1], [1, 2]], [2, 3], 1.0)")
 def sparse_to_dense(
     sparse_indices: Any,
     output_shape: Any,
@@ -151,7 +123,7 @@ def sparse_to_dense(
 ) -> Tensor:
     """A tensor with `sparse_values` at `sparse_indices`, which must be in order, and `default_value` elsewhere."""
     inputs = (sparse_indices, output_shape, sparse_values, default_value)
-    return build(TO_DENSE, *inputs, validate_indices=validate_indices, name=name)
+    return build(spreading.SPARSE_TO_DENSE, *inputs, validate_indices=validate_indices, name=name)
 
 
 @function("sparse.to_dense", "sparse_tensor_to_dense", example=SMALL + "run sparse.to_dense(x)")

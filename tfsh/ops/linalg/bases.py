@@ -15,7 +15,7 @@ from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops.arrays import fills, shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.shape_rules import same_shape, with_rank_at_least
-from tfsh.ops.linalg import diagonals, linear_algebra
+from tfsh.ops.linalg import diagonals, eigenvectors, linear_algebra
 from tfsh.ops.math import arithmetic
 from tfsh.ops.math.imported_arithmetic import DIV_NO_NAN
 from tfsh.ops.math.matrices import matmul
@@ -32,7 +32,8 @@ def _eigen(xp: Namespace, x: Array, *, compute_v: bool, op: Operation) -> tuple[
     if not np.isfinite(np.tril(x)).all():
         message = f"{op.inputs[0].label} holds nan or inf, so it has no eigenvalues"
         raise InvalidArgumentError("not-finite", message, help="`trace` shows where that begins")
-    values, vectors = np.linalg.eigh(x)
+    is_small = x.ndim == 2 and 0 < len(x) <= eigenvectors.LARGEST
+    values, vectors = eigenvectors.eigen(x) if is_small else np.linalg.eigh(x)
     return values, vectors if compute_v else np.zeros(0, x.dtype)
 
 
