@@ -153,7 +153,7 @@ def test_the_example_shows_what_its_prose_says(tfsh):
     assert tfsh("present", str(EXAMPLE), "--notes", "notes.md") == (0, "wrote notes.md\n")
     outputs = re.findall(r"(?s)```output\n(.*?)\n```", notes := Path("notes.md").read_text(encoding="utf-8"))
     reports = re.findall(r"(?m)^(?:error|warning)\[(.*?)\]", notes)
-    assert reports == ["matmul-sizes", "missing-feed", "uninitialized", "no-such-device"]
+    assert reports == ["matmul-sizes", "missing-feed", "uninitialized"]
     assert all(words in notes for words in ("12.0", "-16.0", "2.99", "Cos", "Send"))
     assert max(len(line) for output in outputs for line in output.split("\n")) <= 80
     assert max(output.count("\n") for output in outputs) < 21

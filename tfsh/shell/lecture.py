@@ -89,6 +89,8 @@ class Lecturer:
             if not self._is_live:
                 self._show(Step("", typed))
             talk.ask(typed)
+            if self._is_asking:  # Or its result would come under the question.
+                self._show(Step("", talk.steps[talk.place].code))
         elif move[1]:
             self._go_to(talk.place + self._is_asking - int(move[2] or 1))
         elif place := self._find(move[4] or ""):

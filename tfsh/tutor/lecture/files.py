@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
@@ -75,7 +75,9 @@ class LectureFiles(Files):
 
     def _held(self, path: Path) -> bytes | None:
         real = os.path.realpath(path)
-        places = [self._memory] if self._replayed is None else [self._replayed, self._memory, self._originals]
+        places: list[Mapping[str, bytes | None]] = [self._memory]
+        if self._replayed is not None:
+            places = [self._replayed, self._memory, self._originals]
         return next((place[real] for place in places if real in place), None)
 
     def _was_absent(self, path: object) -> bool:

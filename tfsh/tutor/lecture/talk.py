@@ -43,7 +43,7 @@ class Talk:
         context, commands = workspace.context, workspace.commands
         self.output = context.output
         context.output = self._paced = PacedOutput(self.output, Record(), self._pace)
-        context.listener = PacedRuns(context.listener, Record(), self._pace)
+        context.listener = self._runs = PacedRuns(context.listener, Record(), self._pace)
         context.files = self._files = LectureFiles(path.absolute().parent)
         self._verbosity = context.verbosity
         of_lessons = set(STEERING) - {"quit", "exit"}
@@ -101,6 +101,7 @@ class Talk:
 
     def _begin(self) -> None:
         self.place, self._played = 0, []
+        self._runs.record = Record()  # The old one would keep the old sessions alive.
         self.workspace.clear()
         self.workspace.context.repeat_randomness(_SEED)
         self.workspace.context.verbosity = self._verbosity
@@ -108,8 +109,12 @@ class Talk:
 
     def _repeat(self, played: _Played, output: Output) -> bool:
         self.place += not played.is_typed
-        with self._showing(output):
-            self._play(played, is_replay=True)
+        type_ahead, self.workspace.type_ahead = self.workspace.type_ahead, None  # An old `fix` must fill in no line.
+        try:
+            with self._showing(output):
+                self._play(played, is_replay=True)
+        finally:
+            self.workspace.type_ahead = type_ahead
         return self._played[-1].stopped == played.stopped
 
     def _play(self, played: _Played, is_replay: bool) -> bool:
