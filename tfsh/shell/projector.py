@@ -27,6 +27,7 @@ _CLEAR = "\x1b[H\x1b[2J"
 class Projector(ShellOutput):
     """Before a view would push the step's own prose off the screen, it waits for a key."""
 
+    pages = True
     unread = 0  # the lines shown since the last key
 
     def room(self) -> int:
