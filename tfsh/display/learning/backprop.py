@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from tfsh.display.brief import brief_value
 from tfsh.display.learning.backprop_remarks import remarks_on
 from tfsh.display.learning.backward_run import Measure, run_both_ways
 from tfsh.display.learning.layers import REARRANGING, Layer, find_layers
-from tfsh.display.learning.names import distinct_name
+from tfsh.display.learning.names import distinct_name, shortened
 from tfsh.display.learning.rules import Move, Speller
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import ancestors
@@ -24,7 +24,6 @@ from tfsh.runtime.session import Session
 _MOST_STEPS = 16  # With more, the story is told in larger steps.
 _MOST_NODES_OF_AN_OPEN_CALL = 3
 _MOST_TERMS = 3
-_LONGEST_NAME = 24
 
 
 class Row(NamedTuple):
@@ -104,11 +103,14 @@ def _steps(
         is_short = 1 < len(inside) <= _MOST_NODES_OF_AN_OPEN_CALL
         return is_short and y.op in inside and all(op.op_def.derivative for op in inside)
 
+    def is_fork(y: Tensor) -> bool:
+        return len({user.call for user in y.users if user in needed and user.type not in MEASURING}) > 1
+
     results = [y for y in tensors if is_result(y)]
     outputs = {loss, *(layer.output for layer in layers)}
     cuts = {y for y in results if not any(passes(y.op, at) for at in range(len(y.op.inputs)))}
     choices = [[y for y in tensors if is_result(y) or is_plain(y)], results]
-    largest = [y for y in results if y in outputs or y in cuts] if len(layers) > 1 else results
+    largest = [y for y in results if y in outputs or y in cuts or y.alias or is_fork(y)] if len(layers) > 1 else results
     return next((each for each in choices if in_full or len(each) <= _MOST_STEPS), largest)
 
 
@@ -119,7 +121,8 @@ class _Teller:
         self.loss = loss
         self.values = values
         self.slopes = slopes
-        self.names = _short_names([loss, *values, *(x for move in moves for x in move.operands)])
+        tensors = list(dict.fromkeys([loss, *values, *(x for move in moves for x in move.operands)]))
+        self.names = dict(zip(tensors, shortened([distinct_name(x) for x in tensors]), strict=True))
         self.made_by = {move.result: move for move in moves}
         self.used_by: dict[Tensor, list[Move]] = defaultdict(list)
         for move in reversed(moves):
@@ -160,14 +163,6 @@ class _Teller:
         rules = move.rules(x, grad, spell, own // max(result, 1))
         was_repeated = move.op and (move.op.op_def.elementwise or move.op.type == "BiasAdd") and own < result
         return " + ".join(f"sum({rule.removesuffix(' * 1')})" if was_repeated else rule for rule in rules)
-
-
-def _short_names(tensors: list[Tensor]) -> dict[Tensor, str]:
-    """A long node's name loses its middle, if the ends still tell it from the others."""
-    names = {x: distinct_name(x) for x in tensors if not x.variable and not x.alias}
-    ends = {x: f"{name[:9]}…{name[-12:]}" for x, name in names.items() if len(name) > _LONGEST_NAME}
-    claims = Counter(ends.values())
-    return {x: name for x, name in ends.items() if claims[name] == 1}
 
 
 def _scalar(value: Measure) -> str:

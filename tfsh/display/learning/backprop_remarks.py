@@ -24,7 +24,7 @@ def remarks_on(
     spoiled = [x for move in moves for x in (*move.operands, move.result) if _is_spoiled(values.get(x))]
     forward = {x: f"the first value that holds {values[x].size}" for x in spoiled[:1]}
     backward = dict(_cuts(loss, moves, values, slopes))
-    for find in (_exploding(moves, slopes), _dying(moves, layers, values, slopes), _drifting(layers, slopes)):
+    for find in (_exploding(moves, slopes), _dying(moves, layers, values, slopes), _drifting(layers, slopes), _compounding(layers, slopes)):
         if found := dict(find):
             return forward, {**found, **backward}
     return forward, backward
@@ -94,3 +94,12 @@ def _drifting(layers: list[Layer], slopes: Measures) -> Iterator[tuple[Tensor, s
             ("vanishes", f"{times(1 / ratio)} smaller") if ratio < 1 else ("explodes", f"{times(ratio)} larger")
         )
         yield first.output, f"{word}: {change} than at {last.name}, after going back through {len(sizes) - 1} layers"
+
+
+def _compounding(layers: list[Layer], slopes: Measures) -> Iterator[tuple[Tensor, str]]:
+    """An unrolled cell multiplies by the same weights at each step. That it forgets is usual, and gets no remark."""
+    for layer in layers:
+        steps = [y for op in layer.activations if (y := op.outputs[0]) in slopes]
+        if len(steps) > 2 and slopes[steps[0]].size > STEEP * slopes[steps[-1]].size > 0:
+            ratio = slopes[steps[0]].size / slopes[steps[-1]].size
+            yield steps[0], f"explodes: {times(ratio)} larger, after going back through {len(steps) - 1} steps"

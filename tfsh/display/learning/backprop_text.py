@@ -8,6 +8,7 @@ from tfsh.display.learning.backward_run import Measure
 from tfsh.display.view import HEADING, NAME, QUIET, TYPE, VARIABLE, WRONG, Line, View, columns, width_of, wrap
 
 _WIDEST_VALUE = 26
+_USUAL_VALUE = 18
 _MOST_ROWS = 48
 
 
@@ -32,7 +33,7 @@ class BackpropView(View):
         kept = len(rows) if self.whole or len(rows) <= _MOST_ROWS else _MOST_ROWS // 4
         chosen = [at for at, row in enumerate(rows) if not kept <= at < len(rows) - kept or row.remark]
         names = max((size for at in chosen if (size := columns(rows[at].name)) <= width // 2), default=0)
-        values = max((width_of(_value(rows[at].value)) for at in chosen if rows[at].formula), default=0)
+        values = min(max(width_of(_value(rows[at].value)) for at in chosen), _USUAL_VALUE) if rows else 0
         lines: list[Line] = []
         for before, at in zip([-1, *chosen], chosen, strict=False):
             if at - before > 1:
@@ -48,11 +49,10 @@ def _row(row: Row, names: int, values: int, width: int) -> list[Line]:
     line = [("  ", ""), (row.name, VARIABLE if row.is_variable else NAME), (gap, ""), *value]
     lines, gap = wrap(line, width, 6), " " * (2 + max(values - width_of(value), 0))
     for formula in filter(None, (row.formula, row.numbers)):
-        if width_of(lines[-1]) + len(gap) + columns(formula) <= width:
-            lines[-1] = [*lines[-1], (gap + formula, "")]
-        else:
-            indent = max(6, min(names + values + 6, width - columns(formula)))
-            lines += wrap([(" " * indent + formula, "")], width, 8)
+        if (spare := width - width_of(lines[-1]) - columns(formula)) >= 1:
+            lines[-1] = [*lines[-1], (gap[:spare] + formula, "" if formula.startswith("=") else QUIET)]
+        elif formula.startswith("="):  # A mere word on the way that it came is not worth a line.
+            lines += wrap([(" " * 6 + formula, "")], width, 8)
         gap = " "
     return lines + (wrap([(f"    ↑ {row.remark}", WRONG)], width, 6) if row.remark else [])
 

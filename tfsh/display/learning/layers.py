@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from posixpath import commonpath, dirname
 
-from tfsh.display.learning.names import distinct_name
+from tfsh.display.learning.names import distinct_name, shortened
 from tfsh.display.view import escape
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.walks import ancestors
@@ -157,8 +157,12 @@ def _give_names(layers: list[Layer]) -> None:
     """Each takes the first of its possible names that no other layer has a claim to."""
     choices = [_possible_names(layer) for layer in layers]
     claims = Counter(name for names in choices for name in set(names))
-    for number, (layer, names) in enumerate(zip(layers, choices, strict=True), 1):
-        layer.name = next((name for name in names if name and claims[name] == 1), f"layer {number}")
+    chosen = [
+        next((name for name in names if name and claims[name] == 1), f"layer {number}")
+        for number, names in enumerate(choices, 1)
+    ]
+    for layer, name in zip(layers, shortened(chosen), strict=True):
+        layer.name = name
 
 
 def _possible_names(layer: Layer) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from os.path import commonprefix
 from typing import NamedTuple
 
 from tfsh.advice.clues import is_update
@@ -17,7 +18,7 @@ from tfsh.graph.walks import ancestors
 
 _PRODUCTS = ("MatMul", "SparseMatMul", "BatchMatMul", "BatchMatMulV2")
 _KINDS = {
-    "Conv2D": "conv", "Conv2DBackpropInput": "deconv", "FusedBatchNorm": "batch norm", "MaxPool": "max pool",
+    "Conv2D": "conv", "Conv2DBackpropInput": "deconv", "FusedBatchNorm": "norm", "MaxPool": "max pool",
     "AvgPool": "average pool", "Mul": "scale", **dict.fromkeys(_PRODUCTS, "dense"), **dict.fromkeys(LOOKUPS, "lookup"),
 }  # fmt: skip
 
@@ -51,10 +52,10 @@ def summarize(graph: Graph, loss: Tensor | None) -> ModelSummary:
     needed = ancestors(op for layer in layers for op in layer.ops)
     inputs = [x for op in needed if op.type in ("Placeholder", "IteratorGetNext") for x in op.outputs]
     inputs = [x for x in inputs if x.shape.ndims != 0 and x.users]
-    # With one example fed, the rules of shapes settle the sizes that the graph leaves open.
-    ones = {x: Shape([1, *x.shape.dims[1:]]) for x in inputs if x.shape.dims and x.shape.dims[0] is None}
-    batch = next((x.shape.dims[0] for x in inputs if x.shape.dims and len(x.shape.dims) > 1), None) or 1
-    shape_of = shapes_when_fed(ops, ones)
+    # With a batch fed, the rules of shapes settle the sizes that the graph leaves open.
+    batched = [x.shape.dims for x in (*inputs, *(layer.output for layer in layers)) if len(x.shape.dims or ()) > 1]
+    batch = next((dims[0] for dims in batched if dims and dims[0]), 1)
+    shape_of = shapes_when_fed(ops, {x: Shape([batch, *d[1:]]) for x in inputs if (d := x.shape.dims) and d[0] is None})
     rows = [LayerRow(distinct_name(x), "input", x.shape.text) for x in inputs]
     rows += [_row(layer, shape_of, batch) for layer in layers]
     used = dict.fromkeys(weights_behind(ops).values())
@@ -87,12 +88,13 @@ def _row(layer: Layer, shape_of: Callable[[Tensor], Shape], batch: int) -> Layer
     costs = [_cost(op, shape_of, batch) for op in layer.ops]
     in_loop = any(op.flow is not None and op.flow.loop is not None for op in layer.uses)
     weights = [_weight(each) for each in layer.variables]
-    weights = [each._replace(name=each.name.removeprefix(layer.name + "/")) for each in weights]
+    scope = commonprefix([each.name for each in weights]).rpartition("/")[0]
+    weights = [each._replace(name=each.name.removeprefix(scope + "/")) for each in weights]
     cost = None if None in costs else sum(filter(None, costs))
-    return LayerRow(layer.name, _kind(layer, in_loop), layer.output.shape.text, weights, cost, in_loop)
+    return LayerRow(layer.name, _kind(layer), layer.output.shape.text, weights, cost, in_loop)
 
 
-def _kind(layer: Layer, in_loop: bool) -> str:
+def _kind(layer: Layer) -> str:
     words = [_KINDS[op.type] for op in (*layer.uses, *layer.ops) if op.type in _KINDS]
     first = words[0] if words else "shift"
     if "Rsqrt" in (op.type for op in layer.ops) and first == "scale":
@@ -100,7 +102,7 @@ def _kind(layer: Layer, in_loop: bool) -> str:
     repeats = sum(any(x.variable is layer.variables[0] for x in op.inputs) for op in layer.uses)
     bends = list(dict.fromkeys(op.type.lower() for op in layer.activations))
     kind = "gated" if len(bends) > 1 else " ".join([first, *bends]).strip()
-    return kind + (" in a loop" if in_loop else f" ×{repeats}" if repeats > 1 else "")
+    return kind + f" ×{repeats}" * (repeats > 1)
 
 
 def _cost(op: Operation, shape_of: Callable[[Tensor], Shape], batch: int) -> int | None:

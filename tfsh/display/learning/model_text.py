@@ -13,11 +13,11 @@ from tfsh.graph.wording import counted
 _MOST_ROWS = 36
 _MOST_WEIGHTS = 6
 _COLUMNS = (
-    Column("layer", NAME, least=12),
-    Column("kind", OP, least=12),
-    Column("output", TYPE, least=18),
+    Column("layer", NAME, least=24),
+    Column("kind", OP, least=10),
+    Column("output", TYPE, least=16),
     Column("variables", VARIABLE, least=20),
-    Column("params", right=True, least=11),
+    Column("params", right=True, least=9),
     Column("cost", right=True),
 )
 
@@ -28,13 +28,17 @@ class ModelView(View):
         self.whole = whole
 
     def lines(self, width: int) -> list[Line]:
+        """A layer's variables share a line if all can, and else stand below each other, so that no shape is broken."""
         layers = self.summary.rows
-        parts = [_rows(each) for each in layers]
-        if len(parts) > _MOST_ROWS and not self.whole:
-            kept = _MOST_ROWS // 4
-            gap = f"… {len(parts) - 2 * kept:,} more layers, which `model all=true` lists"
-            parts[kept:-kept] = [[Across([(gap, QUIET)])]]
-        table = Table(_COLUMNS, [row for part in parts for row in part]).lines(width)
+        kept = len(layers) if self.whole or len(layers) <= _MOST_ROWS else _MOST_ROWS // 4
+        for is_stacked in (False, True):
+            rows = [row for layer in layers[:kept] for row in _rows(layer, is_stacked)]
+            if kept < len(layers):
+                rows.append(Across([(f"… {len(layers) - 2 * kept:,} more, which `model all=true` lists", QUIET)]))
+                rows += [row for layer in layers[-kept:] for row in _rows(layer, is_stacked)]
+            table = Table(_COLUMNS, rows).lines(width)
+            if len(table) <= len(rows) + 1:
+                break
         return table + [part for line in self._totals() for part in wrap([(" ", ""), *line], width, 1)]
 
     def _totals(self) -> Iterable[Line]:
@@ -47,16 +51,17 @@ class ModelView(View):
         if any(row.cost != 0 for row in rows):
             once, turn = ([row.cost for row in rows if row.in_loop == side] for side in (False, True))
             text = f"cost: {_cost(once)} multiply-adds for each example"
-            yield [(text + f", and {_cost(turn)} more for each turn (*)" * bool(turn), "")]
+            yield [(text + f", and {_cost(turn)} for each turn of a loop (*)" * bool(turn), "")]
         if unused:
             yield [(f"{loss} does not depend on {some_of([each.name for each in unused], 4)}", WRONG)]
 
 
-def _rows(layer: LayerRow) -> list[list[Cell] | Across]:
-    """A layer's variables stand below each other, so that no shape is broken."""
-    words = [f"{each.name} {each.shape}" for each in layer.weights]
-    if len(words) > _MOST_WEIGHTS:
-        words[_MOST_WEIGHTS - 1 :] = [f"and {len(words) - _MOST_WEIGHTS + 1:,} more"]
+def _rows(layer: LayerRow, is_stacked: bool) -> list[list[Cell] | Across]:
+    listed = ([each for each in layer.weights if each.trainable] or layer.weights)[:_MOST_WEIGHTS]
+    words = [f"{each.name} {each.shape}" for each in listed]
+    if len(listed) < len(layer.weights):
+        words.append(f"and {len(layer.weights) - len(listed):,} more")
+    words = words if is_stacked else [", ".join(words)]
     count = _parameters(layer.weights) if layer.weights else ""
     cost = "" if layer.cost == 0 else _cost([layer.cost]) + "*" * layer.in_loop
     first: list[Cell] = [layer.name, layer.kind, layer.output, "".join(words[:1]), count, cost]

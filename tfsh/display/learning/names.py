@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 
 from tfsh.display.brief import node_name
 from tfsh.display.view import escape
 from tfsh.graph.aliases import is_global_name
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor, Variable
+
+_LONGEST = 24
 
 
 def gradient_name(tensor: Tensor) -> str:
@@ -31,6 +35,26 @@ def distinct_name(tensor: Tensor) -> str:
     """Its shell name, unless other tensors have had that too, as each layer's `h` has. Else its node's name."""
     variable = tensor.variable
     return _own_alias(variable or tensor) or _own_alias(tensor) or node_name(variable.ref if variable else tensor)
+
+
+def shortened(names: Sequence[str]) -> list[str]:
+    """Long names lose their outer scopes, or else their middles, as far as they can still be told apart."""
+    found = list(names)
+    for shorten in (_clipped, _without_outer_scopes):
+        tried = [shorten(name) if len(name) > _LONGEST else name for name in names]
+        claims = Counter(tried)
+        found = [new if claims[new] == 1 and len(new) <= _LONGEST else old for new, old in zip(tried, found, strict=True)]
+    return found
+
+
+def _without_outer_scopes(name: str) -> str:
+    return "…" + name[name.find("/", len(name) - _LONGEST + 1) :] if "/" in name[1 - _LONGEST :] else name
+
+
+def _clipped(name: str) -> str:
+    """It keeps the numbers in its middle, which tell `cell_0` from `cell_1`."""
+    numbers = "".join(re.findall(r"_\d+/", name[9:-12]))[-5:]
+    return f"{name[: 9 - len(numbers) // 2]}…{numbers}{name[-12:]}"
 
 
 def _own_alias(node: Tensor | Variable) -> str:
