@@ -1,4 +1,4 @@
-"""Make the README's pictures from real output: python scripts/make_pictures.py [FOLDER]"""
+"""Make the manual's pictures from real output: python scripts/make_pictures.py [FOLDER]"""
 
 import io
 import os
@@ -16,6 +16,7 @@ from tfsh.errors import TfshError
 from tfsh.shell.prompt import PROMPT
 
 WIDTH = 68
+WIDER = {"monitor": 80, "backprop": 80}
 SUM = ["x = placeholder f32[?]", "a = const 3.0", "z = x * a + 1"]
 MODEL = """
 x = placeholder f32[?, 4] name="x"
@@ -24,11 +25,25 @@ b = var zeros([3]) name="b"
 scores = x @ W + b
 guess = softmax(scores)
 """
+DEEP_SIGMOIDS = """
+np.random.seed(0); set_random_seed(1)
+X = np.random.randn(64, 4); Y = np.argmax(X[:, :3], axis=1)
+x = placeholder f32[?, 4]; y = placeholder i64[?]
+h = x
+for i in range(8) { h = layers.dense(h, 16, activation=sigmoid) }
+logits = layers.dense(h, 3)
+loss = losses.sparse_softmax_cross_entropy(y, logits)
+train = sgd(0.3).minimize(loss)
+init
+"""
+TRAINING = ["monitor", "for i in range(200) { run train feed x=X, y=Y }", "monitor"]
 # For each picture: what has been typed before it starts, and what is typed in it.
 SESSIONS = {
     "draw": ([], [*SUM, "draw z", "run z feed x=[1, 2]"]),
     "trace": ([*SUM, "loss = square(z)"], ["trace z feed x=[1, 2]"]),
     "error": ([], ["x = placeholder f32[?, 5]", "w = var zeros([3, 8])", "y = x @ w"]),
+    "monitor": ([DEEP_SIGMOIDS], TRAINING),
+    "backprop": ([DEEP_SIGMOIDS], ["backprop loss feed x=X, y=Y"]),
 }
 # rich's own template fetches a font. This one takes the reader's.
 TEMPLATE = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg" xml:space="preserve">
@@ -43,10 +58,10 @@ TEMPLATE = """<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/
 """
 
 
-def session_picture(before: list[str], typed: list[str]) -> str:
-    screen = Console(file=io.StringIO(), width=WIDTH, record=True)
+def session_picture(before: list[str], typed: list[str], width: int) -> str:
+    screen = Console(file=io.StringIO(), width=width, record=True)
     stream = io.StringIO()
-    workspace = open_workspace(TerminalOutput(stream, stream, WIDTH))
+    workspace = open_workspace(TerminalOutput(stream, stream, width))
     for line in before:
         workspace.execute(line)
     for line in typed:
@@ -65,7 +80,8 @@ def main(folder: Path) -> None:
     os.environ.update(FORCE_COLOR="1", TERM="xterm", NO_COLOR="")
     folder.mkdir(parents=True, exist_ok=True)
     for name, (before, typed) in SESSIONS.items():
-        (folder / f"{name}.svg").write_text(session_picture(before, typed), encoding="utf-8")
+        picture = session_picture(before, typed, WIDER.get(name, WIDTH))
+        (folder / f"{name}.svg").write_text(picture, encoding="utf-8")
     workspace = open_workspace(TerminalOutput(io.StringIO()))
     workspace.context.files.folder = folder
     workspace.execute(MODEL + 'draw guess file="graph.svg"')

@@ -21,6 +21,7 @@ def test_the_reference_is_current(name):
 def test_the_pictures_show_real_output_and_fetch_nothing(tmp_path):
     subprocess.run([sys.executable, ROOT / "scripts" / "make_pictures.py", tmp_path], check=True)
     shown = {"draw": "[4. 7.]", "trace": "not needed", "error": "error[matmul-sizes]", "graph": "Softmax"}
+    shown |= {"monitor": "the gradient vanishes", "backprop": "vanishes:"}
     for name, words in shown.items():
         picture = (tmp_path / f"{name}.svg").read_text(encoding="utf-8")
         assert words in "".join(ElementTree.fromstring(picture).itertext()).replace("\xa0", " ")

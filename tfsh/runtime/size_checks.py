@@ -82,16 +82,19 @@ def with_broadcast_check(op: Operation, kernel: Callable[..., Any]) -> Callable[
     return checked
 
 
-def check_sizes(op: Operation, inputs: Sequence[Array]) -> None:
+def check_sizes(op: Operation, inputs: Sequence[Array], with_names: bool = False) -> None:
+    """Finding the inputs' names costs more than the rule, so they are found only once it has failed."""
     on_host = host_input_numbers(op)
     actual = copy.copy(op)
     pairs = enumerate(zip(op.inputs, inputs, strict=True))
-    actual.inputs = tuple(_stand_in(tensor, value, n in on_host) for n, (tensor, value) in pairs)
+    actual.inputs = tuple(_stand_in(tensor, value, n in on_host, with_names) for n, (tensor, value) in pairs)
     try:
         shapes = op.op_def.output_shapes(actual)
-    except OpError:
-        raise
     except TfshError as fault:
+        if not with_names:
+            return check_sizes(op, inputs, with_names=True)
+        if isinstance(fault, OpError):
+            raise fault from None
         real: dict[object, Tensor] = dict(zip(actual.inputs, map(as_written, op.inputs), strict=True))
         error = InvalidArgumentError(fault.name, fault.message, help=fault.help)
         error.remarks = [Remark(real.get(subject, subject), text) for subject, text in fault.remarks]
@@ -101,10 +104,10 @@ def check_sizes(op: Operation, inputs: Sequence[Array]) -> None:
         check_memory(op, tensor.dtype, shape)
 
 
-def _stand_in(tensor: Tensor, value: Array, is_known: bool) -> Tensor:
+def _stand_in(tensor: Tensor, value: Array, is_known: bool, is_named: bool) -> Tensor:
     shape = tensor.shape if isinstance(value, Cell) else Shape(np.shape(value))
     stand_in = Tensor(tensor.op, tensor.value_index, tensor.dtype, shape)
-    stand_in.alias = spelling(as_written(tensor))
+    stand_in.alias = spelling(as_written(tensor)) if is_named else ""
     stand_in.folded = np.asarray(value) if is_known else NOT_CONSTANT
     return stand_in
 

@@ -24,7 +24,12 @@ def remarks_on(
     spoiled = [x for move in moves for x in (*move.operands, move.result) if _is_spoiled(values.get(x))]
     forward = {x: f"the first value that holds {values[x].size}" for x in spoiled[:1]}
     backward = dict(_cuts(loss, moves, values, slopes))
-    for find in (_exploding(moves, slopes), _dying(moves, layers, values, slopes), _drifting(layers, slopes), _compounding(layers, slopes)):
+    for find in (
+        _exploding(moves, slopes),
+        _dying(moves, layers, values, slopes),
+        _drifting(layers, slopes),
+        _compounding(layers, slopes),
+    ):
         if found := dict(find):
             return forward, {**found, **backward}
     return forward, backward

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfsh.display.learning.symptoms import FLATTENING, RELUS, by_unit, saturated_share, typical_size
+from tfsh.errors import TfshError
 from tfsh.graph.events import Events
 from tfsh.graph.journal import Journal
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array
+from tfsh.graph.walks import ancestors
 from tfsh.library.gradients import gradients
 from tfsh.ops.core.conversion import convert
 from tfsh.runtime.fetches import RunRequest
@@ -66,6 +68,7 @@ def run_both_ways(
 ) -> tuple[dict[Tensor, Measure], dict[Tensor, Measure]]:
     """The values of the watched tensors, and the gradients of those `xs` that one reaches."""
     with _leaving_no_trace(session):
+        _settle_shapes(loss, feeds or {})
         found = gradients(loss, xs, name="backprop", stop_gradients=stops)
         slopes = {x: convert(dx) for x, dx in zip(xs, found, strict=True) if dx is not None}
         measurer = _Measurer(watched | set(slopes.values()))
@@ -73,6 +76,25 @@ def run_both_ways(
         session.execute(RunRequest((), feeds, targets), measurer)
     values = measurer.found
     return {x: values[x] for x in watched if x in values}, {x: values[dx] for x, dx in slopes.items() if dx in values}
+
+
+def _settle_shapes(loss: Tensor, feeds: Mapping[Any, Any]) -> None:
+    """With the fed sizes in place of each `?`, the gradient needs a third of the nodes."""
+    journal = loss.graph.journal.shared
+    earlier = journal.take()
+    try:
+        for key, value in feeds.items():
+            if isinstance(key, Tensor) and key.op.flow is None and isinstance(value, np.ndarray):
+                key.set_shape(value.shape)
+        for op in ancestors([loss.op], {key for key in feeds if isinstance(key, Tensor)}):
+            if op.flow is None and op.op_def.role in ("compute", "forward") and not op.op_def.is_foreign and op.inputs:
+                for y, shape in zip(op.outputs, op.op_def.output_shapes(op), strict=False):
+                    if y not in feeds:
+                        y.set_shape(shape)
+    except TfshError:  # The sizes do not fit, and the run will say so in its usual words.
+        Journal.revert(journal.take())
+    finally:
+        journal.changes[:0] = earlier
 
 
 @contextlib.contextmanager

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from os.path import commonprefix
+from posixpath import commonpath, dirname
 from typing import NamedTuple
 
 from tfsh.advice.clues import is_update
@@ -88,7 +88,7 @@ def _row(layer: Layer, shape_of: Callable[[Tensor], Shape], batch: int) -> Layer
     costs = [_cost(op, shape_of, batch) for op in layer.ops]
     in_loop = any(op.flow is not None and op.flow.loop is not None for op in layer.uses)
     weights = [_weight(each) for each in layer.variables]
-    scope = commonprefix([each.name for each in weights]).rpartition("/")[0]
+    scope = commonpath([dirname(each.name) for each in weights] or [""])
     weights = [each._replace(name=each.name.removeprefix(scope + "/")) for each in weights]
     cost = None if None in costs else sum(filter(None, costs))
     return LayerRow(layer.name, _kind(layer), layer.output.shape.text, weights, cost, in_loop)

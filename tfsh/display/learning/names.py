@@ -43,7 +43,9 @@ def shortened(names: Sequence[str]) -> list[str]:
     for shorten in (_clipped, _without_outer_scopes):
         tried = [shorten(name) if len(name) > _LONGEST else name for name in names]
         claims = Counter(tried)
-        found = [new if claims[new] == 1 and len(new) <= _LONGEST else old for new, old in zip(tried, found, strict=True)]
+        found = [
+            new if claims[new] == 1 and len(new) <= _LONGEST else old for new, old in zip(tried, found, strict=True)
+        ]
     return found
 
 

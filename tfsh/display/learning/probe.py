@@ -46,13 +46,13 @@ class Probe(Observer):
         self.loss = loss
         self.layers = layers
         self.trained = set(updates)
-        self.slopes = _gradients_in(plan, updates)
+        self.slopes = _gradients_in(plan, updates, set(ancestors([] if loss is None else [loss.op])))
         self.bends = [_bends(layer) for layer in layers]
         wanted = {*self.slopes.values(), *(y for bends in self.bends for y in bends)} | (
             {loss} if loss is not None else set()
         )
         seen = {*plan.feeds, *(y for step in _outer_steps(plan.steps) for y in step.op.outputs)}
-        seen |= {variable.ref for variable in plan_variables(plan)}
+        seen |= {variable.ref for variable in _variables_in(plan)}
         self._rest = ancestors((y.op for y in wanted - seen if y.op.flow is None), seen)
         self._wanted = wanted | {x for op in self._rest for x in op.inputs}
         self._values: dict[Tensor, Any] = {}
@@ -88,11 +88,12 @@ class Probe(Observer):
         before: dict[Variable, Any],
         session: Session,
     ) -> Reading:
-        trained = [each for each in layer.variables if each in self.trained and before[each] is not None]
+        after = {each: session.value_of(each.op) for each in layer.variables if each in self.trained}
+        trained = [each for each in after if before[each] is not None and before[each].shape == after[each].shape]
         count = sum(np.size(before[each]) for each in trained) or 1
         slopes = [sum_of_squares(values[dx]) for each in trained if (dx := self.slopes.get(each)) in values]
         weight = sum(sum_of_squares(before[each]) for each in trained)
-        change = sum(sum_of_squares(session.value_of(each.op) - before[each]) for each in trained)
+        change = sum(sum_of_squares(after[each] - before[each]) for each in trained)
         # Weights that start at zero have no size to compare with.
         update = (math.sqrt(change / weight) if weight else None) if trained else None
         found = [(y.op.type, values[y]) for y in bends if np.size(values.get(y, ()))]
@@ -105,7 +106,7 @@ class Probe(Observer):
         return Reading(gradient, math.sqrt(weight / count), update, saturated, active, sum(map(len, relus)))
 
 
-def plan_variables(plan: Plan) -> list[Variable]:
+def _variables_in(plan: Plan) -> list[Variable]:
     return [variable for op in plan.operations if op.op_def.role == "variable" and (variable := op.outputs[0].variable)]
 
 
@@ -119,15 +120,24 @@ def _bends(layer: Layer) -> list[Tensor]:
     return [op.outputs[0] for op in layer.activations if op.type in (*RELUS, *FLATTENING)][-_MOST_BENDS:]
 
 
-def _gradients_in(plan: Plan, updates: dict[Variable, Operation]) -> dict[Variable, Tensor]:
+def _gradients_in(plan: Plan, updates: dict[Variable, Operation], forward: set[Operation]) -> dict[Variable, Tensor]:
     """Each variable's gradient, before any clipping. Of a sparse one, this is its rows."""
     found: dict[Variable, Tensor] = {}
     for variable, op in updates.items():
         for argument, x in zip(op.op_def.input_arguments(op.attrs), op.inputs, strict=True):
             if argument.name in ("grad", "delta"):
                 found[variable] = x
+    slopes: dict[Tensor | Variable, Tensor] = {}
     for op in sorted(plan.operations, key=lambda op: op.id):
         x = op.derivative.tensor if op.derivative and op.flow is None else None
-        if x is not None and x.variable in updates and len(op.outputs) == 1 and op.outputs[0].dtype.is_floating:
-            found[x.variable] = op.outputs[0]
+        if x is not None and len(op.outputs) == 1 and op.outputs[0].dtype.is_floating:
+            slopes[x.variable or x] = op.outputs[0]
+    for variable in updates:
+        # With no node of its own, it has the gradient of what is made from it, as a lookup's table has.
+        x = variable.read if variable not in found else None
+        while x is not None and (x.variable or x) not in slopes:
+            users = (op for op in x.users if op in forward and op.flow is None and op.outputs)
+            x = next((op.outputs[0] for op in users if op.outputs[0].dtype.is_floating), None)
+        if (slope := slopes.get(variable if x is None else x.variable or x)) is not None:
+            found[variable] = slope
     return found
