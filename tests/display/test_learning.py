@@ -59,7 +59,7 @@ def test_model_finds_the_layers_with_their_sizes(workspace, model, of_loss):
     workspace.execute(program(model, "adam()"))
     first, *rows = summarize(workspace.context.graph, workspace.names["loss"] if of_loss else None).rows
     assert (first.name, first.kind) == ("x", "input")
-    assert [(row.name, row.output, sum(each.count for each in row.weights), row.cost) for row in rows] == LAYERS[model]
+    assert [(row.name, row.output, sum(each.size for each in row.weights), row.cost) for row in rows] == LAYERS[model]
 
 
 def test_model_names_the_variables_that_a_loss_leaves_out_and_a_penalty_is_no_layer(run_tfs):

@@ -26,7 +26,7 @@ _KINDS = {
 class Weight(NamedTuple):
     name: str
     shape: str
-    count: int | None
+    size: int | None
     trainable: bool
 
 

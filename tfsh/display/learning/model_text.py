@@ -64,12 +64,14 @@ def _rows(layer: LayerRow, is_stacked: bool) -> list[list[Cell] | Across]:
     words = words if is_stacked else [", ".join(words)]
     count = _parameters(layer.weights) if layer.weights else ""
     cost = "" if layer.cost == 0 else _cost([layer.cost]) + "*" * layer.in_loop
-    first: list[Cell] = [layer.name, layer.kind, layer.output, "".join(words[:1]), count, cost]
-    return [first, *(["", "", "", word, "", ""] for word in words[1:])]
+    rows: list[list[Cell] | Across] = [[layer.name, layer.kind, layer.output, "".join(words[:1]), count, cost]]
+    for word in words[1:]:
+        rows.append(["", "", "", word, "", ""])
+    return rows
 
 
 def _parameters(weights: Iterable[Weight]) -> str:
-    counts = [each.count for each in weights]
+    counts = [each.size for each in weights]
     return "?" if None in counts else f"{sum(filter(None, counts)):,}"
 
 

@@ -77,6 +77,7 @@ class _Aliases:
     def count(self, graph: Graph, alias: str) -> int:
         state = len(graph.operations), graph.revision
         if state != self._state or alias not in self._counts:
-            nodes = {*graph.variable_of.values(), *(tensor for op in graph.operations for tensor in op.outputs)}
-            self._counts, self._state = Counter(node.alias for node in nodes), state
+            aliases = [variable.alias for variable in set(graph.variable_of.values())]
+            aliases += [tensor.alias for op in graph.operations for tensor in op.outputs]
+            self._counts, self._state = Counter(aliases), state
         return self._counts[alias]

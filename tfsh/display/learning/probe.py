@@ -124,9 +124,9 @@ def _gradients_in(plan: Plan, updates: dict[Variable, Operation], forward: set[O
     """Each variable's gradient, before any clipping. Of a sparse one, this is its rows."""
     found: dict[Variable, Tensor] = {}
     for variable, op in updates.items():
-        for argument, x in zip(op.op_def.input_arguments(op.attrs), op.inputs, strict=True):
+        for argument, given in zip(op.op_def.input_arguments(op.attrs), op.inputs, strict=True):
             if argument.name in ("grad", "delta"):
-                found[variable] = x
+                found[variable] = given
     slopes: dict[Tensor | Variable, Tensor] = {}
     for op in sorted(plan.operations, key=lambda op: op.id):
         x = op.derivative.tensor if op.derivative and op.flow is None else None

@@ -50,7 +50,7 @@ def report_on(training: Training) -> Report:
     lately = [_typical(samples[-_RECENT:], index) for index in range(len(training.layers))]
     cuts = [Verdict("cut", index, layer.cut) for index, layer in enumerate(training.layers) if layer.cut]
     firsts = [_first_gradient(samples, index) for index in range(len(lately))]
-    layers = [LayerReport(layer.name, *rest) for layer, *rest in zip(training.layers, firsts, lately, strict=True)]
+    layers = [LayerReport(layer.name, firsts[at], lately[at]) for at, layer in enumerate(training.layers)]
     is_stalled = _is_stalled([loss for _, loss in curve if math.isfinite(loss)])
     causes = list(_wild(training, curve, is_stalled or any((each.dead or 0) >= _MOST for each in lately)))
     if not causes and training.steps >= _ENOUGH_STEPS:
