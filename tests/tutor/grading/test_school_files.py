@@ -123,6 +123,13 @@ WORKSHEET = (
 )
 
 
+def test_a_gradebook_that_went_through_a_spreadsheet():
+    text = "Week 3\nStudent;ID;Section;Week (1)\nPoints\xa0Possible;;;10,00\nAnn;11,0\n"
+    roster = parse_roster(text.encode("cp1252"), "book.csv", None)
+    assert (roster.maximum, [seat.owner.id for seat in roster.seats]) == ("10,00", ["11"])
+    assert roster.sheet.changed(roster.column, {4: "2,5"}).endswith(b"Ann;11,0;;2,5\n")
+
+
 def test_a_teams_id_is_not_taken_for_a_students():
     roster = parse_roster(WORKSHEET, "book.csv", None)
     seats = roster.seats_of([Identity(MOODLE, "2", "Red A")])["2"]

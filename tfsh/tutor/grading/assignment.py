@@ -20,7 +20,6 @@ from tfsh.tutor.grading.intake.finding import Found
 from tfsh.tutor.grading.intake.submissions import Submission, read_submissions
 from tfsh.tutor.work.steps import Step
 
-_BUILT_IN = Path("built-in")
 # How a file with grades begins: tfsh's sheets, pages and marks, and the gradebooks of Canvas and Moodle.
 _GRADES = re.compile(
     rb'student\W+file\W+points\W+out of|"format": \d+,\s*"out_of"|content="tfsh grade"|tfsh marks format'
@@ -54,7 +53,7 @@ def _holds_grades(path: Path) -> bool:
 
 
 def teachers_course(path: Path, lesson_names: Sequence[str]) -> Course:
-    course = Course(None if path == _BUILT_IN and not path.exists() else path)
+    course = Course(path)
     for lesson in chosen_lessons(course, lesson_names):
         if lesson.for_students:
             message = f'"{lesson.path}" is a students\' copy, which lacks the hidden checks'

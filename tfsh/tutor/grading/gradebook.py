@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
+from tfsh.graph.wording import counted
 from tfsh.tutor.course.lesson import Task
 from tfsh.tutor.course.points import tidy
 from tfsh.tutor.grading.intake.submissions import Submission
@@ -70,6 +71,8 @@ class Grade(NamedTuple):
         notes = ["late" * self.submission.is_late, self.submission.note, self.submission.twin, *self.changes]
         if overridden := [key for key, mark in self.marks.items() if mark.is_teachers and not mark.answer]:
             notes.append(f"the teacher gave the points for {', '.join(overridden)}")
+        if self.waiting:
+            notes.append(f"the total lacks {counted(self.waiting, 'written answer')}")
         return "; ".join(filter(None, notes))
 
 

@@ -80,12 +80,17 @@ def _of_canvas(sheet: Sheet, title: str | None) -> Roster:
     column = _chosen(sheet, title, assignments)
     id, names = sheet.column("id"), [sheet.column("student", "student name", "lastname"), sheet.column("firstname")]
     seats = [
-        Seat(row, Identity(CANVAS, row.text(id), ", ".join(filter(None, map(row.text, names)))))
+        Seat(row, Identity(CANVAS, found[1], ", ".join(filter(None, map(row.text, names)))))
         for row in sheet.rows
-        if row.text(id).isdigit()
+        if (found := re.fullmatch(r"([0-9]+)(?:[.,]0+)?", row.text(id)))
     ]
-    maxima = (row for row in sheet.rows if not row.text(id) and "points possible" in row.text(names[0]).casefold())
-    return Roster(sheet, CANVAS, seats, column, next((row.text(column) for row in maxima), ""))
+    # Of the rows that are no student's, that of the points possible is the one with numbers.
+    maxima = (row.text(column) for row in sheet.rows if not row.text(id) and _has_maxima(row, column))
+    return Roster(sheet, CANVAS, seats, column, next(maxima, ""))
+
+
+def _has_maxima(row: Row, column: int) -> bool:
+    return "pointspossible" in _letters(row.text(0)) or number_in(row.text(column)) is not None
 
 
 def _of_moodle(sheet: Sheet, title: str | None) -> Roster:
@@ -106,7 +111,7 @@ def _of_moodle(sheet: Sheet, title: str | None) -> Roster:
         Seat(row, Identity(MOODLE, number, row.text(name) or row.text(id)), "late" in row.text(status).split())
         for row, number in rows
     ]
-    return Roster(sheet, MOODLE, seats, column, rows[0][0].text(maximum))
+    return Roster(sheet, MOODLE, seats, column, next(filter(None, (row.text(maximum) for row, _ in rows)), ""))
 
 
 def _chosen(sheet: Sheet, title: str | None, likely: Sequence[int], among_all: bool = False) -> int:
