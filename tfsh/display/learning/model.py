@@ -8,7 +8,7 @@ from posixpath import commonpath, dirname
 from typing import NamedTuple
 
 from tfsh.advice.clues import is_update
-from tfsh.advice.replay import shapes_when_fed
+from tfsh.advice.running.replay import shapes_when_fed
 from tfsh.display.learning.layers import LOOKUPS, Layer, find_layers, forward_ops, weights_behind
 from tfsh.display.learning.names import distinct_name
 from tfsh.graph.graph import Graph

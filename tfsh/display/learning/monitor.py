@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from tfsh.advice.plans import Watch
+from tfsh.advice.running.plans import Watch
 from tfsh.display.brief import shell_name
 from tfsh.display.learning.layers import Layer, find_layers, forward_ops, weights_behind
 from tfsh.display.learning.names import distinct_name

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.advice.replay import values_from
+from tfsh.advice.running.replay import values_from
 from tfsh.display.learning.layers import Layer
 from tfsh.display.learning.symptoms import FLATTENING, RELUS, by_unit, saturated_share, sum_of_squares
 from tfsh.graph.nodes import Operation, Tensor, Variable
