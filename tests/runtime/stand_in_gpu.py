@@ -17,9 +17,10 @@ import pytest
 
 _METHODS = "all any argmax argmin astype copy cumsum max mean min prod ravel reshape squeeze sum swapaxes transpose"
 _OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor"
-_FUNCTIONS = """abs all any argmax argsort broadcast_arrays broadcast_to ceil concatenate cos cumprod cumsum diagonal
-exp eye flip floor fmod full full_like isfinite isinf isnan log log1p maximum minimum moveaxis ones repeat reshape round
-sin sqrt square stack sum take take_along_axis tan tanh tile where zeros"""
+_FUNCTIONS = """abs all any arccos arccosh arcsin arcsinh arctan arctan2 arctanh argmax argsort broadcast_arrays
+broadcast_to ceil concatenate cos cosh cumprod cumsum diagonal exp eye flip floor fmod full full_like isfinite isinf
+isnan log log1p maximum minimum moveaxis ones repeat reshape roll round sin sinh sqrt square stack sum take
+take_along_axis tan tanh tile where zeros"""
 # For each of these, the places of the arguments that say how to compute. CuPy reads them on the host.
 _SETTINGS = {
     "arange": slice(None),
