@@ -34,8 +34,10 @@ def diagnostics():
     """The place, the possible names and the call of each diagnostic in the source."""
     found = []
     for path in sorted(PACKAGE.rglob("*.py")):
-        for call in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        lines = path.read_text(encoding="utf-8").split("\n")
+        for call in ast.walk(ast.parse("\n".join(lines))):
             if isinstance(call, ast.Call) and call.args and makes_diagnostic(call):
+                call.is_helped_later = lines[call.end_lineno].lstrip().startswith("error.help = ")
                 first = call.args[0]
                 choices = [first.body, first.orelse] if isinstance(first, ast.IfExp) else [first]
                 found.append((f"{path.name}:{call.lineno}", [each.value for each in choices if is_name(each)], call))
@@ -52,7 +54,7 @@ def test_every_diagnostic_has_a_page_and_every_page_a_diagnostic():
 def test_every_diagnostic_has_help():
     def has_help(call):
         given = [each.value for each in call.keywords if each.arg == "help"] or call.args[3:]
-        return given and ast.unparse(given[0]) != "''"
+        return call.is_helped_later or (given and ast.unparse(given[0]) != "''")
 
     assert [place for place, names, call in diagnostics() if names and not has_help(call)] == []
 

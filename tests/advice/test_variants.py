@@ -107,7 +107,11 @@ WARNINGS = {
     "metric-never-updated": ([METRIC + LOCALS + "s.run(m * 100)"], [METRIC + LOCALS + "s.run(m)\ns.run(add)"]),
     "pairs-pulled-apart": (
         [PAIRS + GO + "s.run(twice)\ns.run(e['b'])"],
-        [PAIRS + GO + "s.run(twice)\n" + GO + "s.run(e['b'])"],
+        [
+            PAIRS + GO + "s.run(twice)\n" + GO + "s.run(e['b'])",
+            "a, b = tf.data.Dataset.from_tensors((1, 2)).make_one_shot_iterator().get_next()\n"
+            "tf.Session().run(a)\ntf.Session().run(b)",
+        ],
     ),
     "unused-feed": (
         [ROWS + "z = tf.constant(3.0) + 1\ntf.Session().run(z, {x: [[1, 2]]})"],
@@ -188,3 +192,12 @@ def test_the_error_names_its_cause(program, words, report_on):
     advice = " ".join(re.findall(r"(?m)^(?:help|note).*", done.err))
     assert done.status == 1
     assert re.search(words, advice), done.err
+
+
+def test_following_the_help_leads_a_newcomer_to_a_line_that_works(error_of, run_tfs, workspace):
+    line = "a = const 3.0 f32; z = a + b; run z feed x=3"
+    assert "`b = const 1.0`" in error_of(line).help
+    assert "`x = placeholder f32`" in error_of(f"b = const 1.0; {line}").help
+    run_tfs(f"x = placeholder f32; {line}")
+    assert "write `x` in the expression" in workspace.last_diagnostic.help
+    assert run_tfs(line.replace("+ b", "+ x")) == "6.0\n"

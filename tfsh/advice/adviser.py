@@ -48,7 +48,7 @@ class _GraphNotes:
         self.objectives = training.Objectives()
         self.watches: deque[Watch] = deque(maxlen=_MOST_PLANS)
         self.size_at_reset = 0
-        self.latest: Watch | None = None  # of the last run that was looked at
+        self.latest: WeakKeyDictionary[Session, Watch] = WeakKeyDictionary()  # of the last run that was looked at
         self.restored: keeping.Restored | None = None
         self.unnamed_layers: list[models.UnnamedLayer] = []
         self.idle_writer: Span | None = None  # where a writer was opened, if none has been given a summary
@@ -272,7 +272,7 @@ class Adviser(Listener, Events):
             notes.watches.append(watch)
             self._warn_of(watch.mistakes_in_plan(lambda: self._program.names))
             self.warn(keeping.identity_is_no_copy(watch) if watch.changed else unused_feeds(watch))
-        self._look_at_sequence(session, watch, notes)
+        self._look_at_sequence(session, watch, notes, is_new_place)
         if is_new_place:
             self._named_updates.ran(watch.changed, watch.fetches, self._last_run)
             for save in watch.saves:
@@ -285,11 +285,11 @@ class Adviser(Listener, Events):
         if self._zero_layers and watch.trained:
             self._settle_zero_layers([session], lambda layers: layers.first in watch.trained)
 
-    def _look_at_sequence(self, session: Session, watch: Watch, notes: _GraphNotes) -> None:
+    def _look_at_sequence(self, session: Session, watch: Watch, notes: _GraphNotes, is_new_place: bool) -> None:
         """The rules about a run that follows another."""
-        if notes.latest and notes.latest is not watch and watch.parts_taken:
-            self.warn(pairs_pulled_apart(notes.latest, watch))
-        notes.latest = watch
+        if is_new_place and watch.parts_taken and session in notes.latest:  # Later, runs between may go unseen.
+            self.warn(pairs_pulled_apart(notes.latest[session], watch))
+        notes.latest[session] = watch
         if watch.restores:
             self.variables_restored(watch.changed, session)
         elif notes.restored and notes.restored.runs_left:
