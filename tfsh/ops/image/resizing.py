@@ -93,6 +93,7 @@ BILINEAR_GRAD: OpDef = OpDef(
     summary="The gradient of ResizeBilinear.",
     shape=lambda op: op.inputs[1].shape,
     kernel=lambda xp, dy, x, *, op: _spread_back(xp, dy, x.shape[1:3], op),
+    gradient=(lambda op, dy: _like(BILINEAR, op, dy, _size_of_input(op)), None),
     example=_TINY + "run gradients(tf.image.resize_bilinear(x, [3, 4]), x)",
 )
 NEAREST: OpDef = OpDef(
