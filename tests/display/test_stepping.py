@@ -2,9 +2,9 @@
 
 import pytest
 
-from tfsh.display.trace import StepView
-from tfsh.display.trace_record import Recording
-from tfsh.display.trace_stepping import Stepping
+from tfsh.display.tracing.listing import StepView
+from tfsh.display.tracing.record import Recording
+from tfsh.display.tracing.stepping import Stepping
 from tfsh.display.view import text_of, width_of
 from tfsh.runtime.fetches import RunRequest
 

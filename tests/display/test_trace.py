@@ -9,10 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tfsh.api import open_workspace
-from tfsh.display import profile, trace_record
+from tfsh.display import profile
 from tfsh.display.plain import PlainOutput
-from tfsh.display.trace import TraceView
-from tfsh.display.trace_record import Recording
+from tfsh.display.tracing import record
+from tfsh.display.tracing.listing import TraceView
+from tfsh.display.tracing.record import Recording
 from tfsh.display.view import columns
 from tfsh.runtime.fetches import RunRequest
 
@@ -136,7 +137,7 @@ def test_a_run_that_cannot_start_shows_no_trace(error_of, stdout):
 
 
 def test_large_values_are_kept_only_while_there_is_room(workspace, monkeypatch):
-    monkeypatch.setattr(trace_record, "_KEPT_BYTES", 100_000)
+    monkeypatch.setattr(record, "_KEPT_BYTES", 100_000)
     workspace.execute("a = tf.range(20000)\nb = a + 1")
     recording = Recording(workspace.context.session)
     recording.session.execute(RunRequest(workspace.names["b"]), recording)

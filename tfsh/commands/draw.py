@@ -27,17 +27,20 @@ _PICTURE_COLUMNS = 150
 def draw(workspace: Workspace, *nodes: object, open: object = (), file: str | None = None) -> View | str:
     """Draw the graph, or only what the given nodes need. With file="g.svg", write a picture.
 
-    Scopes fold when the graph is large. open="gradients" opens a scope, a variable or a list of
-    them, and open=true opens every scope.
+    Layers, repeats and scopes fold until a model fits a page, and initializers and savers are left out.
+    open="gradients" opens a scope, a node, a variable or a list of them, and open=true shows every node.
     """
     from tfsh.display.diagram.drawing import Drawing
+    from tfsh.display.diagram.training import without_chores
 
     context = workspace.context
     ops = _needed_by(flatten(nodes), context.graph) if nodes else context.graph.operations
     if not ops:
         return "the graph is empty: make a node first, as in `a = const 3`"
-    opened = [] if isinstance(open, bool) else [_name_to_open(each, ops) for each in flatten(open)]
-    drawing = Drawing(ops, _devices(ops, context.session), opened, everything=open is True)
+    opened = names_to_open(open, ops)
+    is_whole_graph = all(isinstance(node, Graph) for node in nodes)
+    ops, left_out = without_chores(ops, opened) if is_whole_graph and open is not True else (ops, [])
+    drawing = Drawing(ops, _devices(ops, context.session), opened, everything=open is True, left_out=left_out)
     if file is None:
         return drawing
     if not isinstance(file, str) or not file.lower().endswith(".svg"):
@@ -67,6 +70,10 @@ def _needed_by(nodes: Sequence[object], graph: Graph) -> list[Operation]:
     return ancestors([*roots, *(node.initializer for node in nodes if isinstance(node, Variable) and node.initializer)])
 
 
+def names_to_open(wanted: object, ops: Sequence[Operation]) -> list[str]:
+    return [] if isinstance(wanted, bool) else [_name_to_open(each, ops) for each in flatten(wanted)]
+
+
 def _name_to_open(wanted: object, ops: Sequence[Operation]) -> str:
     if isinstance(wanted, Node):
         wanted = operation_of(wanted).name
@@ -75,11 +82,13 @@ def _name_to_open(wanted: object, ops: Sequence[Operation]) -> str:
         raise TfshTypeError("bad-argument", message, help='write open="gradients"')
     name = wanted.removesuffix("/")
     if not any(op.name == name or op.name.startswith(name + "/") for op in ops):
-        from tfsh.display.brief import some_of
+        from tfsh.display.brief import shell_name, some_of
 
+        if named := [op.name for op in ops if name == shell_name(op) != ""]:
+            return named[-1]
         scopes = list(dict.fromkeys(op.name.partition("/")[0] for op in ops if "/" in op.name))
         advice = f"its scopes are {some_of(scopes, 12)}" if scopes else "it has no scopes, so leave out open="
-        raise TfshValueError("no-such-node", f"this drawing has no scope or node named {wanted!r}", help=advice)
+        raise TfshValueError("no-such-node", f"this view has no scope or node named {wanted!r}", help=advice)
     return name
 
 

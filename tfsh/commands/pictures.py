@@ -68,18 +68,28 @@ def plot(
 
 @command("image", example='X, y = dataset("mnist")\nimage X[:2] shape=[28, 28]')
 def image(
-    workspace: Workspace, array: object, *, shape: object = None, cols: object = None, file: str | None = None
+    workspace: Workspace,
+    array: object,
+    *,
+    shape: object = None,
+    cols: object = None,
+    kind: object = None,
+    file: str | None = None,
 ) -> View | str:
     """Show an array as a picture, or a batch as a grid.
 
     A picture is [height, width], or [height, width, channels]. `shape` cuts flat rows into pictures, and
     `cols` says how many stand side by side. `file="a.png"` or `"a.svg"` writes a picture instead, in colour
     if there are three channels, and needs matplotlib.
+
+    A convolution's filters, [height, width, in, out], and its activations, [batch, height, width, channels], give
+    a picture for each channel. The shape tells which is meant, or else `kind` does: "pictures", "filters"
+    or "activations".
     """
     from tfsh.display.pictures.files import MOST_PICTURES, save_sheet
     from tfsh.display.pictures.sheet import SheetView, make_sheet
 
-    sheet = make_sheet(array, shape, cols)
+    sheet = make_sheet(array, shape, cols, kind)
     if file is None:
         return SheetView(sheet)
     save_sheet(sheet, workspace.context.files, file)

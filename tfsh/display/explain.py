@@ -6,7 +6,9 @@ from collections.abc import Iterator
 
 from tfsh.display.brief import short_name, some_of
 from tfsh.display.explain_shapes import shape_reason
+from tfsh.display.learning.names import gradient_name
 from tfsh.display.table import Cell, Column, Table
+from tfsh.display.tracing.cells import abridged_name, tensor_name
 from tfsh.display.view import NAME, OP, QUIET, TYPE, Line, View, clip, escape, wrap
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.walks import ancestors
@@ -16,6 +18,8 @@ _LONGEST_SOURCE = 44
 
 
 class Explanation(View):
+    is_paged = True
+
     def __init__(self, tensor: Tensor) -> None:
         self.tensor = _stored(tensor)
 
@@ -23,9 +27,11 @@ class Explanation(View):
         tensor = self.tensor
         reason = shape_reason(tensor)
         source = _source_text(tensor)
-        name = short_name(tensor) if tensor.alias or not source else ""
+        name = tensor_name(tensor) if tensor.alias or not source else ""
         head: Line = [(" " + name, NAME), (" = " if name and source else "", ""), (source, ""), (" is ", "")]
         head += [(tensor.type_text, TYPE), (f", {reason.how}{':' if reason.operands else ''}", "")]
+        if (slope := gradient_name(tensor)) and (tensor.alias or source):
+            head[3:3] = [(", which is ", ""), (slope, NAME), (",", "")]
         lines = wrap(head, width, 3)
         operands = [Column("", NAME), Column("", TYPE, right=True, least=20), Column("")]
         lines += Table(operands, reason.operands, indent=3).lines(width)
@@ -44,7 +50,7 @@ class Explanation(View):
         if all(not tensor.op.inputs for tensor in earlier):
             return []
         rows: list[list[Cell]] = [
-            [short_name(tensor), tensor.type_text, tensor.op.type, _made_from(tensor), shape_reason(tensor).how]
+            [abridged_name(tensor), tensor.type_text, tensor.op.type, _made_from(tensor), shape_reason(tensor).how]
             for tensor in earlier
         ]
         columns = [Column("made from", NAME), Column("type", TYPE, least=16), Column("op", OP), Column("of")]
@@ -60,6 +66,7 @@ def _source_text(tensor: Tensor) -> str:
     site = tensor.op.site
     if (
         site is None
+        or tensor.op.is_gradient
         or not tensor.op.inputs
         or len(tensor.op.outputs) > 1
         or any(user.site == site for user in tensor.users)
@@ -69,7 +76,7 @@ def _source_text(tensor: Tensor) -> str:
 
 
 def _made_from(tensor: Tensor) -> str:
-    return some_of(list(map(short_name, _operands(tensor))), 3)
+    return some_of(list(map(abridged_name, _operands(tensor))), 3)
 
 
 def _operands(tensor: Tensor) -> Iterator[Tensor]:
@@ -111,7 +118,7 @@ def _dtype_reason(tensor: Tensor) -> str:
         return f"{dtype}, from the attribute {output.dtype_attr} of {op.type}, whatever its input's dtype"
     if op.type == "RealDiv" and all(each.op.type == "Cast" and each.op.site == op.site for each in alike):
         return f"{dtype}, because `/` first casts whole numbers to floats; `//` would keep them whole"
-    names = _listed(list(dict.fromkeys(map(short_name, alike))))
+    names = _listed(list(dict.fromkeys(map(abridged_name, alike))))
     return f"{dtype}, like {names}" + (f"; {op.type} takes one dtype, and never converts" if len(alike) > 1 else "")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from tfsh.display.brief import short_name
+from tfsh.display.tracing.cells import abridged_name
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.shapes import Shape, Size
 from tfsh.ops.core.folding import static_sizes, static_value
@@ -58,7 +58,7 @@ def _rule_for(op: Operation) -> Callable[[Operation], Reason | None] | None:
 
 
 def _row(tensor: Tensor, remark: str) -> list[str]:
-    return [short_name(tensor), tensor.shape.text, remark]
+    return [abridged_name(tensor), tensor.shape.text, remark]
 
 
 def _as_argument(op: Operation, tensor: Tensor, name: str) -> str:
@@ -87,8 +87,8 @@ def _broadcast(op: Operation) -> Reason:
         rows.append(_row(tensor, "; ".join(remarks) or "used as it is"))
         cells = [f"({size})" if axis < added else _size(size) for axis, size in enumerate(sizes)]
         cells = [f"{cell} → {_size(result[axis])}" if axis in repeated else cell for axis, cell in enumerate(cells)]
-        grid.append([short_name(tensor), *cells])
-    grid.append([short_name(op.outputs[0]), *map(_size, result)])
+        grid.append([abridged_name(tensor), *cells])
+    grid.append([abridged_name(op.outputs[0]), *map(_size, result)])
     return Reason("by broadcasting", rows, grid if all(each.shape.dims for each in op.inputs) else ())
 
 

@@ -38,6 +38,8 @@ _OPS_COLUMNS = (
 class OpsTable(View):
     """Every node in the order of making. As in a NodeDef, ^ marks a control input."""
 
+    is_paged = True
+
     def __init__(self, graph: Graph) -> None:
         self.rows = [
             [shell_name(op), op.name, op.type, _inputs(op), _outputs(op), op.device.removeprefix("/device:")]

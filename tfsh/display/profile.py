@@ -43,6 +43,8 @@ class Stopwatch(Observer):
 
 
 class ProfileView(View):
+    is_paged = True
+
     def __init__(self, stopwatch: Stopwatch) -> None:
         self.seconds = stopwatch.seconds
         self.runs = stopwatch.runs

@@ -29,6 +29,8 @@ _MOST_LISTED = 12
 class Properties(View):
     """`session` is where a variable's current value is looked up. Nothing is run, and no node is added."""
 
+    is_paged = True
+
     def __init__(self, subject: Subject, session: Session) -> None:
         self.subject = subject
         self.session = session

@@ -38,6 +38,8 @@ _ASCII = {ord(character): plain for characters, plain in _STAND_INS.items() for 
 class View:
     """Something to show. A subclass gives `lines`, each at most `width` columns wide."""
 
+    is_paged = False  # at the prompt, when it is taller than the window
+
     def lines(self, width: int) -> list[Line]:
         raise NotImplementedError
 

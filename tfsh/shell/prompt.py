@@ -15,6 +15,7 @@ from tfsh.lang.syntax.layout import LaidOutTokens
 from tfsh.lang.syntax.parser import is_unfinished
 from tfsh.lang.syntax.transcripts import without_prompts
 from tfsh.output import flush_stdout
+from tfsh.shell.output import ShellOutput
 from tfsh.version import __version__
 from tfsh.workspace import Workspace
 
@@ -36,6 +37,8 @@ def interact(workspace: Workspace) -> int:
     """Take statements from the terminal until Ctrl-D, and give the exit status."""
     if not workspace.history and not workspace.names and not workspace.guide:
         workspace.context.output.show(Welcome())
+    if isinstance(workspace.context.output, ShellOutput):
+        workspace.context.output.pages = True
     edit, offered = _reader(workspace), set[str]()
     while True:
         try:

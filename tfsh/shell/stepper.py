@@ -25,18 +25,20 @@ from prompt_toolkit.layout.processors import BeforeInput
 from prompt_toolkit.output import ColorDepth
 from prompt_toolkit.styles import Style
 
-from tfsh.display.brief import short_name
-from tfsh.display.trace import StepView, type_text
-from tfsh.display.trace_record import Seen, Value
-from tfsh.display.trace_stepping import Stepping
+from tfsh.display.tracing.cells import tensor_name, type_text
+from tfsh.display.tracing.listing import StepView
+from tfsh.display.tracing.measures import is_large, measure
+from tfsh.display.tracing.record import Seen, Value
+from tfsh.display.tracing.stepping import Stepping
 from tfsh.display.values import ValueView
-from tfsh.display.view import NAME, QUIET, WRONG, Line, clip, escape, to_ascii
+from tfsh.display.view import NAME, QUIET, WRONG, Line, clip, escape
 from tfsh.graph.nodes import Tensor
-from tfsh.shell.styles import PROMPT_STYLES, fragments
+from tfsh.shell.pager import screen_of
+from tfsh.shell.styles import PROMPT_STYLES
 
 _DETAIL_LINES = 5
 _SCROLL_LINES = 3
-_KEYS = " → next  ← back  g go to  v value  ↑↓ scroll  q quit"
+_KEYS = " → next  ← back  i in  o out  g go to  ! first nan  v value  ↑↓ scroll  q quit"
 _KEYS_AT_A_VALUE = " ↑↓ scroll  q back to the graph"
 _QUESTIONS = {"g": " go to node: ", "v": " value of (Enter for this step's): "}
 
@@ -54,7 +56,7 @@ class _Stepper:
         self.question = ""  # the key whose question is being answered
         self.complaint = ""
         self.values: list[tuple[Tensor, Seen]] = []  # shown in place of the graph
-        names = DynamicCompleter(lambda: WordCompleter(stepping.names(), ignore_case=True, WORD=True))
+        names = DynamicCompleter(lambda: WordCompleter(stepping.names(), ignore_case=True, sentence=True))
         self.answer = Buffer(completer=names, multiline=False, accept_handler=self._answered)
         asking = Condition(lambda: bool(self.question))
         self.screen = Window(FormattedTextControl(self._screen, focusable=True), always_hide_cursor=True)
@@ -82,6 +84,9 @@ class _Stepper:
             "end": lambda: self._move(everything),
             "up": lambda: self._scroll(-_SCROLL_LINES),
             "down": lambda: self._scroll(_SCROLL_LINES),
+            "i": lambda: self._try(self.stepping.go_in, "this box is one node, with nothing inside"),
+            "o": lambda: self._try(self.stepping.go_out, "this step is in no box that has been opened"),
+            "!": lambda: self._try(self.stepping.go_to_flaw, "no step of this run gives a nan or an inf"),
             "g": lambda: self._ask("g"),
             "v": lambda: self._ask("v"),
             "q escape": lambda: self._move(0) if self.values else self.application.exit(),
@@ -98,6 +103,10 @@ class _Stepper:
         self.stepping.move(steps)
         self.scroll, self.complaint, self.values = 0, "", []
 
+    def _try(self, action: Callable[[], bool], complaint: str) -> None:
+        self._move(0)
+        self.complaint = "" if action() else complaint
+
     def _scroll(self, lines: int) -> None:
         self.scroll += lines
 
@@ -113,7 +122,7 @@ class _Stepper:
         if name and name.partition(":")[0] not in self.stepping.names():
             self.complaint = f"this run has no node named {name}; Tab lists them"
         elif question == "g":
-            self.stepping.go_to(name)
+            self.complaint = "" if self.stepping.go_to(name) or not name else f"{name} is fed, and so is no step"
         else:
             self.values = self.stepping.values_named(name)
             self.complaint = "" if self.values else f"{name or 'this node'} has no value at this step"
@@ -135,18 +144,21 @@ class _Stepper:
         lines = [self.stepping.heading(), *middle, *[[]] * (room - len(middle)), rule, *details]
         if not self.question:
             keys = _KEYS_AT_A_VALUE if self.values else _KEYS
-            lines.append([(clip(f" {escape(self.complaint)}", width), WRONG) if self.complaint else (keys, QUIET)])
-        pieces = [piece for line in lines for piece in (*line, ("\n", ""))][:-1]
-        return fragments([(text if self.unicode else to_ascii(text), style) for text, style in pieces])
+            lines.append(
+                [(clip(f" {escape(self.complaint)}", width), WRONG) if self.complaint else (clip(keys, width), QUIET)]
+            )
+        return screen_of(lines, self.unicode)
 
     def _value_lines(self, width: int) -> list[Line]:
         lines: list[Line] = []
         for tensor, value in self.values:
-            lines += [[], [(short_name(tensor), NAME)]]
+            lines += [[], [(tensor_name(tensor), NAME)]]
             if not isinstance(value, Value):
                 lines.append([(repr(value), QUIET)])
                 continue
             if not value.whole:
                 lines.append([(f"{type_text(tensor, value)} was too large to keep; it began with", QUIET)])
+            elif is_large(value.array):
+                lines.append(measure(value.array).in_words())
             lines += ValueView(value.array).lines(width - 1)
         return [[(" ", ""), *line] for line in lines]

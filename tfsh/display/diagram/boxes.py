@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from tfsh.display.brief import short_name
 from tfsh.display.diagram import captions
-from tfsh.display.diagram.folding import Group
-from tfsh.display.view import DEVICE, Line
+from tfsh.display.diagram.groups import TRAINING, Group
+from tfsh.display.view import DEVICE, TYPE, Line
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.wording import counted
 
@@ -22,21 +22,23 @@ LAST_PLACE = 1 << 30  # to the right of every tensor, where control edges go
 
 
 class Box:
-    """`kind` is node, constant, placeholder, variable, scope, stretch or transfer."""
+    """`kind` is its group's, or else constant, placeholder or transfer. `opens` is the name that opens a fold."""
 
-    __slots__ = ("caption", "kind", "ops", "ordered", "results", "title")
+    __slots__ = ("caption", "is_slim", "kind", "opens", "ops", "ordered", "results", "title")
 
     def __init__(self, kind: str, title: str, caption: list[Line], ops: Sequence[Operation] = ()) -> None:
         self.kind = kind
         self.title = title
         self.caption = caption
         self.ops = ops
+        self.opens = ""
+        self.is_slim = False
         self.ordered = kind == "node" and ops[0].type not in _SYMMETRIC
         self.results: list[Signal] = []  # the outputs to label even if no edge takes them
 
     @property
     def is_folded(self) -> bool:
-        return self.kind in ("scope", "stretch")
+        return bool(self.opens)
 
 
 class Signal(NamedTuple):
@@ -63,6 +65,12 @@ class Edge(NamedTuple):
     def is_control(self) -> bool:
         return self.signal.key is None
 
+    @property
+    def is_gathered(self) -> bool:
+        """Training takes something from nearly every box. So many wires would hide the model, and none is drawn."""
+        is_inward = self.target.kind in TRAINING and self.source.kind not in TRAINING
+        return is_inward or (self.source.kind == "gradients" and self.is_control)
+
 
 class Diagram(NamedTuple):
     boxes: list[Box]
@@ -70,22 +78,29 @@ class Diagram(NamedTuple):
     transfers: dict[tuple[Tensor, str], Box]  # by what is copied, and to which device
 
 
-def connect(groups: Sequence[Group], devices: Mapping[Operation, str]) -> Diagram:
+def connect(groups: Sequence[Group], devices: Mapping[Operation, str], slim: bool) -> Diagram:
     """Join the groups as their nodes are joined. `devices` is empty unless the drawing should show them."""
     boxes = [_box(group, devices) for group in groups]
     wiring = _Wiring(boxes, devices)
     for box in boxes:
         wiring.add_edges_into(box)
     edges = _without_implied(_bundled(list(wiring.edges)))
-    return Diagram([*boxes, *wiring.transfers.values()], edges, wiring.transfers)
+    feeding = {edge.source for edge in edges if not edge.is_gathered}
+    for box, group in zip(boxes, groups, strict=True):
+        if box.is_folded and box not in feeding and box.kind not in TRAINING:
+            box.results = [_signal(box, tensor) for op in group.steps[-1:] for tensor in op.outputs[:1]]
+    boxes += wiring.transfers.values()
+    return Diagram(boxes, _slimmed(boxes, edges) if slim else edges, wiring.transfers)
 
 
 def _box(group: Group, devices: Mapping[Operation, str]) -> Box:
     lines = captions.caption(group)
     if used := sorted({devices[op] for op in group.ops if op in devices}):
         lines.append([("on " + ", ".join(used), DEVICE)])
-    if group.kind in ("scope", "stretch"):
-        return Box(group.kind, captions.title(group), lines, group.ops)
+    if group.is_folded:
+        box = Box(group.kind, captions.title(group), lines, group.ops)
+        box.opens = group.name
+        return box
     op = captions.main_op(group)
     kind = op.op_def.role if op.op_def.role in ("constant", "placeholder") else group.kind
     box = Box(kind, captions.title(group), lines, group.ops)
@@ -127,7 +142,8 @@ class _Wiring:
 
     def _on_device_of(self, user: Operation, tensor: Tensor, signal: Signal) -> Signal:
         here, there = self.devices.get(user, ""), self.devices.get(tensor.op, "")
-        if here == there or not here or not there or "stretch" in (signal.source.kind, self.box_of[user].kind):
+        kinds = {signal.source.kind, self.box_of[user].kind}
+        if here == there or not here or not there or {"stretch", *TRAINING} & kinds:
             return signal
         if (tensor, here) not in self.transfers:
             caption: list[Line] = [[("Send ", DEVICE), (there, "")], [("Recv ", DEVICE), (here, "")]]
@@ -137,21 +153,45 @@ class _Wiring:
 
 
 def _bundled(edges: list[Edge]) -> list[Edge]:
-    """Where many tensors leave a fold, those with one target become one edge."""
+    """Where many tensors leave a box, and either end is a fold, those with one target become one edge."""
     outputs = defaultdict(set)
     for edge in edges:
-        if edge.source.is_folded and not edge.is_control:
+        if _may_bundle(edge):
             outputs[edge.source].add(edge.signal)
     kept, bundles = [], defaultdict(list)
     for edge in edges:
-        if not edge.is_control and len(outputs[edge.source]) > _MOST_OUTPUTS_OF_A_FOLD:
+        is_one_of_many = len(outputs[edge.source]) > _MOST_OUTPUTS_OF_A_FOLD or edge.source.kind == "gradients"
+        if is_one_of_many and _may_bundle(edge):
             bundles[edge.source, edge.target].append(edge)
         else:
             kept.append(edge)
     for (source, target), (first, *others) in bundles.items():
         bundle = Signal(source, target, counted(1 + len(others), "tensor"), source.title, first.signal.place)
         kept.append(first._replace(signal=bundle) if others else first)
+        source.results = []
     return kept
+
+
+def _may_bundle(edge: Edge) -> bool:
+    return (edge.source.is_folded or edge.target.is_folded) and not (edge.is_control or edge.is_gathered)
+
+
+def _slimmed(boxes: list[Box], edges: list[Edge]) -> list[Edge]:
+    """Shorten the captions. Where a box has one output, its type goes inside, which spares the line below."""
+    outputs = {box: set(box.results) for box in boxes}
+    for edge in edges:
+        if not (edge.is_control or edge.is_gathered):
+            outputs[edge.source].add(edge.signal)
+    typed = set()
+    for box, signals in outputs.items():
+        label = signals.pop().label if len(signals) == 1 else ""
+        if label.endswith("]") or (label and box.kind == "gradients"):
+            typed.add(box)
+            box.results = []
+            box.caption += [] if box.kind in ("chain", "gradients") else [[(label, TYPE)]]
+        box.caption = box.caption if box.kind == "chain" else captions.packed(box.caption)
+        box.is_slim = True
+    return [edge._replace(signal=edge.signal._replace(label="")) if edge.source in typed else edge for edge in edges]
 
 
 def _without_implied(edges: list[Edge]) -> list[Edge]:

@@ -19,7 +19,7 @@ _UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
 # Indexed by the sum of the directions in which the wire leaves a cell.
 _WIRES = {"data": " │││─╯╮┤─╰╭├─┴┬┼", "control": " ╎╎╎╌╯╮┤╌╰╭├╌┴┬┼", "climbing": " ┃┃┃━┛┓┫━┗┏┣━┻┳╋"}
 _WIRE_STYLES = {"data": "", "control": DEVICE, "climbing": VARIABLE}
-_BORDER_STYLES = {"placeholder": FED, "variable": VARIABLE, "scope": OP, "stretch": OP, "transfer": DEVICE}
+_BORDER_STYLES = {"placeholder": FED, "variable": VARIABLE, "transfer": DEVICE}
 # Four corners, the two sides, and where a wire leaves downward and upward.
 _PLAIN, _ROUND, _DOUBLE, _HEAVY = "┌┐└┘─│┬┴", "╭╮╰╯─│┬┴", "╔╗╚╝═║╤╧", "┏┓┗┛━┃┯┷"
 
@@ -62,7 +62,7 @@ class Canvas:
                 runs.append(Run(port.net, port.x, [end.x for end in self.layout.links[port]]))
         tracks = route(runs)
         # A straight control edge needs a line of its own, or its dashes would not show.
-        self.height = below + max(tracks, any(run.net.style != "data" or not run.net.label for run in runs))
+        self.height = below + max(tracks, any(run.net.style != "data" for run in runs))
         for run in runs:
             self._add_run(run, below)
 
@@ -101,7 +101,7 @@ def _paint_box(grid: _Grid, tile: Tile, box: Box, top: int, mark: Mark | None) -
     border = _DOUBLE if box.is_folded else _ROUND if box.kind in ("placeholder", "transfer") else _PLAIN
     border = _HEAVY if mark and mark.heavy else border
     top_left, top_right, bottom_left, bottom_right, level, side, down, up = tuple(border)
-    style = mark.style if mark else _BORDER_STYLES.get(box.kind, QUIET)
+    style = mark.style if mark else OP if box.is_folded else _BORDER_STYLES.get(box.kind, QUIET)
     inner, bottom = tile.width - 2, top + tile.height - 1
     grid.write(tile.x, top, [((mark.sign if mark and mark.sign else top_left) + level * inner + top_right, style)])
     grid.write(tile.x, bottom, [(bottom_left + level * inner + bottom_right, style)])

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 
-from tfsh.display.brief import brief_value, shell_name, some_of
-from tfsh.display.diagram.folding import Group
-from tfsh.display.view import NAME, OP, QUIET, VARIABLE, Line, clip, escape
+from tfsh.display.brief import brief_value, shell_name
+from tfsh.display.diagram import summaries
+from tfsh.display.diagram.groups import Group
+from tfsh.display.learning.names import gradient_name
+from tfsh.display.view import NAME, OP, QUIET, VARIABLE, Line, escape, width_of
 from tfsh.graph.literal import Literal
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.wording import counted
@@ -15,7 +16,7 @@ from tfsh.graph.wording import counted
 MOST_RESULTS = 3  # outputs that are labelled although nothing takes them
 _MOST_CONSTANTS = 6
 _VALUE_WIDTH = 18
-_LONGEST_TYPE = 24
+_LONGEST_SLIM_LINE = 50
 
 
 def main_op(group: Group) -> Operation:
@@ -24,18 +25,23 @@ def main_op(group: Group) -> Operation:
 
 def title(group: Group) -> str:
     """What other boxes call this one."""
-    if group.kind == "stretch":
-        return escape(f"{group.ops[0].name}…")
-    if group.kind == "scope":
-        return escape(group.name + "/")
-    return shell_name(main_op(group)) or escape(group.name)
+    return summaries.title(group) if group.is_folded else _name(main_op(group)) or escape(group.name)
+
+
+def _name(op: Operation) -> str:
+    """A function's local name, such as `net`, says less than a scope does."""
+    if name := summaries.global_name(op):
+        return name
+    return "".join(map(gradient_name, op.outputs[:1])) or ("" if "/" in op.name else shell_name(op))
 
 
 def caption(group: Group) -> list[Line]:
-    if group.kind in ("scope", "stretch"):
-        return _folded(group)
+    if group.is_folded:
+        return summaries.caption(group)
     op = main_op(group)
-    lines: list[Line] = [[(name, NAME)]] if (name := shell_name(op)) else []
+    lines: list[Line] = [[(name, NAME)]] if (name := _name(op)) else []
+    if op.outputs and (slope := gradient_name(op.outputs[0])) not in ("", name):
+        lines.append([(slope, NAME)])
     if group.kind == "variable":
         return [*lines, _type_and_name("Variable", op.name, VARIABLE), *_start(group, op)]
     lines.append(_type_and_name(op.type, op.name, OP))
@@ -69,15 +75,13 @@ def _start(group: Group, op: Operation) -> list[Line]:
     return [[("init ", QUIET), (escape(text), QUIET)]]
 
 
-def _folded(group: Group) -> list[Line]:
-    names = [name for op in group.ops if (name := shell_name(op))]
-    lines: list[Line] = [[(some_of(list(dict.fromkeys(names)), 3), NAME)]] if names else []
-    size = counted(len(group.ops), "node")
-    if group.kind == "scope":
-        return [*lines, [(title(group), OP)], [(size, QUIET)]]
-    commonest = [f"{count:,} {name}" for name, count in Counter(op.type for op in group.ops).most_common(3)]
-    span = escape(f"{group.ops[0].name} … {max(group.ops, key=lambda op: op.id).name}")
-    return [*lines, [(size, OP)], [(span, "")], *([(text, QUIET)] for text in commonest)]
+def packed(lines: list[Line]) -> list[Line]:
+    """The same words on as few lines as hold them."""
+    result = lines[:1]
+    for line in lines[1:]:
+        longer = [*result[-1], ("  ", ""), *line]
+        result[-1:] = [longer] if width_of(longer) <= _LONGEST_SLIM_LINE else [result[-1], line]
+    return result
 
 
 def constant_text(op: Operation) -> str:
@@ -100,7 +104,7 @@ def argument_name(op: Operation, index: int) -> str:
 
 def edge_label(tensor: Tensor) -> str:
     """A tensor's type, after a word on which output it is where there are several."""
-    text = clip(tensor.type_text.replace(", ", ","), _LONGEST_TYPE)
+    text = summaries.type_label(tensor)
     if tensor.op.op_def.role == "switch":
         return ("false", "true")[tensor.value_index]
     if len(tensor.op.outputs) == 1 or (tensor.op.op_def.role == "merge" and not tensor.value_index):

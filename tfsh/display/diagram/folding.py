@@ -1,61 +1,67 @@
 """Which nodes share a box.
 
 A variable is always one box, and so is a call, such as one of `dropout`, that builds many nodes. In a larger graph,
-a constant joins the one node that uses it, name scopes fold, and if that is not enough, so does the middle of
-the graph.
+a constant joins the one node that uses it, and training, repeats and name scopes fold. Each `Level` folds more.
 """
 
 from __future__ import annotations
 
-import heapq
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Sequence
+from enum import IntEnum
+from itertools import groupby
 
 from tfsh.display.brief import shell_name
+from tfsh.display.diagram.groups import Group, is_opened, joined, scopes_of, with_folds
+from tfsh.display.diagram.layers import with_chains_folded, with_layers_folded
+from tfsh.display.diagram.repeats import with_repeats_folded
+from tfsh.display.diagram.scopes import MOST_BOXES, with_scopes_folded
+from tfsh.display.diagram.training import is_training, saver_scopes, with_training_folded
 from tfsh.graph.nodes import Operation, Variable
 
 _FEW_STEPS = 3  # a call that computes no more than this, as a dense layer does, shows its nodes
 _TINY = 9  # boxes: up to here every constant has its own
 _SMALL = 16  # up to here no scope folds
-_COMFORTABLE = 30  # scopes open by themselves up to here,
-_SPARSE = 8  # and beyond it inside one that was opened, or if there would be fewer boxes than this
-_MOST = 80
+_COMFORTABLE = 30  # scopes open by themselves up to here
 _MOST_WHEN_OPENED = 600
 _KEPT_AT_EACH_END = 8
+_FEW_KEPT = 4
 
 
-class Group(NamedTuple):
-    """The nodes of one box. `name` is that of the main node, or of the scope. A stretch has none."""
+class Level(IntEnum):
+    ROOMY = 0  # a line for each fact about a node
+    SLIM = 1  # the same boxes, of one line where that fits
+    CALLS = 2  # even a short call is one box
+    LAYERS = 3
+    CHAINS = 4
+    SCOPES = 5  # few scopes stay open
+    ENDS = 6  # only the first boxes and the last
 
-    kind: Literal["node", "variable", "scope", "stretch"]
-    name: str
-    ops: list[Operation]
 
-
-def fold(ops: Sequence[Operation], opened: Collection[str] = (), everything: bool = False) -> list[Group]:
+def fold(ops: Sequence[Operation], level: Level, opened: Collection[str] = (), everything: bool = False) -> list[Group]:
     """Share out `ops`, keeping apart the scopes, variables and nodes named in `opened`, or `everything`."""
-    groups = _with_variables_whole(ops, opened)
+    groups = with_variables_whole(ops, opened)
     if not everything:
-        groups = _with_calls_whole(_with_savers_whole(groups, opened), opened)
-    if len(groups) > _TINY and not everything:
-        groups = _with_constants_tucked(groups, opened)
-    if len(groups) > _SMALL and not everything:
-        groups = _with_scopes_folded(groups, opened)
-    if len(groups) > (_MOST_WHEN_OPENED if opened or everything else _MOST):
-        groups = _with_stretches_folded(groups, opened)
+        groups = _with_savers_whole(groups, saver_scopes(ops), opened)
+        if level >= Level.LAYERS or sum(group.ops[0].op_def.role != "constant" for group in groups) > _SMALL:
+            groups = with_repeats_folded(with_training_folded(groups, opened), opened)
+        groups = with_calls_whole(groups, opened, level)
+        if len(groups) > _TINY or level >= Level.CALLS:
+            groups = _with_constants_tucked(groups, opened)
+        if level >= Level.LAYERS:
+            groups = with_layers_folded(groups, opened)
+        if len(groups) > _SMALL or level >= Level.SCOPES:
+            groups = with_scopes_folded(groups, opened, _COMFORTABLE if level < Level.SCOPES else _TINY)
+        if level >= Level.CHAINS:
+            groups = with_chains_folded(groups, opened)
+    if level == Level.ENDS:
+        return _with_stretches_folded(groups, opened, _FEW_KEPT)
+    if len(groups) > (_MOST_WHEN_OPENED if opened or everything else MOST_BOXES):
+        return _with_stretches_folded(groups, opened, _KEPT_AT_EACH_END)
     return groups
 
 
-def scopes_of(name: str) -> Iterator[str]:
-    """The scopes around a node, outermost first: ``a`` and ``a/b`` for ``a/b/c``."""
-    end = name.find("/")
-    while end >= 0:
-        yield name[:end]
-        end = name.find("/", end + 1)
-
-
-def _with_variables_whole(ops: Sequence[Operation], opened: Collection[str]) -> list[Group]:
+def with_variables_whole(ops: Sequence[Operation], opened: Collection[str]) -> list[Group]:
     head: dict[Operation, Operation] = {}
     present = set(ops)
     for op in ops:
@@ -85,51 +91,52 @@ def _parts_of(variable: Variable, present: set[Operation]) -> set[Operation]:
     return parts
 
 
-def _with_calls_whole(groups: list[Group], opened: Collection[str]) -> list[Group]:
-    built: defaultdict[object, list[Operation]] = defaultdict(list)
+def with_calls_whole(groups: list[Group], opened: Collection[str], level: Level) -> list[Group]:
+    built: defaultdict[object, list[Group]] = defaultdict(list)
     for group in groups:
-        if group.kind == "node" and group.ops[0].call is not None:
-            built[group.ops[0].call].append(group.ops[0])
-    box_of: dict[Operation, Group] = {}
-    for ops in built.values():
-        if sum(op.op_def.role != "constant" for op in ops) > _FEW_STEPS and (scope := _scope_of_call(ops)):
-            names = {name for op in ops for name in (op.name, *scopes_of(op.name)) if not scope.startswith(name + "/")}
-            if names.isdisjoint(opened):
-                box_of.update(dict.fromkeys(ops, Group("scope", scope, ops)))
-    boxes = (box_of.get(group.ops[0], group) for group in groups)
-    return list({id(box): box for box in boxes}.values())
+        op = group.ops[0]
+        if not group.is_folded and op.call is not None and not is_training(op):
+            built[op.call].append(group)
+    folds = []
+    for parts in built.values():
+        nodes = [part for part in parts if part.kind == "node"]
+        ops = [node.ops[0] for node in nodes]
+        steps = [op for op in ops if op.op_def.role != "constant"]
+        is_layer = level >= Level.LAYERS and steps and len(nodes) < len(parts)
+        if len(steps) > _FEW_STEPS or is_layer:
+            if not is_opened(ops, opened, scope := _scope_of_call(ops)):
+                folds.append(joined("scope", scope, nodes))
+        elif len(steps) > 1 and level >= Level.CALLS and not is_opened(ops, opened):
+            folds.append(joined("layer", steps[-1].name, nodes))
+    return with_folds(groups, folds)
 
 
 def _scope_of_call(ops: list[Operation]) -> str:
-    """The innermost scope that holds most of a call's nodes and its result. Training is left to fold by its scopes."""
-    if any(op.derivative or _optimizer_scopes(op) for op in ops):
-        return ""
+    """The innermost scope that holds most of a call's nodes and its result."""
     held = Counter(scope for op in ops for scope in scopes_of(op.name + "/"))
     around_result = scopes_of(max(ops, key=lambda op: op.id).name + "/")
-    shared = [scope for scope in around_result if 2 * held[scope] > len(ops)]
+    inner = {op.name.rpartition("/")[0] for op in ops}
+    shared = [scope for scope in around_result if 2 * held[scope] > len(ops) and (len(ops) > 1 or scope in inner)]
     return shared[-1] if shared else max(held, key=held.__getitem__)
 
 
-def _with_savers_whole(groups: list[Group], opened: Collection[str]) -> list[Group]:
-    """A Saver's nodes say nothing of the model. They are known by their scope, since they may have been imported."""
-    savers = (group.name.rpartition("/")[0] for group in groups if group.ops[0].type == "SaveV2")
-    asked = {scope for name in opened for scope in scopes_of(name + "/")}
-    boxes = {scope: Group("scope", scope, []) for scope in savers if scope not in asked}
-    kept = []
-    for group in groups:
-        box = next((boxes[scope] for scope in scopes_of(group.name) if scope in boxes), None) if boxes else None
-        if box is None or group.kind != "node":
-            kept.append(group)
-        else:
-            box.ops.extend(group.ops)
-    return kept + [box for box in boxes.values() if box.ops]
+def _with_savers_whole(groups: list[Group], savers: Sequence[str], opened: Collection[str]) -> list[Group]:
+    folds = (
+        joined(
+            "scope", scope, [group for group in groups if group.kind == "node" and group.name.startswith(scope + "/")]
+        )
+        for scope in savers
+    )
+    return with_folds(groups, (each for each in folds if not is_opened(each.ops, opened, each.name)))
 
 
 def _with_constants_tucked(groups: list[Group], opened: Collection[str]) -> list[Group]:
     lone = {group.ops[0]: group for group in groups if group.kind == "node"}
+    in_folds = {op for group in groups if group.kind == "gradients" for op in group.ops}
     tucked = set()
     for op in lone:
-        if op.op_def.role == "constant" and len(users := op.outputs[0].users) == 1 and users[0] in lone:
+        users = [user for user in op.outputs[0].users if user not in in_folds] if op.op_def.role == "constant" else []
+        if len(users) == 1 and users[0] in lone:
             host = users[0]
             if not shell_name(op) and op.device == host.device and op.name not in opened and host.name not in opened:
                 lone[host].ops.append(op)
@@ -137,84 +144,13 @@ def _with_constants_tucked(groups: list[Group], opened: Collection[str]) -> list
     return [group for group in groups if group.ops[0] not in tucked]
 
 
-def _with_scopes_folded(groups: list[Group], opened: Collection[str]) -> list[Group]:
-    known = {scope for group in groups if group.kind == "node" for scope in scopes_of(group.name)}
-    known.update(scope for group in groups if group.kind == "scope" for scope in scopes_of(group.name + "/"))
-    paths = [_path_of(group, known) for group in groups]
-    unfolded = _scopes_to_open(groups, paths, opened)
-    result: dict[object, Group] = {}
-    for index, (group, path) in enumerate(zip(groups, paths, strict=True)):
-        scope = next((scope for scope in path if scope not in unfolded), None)
-        if scope is None:
-            result[index] = group
-        else:
-            result.setdefault(scope, Group("scope", scope, [])).ops.extend(group.ops)
-    return list(result.values())
-
-
-def _path_of(group: Group, known: set[str]) -> list[str]:
-    """The scopes that may swallow a group. A node that bears a scope's own name is its result, and part of it."""
-    if group.kind == "variable":
-        variable = group.ops[0].graph.by_name[group.name].outputs[0].variable
-        if variable and not variable.trainable and not variable.alias:
-            for user in (*variable.ref.users, *variable.read.users):
-                if scopes := _optimizer_scopes(user):  # an optimizer's own state goes with the optimizer
-                    return scopes
-    path = list(scopes_of(group.name))
-    return [*path, group.name] if group.kind != "variable" and group.name in known else path
-
-
-def _optimizer_scopes(op: Operation) -> list[str]:
-    return list(scopes_of(op.name.partition("/update_")[0] + "/")) if "/update_" in op.name else []
-
-
-def _scopes_to_open(groups: list[Group], paths: list[list[str]], opened: Collection[str]) -> set[str]:
-    """Open the cheapest scopes while there is room. Like scopes, such as layer1 and layer2, go together."""
-    # What opening each scope would show: the names of inner scopes, and the indices of groups. "" is the graph.
-    inside: defaultdict[str, dict[str | int, None]] = defaultdict(dict)
-    for index, path in enumerate(paths):
-        for outer, inner in zip(["", *path], [*path, index], strict=True):
-            inside[outer][inner] = None  # type: ignore[index]
-    asked = {scope for name in opened for scope in scopes_of(name + "/")}
-    machinery = {scope for group in groups for scope in _optimizer_scopes(group.ops[0])[-1:]}
-    machinery.update(scope for scope in inside if _family(scope).rpartition("/")[2] == "gradients")
-    unfolded: set[str] = set()
-    boxes = 1
-    pending = [(0, [""])]  # families of scopes, each after its cost: how many boxes opening it would add
-    while pending:
-        cost, family = heapq.heappop(pending)
-        is_wanted = boxes < _SPARSE or any(scope in opened for scope in scopes_of(family[0]))
-        is_too_much = family[0] in machinery or boxes + cost > (_MOST if is_wanted else _COMFORTABLE)
-        if is_too_much and cost > 0 and boxes > 1:
-            continue
-        unfolded.update(family)
-        boxes += sum(len(inside[scope]) - 1 for scope in family)
-        families = defaultdict(list)
-        for child in (child for scope in family for child in inside[scope] if isinstance(child, str)):
-            families[child if child in asked else _family(child) + "*"].append(child)
-        for key, members in families.items():
-            cost = 0 if key in asked else sum(len(inside[scope]) - 1 for scope in members)
-            heapq.heappush(pending, (cost, members))
-    return unfolded
-
-
-def _family(scope: str) -> str:
-    return "/".join(part.rstrip("_0123456789") for part in scope.split("/"))
-
-
-def _with_stretches_folded(groups: list[Group], opened: Collection[str]) -> list[Group]:
+def _with_stretches_folded(groups: list[Group], opened: Collection[str], reach: int) -> list[Group]:
     """Keep both ends of the graph and the surroundings of what was opened, and fold each stretch between."""
     centres = [0, len(groups) - 1]
     for name in opened:
-        within = [index for index, group in enumerate(groups) if (group.name + "/").startswith(name + "/")]
+        within = [index for index, group in enumerate(groups) if is_opened(group.ops, [name])]
         centres += within[:1] + within[-1:]
-    kept = {centre + offset for centre in centres for offset in range(1 - _KEPT_AT_EACH_END, _KEPT_AT_EACH_END)}
-    result: list[Group] = []
-    for index, group in enumerate(groups):
-        if index in kept or {index - 1, index + 1} <= kept:
-            result.append(group)
-            continue
-        if result[-1].kind != "stretch":
-            result.append(Group("stretch", "", []))
-        result[-1].ops.extend(group.ops)
-    return result
+    kept = {centre + offset for centre in centres for offset in range(1 - reach, reach)}
+    runs = groupby(enumerate(groups), lambda pair: pair[0] in kept)
+    stretches = [[group for _, group in run] for is_kept, run in runs if not is_kept]
+    return with_folds(groups, (joined("stretch", run[len(run) // 2].name, run) for run in stretches if len(run) > 1))

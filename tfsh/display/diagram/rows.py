@@ -34,7 +34,8 @@ def arrange(diagram: Diagram, width: int) -> tuple[list[list[Tile]], list[Edge]]
     wires = [_wire(edge, order) for edge in diagram.edges]
     layers = _layers(list(order), wires)
     most_lanes = width // 8
-    named = dict.fromkeys(_beyond_the_ports(wires))
+    named = dict.fromkeys(edge for edge in diagram.edges if edge.is_gathered)
+    named.update(dict.fromkeys(_beyond_the_ports([wire for wire in wires if wire.edge not in named])))
     while True:  # naming an edge changes the size of two boxes, and so perhaps the rows
         wires = [wire for wire in wires if wire.edge not in named]
         tiles = _measured(diagram.boxes, wires, named, width - most_lanes * _LANE_WIDTH)
@@ -79,7 +80,8 @@ def _layers(boxes: list[Box], wires: list[_Wire]) -> list[list[Box]]:
     above, below = defaultdict(list), defaultdict(list)
     for wire in sorted(wires, key=lambda wire: wire.edge.place):
         above[wire.lower].append(wire.upper)
-        below[wire.upper].append(wire.lower)
+        if not wire.edge.is_gathered:
+            below[wire.upper].append(wire.lower)
     depth: dict[Box, int] = {}
     for box in boxes:
         depth[box] = max((depth[other] + 1 for other in above[box]), default=0)
@@ -122,7 +124,7 @@ def _measured(boxes: list[Box], wires: list[_Wire], named: Iterable[Edge], wides
         arriving[wire.lower].append((wire.net, wire.edge))
         leaving[wire.upper][wire.net] = None
     for edge in named:
-        far[edge.source].append(edge)
+        far[edge.source] += [] if edge.is_gathered else [edge]
         far[edge.target].append(edge)
     return {box: measure(box, arriving[box], list(leaving[box]), far[box], widest) for box in boxes}
 
@@ -194,6 +196,6 @@ def _lanes(wires: list[_Wire], row_of: dict[Box, int], most: int) -> tuple[dict[
 
 
 def _longest_span(wire: _Wire, boxes: int) -> int:
-    if wire.lower.is_folded and wire.upper.kind == "variable":
-        return _LONGEST_SPAN["control"]  # an optimizer takes every variable, and a list says so best
-    return _LONGEST_SPAN[wire.net.style] if boxes > _FEW_BOXES or wire.lower.is_folded else boxes
+    if wire.lower.kind == "scope" and wire.upper.kind == "variable":
+        return _LONGEST_SPAN["control"]  # a saver takes every variable, and a list says so best
+    return _LONGEST_SPAN[wire.net.style] if boxes > _FEW_BOXES else boxes

@@ -22,7 +22,6 @@ _BOXES = {
     "placeholder": ("#eaf7ec", "#4a9d5b"),
     "variable": ("#f7eefb", "#a868c2"),
     "scope": ("#e6ebf3", "#52678a"),
-    "stretch": ("#e6ebf3", "#52678a"),
     "transfer": ("#fff5e2", "#d1922e"),
 }
 # Colour, and what else sets the wire apart.
@@ -96,7 +95,7 @@ def _at_output(port: Port, y: int) -> Iterator[str]:
 
 
 def _box(tile: Tile, box: Box, top: int) -> Iterator[str]:
-    fill, outline = _BOXES[box.kind]
+    fill, outline = _BOXES["scope" if box.is_folded else box.kind]
     left, width, height = _x(tile.x), (tile.width - 1) * _COLUMN, _height(tile)
     radius = 16 if box.kind in ("placeholder", "transfer") else 6
     style = f'width="{width}" height="{height}" rx="{radius}" fill="{fill}" stroke="{outline}" stroke-width="1.5"'

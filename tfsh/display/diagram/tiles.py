@@ -9,6 +9,7 @@ from tfsh.display.brief import some_of
 from tfsh.display.diagram.boxes import Box, Edge, Signal
 from tfsh.display.diagram.captions import argument_name
 from tfsh.display.view import QUIET, Line, columns, width_of, wrap
+from tfsh.graph.wording import counted
 
 _USUAL_TEXT_WIDTH = 27
 _MOST_NAMED_SOURCES = 40
@@ -95,7 +96,8 @@ def measure(
     tile.bottom.sort(key=lambda port: (port.net.climbing is not None, port.net.signal.place))
     _label_outputs(tile, widest)
     ports = max(2 * len(tile.top) + 3, sum(_label_sizes(tile.bottom)) + len(tile.bottom) + 1)
-    room = min(widest, max(ports, _USUAL_TEXT_WIDTH + (16 if len(named) > 3 else 4))) - 4
+    least = 4 + max(map(width_of, box.caption)) if box.is_slim else 0
+    room = min(widest, max(ports, least, _USUAL_TEXT_WIDTH + (16 if len(named) > 3 else 4))) - 4
     tile.text = [part for line in [*box.caption, *_far_ends(box, named)] for part in wrap(line, room, 1)]
     tile.width = max(ports, 4 + max(map(width_of, tile.text)))
     tile.width = min(tile.width | 1, widest)  # an odd width has a middle column
@@ -115,7 +117,7 @@ def _label_outputs(tile: Tile, widest: int) -> None:
 
 def _far_ends(box: Box, named: Sequence[Edge]) -> list[Line]:
     """The lines that stand for edges too long or too many to draw."""
-    inputs = sorted((edge for edge in named if edge.target is box), key=lambda edge: edge.place)
+    inputs = sorted((edge for edge in named if edge.target is box and not edge.is_gathered), key=lambda e: e.place)
     data = [edge for edge in inputs if not edge.is_control]
     lists = []
     if box.ordered and len(box.ops[0].inputs) > 1 and len(data) <= 3:
@@ -124,6 +126,9 @@ def _far_ends(box: Box, named: Sequence[Edge]) -> list[Line]:
         lists.append(("← ", [edge.signal.name for edge in data]))
     lists.append(("after ", [edge.signal.name for edge in inputs if edge.is_control]))
     lines = [_listed(word, names, _MOST_NAMED_SOURCES) for word, names in lists if names]
+    gathered = {edge.signal.key for edge in named if edge.is_gathered and not edge.is_control}
+    if gathered and box.kind == "gradients":  # an optimizer's caption lists its variables
+        lines.append([(f"← {counted(len(gathered), 'tensor')} from above", QUIET)])
     targets = [_abridged(edge.target.title) for edge in named if edge.source is box and not edge.is_control]
     return [*lines, _listed("→ ", targets, 3)] if targets else lines
 

@@ -1,13 +1,16 @@
 """Record a run step by step, for `trace` and `step` to show afterwards.
 
 The record stays small however long the run: of a long loop it keeps the first and last turns, or
-the chosen ones. Once it holds many large values it keeps only the start of each further one.
+the chosen ones, and that of the first nan or inf. Once it holds many large values it keeps only the
+start of each further one.
 """
 
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array
@@ -21,6 +24,7 @@ _FIRST_TURNS = (1, 2)
 _LAST_TURNS = 2  # the last whole turn, and the test that ends the loop
 _LARGE_BYTES = 1 << 16
 _KEPT_BYTES = 1 << 28
+FLAWS = ("nan", "inf")
 
 
 class Value(NamedTuple):
@@ -29,6 +33,7 @@ class Value(NamedTuple):
     array: Any
     shape: tuple[int, ...]
     whole: bool = True
+    flaws: tuple[str, ...] = ()  # which of FLAWS it holds
 
 
 # A value, or DEAD or UNSET.
@@ -44,6 +49,9 @@ class Event(NamedTuple):
     outputs: Sequence[Seen] | None
     ran: bool
     turn: int
+
+    def gives(self, flaw: str) -> bool:
+        return any(isinstance(value, Value) and flaw in value.flaws for value in self.outputs or ())
 
 
 class Remark(NamedTuple):
@@ -71,11 +79,12 @@ class _Turns:
         self.current: list[Entry] = []
         self.kept = {0: self.current}  # by their numbers; before turn 1 come the Enter nodes
         self.count = 0
+        self.flawed: set[int] = set()
 
     def begin(self) -> None:
         self.count += 1
         self.current = self.kept[self.count] = [Remark(f"{self.name}: turn {self.count:,}")]
-        if (old := self.count - self.newest) > 0 and old not in self.chosen:
+        if (old := self.count - self.newest) > 0 and old not in self.chosen and old not in self.flawed:
             del self.kept[old]
 
     def rename_turn(self, title: str) -> None:
@@ -103,6 +112,7 @@ class Recording(Observer):
         self.fed: dict[Tensor, Seen] = {}
         self.entries: list[Entry] = []
         self.changes: list[Change] = []
+        self.first: dict[str, Event] = {}  # the first step to give each of FLAWS
         self.ran: set[Operation] = set()
         self.dead: set[Operation] = set()  # skipped at least once
         self._count = 0
@@ -145,7 +155,7 @@ class Recording(Observer):
             (self.ran if ran else self.dead).add(step.op)
             if step.op.op_def.role == "variable" and ran:
                 self._variables.setdefault(step.op, (outputs[0], step.device))
-        self._note([self._seen(value, step.device) for value in outputs], ran)
+        self._note([self._seen(value, step.device, checked=True) for value in outputs], ran)
 
     def finish(self) -> None:
         if self._under_way:
@@ -163,7 +173,13 @@ class Recording(Observer):
         self._under_way = None
         self._count += 1
         seen = [self._seen(value, place.device) for value, place in zip(inputs, step.inputs, strict=True)]
-        self._add(Event(self._count, step, seen, outputs, ran, self._loops[-1].count if self._loops else 0))
+        event = Event(self._count, step, seen, outputs, ran, self._loops[-1].count if self._loops else 0)
+        self._add(event)
+        for flaw in FLAWS:
+            if flaw not in self.first and event.gives(flaw):
+                self.first[flaw] = event
+                for loop in self._loops:
+                    loop.flawed.add(loop.count)
 
     def _add(self, entry: Entry) -> None:
         (self._loops[-1].current if self._loops else self.entries).append(entry)
@@ -172,9 +188,18 @@ class Recording(Observer):
         for entry in self._loops.pop().entries():
             self._add(entry)
 
-    def _seen(self, value: Array, device: Device) -> Seen:
+    def _seen(self, value: Array, device: Device, checked: bool = False) -> Seen:
         if value is DEAD or value is UNSET:
             return value
+        seen = self._kept(value, device)
+        if not checked or seen.array.dtype.kind != "f":
+            return seen
+        array = seen.array if seen.whole else device.fetch(value)
+        if np.isfinite(array).all():
+            return seen
+        return seen._replace(flaws=("nan",) * bool(np.isnan(array).any()) + ("inf",) * bool(np.isinf(array).any()))
+
+    def _kept(self, value: Array, device: Device) -> Value:
         if value.nbytes < _LARGE_BYTES:
             return Value(device.fetch(value), value.shape)
         if id(value) not in self._large:
@@ -183,3 +208,17 @@ class Recording(Observer):
             self._room -= value.nbytes
             self._large[id(value)] = value, Value(device.fetch(value), value.shape)
         return self._large[id(value)][1]
+
+
+def input_tensors(event: Event) -> Sequence[Tensor]:
+    """The tensor behind each of a step's inputs. A loop's Merge takes one: from Enter, then from NextIteration."""
+    step = event.step
+    if step.tensor is not None:
+        return [step.tensor]
+    if len(event.inputs) == len(step.op.inputs):
+        return step.op.inputs
+    return [tensor for tensor in step.op.inputs if (tensor.op.op_def.role == "next") == (event.turn > 1)][:1]
+
+
+def output_tensors(event: Event) -> Sequence[Tensor]:
+    return [event.step.tensor] if event.step.tensor is not None else event.step.op.outputs
