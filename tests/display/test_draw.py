@@ -6,6 +6,7 @@ import pytest
 
 from tfsh.cli import main
 from tfsh.display.diagram.drawing import Drawing
+from tfsh.display.diagram.folding import Level
 from tfsh.display.diagram.routing import Run, route
 from tfsh.display.view import columns
 
@@ -36,7 +37,8 @@ def test_operands_keep_their_order(run_tfs):
 
 def test_a_network_folds_its_gradients_and_optimizer(workspace):
     workspace.execute(NETWORK)
-    assert sorted(titles(workspace)) == sorted(
+    assert titles(workspace) == ["x", "y", "h", "loss", "gradients/", "Adam/"]
+    assert sorted(titles(workspace, level=Level.SLIM)) == sorted(
         "x y W1 b1 W2 b2 matmul add h matmul_1 add_1 sub Square loss gradients/ Adam/".split()  # noqa: SIM905
     )
 
@@ -44,7 +46,7 @@ def test_a_network_folds_its_gradients_and_optimizer(workspace):
 def test_opening_a_scope_a_variable_or_everything(workspace):
     workspace.execute(NETWORK)
     opened = titles(workspace, opened=["gradients"])
-    assert "gradients/Relu_grad/ReluGrad" in opened
+    assert {"d loss / d add", "d loss / d h"} <= set(opened)
     assert "Adam/" in opened
     assert {"Variable/read", "Variable/Assign"} <= set(titles(workspace, opened=["Variable"]))
     assert not any(title.endswith("/") for title in titles(workspace, everything=True))
@@ -68,10 +70,10 @@ def test_an_edge_between_devices_passes_a_send_and_a_recv(run_tfs):
 
 
 def test_the_middle_of_a_huge_graph_folds_and_opens(run_tfs):
-    text = run_tfs("s = const 1.0\nfor i in range(3000) { s = tanh(s) }\ndraw")
-    assert "2,985 Tanh" in text
+    text = run_tfs("s = const [1.0]\nfor i in range(200) { s = tanh(concat([s, [1.0]], 0)) }\ndraw")
+    assert "too many nodes to draw" in text
     assert len(text.splitlines()) < 100
-    assert "Tanh_1501" in run_tfs('draw open="Tanh_1500"')
+    assert "Tanh_101" in run_tfs('draw open="Tanh_100"')
 
 
 def test_ascii_has_the_same_layout_and_wide_letters_keep_boxes_square(workspace):

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from itertools import groupby
 
+from tfsh.display.brief import shell_name
 from tfsh.display.diagram.groups import Group, is_opened, joined, with_folds
 from tfsh.display.diagram.training import is_training
 from tfsh.graph.nodes import Operation
@@ -86,6 +87,7 @@ def _fold(turns: list[Turn], lone: dict[Operation, Group]) -> Group:
         and op.op_def.role == "constant"
         and all(u in inside or is_training(u) for u in op.outputs[0].users)
     ]
+    constants = [op for op in constants if not shell_name(op)]
     fold = joined("repeat", steps[0].name, [lone[op] for op in (*steps, *constants)])
     fold.times = len(turns)
     return fold
