@@ -86,6 +86,13 @@ def test_a_line_fit_fits_a_projector(run_tfs, shape):
     assert all(word in text for word in ("Mul", "Add", "Sub", "Square", "Mean"))
 
 
+def test_clipping_goes_with_its_optimizer(workspace):
+    workspace.execute(INPUT + CLASSIFIER + "o = sgd(0.1); pairs = o.compute_gradients(reduce_sum(logits))")
+    workspace.execute("o.apply_gradients([(clip_by_norm(g, 1.0), v) for g, v in pairs])")
+    boxes = Drawing(workspace.context.graph.operations).diagram.boxes
+    assert {box.kind for box in boxes for op in box.ops if op.name.startswith("clip_by_norm")} == {"update"}
+
+
 def test_a_repeat_is_one_box_and_opens_one_turn(run_tfs):
     text = run_tfs(
         "h = placeholder f32[2, 2]; w = const np.eye(2) f32\nfor i in range(28) { h = tanh(h @ w + 1) }\ndraw"
@@ -152,6 +159,9 @@ def test_the_turn_of_the_first_nan_is_kept(workspace, run_tfs):
 
 def test_step_passes_a_box_in_one_move_and_goes_in_and_out(classifier):
     stepping = stepping_of(classifier, "train_op", x=np.ones([1, 8, 8]), y=[0])
+    assert stepping.go_in()
+    assert not any(box.is_folded for op, box in stepping.box_of.items() if op.name in ("matmul", "add"))
+    assert stepping.go_out()
     seen = []
     for _ in range(7):
         seen.append(stepping.box.title)

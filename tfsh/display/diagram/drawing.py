@@ -47,7 +47,8 @@ class Drawing(View):
     def lines(self, width: int) -> list[Line]:
         layout = self.layout(width)
         key = [part for line in self._key(layout) for part in wrap(line, width - 1, 4)]
-        return [[(" ", ""), *line] for line in [*Canvas(layout).lines(), *([[], *key] if key else [])]]
+        gap: list[Line] = [[]] if key and self.level == Level.ROOMY else []
+        return [[(" ", ""), *line] for line in [*Canvas(layout).lines(), *gap, *key]]
 
     def _key(self, layout: Layout) -> list[Line]:
         nets = [port.net for row in layout.rows for tile in row for port in tile.top]
@@ -99,5 +100,6 @@ def fitting_level(
         return Level.CALLS if height(Level.CALLS) <= _PROJECTOR else Level.SLIM
     if everything or not any(op.op_def.role == "variable" and op.outputs[0].dtype.is_floating for op in ops):
         return Level.SLIM
-    coarse = [level for level in Level if level >= Level.LAYERS]
-    return next((level for level in coarse if height(level) <= _PAGE), None) or min(coarse, key=height)
+    coarse = [Level.LAYERS, Level.CHAINS, Level.SCOPES]
+    best = next((level for level in coarse if height(level) <= _PAGE), None) or min(coarse, key=height)
+    return best if height(best) <= _PAGE + _PAGE // 2 else Level.ENDS  # which hides so much that it comes last

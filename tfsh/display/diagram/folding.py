@@ -12,7 +12,7 @@ from enum import IntEnum
 from itertools import groupby
 
 from tfsh.display.brief import shell_name
-from tfsh.display.diagram.groups import Group, is_opened, joined, scopes_of, with_folds
+from tfsh.display.diagram.groups import TRAINING, Group, is_opened, joined, scopes_of, with_folds
 from tfsh.display.diagram.layers import with_chains_folded, with_layers_folded
 from tfsh.display.diagram.repeats import with_repeats_folded
 from tfsh.display.diagram.scopes import MOST_BOXES, with_scopes_folded
@@ -151,6 +151,6 @@ def _with_stretches_folded(groups: list[Group], opened: Collection[str], reach: 
         within = [index for index, group in enumerate(groups) if is_opened(group.ops, [name])]
         centres += within[:1] + within[-1:]
     kept = {centre + offset for centre in centres for offset in range(1 - reach, reach)}
-    runs = groupby(enumerate(groups), lambda pair: pair[0] in kept)
+    runs = groupby(enumerate(groups), lambda pair: pair[0] in kept or pair[1].kind in TRAINING)
     stretches = [[group for _, group in run] for is_kept, run in runs if not is_kept]
     return with_folds(groups, (joined("stretch", run[len(run) // 2].name, run) for run in stretches if len(run) > 1))

@@ -53,7 +53,7 @@ def users_of(groups: Sequence[Group]) -> Mapping[Group, list[Group]]:
     users: dict[Group, dict[Group, None]] = {group: {} for group in groups}
     for user in groups:
         for source in (group_of.get(other, user) for op in user.ops for other in op.predecessors):
-            if source is not user and (user.kind not in TRAINING or source.kind in TRAINING):
+            if source is not user and user.kind not in TRAINING and not user.ops[0].is_gradient:
                 users[source][user] = None
     return {group: list(found) for group, found in users.items()}
 

@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Collection
 
 from tfsh.display.diagram.groups import TRAINING, Group, is_opened, joined, users_of, with_folds
+from tfsh.display.diagram.training import is_training
 from tfsh.graph.aliases import is_global_name
 
 
 def with_layers_folded(groups: list[Group], opened: Collection[str]) -> list[Group]:
     """A variable or a constant joins its only user. So does an unnamed step, until it meets the next weights."""
     users = users_of(groups)
-    shut = {group for group in groups if group.kind not in TRAINING and not is_opened(group.ops, opened)}
+    shut = {group for group in groups if group.kind not in TRAINING and not is_training(group.ops[0])}
     members = {group: [group] for group in groups if group in shut}
     only_user = {group: users[group][0] for group in members if len(users[group]) == 1 and users[group][0] in shut}
     for group, user in only_user.items():
@@ -24,7 +25,8 @@ def with_layers_folded(groups: list[Group], opened: Collection[str]) -> list[Gro
         )
         if is_plain and user in members and not (_has_weights(members[group]) and _has_weights(members[user])):
             members[user] += members.pop(group)
-    return with_folds(groups, (_layer(main, parts) for main, parts in members.items() if len(parts) > 1))
+    layers = (_layer(main, parts) for main, parts in members.items() if len(parts) > 1)
+    return with_folds(groups, (layer for layer in layers if not is_opened(layer.ops, opened)))
 
 
 def _is_unnamed_step(group: Group) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from tfsh.display.brief import shell_name, some_of
 from tfsh.display.diagram.groups import Group, common_scope
-from tfsh.display.learning.names import derivative_name, own_alias
+from tfsh.display.learning.names import gradient_name
 from tfsh.display.view import NAME, OP, QUIET, TYPE, VARIABLE, Line, clip, escape, width_of
 from tfsh.graph.aliases import is_global_name
 from tfsh.graph.nodes import Operation, Tensor, Variable
@@ -83,16 +83,17 @@ def _variables(ops: Iterable[Operation]) -> list[Variable]:
 
 
 def _listed(variables: list[Variable]) -> str:
-    names = [own_alias(each) or escape(each.alias or each.op.name.rpartition("/")[2]) for each in variables]
+    names = [escape(each.alias or each.op.name.rpartition("/")[2]) for each in variables]
     return ", ".join(names) if len(set(names)) == len(names) <= 4 else counted(len(names), "variable")
 
 
 def _slopes(group: Group) -> str:
     """The gradients for variables, or else for the earliest tensor, at which the walk ended."""
-    purposes = [(op.derivative.ys, op.derivative.tensor) for op in group.ops if op.derivative]
-    found = sorted({(ys, x) for ys, x in purposes if x is not None}, key=lambda pair: pair[1].op.id)
-    wanted = [pair for pair in found if pair[1].variable] or found[:1]
-    names = list(dict.fromkeys(derivative_name(*pair) for pair in wanted))
+    found = [(of, op) for op in group.ops if op.derivative and (of := op.derivative.tensor) is not None]
+    found.sort(key=lambda pair: pair[0].op.id)
+    wanted = [pair for pair in found if pair[0].variable] or [pair for pair in found if pair[0] is found[0][0]]
+    slopes = (gradient_name(tensor).removeprefix("part of ") for _, op in wanted for tensor in op.outputs)
+    names = list(dict.fromkeys(filter(None, slopes)))
     return "".join(names[:1]) + (f" and {len(names) - 1:,} more" if names[1:] else "")
 
 

@@ -136,7 +136,7 @@ def _far_ends(box: Box, named: Sequence[Edge]) -> list[Line]:
 def _abridged(title: str) -> str:
     """The target's own box names its source in full, so its outermost scope is enough here."""
     scope, _, rest = title.partition("/")
-    return f"{scope}/…" if rest and len(title) > _USUAL_TEXT_WIDTH - 8 else title
+    return f"{scope}/…" if rest and " " not in scope and len(title) > _USUAL_TEXT_WIDTH - 8 else title
 
 
 def _listed(word: str, names: list[str], most: int) -> Line:

@@ -23,8 +23,9 @@ def is_training(op: Operation) -> bool:
 def with_training_folded(groups: list[Group], opened: Collection[str]) -> list[Group]:
     """One box for the gradients of each loss, and one for each optimizer with its own variables."""
     purposes: defaultdict[Hashable, list[Group]] = defaultdict(list)
+    served = _served_updates([group.ops[0] for group in groups if group.kind == "node"])
     for group in groups:
-        op = group.ops[0]
+        op = served.get(group.ops[0], group.ops[0])
         if is_training(op):
             purposes[op.derivative.ys if op.derivative else op.call].append(group)
     folds = []
@@ -37,6 +38,21 @@ def with_training_folded(groups: list[Group], opened: Collection[str]) -> list[G
             else:
                 folds.append(joined("update", last.name, parts))
     return with_folds(groups, folds)
+
+
+def _served_updates(ops: Sequence[Operation]) -> dict[Operation, Operation]:
+    """The program's own work on gradients, such as clipping, and the update that alone takes each node of it."""
+    after_gradients: set[Operation] = set()
+    for op in ops:
+        if op.is_gradient or any(tensor.op in after_gradients for tensor in op.inputs):
+            after_gradients.add(op)
+    served: dict[Operation, Operation] = {}
+    for op in reversed(ops):
+        if not is_training(op) and (op in after_gradients or op.op_def.role == "constant"):
+            users = [served.get(user, user) for tensor in op.outputs for user in tensor.users]
+            if users and all(is_update(user) and user.call is users[0].call for user in users):
+                served[op] = users[0]
+    return served
 
 
 def saver_scopes(ops: Sequence[Operation]) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tfsh.display.brief import brief_value, short_name
 from tfsh.display.diagram.summaries import global_name
-from tfsh.display.learning.names import distinct_name, gradient_name, own_alias
+from tfsh.display.learning.names import distinct_name, gradient_name
 from tfsh.display.table import Cell, Column, Table
 from tfsh.display.tracing.measures import COLUMN_TITLES, is_large, measure
 from tfsh.display.tracing.record import Change, Seen, Value
@@ -29,11 +29,12 @@ def abridged_name(tensor: Tensor) -> str:
 
 
 def brief_name(op: Operation) -> str:
-    names = (
-        name for tensor in op.outputs[:1] for name in (own_alias(tensor.variable or tensor), gradient_name(tensor))
-    )
+    if name := global_name(op):
+        return name
     is_read = op.op_def.role != "variable" and any(tensor.variable for tensor in op.outputs)
-    return global_name(op) or next((name for name in names if name and not is_read), escape(op.name))
+    return (
+        escape(op.name) if is_read or not op.outputs else gradient_name(op.outputs[0]) or distinct_name(op.outputs[0])
+    )
 
 
 def abridged(name: str, width: int = _LONGEST_NAME) -> str:
