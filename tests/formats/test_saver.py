@@ -157,7 +157,7 @@ def test_a_frozen_graph_is_written_and_runs_alone(run_tfs):
 def test_a_drawing_folds_the_savers_nodes(run_tfs, more):
     run_tfs(f'{READY}y = relu(w); path = saver.save(s, "m"); {more}')
     drawn = run_tfs("draw")
-    assert [word in drawn for word in ("save/", "Relu", "RestoreV2", "Assign")] == [True, True, False, False]
+    assert [word in drawn for word in ("left out: save", "Relu", "RestoreV2", "Assign")] == [True, True, False, False]
     assert "RestoreV2" in run_tfs('draw open="save"')
 
 

@@ -33,3 +33,13 @@ def test_a_failed_run_in_a_narrow_ascii_terminal(terminal):
     screen.press(END, "step 2 of 2", "failed here")
     assert screen.text.isascii()
     screen.press("\x03", "division-by-zero")
+
+
+def test_a_tall_view_is_paged_at_the_prompt_and_not_in_a_program(terminal, tmp_path):
+    (tmp_path / "tall.tfs").write_text("t = const 1.0\nfor i in range(35) { t = tanh(t) }\ntrace t\n")
+    screen = terminal("-i", "tall.tfs")
+    screen.press("", "ran 36 of 36", "tfsh>")
+    screen.press("trace t\r", "lines 1 to 23 of 38")
+    screen.press(" ", "lines 16 to 38 of 38", "ran 36 of 36")
+    screen.press("k", "lines 15 to 37")
+    screen.press("q", "ran 36 of 36", "tfsh>")

@@ -184,11 +184,12 @@ def _slimmed(boxes: list[Box], edges: list[Edge]) -> list[Edge]:
             outputs[edge.source].add(edge.signal)
     typed = set()
     for box, signals in outputs.items():
-        label = signals.pop().label if len(signals) == 1 else ""
-        if label.endswith("]") or (label and box.kind == "gradients"):
+        only = signals.pop() if len(signals) == 1 else None
+        is_type = only and isinstance(only.key, Tensor) and only.key.op.op_def.role != "switch"
+        if only and (is_type or box.kind == "gradients"):
             typed.add(box)
             box.results = []
-            box.caption += [] if box.kind in ("chain", "gradients") else [[(label, TYPE)]]
+            box.caption += [] if box.kind in ("chain", "gradients") else [[(only.label, TYPE)]]
         box.caption = box.caption if box.kind == "chain" else captions.packed(box.caption)
         box.is_slim = True
     return [edge._replace(signal=edge.signal._replace(label="")) if edge.source in typed else edge for edge in edges]

@@ -48,10 +48,12 @@ def _served_updates(ops: Sequence[Operation]) -> dict[Operation, Operation]:
             after_gradients.add(op)
     served: dict[Operation, Operation] = {}
     for op in reversed(ops):
-        if not is_training(op) and (op in after_gradients or op.op_def.role == "constant"):
-            users = [served.get(user, user) for tensor in op.outputs for user in tensor.users]
-            if users and all(is_update(user) and user.call is users[0].call for user in users):
-                served[op] = users[0]
+        users = [user for tensor in op.outputs for user in tensor.users]
+        is_own = op in after_gradients or op.op_def.role == "constant" or all(user in served for user in users)
+        if users and is_own and not is_training(op) and op.op_def.role != "placeholder":
+            updates = [served.get(user, user) for user in users]
+            if all(is_update(update) and update.call is updates[0].call for update in updates):
+                served[op] = updates[0]
     return served
 
 
