@@ -31,7 +31,7 @@ def with_layers_folded(groups: list[Group], opened: Collection[str]) -> list[Gro
 
 def _is_unnamed_step(group: Group) -> bool:
     op = group.ops[0]
-    return op.op_def.role == "compute" and not any(map(is_global_name, (op, *op.outputs)))
+    return op.op_def.role == "compute" and not (is_global_name(op) or any(map(is_global_name, op.outputs)))
 
 
 def _has_weights(parts: list[Group]) -> bool:

@@ -41,7 +41,8 @@ def repeats_in(ops: Sequence[Operation]) -> Iterator[list[Turn]]:
 
 
 def _likeness(op: Operation) -> Hashable:
-    return op.type, op.flow and op.flow.loop, *(tuple(tensor.shape.dims or ())[-1:] for tensor in op.outputs[:1])
+    width = tuple(op.outputs[0].shape.dims or ())[-1:] if op.outputs else None
+    return op.type, id(op.flow and op.flow.loop), width
 
 
 def _candidates(text: str, start: int) -> Iterator[tuple[int, int]]:

@@ -124,7 +124,8 @@ def _measured(boxes: list[Box], wires: list[_Wire], named: Iterable[Edge], wides
         arriving[wire.lower].append((wire.net, wire.edge))
         leaving[wire.upper][wire.net] = None
     for edge in named:
-        far[edge.source] += [] if edge.is_gathered else [edge]
+        if not edge.is_gathered:
+            far[edge.source].append(edge)
         far[edge.target].append(edge)
     return {box: measure(box, arriving[box], list(leaving[box]), far[box], widest) for box in boxes}
 

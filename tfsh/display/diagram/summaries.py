@@ -10,7 +10,7 @@ from tfsh.display.diagram.groups import Group, common_scope
 from tfsh.display.learning.names import gradient_name
 from tfsh.display.view import NAME, OP, QUIET, TYPE, VARIABLE, Line, clip, escape, width_of
 from tfsh.graph.aliases import is_global_name
-from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.nodes import Node, Operation, Tensor, Variable
 from tfsh.graph.wording import counted
 
 _LONGEST_TYPE = 24
@@ -22,7 +22,7 @@ _MOST_TYPES = 4
 def global_name(op: Operation) -> str:
     """A node's shell name, unless that was only a function's local name."""
     variable = op.outputs[0].variable if op.op_def.role == "variable" else None
-    nodes = (op, *op.outputs, *([variable] if variable else []))
+    nodes: list[Node] = [op, *op.outputs, *([variable] if variable else [])]
     return shell_name(op) if any(node.superseded or is_global_name(node) for node in nodes) else ""
 
 

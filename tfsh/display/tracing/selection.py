@@ -74,7 +74,7 @@ def _outline(ops: Sequence[Operation]) -> set[Operation]:
     groups = with_variables_whole(ops, ())
     turns = repeats_in([group.ops[0] for group in groups if group.kind == "node"])
     middle = {op for repeat in turns for turn in repeat[1:-1] for op in turn}
-    shown = set()
+    shown: set[Operation] = set()
     for group in with_calls_whole(groups, (), Level.LAYERS):
         if group.kind == "variable":
             shown.update(op for op in group.ops if op.name == group.name and not is_update(op))
