@@ -101,7 +101,8 @@ def _gap(session, op_def, sighting, random, order, sizes_known):
     direction = {
         x: _noise(op_def, random, point[x]) for x, slope in zip(point, slopes, strict=True) if slope is not None
     }
-    step = 1e-6 if loss.dtype is dtypes.float64 else 1e-3
+    is_coarse = any(each.dtype is dtypes.float32 for each in (*outputs, *point))  # Some ops fix a side at float32.
+    step = 1e-6 if loss.dtype is dtypes.float64 and not is_coarse else 1e-3
 
     def loss_at(distance):
         return float(session.run(loss, {x: value + distance * direction.get(x, 0) for x, value in point.items()}))
