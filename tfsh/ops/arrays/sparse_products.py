@@ -115,7 +115,7 @@ def _distances(xp: Namespace, *parts: Array, normalize: bool) -> Array:
         message = "edit_distance needs two sparse tensors of one rank, 2 or more"
         raise InvalidArgumentError("wrong-rank", message, help="the last axis goes along a sequence")
     sizes = np.maximum(parts[2], parts[5])[:-1]
-    guesses, truths = _sequences(*parts[:2], sizes), _sequences(*parts[3:5], sizes)
+    guesses, truths = _sequences(parts[0], parts[1], sizes), _sequences(parts[3], parts[4], sizes)
     result = np.zeros(fills.checked_sizes(sizes, np.float32(0)), np.float32)
     for place in guesses.keys() | truths.keys():
         truth = truths.get(place, [])
