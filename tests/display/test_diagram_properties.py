@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from tfsh.api import open_workspace
 from tfsh.display.diagram.canvas import Canvas
 from tfsh.display.diagram.drawing import Drawing
+from tfsh.display.diagram.folding import Level
 from tfsh.display.diagram.svg import to_svg
 from tfsh.display.plain import PlainOutput
 from tfsh.display.view import columns, text_of
@@ -51,12 +52,12 @@ def programs(draw):
     return "\n".join(lines)
 
 
-def drawn(program, everything):
+def drawn(program, everything, level):
     workspace = open_workspace(PlainOutput(io.StringIO(), io.StringIO()))
     workspace.execute(program)
     ops = workspace.context.graph.operations
     devices = {op: op.device[-5:] or "CPU:0" for op in ops} if any(op.device for op in ops) else {}
-    return ops, Drawing(ops, devices, everything=everything)
+    return ops, Drawing(ops, devices, everything=everything, level=level)
 
 
 def follow(grid, x, y, inlets):
@@ -78,9 +79,9 @@ def follow(grid, x, y, inlets):
 
 
 @settings(max_examples=25)
-@given(programs(), st.integers(60, 130), st.booleans())
-def test_every_edge_can_be_followed_and_the_drawing_fits(program, width, everything):
-    _, drawing = drawn(program, everything)
+@given(programs(), st.integers(60, 130), st.booleans(), st.sampled_from([Level.ROOMY, Level.SLIM]))
+def test_every_edge_can_be_followed_and_the_drawing_fits(program, width, everything, level):
+    _, drawing = drawn(program, everything, level)
     layout = drawing.layout(width)
     canvas = Canvas(layout)
     grid = [text_of(line) for line in canvas.lines()]
@@ -107,9 +108,9 @@ def test_every_edge_can_be_followed_and_the_drawing_fits(program, width, everyth
 
 
 @settings(max_examples=25)
-@given(programs(), st.booleans())
-def test_every_node_is_in_one_box_and_every_edge_between_boxes_is_kept(program, everything):
-    ops, drawing = drawn(program, everything)
+@given(programs(), st.booleans(), st.sampled_from(Level))
+def test_every_node_is_in_one_box_and_every_edge_between_boxes_is_kept(program, everything, level):
+    ops, drawing = drawn(program, everything, level)
     boxes, edges, _ = drawing.diagram
     assert sorted(op.id for box in boxes for op in box.ops) == [op.id for op in ops]
     box_of = {op: box for box in boxes for op in box.ops}

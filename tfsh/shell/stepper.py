@@ -39,6 +39,7 @@ from tfsh.shell.styles import PROMPT_STYLES
 _DETAIL_LINES = 5
 _SCROLL_LINES = 3
 _KEYS = " → next  ← back  i in  o out  g go to  ! first nan  v value  ↑↓ scroll  q quit"
+_KEYS_IF_NARROW = " ←→ move  i in  o out  g go to  ! nan  v value  q quit"
 _KEYS_AT_A_VALUE = " ↑↓ scroll  q back to the graph"
 _QUESTIONS = {"g": " go to node: ", "v": " value of (Enter for this step's): "}
 
@@ -143,7 +144,7 @@ class _Stepper:
         rule: Line = [("─" * width, QUIET)]
         lines = [self.stepping.heading(), *middle, *[[]] * (room - len(middle)), rule, *details]
         if not self.question:
-            keys = _KEYS_AT_A_VALUE if self.values else _KEYS
+            keys = _KEYS_AT_A_VALUE if self.values else _KEYS if len(_KEYS) <= width else _KEYS_IF_NARROW
             lines.append(
                 [(clip(f" {escape(self.complaint)}", width), WRONG) if self.complaint else (clip(keys, width), QUIET)]
             )
