@@ -168,7 +168,8 @@ def resize_image_with_crop_or_pad(image: Any, target_height: Any, target_width: 
         extra = [size - wanted for size, wanted in zip(_height_and_width(batch), target, strict=True)]
         kept = [wanted - _above_zero(-more) for wanted, more in zip(target, extra, strict=True)]
         middle = crop_to_bounding_box(batch, *(_above_zero(more // 2) for more in extra), *kept)
-        padded = pad_to_bounding_box(middle, *(_above_zero(-more // 2) for more in extra), *target)
+        top, left = (_above_zero(-more // 2) for more in extra)
+        padded = pad_to_bounding_box(middle, top, left, *target)
         return _finished(after([], padded), x, *target)
 
 

@@ -39,7 +39,8 @@ def _truth_values(labels: Any, predictions: Any) -> tuple[Tensor, Tensor]:
 
 def _count(outcome: str, labels: Any, predictions: Any, weights: Any, name: str | None) -> Metric:
     with variable_scope(name, outcome):
-        matches = logic.logical_and(*map(logic.equal, _truth_values(labels, predictions), _OUTCOMES[outcome]))
+        has_label, has_guess = map(logic.equal, _truth_values(labels, predictions), _OUTCOMES[outcome])
+        matches = logic.logical_and(has_label, has_guess)
         no_op("assert_type/statically_determined_correct_type")  # The count of nodes sets later seeds.
         count, ones = tally("count"), casts.to_float(matches)
         ones = ones if weights is None else ones * weights_for(ones, weights)
