@@ -82,3 +82,10 @@ def test_each_fault_gets_its_own_verdict_and_no_other(views, fault, verdict, rem
 )
 def test_a_healthy_classifier_gets_no_remark(views, changes):
     assert views(changes) == ([], [])
+
+
+def test_weights_that_start_at_zero_show_too_low_a_rate_by_staying_there(run_tfs):
+    for rate, expected in ((1e-6, ["the weights have hardly left zero"]), (0.3, [])):
+        program = CLASSIFIER.format(**HEALTHY | {"depth": 0, "optimizer": f"sgd({rate})"})
+        run_tfs("reset\nmonitor off" + program.replace("layers.dense(h, 3)", "x @ (var zeros([4, 3]))"))
+        assert re.findall("! .* yet (.*)", run_tfs("monitor")) == expected

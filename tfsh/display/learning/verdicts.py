@@ -21,6 +21,8 @@ _LEAP = 3.0  # times the first loss
 _HUGE_UPDATE = 0.3
 _TINY_UPDATE = 1e-4
 _CLEAR_SLOPE = 1e-3
+_NEAR_ZERO = 1e-4
+_DEEP = 4  # layers of sigmoids or tanhs, among which a gentler fading is suspect too
 
 
 class Verdict(NamedTuple):
@@ -55,7 +57,7 @@ def report_on(training: Training) -> Report:
     causes = list(_wild(training, curve, is_stalled or any((each.dead or 0) >= _MOST for each in lately)))
     if not causes and training.steps >= _ENOUGH_STEPS:
         causes = list(_idle(training, lately, is_stalled)) or list(_vanishing(training, firsts, is_stalled))
-        causes = causes or (list(_crawling(lately)) if is_stalled and not cuts else [])
+        causes = causes or (list(_crawling(samples[0], lately)) if is_stalled and not cuts else [])
     return Report(training.name, training.loss, training.steps, curve, layers, [*cuts, *causes])
 
 
@@ -119,20 +121,26 @@ def _idle(training: Training, lately: list[LayerSample], is_stalled: bool) -> It
 def _vanishing(training: Training, firsts: list[float | None], is_stalled: bool) -> Iterator[Verdict]:
     """The first gradients show it. Later the last layer's fades too, once that has learned the little that it can."""
     known = [(index, size) for index, size in enumerate(firsts) if size]
-    if len(known) < 3 or known[-1][1] < STEEP * known[0][1]:
+    squashing = sum(layer.bend in ("sigmoids", "tanhs") for layer in training.layers)
+    if len(known) < 3 or known[-1][1] < (STEEP / 10 if squashing >= _DEEP and is_stalled else STEEP) * known[0][1]:
         return
     (first, early), (last, late) = known[0], known[-1]
     # Adam makes up for a tiny gradient, and then there may be no harm.
     if is_stalled or all((each.layers[first].update or 0) < _TINY_UPDATE for each in training.samples):
         text = f"the gradient vanishes on its way back: here it began {times(late / early)} smaller than at"
-        bends = {layer.bend for layer in training.layers[first:last]}
-        cure = "try relu, or fewer layers" if bends & {"sigmoids", "tanhs"} else "try larger initial weights"
+        cure = "try relu, or fewer layers" if squashing > 1 else "try larger initial weights"
         yield Verdict("vanishing", first, f"{text} {training.layers[last].name}; {cure}")
 
 
-def _crawling(lately: list[LayerSample]) -> Iterator[Verdict]:
+def _crawling(first: Sample, lately: list[LayerSample]) -> Iterator[Verdict]:
     """A model that has finished learning moves little too, but then its gradients have faded."""
-    updates = [each.update for each in lately if each.update is not None]
-    if updates and max(updates) < _TINY_UPDATE and any((each.gradient or 0) > _CLEAR_SLOPE for each in lately):
-        text = f"the rate is too low: there are gradients, yet a step moves no layer by more than {max(updates):.0e}"
-        yield Verdict("rate-too-low", None, f"{text} of its size, where about 1e-03 is usual")
+    if not any((each.gradient or 0) > _CLEAR_SLOPE for each in lately):
+        return
+    # Weights that began at zero are only the sum of their steps, so their size says more than their updates.
+    moved = [(now, then.weight) for now, then in zip(lately, first.layers, strict=True) if now.update is not None]
+    updates = [now.update or 0.0 for now, start in moved if start or now.weight > _NEAR_ZERO]
+    if moved and max(updates, default=0.0) < _TINY_UPDATE:
+        sign = "the weights have hardly left zero"
+        if updates:
+            sign = f"a step moves no layer by more than {max(updates):.0e} of its size, where about 1e-03 is usual"
+        yield Verdict("rate-too-low", None, f"the rate is too low: there are gradients, yet {sign}")
