@@ -40,7 +40,7 @@ FROZEN = ("frozen.pb", "frozen.py")
 MOST_RUNS = 60
 TOLERANCE = 2e-3
 # With a seed, these give TensorFlow's own numbers. Other random nodes are drawn once and fed to both.
-EXACT_WITH_SEED = ("RandomUniform", "RandomStandardNormal", "TruncatedNormal")
+EXACT_WITH_SEED = ("RandomUniform", "RandomStandardNormal", "TruncatedNormal", "CandidateSampler")
 
 Run = tuple[Tensor | Operation, dict[Tensor, Any]]
 
@@ -135,7 +135,7 @@ def changes_variables(run: Run, fed: bool = True) -> bool:
 
 
 def is_drawn_once(op: Operation, even_if_seeded: bool) -> bool:
-    is_exact = op.type in EXACT_WITH_SEED and (op.attrs["seed"] or op.attrs["seed2"])
+    is_exact = op.type.endswith(EXACT_WITH_SEED) and (op.attrs["seed"] or op.attrs["seed2"])
     return "seed2" in op.attrs and (even_if_seeded or not is_exact)
 
 
