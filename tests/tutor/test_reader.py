@@ -3,6 +3,8 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tfsh.errors import TfshError
 from tfsh.tutor.course.folder import Course
@@ -96,6 +98,16 @@ def test_points_that_do_not_add_up_are_reported(tfsh, old, new, words):
     Path("lesson.md").write_text(SAMPLE.with_name("format_v2.md").read_text().replace(old, new))
     status, shown = tfsh("course", "test", "lesson.md")
     assert (status, words in shown) == (1, True)
+
+
+@settings(max_examples=20, derandomize=True, deadline=None, database=None)
+@given(st.integers(1, 9999), st.integers(0, 9999))
+def test_a_task_with_no_points_of_its_own_is_worth_its_checks(first, second):
+    text = SAMPLE.with_name("format_v2.md").read_text().replace(" points=2.5", "")
+    text = text.replace("Hidden check {points=0.5}", f"hidden check {{ points={second / 100} }}")
+    task = parse_lesson(text.replace("{points=1}", f"{{points={first / 100:.2f}}}"), SAMPLE).tasks[0]
+    assert [each.points for each in task.credits] == [first / 100, second / 100]
+    assert task.points == (first + second) / 100
 
 
 def test_a_no_break_space_in_a_heading_or_a_fence_is_a_space():
