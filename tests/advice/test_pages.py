@@ -26,7 +26,9 @@ def makes_diagnostic(call):
     """A call of one of tfsh's error classes, or of anything that takes a name and help, or passes them on."""
     callee = ast.unparse(call.func).rpartition(".")[2]
     ours = callee in vars(tfsh.errors) and callee.endswith(("Error", "Assert", "warning"))
-    return callee != "add_argument" and (ours or callee == "fault" or any(each.arg == "help" for each in call.keywords))
+    return callee not in ("add_argument", "add") and (
+        ours or callee == "fault" or any(each.arg == "help" for each in call.keywords)
+    )
 
 
 @functools.cache

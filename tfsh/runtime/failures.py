@@ -76,6 +76,7 @@ def _missing_feeds(
     error = InvalidArgumentError(
         "missing-feed",
         f"You must feed a value for placeholder tensor '{first.op.name}' with dtype {dtype}{shape}",
+        help="give this run a value for each placeholder that it needs",
     ).in_node(missing[0])
     explain_missing_feeds(error, [op.outputs[0] for op in missing], site)
     for op in missing[:_MOST_LISTED]:
