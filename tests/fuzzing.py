@@ -21,13 +21,13 @@ from tfsh.display.code import highlight
 from tfsh.display.diagnostics import as_text
 from tfsh.display.plain import PlainOutput
 from tfsh.display.terminal import TerminalOutput
+from tfsh.editing.completion import complete
 from tfsh.errors import InternalError, TfshError
 from tfsh.formats import protos
 from tfsh.graph.messages import GraphDef
 from tfsh.lang import library
 from tfsh.lang.attributes import attribute_names
 from tfsh.lang.syntax.parser import is_unfinished
-from tfsh.shell.completion import complete
 from tfsh.shell.toolbar import signature_lines
 from tfsh.tutor.course.copies import students_text
 from tfsh.tutor.course.reader import check_syntax, parse_lesson, read_lesson

@@ -1,12 +1,13 @@
 """tfsh: a shell and small language that teaches tensor graphs.
 
-Only the names listed here are public: `Workspace`, and the classes of the errors that it raises.
+Only the names listed here are public: `Workspace`, the `Event`s that it gives, and the errors that it raises.
 """
 
 # Nothing is imported here, not even `typing`: until `tfsh.__main__` begins, Ctrl-C would print a traceback.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tfsh.api import Workspace
+    from tfsh.display.events import Event
     from tfsh.errors import (
         DataLossError,
         FailedAssert,
@@ -40,12 +41,36 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
-    "DataLossError", "FailedAssert", "FailedPreconditionError", "InternalError", "InvalidArgumentError", "LimitError",
-    "NotFoundError", "OpError", "OutOfRangeError", "ResourceExhaustedError", "TfshAssertionError",
-    "TfshAttributeError", "TfshError",
-    "TfshFileNotFoundError", "TfshIndexError", "TfshKeyError", "TfshLookupError", "TfshNameError",
-    "TfshNotImplementedError", "TfshOSError", "TfshOverflowError", "TfshPermissionError", "TfshRuntimeError",
-    "TfshSyntaxError", "TfshTypeError", "TfshValueError", "TfshZeroDivisionError", "UnimplementedError", "UnknownError",
+    "DataLossError",
+    "Event",
+    "FailedAssert",
+    "FailedPreconditionError",
+    "InternalError",
+    "InvalidArgumentError",
+    "LimitError",
+    "NotFoundError",
+    "OpError",
+    "OutOfRangeError",
+    "ResourceExhaustedError",
+    "TfshAssertionError",
+    "TfshAttributeError",
+    "TfshError",
+    "TfshFileNotFoundError",
+    "TfshIndexError",
+    "TfshKeyError",
+    "TfshLookupError",
+    "TfshNameError",
+    "TfshNotImplementedError",
+    "TfshOSError",
+    "TfshOverflowError",
+    "TfshPermissionError",
+    "TfshRuntimeError",
+    "TfshSyntaxError",
+    "TfshTypeError",
+    "TfshValueError",
+    "TfshZeroDivisionError",
+    "UnimplementedError",
+    "UnknownError",
     "Workspace",
 ]  # fmt: skip
 
@@ -55,7 +80,15 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'tfsh' has no attribute {name!r}")
     import importlib
 
-    return getattr(importlib.import_module("tfsh.api" if name == "Workspace" else "tfsh.errors"), name)
+    home = {"Workspace": "tfsh.api", "Event": "tfsh.display.events"}.get(name, "tfsh.errors")
+    return getattr(importlib.import_module(home), name)
+
+
+def load_ipython_extension(shell: object) -> None:
+    """What `%load_ext tfsh` calls."""
+    from tfsh.jupyter.extension import load
+
+    load(shell)
 
 
 def __dir__() -> list[str]:

@@ -23,8 +23,7 @@ def _run() -> int:
     _on_ctrl_c(_leave_at_once)
     # Python's collector would otherwise spend a fifth of the start looking through modules that are all in use.
     gc.set_threshold(200_000, 20, 20)
-    if not {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"} & os.environ.keys():
-        os.environ.setdefault("OPENBLAS_DEFAULT_NUM_THREADS", "1")  # tfsh/ops/core/cores.py says why.
+    prepare_numpy()
     from tfsh import cli, interrupts
 
     try:
@@ -38,6 +37,11 @@ def _run() -> int:
     if interrupts.has_abandoned_work():
         os._exit(status)  # OpenBLAS would wait for it to finish.
     return status
+
+
+def prepare_numpy() -> None:
+    if not {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"} & os.environ.keys():
+        os.environ.setdefault("OPENBLAS_DEFAULT_NUM_THREADS", "1")  # tfsh/ops/core/cores.py says why.
 
 
 def _on_ctrl_c(handler: "Callable[[int, FrameType | None], None]") -> None:

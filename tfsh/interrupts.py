@@ -115,6 +115,8 @@ class Interrupts:
         self.held = False  # Set directly, since a signal could slip in at the start of a call.
         self._waiting = False
         self._depth = 0
+        self._thread = 0  # that runs the program
+        self._programs = 0  # how many have begun
         self._growth: _Growth | None = None
         self._earlier: dict[int, Any] = {}
 
@@ -125,7 +127,26 @@ class Interrupts:
             self._waiting = False
             raise KeyboardInterrupt
 
+    def ask(self) -> None:
+        """Stop the program that is running, as Ctrl-C does. Any thread may ask, and any may be running it."""
+        import ctypes
+
+        program = self._programs
+        if self._depth and self._thread == threading.get_ident():
+            return self._on_ctrl_c(0, sys._getframe())
+        while self._depth and program == self._programs:
+            # Only the main thread takes signals. After a sleep the other one stands still for the next few lines.
+            time.sleep(_SOON_SECONDS)
+            must_wait, _put_off.handler = self._must_wait(sys._current_frames().get(self._thread)), None
+            if self._depth and program == self._programs and not must_wait:
+                stop = ctypes.py_object(KeyboardInterrupt)
+                ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(self._thread), stop)
+                break
+        return None
+
     def __enter__(self) -> None:
+        if not self._depth:
+            self._thread, self._programs = threading.get_ident(), self._programs + 1
         self._depth += 1
         if self._depth == 1:
             self._growth = None

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from itertools import groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -40,6 +40,21 @@ _PYTHON_CALL_DEPTH = 30 * limits.CALL_DEPTH
 _PYTHON_DIGITS = limits.INTEGER_BITS // 3
 
 
+class LessonState(NamedTuple):
+    """Where the student is in a course. Lessons and tasks are counted from 1."""
+
+    number: int
+    title: str
+    task: int
+    task_title: str
+    tasks: int
+    passed: bool
+
+    def __str__(self) -> str:
+        advice = "passed; type lesson" if self.passed else "check, hint, skip"
+        return f"lesson {self.number}, task {self.task} of {self.tasks}: {advice}"
+
+
 class Workspace:
     def __init__(self, output: Output, commands: Mapping[str, Command]) -> None:
         self.context = Context(output)
@@ -52,6 +67,7 @@ class Workspace:
         self.sourced: set[str] = set()  # the real paths of the files that `source` has run
         self.last_diagnostic: Diagnostic | None = None  # the last error or warning, for `explain`
         self.status = ""  # what the toolbar adds, such as the lesson under way
+        self.lesson: LessonState | None = None
         self.last_plot: Any = None  # for `plot ... add=true`
         self.type_ahead: Callable[[str], None] | None = None  # fills the next input, where there is a line editor
         self.debug = False  # whether a report shows the Python exception behind an error
@@ -142,6 +158,9 @@ class Workspace:
         """Show a warning. One about the program goes through `context.warn`, which may silence it."""
         self.last_diagnostic = diagnostic
         self.context.output.report(diagnostic)
+
+    def interrupt(self) -> None:
+        self._interrupts.ask()
 
     def undo(self) -> Span:
         """Take back the last statement that changed a graph or a name, and say which it was."""

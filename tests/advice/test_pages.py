@@ -15,7 +15,8 @@ from tfsh.v1.prompt import run_for
 
 PACKAGE = Path(tfsh.__file__).parent
 # Faults of tfsh and of a lesson's file, which no program should be able to cause, and a limit of the sandbox alone.
-WITH_EXAMPLES = [name for name in page_names() if name not in ("internal", "bad-lesson", "too-slow")]
+# The examples about a notebook's cell are tried in tests/jupyter.
+WITH_EXAMPLES = [name for name in page_names() if name not in ("internal", "bad-lesson", "too-slow", "cell-run-twice")]
 
 
 def is_name(node):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tfsh.display.code import highlight
 from tfsh.display.view import text_of
-from tfsh.shell.completion import complete
+from tfsh.editing.completion import complete
 from tfsh.shell.toolbar import signature_lines, status_line
 
 PROGRAM = """

@@ -142,7 +142,7 @@ def test_the_first_prompt_waits_for_nothing_slow():
 
 def test_a_fault_in_the_editor_costs_no_work(terminal, tmp_path):
     (tmp_path / "planted").mkdir()
-    (tmp_path / "planted/sitecustomize.py").write_text("import tfsh.shell.completion as c; c.complete = None")
+    (tmp_path / "planted/sitecustomize.py").write_text("import tfsh.editing.completion as c; c.complete = None")
     shell = terminal(PYTHONPATH=os.pathsep.join([str(tmp_path / "planted"), os.environ["PYTHONPATH"]]))
     shell.enter("kept = 41")
     shell.press("ke\t", "tfsh itself has failed")

@@ -25,22 +25,30 @@ class PlainOutput:
         self._width = width
 
     @property
+    def _out(self) -> TextIO:
+        return sys.stdout if self._stdout is None else self._stdout
+
+    @property
+    def _err(self) -> TextIO:
+        return sys.stderr if self._stderr is None else self._stderr
+
+    @property
     def width(self) -> int:
         columns = os.environ.get("COLUMNS", "")
         if self._width or (columns.isdecimal() and int(columns)):
             return self._width or int(columns)
         try:
-            return os.get_terminal_size((self._stdout or sys.stdout).fileno()).columns or _USUAL_WIDTH
-        except (OSError, ValueError):
+            return os.get_terminal_size(self._out.fileno()).columns or _USUAL_WIDTH
+        except (AttributeError, OSError, TypeError, ValueError):  # A stream need have no more than `write`.
             return _USUAL_WIDTH
 
     @property
     def _takes_unicode(self) -> bool:
-        return ((self._stdout or sys.stdout).encoding or "utf-8").lower().startswith("utf")
+        return (getattr(self._out, "encoding", None) or "utf-8").lower().startswith("utf")
 
     def print(self, text: str, end: str = "\n") -> None:
         try:
-            (self._stdout or sys.stdout).write(text + end)
+            self._out.write(text + end)
         except OSError as error:
             raise OutputClosed(error) from None
 
@@ -58,8 +66,9 @@ class PlainOutput:
     def log(self, text: str) -> None:
         try:
             # When both streams go to one file, their lines must stay in order.
-            (self._stdout or sys.stdout).flush()
-            print(text, file=self._stderr or sys.stderr, flush=True)
+            _flush(self._out)
+            print(text, file=self._err)
+            _flush(self._err)
         except OSError as error:
             raise OutputClosed(error) from None
 
@@ -70,3 +79,8 @@ class PlainOutput:
 
     def track(self, turns: Iterable[T]) -> Iterable[T]:
         return turns
+
+
+def _flush(stream: TextIO) -> None:
+    if hasattr(stream, "flush"):
+        stream.flush()

@@ -63,12 +63,12 @@ def watch_streams(before_write: Callable[[], None]) -> Callable[[], None]:
     return stop
 
 
-def progress_line(done: int, total: int, seconds: float, width: int) -> Line:
+def progress_line(done: int, total: int, seconds: float, width: int, how_to_stop: str = "Ctrl-C stops") -> Line:
     """A total of 0 means that nobody knows it, as in a `while`."""
     rate = done / seconds
     speed = f"{rate:,.0f}/s" if rate >= 10 else f"{rate:.2g}/s"
     if not 0 < done <= total:
-        return [(clip(f"{counted(done, 'turn')}  {speed}  {_clock(seconds)}  Ctrl-C stops", width), QUIET)]
+        return [(clip(f"{counted(done, 'turn')}  {speed}  {_clock(seconds)}  {how_to_stop}", width), QUIET)]
     facts = clip(f" {done * 100 // total:2}%  {done:,}/{total:,}  {speed}  {_clock((total - done) / rate)} left", width)
     size = min(_WIDEST_BAR, width - len(facts))
     filled = size * done // total

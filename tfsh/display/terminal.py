@@ -41,7 +41,7 @@ class TerminalOutput(PlainOutput):
 
     def print(self, text: str, end: str = "\n") -> None:
         self._erase_bar()
-        super().print(_harmless(text), end if end == "\r" else _harmless(end))
+        super().print(harmless(text), end if end == "\r" else harmless(end))
         if text or end:
             self._line_is_open = not (end or text).endswith("\n")
         if self._line_is_open:
@@ -49,7 +49,7 @@ class TerminalOutput(PlainOutput):
 
     def log(self, text: str) -> None:
         self._erase_bar()
-        super().log(_harmless(text))
+        super().log(harmless(text))
 
     def echo(self, value: object) -> None:
         from tfsh.display.values import ValueView
@@ -61,16 +61,11 @@ class TerminalOutput(PlainOutput):
             super().show(view)
             return
         self._erase_bar()
-        self._write(self._stdout or sys.stdout, view.lines(self.width))
+        self._write(self._out, view.lines(self.width))
 
     def report(self, diagnostic: Diagnostic) -> None:
-        from tfsh.display.diagnostics import layout
-
         self._erase_bar()
-        lines: list[Line] = []
-        for line in layout(diagnostic, self.width):
-            lines += _fitted([(text, _REPORT_STYLES.get(role, "")) for text, role in line], self.width)
-        self._write(self._stderr or sys.stderr, lines)
+        self._write(self._err, report_lines(diagnostic, self.width))
 
     def track(self, turns: Iterable[T]) -> Iterable[T]:
         from tfsh.display.progress import tracked
@@ -85,7 +80,7 @@ class TerminalOutput(PlainOutput):
         self._bar_is_drawn = True
         self._control("\r")
         # The last two columns stay free, for the ^C that the terminal echoes.
-        self._write(self._stdout or sys.stdout, [progress_line(done, total, seconds, self.width - 3)], end="")
+        self._write(self._out, [progress_line(done, total, seconds, self.width - 3)], end="")
         self._control("\x1b[K")
 
     def show_live(self, view: View) -> None:
@@ -93,7 +88,7 @@ class TerminalOutput(PlainOutput):
         from tfsh.display.progress import watch_streams
 
         self._stop_watching()
-        if not getattr(self._stdout or sys.stdout, "isatty", bool)():  # The program has put a log in its place.
+        if not getattr(self._out, "isatty", bool)():  # The program has put a log in its place.
             return
         width = self.width - 1
         lines = view.lines(width)[: max(shutil.get_terminal_size().lines - 3, 0)]
@@ -102,7 +97,7 @@ class TerminalOutput(PlainOutput):
         self._control("\x1bD" * len(lines) + "\x1bM" * len(lines) + _SAVE_CURSOR)
         self._panel_is_drawn = True
         try:
-            self._write(self._stdout or sys.stdout, lines)
+            self._write(self._out, lines)
         finally:
             self._control("\x1b[J" + _RESTORE_CURSOR)
         if not self._bar_is_drawn:  # A Python program's `print` does not come through this object.
@@ -122,7 +117,7 @@ class TerminalOutput(PlainOutput):
 
     def _control(self, codes: str) -> None:
         try:
-            print(codes, end="", file=self._stdout or sys.stdout, flush=True)
+            print(codes, end="", file=self._out, flush=True)
         except OSError as error:
             raise OutputClosed(error) from None
 
@@ -139,12 +134,19 @@ class TerminalOutput(PlainOutput):
             segments.append(Segment(end))
         try:
             # A console that Ctrl-C has interrupted would keep its text, and write it again next time.
-            Console(file=stream).print(Segments(segments), crop=False, end="")
+            Console(file=stream, force_jupyter=False).print(Segments(segments), crop=False, end="")
         except OSError as error:
             raise OutputClosed(error) from None
 
 
-def _harmless(text: str) -> str:
+def report_lines(diagnostic: Diagnostic, width: int) -> list[Line]:
+    from tfsh.display.diagnostics import layout
+
+    styled = ([(text, _REPORT_STYLES.get(role, "")) for text, role in line] for line in layout(diagnostic, width))
+    return [part for line in styled for part in _fitted(line, width)]
+
+
+def harmless(text: str) -> str:
     """Text from a data file must not steer the terminal. Line ends and tabs keep their meaning."""
     if text.isprintable():
         return text

@@ -16,6 +16,7 @@ from prompt_toolkit.output import create_output
 from prompt_toolkit.renderer import CPR_Support
 from prompt_toolkit.styles import Style
 
+from tfsh.api import public_face
 from tfsh.display.view import Line, clip, escape, to_ascii
 from tfsh.shell.history import LastingHistory
 from tfsh.shell.keys import key_bindings
@@ -32,6 +33,7 @@ _SETTLE_SECONDS = 0.02
 class Editor(Completer):
     def __init__(self, workspace: Workspace, prompt: str, continuation: str) -> None:
         self._workspace = workspace
+        self._shell = public_face(workspace)
         self._ahead: list[str] = []
         workspace.type_ahead = self._ahead.append
         self._session: PromptSession[str] = PromptSession(
@@ -46,7 +48,7 @@ class Editor(Completer):
             enable_history_search=True,
             enable_suspend=True,
             auto_suggest=AutoSuggestFromHistory(),
-            key_bindings=key_bindings(workspace.commands),
+            key_bindings=key_bindings(self._shell),
             bottom_toolbar=self._toolbar,
             style=Style(list(PROMPT_STYLES)),
             include_default_pygments_style=False,
@@ -102,10 +104,8 @@ class Editor(Completer):
         return fragments([(self._spelled(text), style) for text, style in pieces])
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
-        from tfsh.shell.completion import complete
-
-        word, offers = complete(self._workspace, document.text_before_cursor, document.text_after_cursor)
-        room = self._width - max((len(text) for text, _ in offers), default=0) - 14
-        for text, remark in offers:
+        offers = self._shell.complete(document.text, document.cursor_position)
+        room = self._width - max((len(offer.text) for offer in offers), default=0) - 14
+        for text, start, remark in offers:
             shown = clip(escape(remark), min(room, 48)) if room >= _NARROWEST_REMARK else ""
-            yield Completion(text, -len(word), display_meta=self._spelled(shown))
+            yield Completion(text, start - document.cursor_position, display_meta=self._spelled(shown))

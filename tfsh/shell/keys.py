@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import itertools
 import re
-from collections.abc import Mapping
 
 from prompt_toolkit.application import get_app
 from prompt_toolkit.document import Document
@@ -14,20 +13,19 @@ from prompt_toolkit.filters import Condition, has_focus
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 
-from tfsh.catalog import Command
+from tfsh.api import Workspace
+from tfsh.editing.indenting import INDENT, aligned, indent_after, margin_of
 from tfsh.lang.reading import unix_lines
 from tfsh.lang.syntax.layout import LaidOutTokens
-from tfsh.lang.syntax.parser import is_unfinished
 from tfsh.lang.syntax.transcripts import without_prompts
-from tfsh.shell.indenting import INDENT, aligned, indent_after, margin_of
 
 _PASTED_TAB = "    "
 
 
-def key_bindings(commands: Mapping[str, Command]) -> KeyBindings:
+def key_bindings(shell: Workspace) -> KeyBindings:
     keys = KeyBindings()
     bind = functools.partial(keys.add, filter=has_focus(DEFAULT_BUFFER))
-    bind("enter")(lambda event: _enter(event, commands))
+    bind("enter")(lambda event: _enter(event, shell))
     bind("escape", "enter")(lambda event: event.current_buffer.validate_and_handle())
     bind("tab")(_tab)
     bind(Keys.BracketedPaste)(_paste)
@@ -44,7 +42,7 @@ def _in_margin() -> bool:
     return document.cursor_position_row > 0 and document.current_line_before_cursor.isspace()
 
 
-def _enter(event: KeyPressEvent, commands: Mapping[str, Command]) -> None:
+def _enter(event: KeyPressEvent, shell: Workspace) -> None:
     buffer = event.current_buffer
     if buffer.complete_state and buffer.complete_state.current_completion:
         buffer.complete_state = None  # The choice stays in the line.
@@ -52,9 +50,9 @@ def _enter(event: KeyPressEvent, commands: Mapping[str, Command]) -> None:
     if buffer.document.is_cursor_at_the_end and (text := aligned(buffer.text)) != buffer.text:
         buffer.document = Document(text)
     document = buffer.document
-    if "\n" in document.text_after_cursor.rstrip() or is_unfinished(buffer.text, commands) or _paste_goes_on(event):
+    if "\n" in document.text_after_cursor.rstrip() or not shell.is_complete(buffer.text) or _paste_goes_on(event):
         is_pasted = bool(re.match(r"\s*\S", _waiting(event))) and _has_colon_block(buffer.text)
-        buffer.insert_text("\n" + ("" if is_pasted else indent_after(document.text_before_cursor)))
+        buffer.insert_text("\n" + ("" if is_pasted else shell.indent_after(document.text_before_cursor)))
     else:
         if "\n" in buffer.text and not document.lines[-1].strip():
             buffer.text = buffer.text.rstrip()  # History keeps no empty last line.

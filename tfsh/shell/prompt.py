@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable
 
+from tfsh.api import public_face
 from tfsh.decoding import decode
 from tfsh.display.terminal import is_dumb
 from tfsh.display.view import QUIET, Line, View, wrap
@@ -45,7 +46,7 @@ def interact(workspace: Workspace) -> int:
             flush_stdout()
             if (text := _read(workspace, edit)).strip():
                 before = workspace.last_diagnostic
-                _execute(workspace, text)
+                _enter(workspace, text)
                 if workspace.last_diagnostic is not before:
                     _offer_explanation(workspace, offered)
         except KeyboardInterrupt:
@@ -62,7 +63,7 @@ def take_piped_input(workspace: Workspace) -> None:
     data, in_block = b"", False
     for line in sys.stdin.buffer:
         if in_block and not re.match(_PART_OF_A_BLOCK, line):
-            _execute(workspace, data)
+            _enter(workspace, data)
             data = b""
         data += line
         text = without_prompts(decode(data).text.rstrip("\r\n"))
@@ -70,25 +71,20 @@ def take_piped_input(workspace: Workspace) -> None:
         is_open = is_unfinished(f"{text}\n" if layout.open_blocks else text, workspace.commands)
         in_block = bool(layout.open_blocks) and not is_open
         if not (is_open or in_block):
-            _execute(workspace, data)
+            _enter(workspace, data)
             data = b""
         flush_stdout()
-    _execute(workspace, data)
+    _enter(workspace, data)
 
 
-def _execute(workspace: Workspace, typed: str | bytes) -> None:
-    workspace.is_typed = True
+def _enter(workspace: Workspace, typed: str | bytes) -> None:
     try:
-        try:
-            workspace.execute(typed if isinstance(typed, str) else as_program(typed, "<stdin>"))
-        finally:
-            if workspace.machine.line_is_open and isinstance(typed, str):  # The prompt starts on a line of its own.
-                workspace.context.output.print("")
-                workspace.machine.line_is_open = False
+        text = typed if isinstance(typed, str) else as_program(typed, "<stdin>")
     except TfshError as error:
         workspace.report(error)
-    except KeyboardInterrupt:
-        workspace.context.output.log("\ninterrupted; your names, graph and variables are still here")
+        return
+    if public_face(workspace, is_piped=isinstance(typed, bytes)).enter(text) == "quit":
+        raise SystemExit(0)
 
 
 def _offer_explanation(workspace: Workspace, offered: set[str]) -> None:
@@ -127,7 +123,7 @@ def _read_lines(workspace: Workspace) -> str:
     """For a terminal that cannot move its cursor."""
     try:
         text = input(PROMPT)
-        while is_unfinished(text, workspace.commands):
+        while not public_face(workspace).is_complete(text):
             text += "\n" + input(CONTINUATION)
     except (KeyboardInterrupt, EOFError):
         print()

@@ -33,7 +33,7 @@ def signature_lines(workspace: Workspace, before: str, width: int) -> list[Line]
     if not 0 < len(before) <= _LONGEST_READ:
         return []
     from tfsh.display.usage import call_usage, command_usage
-    from tfsh.shell.cursor import open_call, statement_so_far
+    from tfsh.editing.cursor import open_call, statement_so_far
 
     statement = statement_so_far(workspace, before)
     call = open_call(workspace, statement)

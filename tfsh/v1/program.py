@@ -26,6 +26,16 @@ _OLD_NUMPY = {
 }  # fmt: skip
 
 
+def stand_in_for_tensorflow(context: PythonContext) -> None:
+    """From here on `import tensorflow` gives tfsh, and NumPy is as old programs expect it."""
+    set_for_the_process(context)
+    modules.forget()
+    sys.meta_path.insert(0, modules.Finder())
+    np.set_printoptions(legacy="1.25")  # A book shows 0.5 where NumPy 2 would print np.float32(0.5).
+    vars(np).update(_OLD_NUMPY)
+    warnings.filterwarnings("ignore", category=RuntimeWarning, module=r"tfsh\.")
+
+
 class PythonProgram:
     def __init__(self, file: str, arguments: Sequence[str], context: PythonContext) -> None:
         self.path = os.path.abspath(file)
@@ -56,15 +66,10 @@ class PythonProgram:
         return 0
 
     def _take_over(self) -> None:
-        set_for_the_process(self.context)
-        modules.forget()
-        sys.meta_path.insert(0, modules.Finder())
+        stand_in_for_tensorflow(self.context)
         sys.modules["__main__"] = self.main
         sys.argv = self.argv
         sys.path.insert(0, self.folder)
-        np.set_printoptions(legacy="1.25")  # A book shows 0.5 where NumPy 2 would print np.float32(0.5).
-        vars(np).update(_OLD_NUMPY)
-        warnings.filterwarnings("ignore", category=RuntimeWarning, module=r"tfsh\.")
 
     def _execute(self) -> None:
         with open(self.path, "rb") as file:

@@ -21,7 +21,7 @@ from tfsh.v1.report import as_error
 from tfsh.workspace import Workspace
 
 
-class _Visitor(PythonContext):
+class Visitor(PythonContext):
     """Remembers the last session, and its values even once it is closed."""
 
     last: Session | None = None
@@ -38,7 +38,7 @@ class _Visitor(PythonContext):
 def run_for(workspace: Workspace, file: str, arguments: Sequence[str] = ()) -> None:
     """The program starts with an empty graph, as it would under `python`, so its names and seeds are the book's."""
     host = workspace.context
-    context = _Visitor(host.output)
+    context = Visitor(host.output)
     context.hardware, context.policy.mode = host.hardware, workspace.adviser.policy.mode
     context.policy.show, context.monitor = workspace.warn, host.monitor
     context.files = copy.copy(host.files)
@@ -51,8 +51,8 @@ def run_for(workspace: Workspace, file: str, arguments: Sequence[str] = ()) -> N
         _hand_over(workspace, context, vars(program.main))
 
 
-def _hand_over(workspace: Workspace, context: _Visitor, bound: dict[str, Any]) -> None:
-    names = {name: _for_the_prompt(name, value) for name, value in bound.items() if _is_wanted(name, value)}
+def _hand_over(workspace: Workspace, context: Visitor, bound: dict[str, Any]) -> None:
+    names = {name: for_the_prompt(name, value) for name, value in bound.items() if is_wanted(name, value)}
     nodes = [value for value in names.values() if isinstance(value, Node)]
     session = context.last
     graphs = [*([session.graph] if session else []), context.base_graph, *(each.graph for each in reversed(nodes))]
@@ -66,12 +66,12 @@ def _hand_over(workspace: Workspace, context: _Visitor, bound: dict[str, Any]) -
     workspace.take_over(names, graph, session if session and session.graph is graph else None)
 
 
-def _is_wanted(name: str, value: object) -> bool:
+def is_wanted(name: str, value: object) -> bool:
     """The prompt has its own `tf` and `np`, and can do nothing with another module."""
     return not name.startswith("__") and not isinstance(value, ModuleType) and type(value).__module__ != "__future__"
 
 
-def _for_the_prompt(name: str, value: Any) -> Any:
+def for_the_prompt(name: str, value: Any) -> Any:
     if not isinstance(value, FunctionType | MethodType | type):
         return value
 

@@ -11,7 +11,7 @@ import itertools
 import linecache
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 from typing import Any
 
@@ -34,6 +34,7 @@ class _Code:
 
 
 _CODES: dict[int, _Code] = {}  # by id, since two codes are equal whatever files they come from
+_CELL_NAMERS: list[Callable[[str], str]] = []  # at most one
 
 
 def program_frame(frame: FrameType | None = None) -> FrameType | None:
@@ -69,7 +70,13 @@ def _learn(frame: FrameType) -> _Code:
     if not is_library(name):
         linecache.checkcache(name)  # It may have been edited since an earlier `source`.
     text = "" if is_library(name) else "".join(linecache.getlines(name, frame.f_globals))
-    return _remember(code, source_of(text, name) if text else None)
+    shown = next((namer(name) for namer in _CELL_NAMERS), "") or name
+    return _remember(code, source_of(text, shown) if text else None)
+
+
+def name_cells_by(namer: Callable[[str], str]) -> None:
+    """A notebook's cell has a made-up file name. `namer` gives what the student calls it, and "" for a real file."""
+    _CELL_NAMERS[:] = [namer]
 
 
 def _remember(code: CodeType, source: Source | None) -> _Code:

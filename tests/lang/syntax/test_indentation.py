@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tfsh.editing.indenting import aligned, indent_after
 from tfsh.errors import Source, TfshError
 from tfsh.lang.syntax.parser import is_unfinished, parse
 from tfsh.lang.syntax.transcripts import without_prompts
-from tfsh.shell.indenting import aligned, indent_after
 from tfsh.shell.prompt import take_piped_input
 from tfsh.tutor.work.steps import statements_of
 

@@ -1,10 +1,11 @@
-"""Switch `monitor` on for a context. On a terminal it draws as training goes on."""
+"""Switch `monitor` on for a context. On a terminal or a screen it draws as training goes on."""
 
 from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
 
+from tfsh.display.events import EventOutput
 from tfsh.display.learning.monitor import Monitor
 from tfsh.display.learning.monitor_text import MonitorView
 from tfsh.display.terminal import TerminalOutput, is_dumb
@@ -13,7 +14,10 @@ from tfsh.runtime.context import Context
 
 def switch_on(context: Context) -> None:
     output = context.output
-    if isinstance(output, TerminalOutput) and not is_dumb():
+    screen = getattr(output, "inner", output)  # A lesson listens in on the output.
+    if isinstance(screen, EventOutput):
+        output = screen
+    if isinstance(output, EventOutput) or (isinstance(output, TerminalOutput) and not is_dumb()):
         context.monitor = Monitor(lambda reports: output.show_live(MonitorView(reports)))
     else:
         context.monitor = Monitor()

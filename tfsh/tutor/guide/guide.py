@@ -18,7 +18,7 @@ from tfsh.tutor.guide.progress import Progress
 from tfsh.tutor.guide.screens import Remark
 from tfsh.tutor.work.rehearsal import rehearse
 from tfsh.tutor.work.steps import as_texts, from_texts
-from tfsh.workspace import Workspace
+from tfsh.workspace import LessonState, Workspace
 
 _STATEMENTS_RECALLED = 8
 _FAILURES_BEFORE_REMINDER = 3
@@ -211,7 +211,7 @@ class Guide:
         if self._bring_back:
             self._bring_back()
         self._attempt = self._bring_back = self._finished = None
-        self.workspace.status = ""
+        self.workspace.lesson, self.workspace.status = None, ""
 
     def _save_draft(self) -> None:
         attempt = self._current()
@@ -233,9 +233,10 @@ class Guide:
         return Remark("Type `check` when you are done, or `hint`, `skip`, `back` or `task`.")
 
     def _set_status(self) -> None:
-        lesson = self._current().lesson
-        place = f"lesson {self.course.lessons.index(lesson) + 1}, task {self._index + 1} of {len(lesson.tasks)}"
-        self.workspace.status = f"{place}: {'passed; type lesson' if self._has_passed else 'check, hint, skip'}"
+        lesson, task = self._current().lesson, self._current().task
+        number = self.course.lessons.index(lesson) + 1
+        state = LessonState(number, lesson.title, self._index + 1, task.title, len(lesson.tasks), self._has_passed)
+        self.workspace.lesson, self.workspace.status = state, str(state)
 
     def _show(self, *parts: View | str) -> None:
         self.workspace.context.output.show(screens.Screen(self.workspace.commands, *parts))

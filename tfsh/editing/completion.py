@@ -13,6 +13,7 @@ from tfsh.display.brief import short_name
 from tfsh.display.listing import kind_of, type_of
 from tfsh.display.manual import every_topic, first_sentence
 from tfsh.display.usage import default_text
+from tfsh.editing.cursor import open_brackets, open_call, statement_so_far, value_before
 from tfsh.errors import TfshError
 from tfsh.graph import dtypes
 from tfsh.graph.nodes import Node as GraphNode
@@ -23,7 +24,6 @@ from tfsh.lang.attributes import attribute_names
 from tfsh.lang.syntax.scanner import reserved_words, tokens
 from tfsh.lang.syntax.tree import Node
 from tfsh.runtime.fetches import flatten
-from tfsh.shell.cursor import open_brackets, open_call, statement_so_far, value_before
 from tfsh.workspace import Workspace
 
 # What to insert, and a few words about it.
