@@ -88,7 +88,9 @@ def test_the_hand_in_of_the_grading_page_gets_the_row_shown_there(tmp_path, monk
     assert capsys.readouterr().out.splitlines()[:3] == shown.splitlines()[1:4]
 
 
-@pytest.mark.parametrize("words", ["", "learn", "course new", "course test", "course build", "handin", "grade", "present", "kernel install"])
+@pytest.mark.parametrize(
+    "words", ["", "learn", "course new", "course test", "course build", "handin", "grade", "present", "kernel install"]
+)
 def test_every_flag_is_in_the_manual(words, capsys):
     assert cli.main([*words.split(), "--help"]) == 0
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)

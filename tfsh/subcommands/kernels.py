@@ -10,7 +10,7 @@ from tfsh.workspace import Workspace
 
 
 def add_words(add_parser: AddParser) -> None:
-    kernel = add_parser("kernel", help="use tfsh in Jupyter", allow_abbrev=False)
+    kernel = add_parser("kernel", description="Use tfsh in Jupyter.", allow_abbrev=False)
     install = add_word(kernel.add_subparsers(required=True).add_parser, "install", _install, "register it as tfsh")
     place = install.add_mutually_exclusive_group()
     place.add_argument("--user", action="store_true", help="for you alone, in any Jupyter; this is the default")
