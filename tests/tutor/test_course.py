@@ -18,6 +18,13 @@ def test_a_built_in_lesson_is_proved(tfsh, file):
     tasks = read_lesson(file).tasks
     assert len(tasks) >= 6
     assert all(task.hints for task in tasks)
+    assert [task.id for task in tasks if not any(each.example and each.when for each in task.mistakes)] == []
+
+
+def test_the_built_in_course_fills_a_term():
+    lessons = [read_lesson(file) for file in lesson_files(built_in_folder())]
+    assert len(lessons) >= 20
+    assert sum(len(lesson.tasks) for lesson in lessons) >= 150
 
 
 def test_the_lesson_in_the_teachers_guide_is_proved(tfsh):
