@@ -4,6 +4,8 @@ import gc
 import os
 import sys
 
+from tfsh.startup import prepare_numpy
+
 TYPE_CHECKING = False  # `typing` is slow to import, and Ctrl-C has no answer yet.
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -37,11 +39,6 @@ def _run() -> int:
     if interrupts.has_abandoned_work():
         os._exit(status)  # OpenBLAS would wait for it to finish.
     return status
-
-
-def prepare_numpy() -> None:
-    if not {"OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"} & os.environ.keys():
-        os.environ.setdefault("OPENBLAS_DEFAULT_NUM_THREADS", "1")  # tfsh/ops/core/cores.py says why.
 
 
 def _on_ctrl_c(handler: "Callable[[int, FrameType | None], None]") -> None:

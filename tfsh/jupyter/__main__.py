@@ -1,6 +1,6 @@
 """Where the kernel's process starts. Jupyter runs this, with the file that says how to connect."""
 
-from tfsh.__main__ import prepare_numpy
+from tfsh.startup import prepare_numpy
 
 if __name__ == "__main__":
     prepare_numpy()

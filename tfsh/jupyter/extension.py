@@ -60,11 +60,14 @@ class Notebook:
         self._cell = (getattr(info, "cell_id", None), info.raw_cell.strip())
 
     def _cell_ends(self, result: Any) -> None:
+        if result is None:  # IPython itself has failed.
+            return
+        self._cell_begins(result.info)  # The cell that loads the extension has begun unheard.
         names, context = self._shell.user_ns, self._context
         name_globals({name: value for name, value in names.items() if not name.startswith("_")})
         with ending_live_views(context):
             context.adviser.statement_ends()
-            if result is not None and result.success:
+            if result.success:
                 context.adviser.program_ends()
         if found := self._cells.ran(*self._cell, dict.fromkeys([context.graph, *graphs_among(list(names.values()))])):
             speaker = self._workspace.context if self._cell[1].startswith("%%tfsh") else context
