@@ -13,6 +13,8 @@ _MOST_ROWS = 48
 
 
 class BackpropView(View):
+    is_paged = True
+
     def __init__(self, story: Story, whole: bool = False) -> None:
         self.story = story
         self.whole = whole

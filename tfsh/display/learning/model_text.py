@@ -23,6 +23,8 @@ _COLUMNS = (
 
 
 class ModelView(View):
+    is_paged = True
+
     def __init__(self, summary: ModelSummary, whole: bool = False) -> None:
         self.summary = summary
         self.whole = whole

@@ -27,6 +27,8 @@ _COLUMNS = (
 
 
 class MonitorView(View):
+    is_paged = True
+
     def __init__(self, reports: list[Report]) -> None:
         self.reports = reports
 

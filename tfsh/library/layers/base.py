@@ -116,7 +116,7 @@ class Layer:
     ) -> Variable:
         graph, (initializer, regularizer, constraint) = default_graph(), recipe
         if isinstance(initializer, str):
-            initializer = chosen(f"{name}_initializer", initializer, _INITIALIZERS)()  # type: ignore[operator]
+            initializer = chosen(f"{name}_initializer", initializer, _INITIALIZERS)()
         known = graph.store(SharedVariables).by_name
         count, own_name, trainable = len(known), self.other_names.get(name, name), trainable and self.trainable
         found = get_variable(

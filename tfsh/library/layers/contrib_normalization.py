@@ -111,7 +111,16 @@ def batch_norm(
     x, penalties = convert(inputs), param_regularizers or {}
     axis = 1 if layout_of(contrib.long_format(data_format)) == "NCHW" else -1
     starts = [(param_initializers or {}).get(name, usual) for name, usual in _STARTS.items()]
-    options = (axis, decay, epsilon, center, scale, *starts, penalties.get("beta"), penalties.get("gamma"))
+    options: tuple[Any, ...] = (
+        axis,
+        decay,
+        epsilon,
+        center,
+        scale,
+        *starts,
+        penalties.get("beta"),
+        penalties.get("gamma"),
+    )
     layer = _BatchNorm(*options, fused=fused, trainable=trainable)
     layer.update_keys = updates_collections
     is_direct = x.shape.ndims == 2 or (x.shape.ndims == 4 and updates_collections != UPDATE_OPS.value)

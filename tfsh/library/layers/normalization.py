@@ -35,10 +35,13 @@ def move_average(average: Variable, value: Tensor, momentum: Any) -> Tensor:
 
 def fused_by_mode(x: Tensor, parts: list[Any], epsilon: float, layout: str, training: Any) -> Any:
     """The result, the mean and the variance. `parts` are gamma, beta and the two moving averages."""
+    gamma, beta, mean, variance = parts
     return when(
         training,
-        lambda: fused_batch_norm(x, *parts[:2], epsilon=epsilon, data_format=layout),
-        lambda: fused_batch_norm(x, *parts, epsilon=epsilon, data_format=layout, is_training=False),
+        lambda: fused_batch_norm(x, gamma, beta, epsilon=epsilon, data_format=layout),
+        lambda: fused_batch_norm(
+            x, gamma, beta, mean, variance, epsilon=epsilon, data_format=layout, is_training=False
+        ),
     )
 
 
