@@ -4,6 +4,8 @@ import io
 import threading
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import tfsh
 from tfsh.display.terminal import TerminalOutput
@@ -131,3 +133,17 @@ def test_rich_keeps_to_its_stream_inside_a_kernel(monkeypatch):
     stream = io.StringIO()
     TerminalOutput(stream).echo([1, 2])
     assert stream.getvalue() == "[1, 2]\n"
+
+
+PIECES = [*"()[]{}.,:=\"'#\\\n 1?@é", "w", "w.op", "matmul", "tf.", "np.", "run ", "feed ", "draw ", "def ", "f"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=8).map("".join), st.integers(0, 30))
+def test_looking_at_any_text_changes_nothing(text, cursor):
+    events = []
+    shell = tfsh.Workspace(on_event=events.append)
+    shell.execute("w = var 1.0\ndef f(x) { return x }")
+    assert all(0 <= each.start <= cursor for each in shell.complete(text, cursor))
+    found = shell.inspect(text, cursor)
+    assert found is None or found.text()
+    assert (events, len(shell["w"].graph.operations)) == ([], 4)

@@ -37,6 +37,11 @@ class Span(NamedTuple):
         return self.source.first_line + self.source.text.count("\n", 0, self.start)
 
     @property
+    def line_in_words(self) -> str:
+        """Each cell of a notebook counts its own lines."""
+        return f"line {self.line}" + f" of {self.source.name}" * self.source.name.startswith("In[")
+
+    @property
     def column(self) -> int:
         """Counted from 1."""
         return self.start - self.source.text.rfind("\n", 0, self.start)

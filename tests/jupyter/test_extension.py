@@ -18,7 +18,7 @@ def cell(tmp_path, monkeypatch, capsys):
     """Runs a cell, and gives all that it showed."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(current, "_OF_THE_PROCESS", [])
-    monkeypatch.setattr(sites, "_CELL_NAMERS", [])
+    monkeypatch.setattr(sites, "_FINDERS", [])
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     with leaving_no_trace(str(tmp_path.resolve())):
         shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
@@ -43,6 +43,14 @@ def test_an_error_is_reported_at_its_cell(cell):
     assert "Traceback" not in shown
     assert "matmul-sizes" in cell("%tfsh explain")
     assert "Traceback" in cell("1 / 0", fails=True)
+
+
+def test_a_report_names_other_cells_and_sees_into_a_timed_one(cell):
+    cell("x = tf.placeholder(tf.float32)")
+    shown = cell("%%time\ns = tf.Session()\nfor i in range(2):\n    s.run(x)", fails=True)
+    assert "--> In[3]:4:5\n4 |     s.run(x)" in shown
+    assert "made on line 1 of In[2]" in shown
+    assert "get_ipython" not in shown
 
 
 def test_a_warning_comes_each_time_that_its_cell_runs(cell):

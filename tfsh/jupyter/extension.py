@@ -16,6 +16,7 @@ from tfsh.display.events import Event, EventOutput
 from tfsh.errors import Diagnostic, TfshError
 from tfsh.graph.current import current, is_set_for_the_process
 from tfsh.jupyter.outputs import CellOutputs, bundle, flush, traceback_of
+from tfsh.jupyter.places import Places
 from tfsh.jupyter.sharing import NotebookContext, Sharing, graphs_among
 from tfsh.v1 import modules, sites
 from tfsh.v1.naming import name_globals
@@ -38,6 +39,7 @@ class Notebook:
         self._workspace = open_workspace(self._output)
         self._sharing = Sharing(self._context, self._workspace)
         self._cells = Cells()
+        self._places = Places(shell)
         self._cell: tuple[str | None, str] = (None, "")  # the one under way: its id, if the client gives one, and text
 
     def begin(self) -> None:
@@ -47,7 +49,7 @@ class Notebook:
         if not isinstance(sys.modules.get("tensorflow", modules.module_at("")), modules.Module):
             self._output.log("note: TensorFlow itself is imported already, so run `import tensorflow as tf` again")
         stand_in_for_tensorflow(context)
-        sites.name_cells_by(lambda filename: (shell.compile.format_code_name(filename) or ("", ""))[1])
+        sites.find_sources_by(self._places.source_of)
         context.policy.show, context.policy.spell = self._workspace.warn, lambda found: _for_a_cell(in_python(found))
         shell.set_custom_exc((*shell.custom_exceptions, TfshError), self._handler(getattr(shell, "CustomTB", None)))
         shell.events.register("pre_run_cell", self._cell_begins)
@@ -58,6 +60,7 @@ class Notebook:
 
     def _cell_begins(self, info: Any) -> None:
         self._cell = (getattr(info, "cell_id", None), info.raw_cell.strip())
+        self._places.cell_text = self._cell[1]
 
     def _cell_ends(self, result: Any) -> None:
         if result is None:  # IPython itself has failed.
@@ -87,7 +90,8 @@ class Notebook:
                     note = "this cell has run before, and what it built is still in the graph; "
                     found = found._replace(notes=(*found.notes, note + "`tf.reset_default_graph()` starts afresh"))
                 self._attach(error, _for_a_cell(found))
-            shell.showtraceback((kind, error, trace))
+            # A client calls the error by its class, which must be TensorFlow's or Python's, and none of ours.
+            shell.showtraceback((type(error.kind, (Exception,), {}), error, trace))
 
         return handle
 

@@ -81,7 +81,7 @@ def _missing_feeds(
     explain_missing_feeds(error, [op.outputs[0] for op in missing], site)
     for op in missing[:_MOST_LISTED]:
         tensor = op.outputs[0]
-        made = f", made on line {op.site.line}" if op.site else ""
+        made = f", made on {op.site.line_in_words}" if op.site else ""
         error.note(f"{tensor.label} ({tensor.type_text}{made}) is not fed: {_path(op, roots, fed)}")
         if tensor.alias and any(other.alias == tensor.alias for other in fed):
             error.note(f"{tensor.label} was made twice, and this run feeds the other one")

@@ -34,7 +34,7 @@ class _Code:
 
 
 _CODES: dict[int, _Code] = {}  # by id, since two codes are equal whatever files they come from
-_CELL_NAMERS: list[Callable[[str], str]] = []  # at most one
+_FINDERS: list[Callable[[FrameType, str], Source | None]] = []  # at most one
 
 
 def program_frame(frame: FrameType | None = None) -> FrameType | None:
@@ -70,13 +70,14 @@ def _learn(frame: FrameType) -> _Code:
     if not is_library(name):
         linecache.checkcache(name)  # It may have been edited since an earlier `source`.
     text = "" if is_library(name) else "".join(linecache.getlines(name, frame.f_globals))
-    shown = next((namer(name) for namer in _CELL_NAMERS), "") or name
-    return _remember(code, source_of(text, shown) if text else None)
+    if _FINDERS:
+        return _remember(code, _FINDERS[0](frame, text))
+    return _remember(code, source_of(text, name) if text else None)
 
 
-def name_cells_by(namer: Callable[[str], str]) -> None:
-    """A notebook's cell has a made-up file name. `namer` gives what the student calls it, and "" for a real file."""
-    _CELL_NAMERS[:] = [namer]
+def find_sources_by(finder: Callable[[FrameType, str], Source | None]) -> None:
+    """For a notebook, whose cells have made-up file names. `finder` gets a frame, and the text of its file."""
+    _FINDERS[:] = [finder]
 
 
 def _remember(code: CodeType, source: Source | None) -> _Code:

@@ -137,7 +137,7 @@ def first_nan(origin: Origin, result: Tensor | Variable, value: Any, run: Span |
     place = (forward or op).site
     return warning(
         "first-nan",
-        f"{_outcome(result, value)}, and that began{f' on line {place.line}' if place else ''}, where {event}",
+        f"{_outcome(result, value)}, and that began{f' on {place.line_in_words}' if place else ''}, where {event}",
         place or run,
         labels=[*mark(place, "it first appeared here"), *_reached(result, run, place)],
         notes=["`where` guards a value but not its gradient, so guard the input"] if _is_guarded(forward) else [],

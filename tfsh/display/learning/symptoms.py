@@ -49,7 +49,7 @@ def names_of(variables: Iterable[Variable]) -> str:
 
 
 def cut_by(op: Operation, variables: Sequence[Variable]) -> str:
-    place = f" on line {op.site.line}" if op.site else ""
+    place = f" on {op.site.line_in_words}" if op.site else ""
     return f"{op.type}{place} passes no gradient back, so none reaches {names_of(variables)}"
 
 

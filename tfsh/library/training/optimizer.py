@@ -280,7 +280,7 @@ def _no_gradient(loss: Tensor, trained: list[Variable]) -> TfshError:
     if op is None:
         advice = f"build {spelling(loss)} from the variables themselves, not from values that `run` gave"
         return TfshValueError("no-gradient", f"{message}: it does not depend on any", help=advice)
-    place = f" on line {op.site.line}" if op.site else ""
+    place = f" on {op.site.line_in_words}" if op.site else ""
     error = TfshValueError("no-gradient", f"{message}: the path goes through {op.type}{place}", help=_way_around(op))
     return error.about(op.outputs[0] if op.outputs else op, "passes no gradient back")
 
