@@ -149,6 +149,7 @@ def test_every_rule_is_tried(request):
     rules = set(re.findall(r"(?m)^\| `([\w-]+)` \|", manual))
     assert "plus-equals" in rules
     in_both = (request.path.parent / "test_variants.py").read_text(encoding="utf-8")
+    rules.remove("cell-run-twice")  # It needs a notebook, and tests/jupyter tries it.
     assert rules <= WARNED.keys() | set(re.findall(r'"([\w-]+)": \(', in_both))
 
 

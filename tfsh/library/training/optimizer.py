@@ -85,7 +85,7 @@ class Optimizer:
 
     def _lacks(self, method: str) -> TfshError:
         message = f"{type(self).__name__} does not say how to apply this kind of gradient"
-        return UnimplementedError("not-supported", message, help=f"give the class a method {method}(self, grad, var)")
+        return UnimplementedError("not-supported", message, help=f"give the class a method `{method}`")
 
     @builds
     def minimize(
