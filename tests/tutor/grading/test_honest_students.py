@@ -77,7 +77,7 @@ class Student(Shell):
     def __init__(self):
         super().__init__(Path("handout"))
         output = self.workspace.context.output
-        output.print = lambda text: ctrl_c() if text == "Ctrl-C" else type(output).print(output, text)
+        output.print = lambda text, end="\n": ctrl_c() if text == "Ctrl-C" else type(output).print(output, text, end)
 
     def type(self, line):
         with contextlib.suppress(KeyboardInterrupt):
