@@ -4,18 +4,13 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 from weakref import WeakKeyDictionary, WeakSet
 
-from tfsh.advice.building import models, nodes, statements, updates
-from tfsh.advice.building.broadcasts import Tables
+from tfsh.advice import rules
+from tfsh.advice.building import statements, updates
 from tfsh.advice.building.growth import Growth
-from tfsh.advice.clues import WEIGHTED
 from tfsh.advice.policy import Policy
-from tfsh.advice.running import dropout, idle, keeping, training
-from tfsh.advice.running.inputs import pairs_pulled_apart, unused_feeds
-from tfsh.advice.running.plans import Watch
-from tfsh.advice.running.sessions import Progress
 from tfsh.errors import Diagnostic, Span
 from tfsh.graph.events import Block, Events
 from tfsh.graph.graph import Graph
@@ -25,6 +20,10 @@ from tfsh.runtime.context import Context
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import Session
 from tfsh.runtime.steps import Plan, Step
+
+if TYPE_CHECKING:
+    from tfsh.advice.running.plans import Watch
+    from tfsh.advice.running.sessions import Progress
 
 _MOST_PLANS = 200  # of one graph, for the rules that ask what none of them did
 
@@ -43,14 +42,14 @@ class _GraphNotes:
     """What the rules remember about one graph. The graph holds it, so that it does not keep the graph alive."""
 
     def __init__(self) -> None:
-        self.tables = Tables()
+        self.tables = rules.broadcasts.Tables()
         self.differentiated: set[Operation] = set()
-        self.objectives = training.Objectives()
+        self.objectives = rules.training.Objectives()
         self.watches: deque[Watch] = deque(maxlen=_MOST_PLANS)
         self.size_at_reset = 0
         self.latest: WeakKeyDictionary[Session, Watch] = WeakKeyDictionary()  # of the last run that was looked at
-        self.restored: keeping.Restored | None = None
-        self.unnamed_layers: list[models.UnnamedLayer] = []
+        self.restored: rules.keeping.Restored | None = None
+        self.unnamed_layers: list[rules.models.UnnamedLayer] = []
         self.idle_writer: Span | None = None  # where a writer was opened, if none has been given a summary
         self.progress: WeakKeyDictionary[Session, Progress] = WeakKeyDictionary()
 
@@ -71,7 +70,7 @@ class Adviser(Listener, Events):
         self._blocks = statements.Blocks()
         self._augmented: list[statements.Augmented] = []
         self._named_updates = updates.NamedUpdates()
-        self._zero_layers: list[training.ZeroLayers] = []
+        self._zero_layers: list[rules.training.ZeroLayers] = []
         self._wiped: list[Progress] = []
         self._unsettled: WeakSet[Graph] = WeakSet()  # those with something to settle when the program ends
         self._with_writers: WeakSet[Graph] = WeakSet()  # as long as no summary has been written
@@ -110,10 +109,10 @@ class Adviser(Listener, Events):
         self._settle_zero_layers(sessions, lambda each: each.op in _notes(each.op).differentiated)
         for graph in list(self._unsettled):
             self._unsettled.discard(graph)
-            self._warn_of(models.unshared_twins(graph.store(_GraphNotes).unnamed_layers))
+            self._warn_of(rules.models.unshared_twins(graph.store(_GraphNotes).unnamed_layers))
             graph.store(_GraphNotes).unnamed_layers.clear()
             if len(watches := graph.store(_GraphNotes).watches) < _MOST_PLANS:
-                self._warn_of(idle.idle_variables(watches))
+                self._warn_of(rules.idle.idle_variables(watches))
         wiped, self._wiped = self._wiped, []
         self._warn_of([progress.settle_wipe() for progress in wiped])
         self._wiped = [progress for progress in wiped if progress.wipe]
@@ -122,7 +121,7 @@ class Adviser(Listener, Events):
         self._warn_of(self._named_updates.never_run())
         for graph in list(self._with_writers):
             if writer := (notes := graph.store(_GraphNotes)).idle_writer:
-                self.warn(idle.summary_never_written(graph, notes.watches, writer))
+                self.warn(rules.idle.summary_never_written(graph, notes.watches, writer))
         self._with_writers.clear()
 
     def call_returned(self, result: object, is_named: bool) -> None:
@@ -161,7 +160,7 @@ class Adviser(Listener, Events):
 
     def unnamed_layer_made(self, inputs: Tensor, kernel: Variable) -> None:
         if self.policy.mode != "off":
-            _notes(kernel.op).unnamed_layers.append(models.UnnamedLayer(inputs, kernel, self._context.site))
+            _notes(kernel.op).unnamed_layers.append(rules.models.UnnamedLayer(inputs, kernel, self._context.site))
             self._unsettled.add(kernel.graph)
 
     # Files
@@ -177,11 +176,11 @@ class Adviser(Listener, Events):
 
     def variables_saved(self, variables: Collection[Variable]) -> None:
         for graph in {variable.graph for variable in variables}:
-            self.warn(keeping.averages_not_saved(variables, graph.store(_GraphNotes).watches, self._context.site))
+            self.warn(rules.keeping.averages_not_saved(variables, graph.store(_GraphNotes).watches, self._context.site))
 
     def variables_restored(self, variables: Collection[Variable], session: object) -> None:
         for graph in {variable.graph for variable in variables}:
-            graph.store(_GraphNotes).restored = keeping.Restored(variables, self._context.site, session)
+            graph.store(_GraphNotes).restored = rules.keeping.Restored(variables, self._context.site, session)
             self._must_look = True
 
     # Nodes
@@ -215,29 +214,31 @@ class Adviser(Listener, Events):
                 continue
             built[op.site] = op
             if graph.retired and graph is not self._context.graph:
-                self.warn(nodes.old_graph(op, notes.size_at_reset))
+                self.warn(rules.nodes.old_graph(op, notes.size_at_reset))
             if op.derivative:
                 notes.differentiated.add(op.derivative.node or op)
                 notes.objectives.add(op.derivative.ys)
-                self.warn(training.guessed_trainable(graph, op.site))
+                self.warn(rules.training.guessed_trainable(graph, op.site))
                 continue
             if found := notes.tables.accidental_broadcast(op):
                 self.warn(found)
-            for rule in nodes.RULES.get(op.type, ()):
+            for rule in rules.nodes.RULES.get(op.kind, ()):
                 self.warn(rule(op))
-            if op.type in updates.ASSIGNMENTS:
+            if op.kind in updates.ASSIGNMENTS:
                 self._named_updates.built(op)
-            elif op.type in WEIGHTED and (layers := training.zero_layers(op)):
+            elif op.kind in rules.training.WEIGHTED and (layers := rules.training.zero_layers(op)):
                 self._zero_layers.append(layers)
 
-    def _settle_zero_layers(self, sessions: Sequence[Session], is_ready: Callable[[training.ZeroLayers], bool]) -> None:
+    def _settle_zero_layers(
+        self, sessions: Sequence[Session], is_ready: Callable[[rules.training.ZeroLayers], bool]
+    ) -> None:
         """Zeros that `restore` or an assignment has replaced by now were only standing in."""
         ready = [each for each in self._zero_layers if is_ready(each) and not each.op.removed]
         self._zero_layers = [each for each in self._zero_layers if not is_ready(each) and not each.op.removed]
         for layers in ready:
             values = (session.value_of(each.op) for session in sessions for each in (layers.first, layers.second))
             if not any(value is not None and value.any() for value in values):
-                self.warn(training.zero_weights(layers))
+                self.warn(rules.training.zero_weights(layers))
                 return
 
     def _loop(self) -> Span | None:
@@ -262,7 +263,7 @@ class Adviser(Listener, Events):
             self.warn(self._growth.turn(self._loop(), self._last_run))
         if self._augmented:
             self._settle_augmented([fetch for fetch, _ in plan.fetches])
-        watch = plan.memo = plan.memo or Watch(plan)
+        watch = plan.memo = plan.memo or rules.plans.Watch(plan)
         is_new_place = self._last_run not in watch.sites
         self._is_due = watch.is_due(self._last_run)
         notes, collections = session.graph.store(_GraphNotes), session.graph.collections
@@ -271,7 +272,7 @@ class Adviser(Listener, Events):
         if is_new_place and len(watch.sites) == 1:
             notes.watches.append(watch)
             self._warn_of(watch.mistakes_in_plan(lambda: self._program.names))
-            self.warn(keeping.identity_is_no_copy(watch) if watch.changed else unused_feeds(watch))
+            self.warn(rules.keeping.identity_is_no_copy(watch) if watch.changed else rules.inputs.unused_feeds(watch))
         self._look_at_sequence(session, watch, notes, is_new_place)
         if is_new_place:
             self._named_updates.ran(watch.changed, watch.fetches, self._last_run)
@@ -288,7 +289,7 @@ class Adviser(Listener, Events):
     def _look_at_sequence(self, session: Session, watch: Watch, notes: _GraphNotes, is_new_place: bool) -> None:
         """The rules about a run that follows another."""
         if is_new_place and watch.parts_taken and session in notes.latest:  # Later, runs between may go unseen.
-            self.warn(pairs_pulled_apart(notes.latest[session], watch))
+            self.warn(rules.inputs.pairs_pulled_apart(notes.latest[session], watch))
         notes.latest[session] = watch
         if watch.restores:
             self.variables_restored(watch.changed, session)
@@ -297,14 +298,15 @@ class Adviser(Listener, Events):
         self._must_look = bool(notes.restored and notes.restored.runs_left)
 
     def _look_at_dropout(self, session: Session, watch: Watch, given: Mapping[Tensor, Any], notes: _GraphNotes) -> None:
-        for found in filter(None, (dropout.rate_is_not_keep(mask, given, watch.site) for mask in watch.masks)):
+        for found in filter(None, (rules.dropout.rate_is_not_keep(mask, given, watch.site) for mask in watch.masks)):
             self.warn(found)
-            notes.progress.setdefault(session, Progress()).is_ruined = True
+            notes.progress.setdefault(session, rules.sessions.Progress()).is_ruined = True
         if watch.trained:
             watch.batches.add(given)
         elif trainer := next((each for each in reversed(notes.watches) if each.follows_gradients and each.masks), None):
             tests = (
-                dropout.dropout_at_test(each, watch.fetches, given, trainer.batches, watch.site) for each in watch.masks
+                rules.dropout.dropout_at_test(each, watch.fetches, given, trainer.batches, watch.site)
+                for each in watch.masks
             )
             self.warn(next(filter(None, tests), None))
 
@@ -325,7 +327,7 @@ class Adviser(Listener, Events):
         self, session: Session, plan: Plan, values: Sequence[Any], faults: dict[Operation, Sequence[Array]]
     ) -> None:
         watch, notes = plan.memo, session.graph.store(_GraphNotes)
-        progress = notes.progress.get(session) or notes.progress.setdefault(session, Progress())
+        progress = notes.progress.get(session) or notes.progress.setdefault(session, rules.sessions.Progress())
         self.warn(progress.after_run(session, watch, lambda: self._program.in_loop))
         if progress.wipe and progress not in self._wiped:
             self._wiped.append(progress)

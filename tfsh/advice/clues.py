@@ -4,9 +4,14 @@ from __future__ import annotations
 
 from tfsh.errors import Label, Span
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
+from tfsh.ops.arrays.arranging import TRANSPOSE
+from tfsh.ops.arrays.shapes import RESHAPE
+from tfsh.ops.core.casts import CAST
+from tfsh.ops.core.packing import PACK
+from tfsh.ops.core.plumbing import IDENTITY, STOP_GRADIENT
+from tfsh.ops.core.sources import CONST
 from tfsh.ops.state.updates import is_optimizer as is_optimizer
 
-WEIGHTED = ("MatMul", "Conv2D")
 _LONGEST_QUOTED = 72
 _LOSS_WORDS = ("loss", "cost", "mse", "mae", "error", "entropy", "objective")
 
@@ -34,13 +39,7 @@ def forward_node(op: Operation) -> Operation | None:
 
 def as_written(tensor: Tensor, user: Operation) -> Tensor:
     """The argument that the program passed, before the call that made `user` rearranged it."""
-    while tensor.op.site == user.site and tensor.op.type in (
-        "Reshape",
-        "Transpose",
-        "Cast",
-        "Identity",
-        "StopGradient",
-    ):
+    while tensor.op.site == user.site and tensor.op.kind in (RESHAPE, TRANSPOSE, CAST, IDENTITY, STOP_GRADIENT):
         tensor = tensor.op.inputs[0]
     return tensor
 
@@ -48,7 +47,7 @@ def as_written(tensor: Tensor, user: Operation) -> Tensor:
 def is_inner(tensor: Tensor, user: Operation) -> bool:
     """Whether the call that built `user` computed this input for itself, so that the program cannot change it."""
     source = as_written(tensor, user).op
-    return user.call is not None and source.call is user.call and source.type not in ("Const", "Pack")
+    return user.call is not None and source.call is user.call and source.kind not in (CONST, PACK)
 
 
 def is_named_as_loss(tensor: Tensor) -> bool:

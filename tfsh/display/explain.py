@@ -12,6 +12,8 @@ from tfsh.display.tracing.cells import abridged_name, tensor_name
 from tfsh.display.view import NAME, OP, QUIET, TYPE, Line, View, clip, escape, wrap
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.walks import ancestors
+from tfsh.ops.core.casts import CAST
+from tfsh.ops.math.arithmetic import REAL_DIV
 
 _MOST_EARLIER = 8
 _LONGEST_SOURCE = 44
@@ -116,7 +118,7 @@ def _dtype_reason(tensor: Tensor) -> str:
     alike = [each for each, argument in pairs if argument.dtype_attr == output.dtype_attr]
     if not alike:
         return f"{dtype}, from the attribute {output.dtype_attr} of {op.type}, whatever its input's dtype"
-    if op.type == "RealDiv" and all(each.op.type == "Cast" and each.op.site == op.site for each in alike):
+    if op.kind is REAL_DIV and all(each.op.kind is CAST and each.op.site == op.site for each in alike):
         return f"{dtype}, because `/` first casts whole numbers to floats; `//` would keep them whole"
     names = _listed(list(dict.fromkeys(map(abridged_name, alike))))
     return f"{dtype}, like {names}" + (f"; {op.type} takes one dtype, and never converts" if len(alike) > 1 else "")
@@ -126,7 +128,7 @@ def _unknown_reason(tensor: Tensor) -> str:
     if tensor.shape.sizes is not None:
         return ""
     what = "the rank" if tensor.shape.dims is None else "a size"
-    sources = [op.outputs[0] for op in ancestors([tensor.op]) if op.type.startswith("Placeholder")]
+    sources = [op.outputs[0] for op in ancestors([tensor.op]) if op.kind.is_placeholder]
     names = [short_name(source) for source in sources if source.shape.sizes is None]
     if names:
         return f"{what} that is known only in a run, once {_listed(names)} {'is' if len(names) == 1 else 'are'} fed"

@@ -8,7 +8,15 @@ from typing import NamedTuple
 from tfsh.display.tracing.cells import abridged_name
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.shapes import Shape, Size
+from tfsh.ops.arrays.arranging import TRANSPOSE
+from tfsh.ops.arrays.joins import CONCAT
+from tfsh.ops.arrays.shapes import RESHAPE
 from tfsh.ops.core.folding import static_sizes, static_value
+from tfsh.ops.core.packing import PACK
+from tfsh.ops.math.matrices import BATCH_MAT_MUL, BATCH_MAT_MUL_V2, MAT_MUL
+from tfsh.ops.math.scans import ARG_MAX, ARG_MIN
+from tfsh.ops.nn.convolution import CONV2D
+from tfsh.ops.nn.pooling import AVG_POOL, MAX_POOL
 
 _MOST_OPERANDS = 8
 
@@ -41,20 +49,15 @@ def shape_reason(tensor: Tensor) -> Reason:
 def _rule_for(op: Operation) -> Callable[[Operation], Reason | None] | None:
     if op.op_def.elementwise and len(op.inputs) == 2:
         return _broadcast
-    if "keep_dims" in op.attrs or op.type in ("ArgMax", "ArgMin"):
+    if "keep_dims" in op.attrs or op.kind in (ARG_MAX, ARG_MIN):
         return _reduction
-    match op.type:
-        case "MatMul" | "BatchMatMul" | "BatchMatMulV2":
-            return _matmul
-        case "Conv2D" | "MaxPool" | "AvgPool":
-            return _window
-        case "ConcatV2" | "Pack":
-            return _join
-        case "Reshape":
-            return _reshape
-        case "Transpose":
-            return _transpose
-    return None
+    return {
+        **dict.fromkeys((MAT_MUL, BATCH_MAT_MUL, BATCH_MAT_MUL_V2), _matmul),
+        **dict.fromkeys((CONV2D, MAX_POOL, AVG_POOL), _window),
+        **dict.fromkeys((CONCAT, PACK), _join),
+        RESHAPE: _reshape,
+        TRANSPOSE: _transpose,
+    }.get(op.kind)
 
 
 def _row(tensor: Tensor, remark: str) -> list[str]:
@@ -154,7 +157,7 @@ def _transpose(op: Operation) -> Reason | None:
 
 def _join(op: Operation) -> Reason | None:
     rank = len(op.outputs[0].shape)
-    if op.type == "Pack":
+    if op.kind is PACK:
         how = f"by stacking {len(op.inputs)} on a new axis {op.attrs['axis'] % rank}"
         return Reason(how, [_row(each, "") for each in op.inputs[:_MOST_OPERANDS]])
     if (value := static_value(op.inputs[-1])) is None or not rank:

@@ -129,7 +129,7 @@ def _feeds(workspace: Workspace, statement: Sequence[Node], after: str) -> Itera
     first = max((index for index in range(start) if words[index] in _TAKE_NODE_NAMES), default=0)
     roots = map(operation_of, _nodes_named(workspace, [*statement[first + 1 : start], *targets]))
     for op in ancestors(roots, fed):
-        if op.type in ("Placeholder", "PlaceholderWithDefault") and (tensor := op.outputs[0]) not in fed:
+        if op.kind.is_placeholder and (tensor := op.outputs[0]) not in fed:
             is_bound = workspace.names.get(short_name(tensor)) is tensor
             yield f"{tensor.alias}=" if is_bound else f'"{tensor.name}"=', f"placeholder {tensor.type_text}"
 

@@ -102,6 +102,16 @@ class OpDef:
         Inputs broadcast, and array libraries refuse the same shapes as the shape rule.
     stateful
         The result depends on more than the inputs, or running it changes something.
+    measures
+        It reads only its inputs' sizes, and none of their numbers.
+    activation
+        It is what a layer ends with, such as Relu.
+    matrix_product
+        It multiplies matrices, or stacks of them.
+    slow_when_large
+        One call of its kernel can take so long that Ctrl-C must not wait for it.
+    stands_for
+        On the stand-in for an imported node that cannot run: the type of that name, if tfsh has one.
     """
 
     def __init__(
@@ -123,7 +133,12 @@ class OpDef:
         kernel_dtypes: tuple[DType, ...] = (),
         elementwise: bool = False,
         stateful: bool = False,
+        measures: bool = False,
+        activation: bool = False,
+        matrix_product: bool = False,
+        slow_when_large: bool = False,
         role: Role = "compute",
+        stands_for: OpDef | None = None,
     ) -> None:
         self.name = name
         self.signature = signature
@@ -141,7 +156,12 @@ class OpDef:
         self.kernel_dtypes = kernel_dtypes
         self.elementwise = elementwise
         self.stateful = stateful
+        self.measures = measures
+        self.activation = activation
+        self.matrix_product = matrix_product
+        self.slow_when_large = slow_when_large
         self.role = role
+        self.stands_for = stands_for
 
     @functools.cached_property
     def inputs(self) -> tuple[Argument, ...]:
@@ -174,6 +194,11 @@ class OpDef:
     def is_foreign(self) -> bool:
         """Whether it only stands in for an imported node that tfsh cannot run, whose inputs may be anything."""
         return self.role == "compute" and self.kernel is None and self.bind is None
+
+    @functools.cached_property
+    def is_placeholder(self) -> bool:
+        """Whether it is there to be fed, with or without a default."""
+        return self.name in ("Placeholder", "PlaceholderWithDefault")
 
     def derivatives(self, attrs: Mapping[str, Any]) -> tuple[str, ...]:
         return self.derivative(attrs) if callable(self.derivative) else self.derivative

@@ -63,6 +63,11 @@ class Operation:
         return self.op_def.name
 
     @property
+    def kind(self) -> OpDef:
+        """Its type, to compare with: ``op.kind is RESHAPE``. An imported node that cannot run still has its own."""
+        return self.op_def.stands_for or self.op_def
+
+    @property
     def is_gradient(self) -> bool:
         return self.derivative is not None
 

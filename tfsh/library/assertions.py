@@ -13,6 +13,7 @@ from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_value
 from tfsh.ops.core.plumbing import identity
 from tfsh.ops.core.scopes import colocate_with, control_dependencies, name_scope
+from tfsh.ops.core.sources import CONST
 from tfsh.ops.math import logic
 from tfsh.ops.math.reductions import reduce_all
 
@@ -60,7 +61,7 @@ def _comparison(compare: Callable[..., Tensor], symbol: str, bound: float) -> As
             # Each string becomes a node, and TensorFlow has one more for these two.
             opening = [claim, first] if symbol in ("==", "<") else [f"{claim} {first}"]
             holds = reduce_all(compare(x, y))
-            if symbol == "==" and x.op.type == y.op.type == "Const" and not static_value(holds):
+            if symbol == "==" and x.op.kind is y.op.kind is CONST and not static_value(holds):
                 advice = "both are constants, so no run could pass this check"
                 raise InvalidArgumentError("assert-failed", f"{x.label} and {y.label} are not equal", help=advice)
             shown = [message or "", *opening, x, f"y ({y.name}) =", y] if data is None else data

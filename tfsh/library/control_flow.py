@@ -120,7 +120,7 @@ def _check_dtypes(if_false: Tensor, if_true: Tensor) -> None:
     true_dtype, false_dtype = if_true.dtype.base_dtype, if_false.dtype.base_dtype
     if true_dtype is not false_dtype:
         if_true, if_false = (
-            each.op.inputs[0] if each.op.type.endswith("Switch") else each for each in (if_true, if_false)
+            each.op.inputs[0] if each.op.kind.role == "switch" else each for each in (if_true, if_false)
         )
         error = TfshValueError(
             "dtype-mismatch",

@@ -22,7 +22,6 @@ from tfsh.ops.control.frames import Frame
 from tfsh.ops.control.rewinding import Rewind
 from tfsh.ops.core import sources
 from tfsh.ops.core.conversion import convert, spelling
-from tfsh.ops.core.folding import MEASURING
 from tfsh.ops.core.scopes import colocate_with, name_scope
 from tfsh.ops.math import arithmetic
 
@@ -243,7 +242,7 @@ def blocker(loss: Tensor, sources: Sequence[Variable | Tensor]) -> Operation | N
             reached = [0]
         if reached and onward and any(passes(op, index) for index in reached):
             carrying.update(onward)
-        elif reached and op.type not in MEASURING:
+        elif reached and not op.kind.measures:
             return op
     return None
 

@@ -20,6 +20,7 @@ from tfsh.ops.core.folding import static_list, static_value
 from tfsh.ops.core.older_names import either_name
 from tfsh.ops.core.plumbing import stop_gradient
 from tfsh.ops.core.scopes import name_scope
+from tfsh.ops.core.sources import CONST
 from tfsh.ops.math import arithmetic, matrices, reductions, unary
 from tfsh.ops.nn.activations import relu
 from tfsh.ops.nn.biases import bias_add
@@ -59,7 +60,7 @@ def dropout(
         rate = convert(rate, "rate", x.dtype)
         if not rate.shape.fits(SCALAR):
             raise _no_chance(f"has the shape {rate.shape.text}", is_rate)
-        if rate.op.type == "Const" and static_value(rate) == 0:
+        if rate.op.kind is CONST and static_value(rate) == 0:
             return x
         sizes = _noise_sizes(x, noise_shape)
         keep = 1 - rate

@@ -19,10 +19,6 @@ if TYPE_CHECKING:
 
 Kernel = Callable[..., Any]
 
-_SLOW_WHEN_LARGE = frozenset(
-    ("Cholesky", "MatrixDeterminant", "MatrixInverse", "MatrixSolve", "MatrixTriangularSolve", "Svd", "Unique")
-)
-
 
 class Device:
     """A CPU device, which computes with NumPy."""
@@ -63,9 +59,9 @@ class Device:
     def kernel(self, op: Operation, state: dict[str, Any]) -> Kernel:
         """The node's computation, on this device's values."""
         compute = op.op_def.computation(np, op, state)
-        if op.type in threads.PRODUCTS:
+        if op.kind.matrix_product:
             return threads.on_enough_cores(op, compute)
-        return stoppable(compute) if op.type in _SLOW_WHEN_LARGE else compute
+        return stoppable(compute) if op.kind.slow_when_large else compute
 
     def fuse(self, steps: list[Step], slots: Slots, kept: Collection[int] | None) -> list[Step]:
         """The steps, with any that this device can compile together replaced by one."""

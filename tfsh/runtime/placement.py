@@ -9,7 +9,7 @@ from tfsh.errors import InvalidArgumentError, OpError
 from tfsh.graph import dtypes
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.nodes import Operation
-from tfsh.ops.core.folding import MEASURING
+from tfsh.ops.arrays.fills import FILL
 from tfsh.runtime.config import Config
 from tfsh.runtime.devices import Device
 from tfsh.runtime.hardware import EXTRAS, Hardware
@@ -68,10 +68,10 @@ class Placer:
         return able or next((device for device in of_type if device.can_run(op)), self.host)
 
     def _works_on_sizes(self, op: Operation) -> bool:
-        if op.type in MEASURING:
+        if op.kind.measures:
             return True
         sources = [tensor.op for tensor in op.inputs if tensor.op.op_def.role != "constant"]
-        is_small = all(t.dtype.is_integer and t.shape.ndims in (0, 1) for t in op.outputs) and op.type != "Fill"
+        is_small = all(t.dtype.is_integer and t.shape.ndims in (0, 1) for t in op.outputs) and op.kind is not FILL
         return bool(sources) and is_small and not op.op_def.stateful and self._sizes.issuperset(sources)
 
     def _absent(self, op: Operation, wanted: DeviceSpec) -> OpError:

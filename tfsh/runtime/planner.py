@@ -10,7 +10,8 @@ import numpy as np
 from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import ancestors, is_replaced
-from tfsh.ops.core.folding import MEASURING
+from tfsh.ops.control.flow import CONTROL_TRIGGER
+from tfsh.ops.core.plumbing import NO_OP
 from tfsh.runtime import actions, failures, size_memos
 from tfsh.runtime.devices import Device, Kernel
 from tfsh.runtime.loops import plan_loop
@@ -139,7 +140,7 @@ class Planner:
     def doubts(self, op: Operation, inputs: Sequence[Place]) -> tuple[list[int], Branches]:
         """The slots that make this node dead if they are, and the branches that it therefore lies in."""
         doubtful = [place for place in inputs if place.branches]
-        if op.control_inputs and op.type != "ControlTrigger":
+        if op.control_inputs and op.kind is not CONTROL_TRIGGER:
             doubtful += [self.pulses[other] for other in op.control_inputs if other in self.pulses]
         if not doubtful:
             return [], ALWAYS
@@ -216,23 +217,23 @@ class Planner:
         kernel = device.kernel(op, self.session.state(op) if op_def.stateful else {})
         if op_def.elementwise:
             kernel = with_broadcast_check(op, kernel)
-        elif op.type not in MEASURING and not op_def.uses_handle:
+        elif not op.kind.measures and not op_def.uses_handle:
             varying = [n for n in on_host if inputs[n].is_cell or self.slots[inputs[n].slot] is None]
             kernel = with_size_checks(op, kernel, varying)
         if op.outputs and op.outputs[0].dtype is dtypes.string and op_def.has_one_output:
             kernel = _giving_strings(kernel)
-        if device.is_host and (self.measured or op.type in MEASURING):
+        if device.is_host and (self.measured or op.kind.measures):
             kernel = self._remembering_sizes(op, kernel, inputs, outputs)
         given = self._with_refs_unread(op, inputs) if op_def.takes_ref else inputs
         if op_def.has_one_output:
             action = actions.compute(kernel, given, outputs[0].slot)
         else:
             action = actions.compute_several(kernel, given, [place.slot for place in outputs])
-        self.record(op, device, inputs, outputs, None if op.type == "NoOp" else action, guards, branches)
+        self.record(op, device, inputs, outputs, None if op.kind is NO_OP else action, guards, branches)
 
     def _remembering_sizes(self, op: Operation, kernel: Kernel, inputs: list[Place], outputs: list[Place]) -> Kernel:
         varying = [place for place in inputs if place.is_cell or self.slots[place.slot] is None]
-        if op.type in MEASURING and op.op_def.has_one_output:
+        if op.kind.measures and op.op_def.has_one_output:
             kernel = size_memos.while_shape_repeats(kernel)
         elif varying and not op.op_def.stateful and all(place.slot in self.measured for place in varying):
             kernel = size_memos.while_inputs_repeat(kernel)
@@ -242,7 +243,7 @@ class Planner:
         return kernel
 
     def _input(self, op: Operation, tensor: Tensor, device: Device, is_host_input: bool) -> Place:
-        if op.type in MEASURING and not self.places[tensor].device.is_host:
+        if op.kind.measures and not self.places[tensor].device.is_host:
             return self.places[tensor]
         return self.on(tensor, self.host if is_host_input and not device.is_host else device)
 

@@ -12,8 +12,7 @@ from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
 from tfsh.interrupts import stoppable
 from tfsh.ops.core.cores import core_count, in_halves, manages_threads
-
-PRODUCTS = frozenset(("MatMul", "BatchMatMul", "BatchMatMulV2", "SparseMatMul"))
+from tfsh.ops.math.matrices import MAT_MUL
 
 # The two factors' element counts, multiplied. Two square matrices reach these with 181 rows, and with 724.
 _MEDIUM = 1 << 30
@@ -30,7 +29,7 @@ def on_enough_cores(op: Operation, multiply: Callable[[Array, Array], Array]) ->
         if work >= _LARGE:
             with _openblas().limit(limits=core_count()):
                 return stoppable(multiply)(a, b)
-        if work >= _MEDIUM and op.type == "MatMul":
+        if work >= _MEDIUM and op.kind is MAT_MUL:
             return _on_two_cores(a.T if op.attrs["transpose_a"] else a, b.T if op.attrs["transpose_b"] else b)
         return multiply(a, b)
 

@@ -9,14 +9,25 @@ from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.shapes import Shape
 from tfsh.graph.walks import ancestors
+from tfsh.ops.arrays.arranging import TRANSPOSE
+from tfsh.ops.arrays.shapes import EXPAND_DIMS, RESHAPE, SQUEEZE
+from tfsh.ops.arrays.strided import STRIDED_SLICE
+from tfsh.ops.core.casts import CAST
+from tfsh.ops.core.plumbing import IDENTITY
+from tfsh.ops.math.arithmetic import ADD, MAXIMUM, MINIMUM, MUL, POW, REAL_DIV, SQUARED_DIFFERENCE, SUB
+from tfsh.ops.math.logic import EQUAL, NOT_EQUAL, SELECT
+from tfsh.ops.math.reductions import MEAN, SUM
+from tfsh.ops.math.unary import ABS, NEG, SQRT, SQUARE
+from tfsh.ops.nn.activations import RELU, SOFTPLUS
+from tfsh.ops.nn.cross_entropy import L2_LOSS
 
 # The ops by which a loss or an accuracy sets predictions against labels.
-COMPARING = {"Sub": "minus", "SquaredDifference": "minus", "Mul": "times", "Equal": "against", "NotEqual": "against"}
-_TOTALS = frozenset(("Sum", "Mean", "L2Loss"))
+COMPARING = {SUB: "minus", SQUARED_DIFFERENCE: "minus", MUL: "times", EQUAL: "against", NOT_EQUAL: "against"}
+_TOTALS = frozenset((SUM, MEAN, L2_LOSS))
 # What a loss does between the comparison and its total. A table that goes anywhere else is wanted as a table.
 _ON_THE_WAY = _TOTALS | {
-    *("Square", "Abs", "Pow", "Sqrt", "Neg", "Cast", "Identity", "Select"),
-    *("Add", "Sub", "Mul", "RealDiv", "Maximum", "Minimum", "Relu", "Softplus"),
+    *(SQUARE, ABS, POW, SQRT, NEG, CAST, IDENTITY, SELECT),
+    *(ADD, SUB, MUL, REAL_DIV, MAXIMUM, MINIMUM, RELU, SOFTPLUS),
 }
 
 
@@ -31,13 +42,13 @@ class Tables:
     def accidental_broadcast(self, op: Operation, run: Span | None = None) -> Diagnostic | None:
         """Call it for each node, in the order of making."""
         origin = self._carried(op) if self._origin else None
-        if origin is None and op.type in COMPARING and self._makes_table(op):
+        if origin is None and op.kind in COMPARING and self._makes_table(op):
             origin = op
         if origin is None:
             return None
         result = op.outputs[0]
         self._origin[result] = origin
-        is_total = op.type in _TOTALS and self._shape_of(result).num_elements() == 1
+        is_total = op.kind in _TOTALS and self._shape_of(result).num_elements() == 1
         if not (is_total or is_named_as_loss(result)) or (origin.site, op.site) in self._judged:
             return None
         self._judged.add((origin.site, op.site))
@@ -52,10 +63,10 @@ class Tables:
 
     def _carried(self, op: Operation) -> Operation | None:
         origins = [self._origin[tensor] for tensor in op.inputs if tensor in self._origin]
-        if not origins or op.type not in _ON_THE_WAY or op.is_gradient:
+        if not origins or op.kind not in _ON_THE_WAY or op.is_gradient:
             return None
         others = [self._shape_of(tensor).dims or () for tensor in op.inputs if tensor not in self._origin]
-        meets_a_real_table = op.type != "Select" and any(len(dims) > 1 and 1 not in dims for dims in others)
+        meets_a_real_table = op.kind is not SELECT and any(len(dims) > 1 and 1 not in dims for dims in others)
         return None if meets_a_real_table else origins[0]
 
     def _report(self, op: Operation, loss: Tensor, run: Span | None) -> Diagnostic:
@@ -66,7 +77,7 @@ class Tables:
         fix = "expand_dims({}, 1)" if wide.ndims == 1 else "transpose({})"
         return warning(
             "accidental-broadcast",
-            f"{self._shape_of(a).text} {COMPARING[op.type]} {self._shape_of(b).text} makes a table, {size} by {size}, "
+            f"{self._shape_of(a).text} {COMPARING[op.kind]} {self._shape_of(b).text} makes a table, {size} by {size}, "
             "so each prediction meets every label, and not just its own",
             op.site,
             labels=[
@@ -82,7 +93,7 @@ class Tables:
 def depends_on_feeds(ops: Iterable[Operation]) -> bool:
     """Whether static shapes leave it open that one of these nodes makes a table."""
     for op in ops:
-        if op.type in COMPARING:
+        if op.kind in COMPARING:
             a, b = (tensor.shape for tensor in op.inputs)
             is_open = a.sizes is None or b.sizes is None
             if is_open and (_may_make_table(a, b) or _may_make_table(b, a)) and not op.is_gradient:
@@ -108,19 +119,19 @@ def _is_deliberate(a: Tensor, b: Tensor) -> bool:
 
 def _is_rearranged(tensor: Tensor) -> bool:
     op = tensor.op
-    if op.type == "StridedSlice":
+    if op.kind is STRIDED_SLICE:
         return bool(op.attrs["new_axis_mask"])
-    return op.type in ("ExpandDims", "Transpose") or (op.type == "Reshape" and not tensor.alias)
+    return op.kind in (EXPAND_DIMS, TRANSPOSE) or (op.kind is RESHAPE and not tensor.alias)
 
 
 def _source(tensor: Tensor) -> Tensor:
-    while tensor.op.type in ("Reshape", "Squeeze", "StridedSlice", "Identity", "Cast"):
+    while tensor.op.kind in (RESHAPE, SQUEEZE, STRIDED_SLICE, IDENTITY, CAST):
         tensor = tensor.op.inputs[0]
     return tensor
 
 
 def _sets_model_against_data(op: Operation, total: Tensor) -> bool:
     learned = [any(each.op_def.role == "variable" for each in ancestors([tensor.op])) for tensor in op.inputs]
-    if op.type == "Mul" and (all(learned) or any(tensor.variable for tensor in op.inputs)):
+    if op.kind is MUL and (all(learned) or any(tensor.variable for tensor in op.inputs)):
         return False  # An outer product, or a layer with one input.
     return is_named_as_loss(total) or learned.count(True) == 1

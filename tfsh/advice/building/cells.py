@@ -11,6 +11,7 @@ from tfsh.errors import Diagnostic, warning
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, operation_of
 from tfsh.graph.wording import counted
+from tfsh.ops.core.sources import PLACEHOLDER
 
 # What is gathered from the whole graph, so that a left-over copy takes part unseen.
 _GATHERED = {
@@ -62,11 +63,11 @@ class Cells:
 
 def _built_again(graph: Graph, earlier: Sequence[_Run], now: _Run) -> Diagnostic | None:
     ops, harm = graph.operations, _harm_of_copies(graph)
-    new = {_identity(op): op for op in reversed(ops[now.start : now.end]) if op in harm or op.type == "Placeholder"}
+    new = {_identity(op): op for op in reversed(ops[now.start : now.end]) if op in harm or op.kind is PLACEHOLDER}
     copies: dict[Operation, tuple[Operation, str]] = {}
     for run in earlier:
         for old in ops[run.start : run.end]:
-            is_stranded = old.type == "Placeholder" and any(
+            is_stranded = old.kind is PLACEHOLDER and any(
                 not run.start <= user.id < run.end and not now.start <= user.id < now.end
                 for user in old.outputs[0].users
             )

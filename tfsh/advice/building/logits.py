@@ -9,22 +9,29 @@ from tfsh.advice.clues import as_written, code_for, code_or_gap, mark
 from tfsh.errors import Diagnostic, Replace, SetArgument, suggest, warning
 from tfsh.graph.aliases import is_global_name
 from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.ops.arrays.shapes import RESHAPE, SQUEEZE
+from tfsh.ops.core.plumbing import IDENTITY
+from tfsh.ops.math.arithmetic import MUL
+from tfsh.ops.math.logic import GREATER_EQUAL
+from tfsh.ops.math.unary import SIGMOID
+from tfsh.ops.nn.activations import RELU, RELU6
+from tfsh.ops.nn.cross_entropy import SOFTMAX_CROSS_ENTROPY, SPARSE_SOFTMAX_CROSS_ENTROPY
 
 
 def _is_sigmoid_loss(op: Operation) -> bool:
     """That loss is many nodes, of which one multiplies the logits by the labels."""
-    if op.type != "Mul" or op.call is None or "sigmoid_cross_entropy" not in op.call.function:
+    if op.kind is not MUL or op.call is None or "sigmoid_cross_entropy" not in op.call.function:
         return False
-    return any(user.type == "GreaterEqual" and user.call is op.call for user in op.inputs[0].users)
+    return any(user.kind is GREATER_EQUAL and user.call is op.call for user in op.inputs[0].users)
 
 
 def _is_loss(op: Operation) -> bool:
     """Whether its two inputs are the logits and the labels of a cross-entropy."""
-    return op.type.endswith("SoftmaxCrossEntropyWithLogits") or _is_sigmoid_loss(op)
+    return op.kind in (SOFTMAX_CROSS_ENTROPY, SPARSE_SOFTMAX_CROSS_ENTROPY) or _is_sigmoid_loss(op)
 
 
 def _unshaped(tensor: Tensor) -> Tensor:
-    while tensor.op.type in ("Identity", "Reshape", "Squeeze"):
+    while tensor.op.kind in (IDENTITY, RESHAPE, SQUEEZE):
         tensor = tensor.op.inputs[0]
     return tensor
 
@@ -50,9 +57,9 @@ def wrong_logits(op: Operation) -> Diagnostic | None:
         return None
     given, labels = (as_written(tensor, op) for tensor in op.inputs)
     last = _unshaped(given).op
-    if last.type == "Sigmoid" and op.type == "Mul":
+    if last.kind is SIGMOID and op.kind is MUL:
         return _sigmoid_twice(op, given, last)
-    if last.type in ("Relu", "Relu6") and _is_learned(given):
+    if last.kind in (RELU, RELU6) and _is_learned(given):
         return _relu_on_logits(op, given, last)
     if labels.dtype.is_floating and is_data(given) and _is_learned(labels) and labels.op.call is not op.call:
         return _swapped_labels(op, given, labels)
@@ -104,7 +111,7 @@ def _swapped_labels(op: Operation, logits: Tensor, labels: Tensor) -> Diagnostic
 def round_logits(op: Operation) -> Diagnostic | None:
     scores = op.inputs[0]
     loss = next((user for user in scores.users if _is_sigmoid_loss(user) and user.inputs[0] is scores), None)
-    if loss is None or _unshaped(scores).op.type == "Sigmoid":
+    if loss is None or _unshaped(scores).op.kind is SIGMOID:
         return None
     return warning(
         "round-logits",

@@ -11,14 +11,24 @@ from tfsh.diagnosis.reading import arguments
 from tfsh.errors import Diagnostic, Replace, SetArgument, Span, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.walks import ancestors
+from tfsh.ops.arrays.arranging import TRANSPOSE
+from tfsh.ops.arrays.gathers import GATHER, GATHER_ND, OLD_GATHER
+from tfsh.ops.arrays.strided import STRIDED_SLICE
+from tfsh.ops.control import array_ops
 from tfsh.ops.core.folding import static_value
+from tfsh.ops.math.arithmetic import ADD
+from tfsh.ops.math.matrices import MAT_MUL
+from tfsh.ops.math.reductions import SUM
+from tfsh.ops.nn.convolution import CONV2D
+
+_GATHERS = (GATHER, OLD_GATHER, GATHER_ND, array_ops.GATHER)
 
 
 def sum_loses_batch(op: Operation) -> Diagnostic | None:
     """One total of a model's outputs, less a target for each example."""
     for value, other in (op.inputs, op.inputs[::-1]):
         total, target = _without_bias(value), as_written(other, op)
-        if total.op.type != "Sum" or total.shape.ndims != 0 or not target.shape.dims or is_inner(total, op):
+        if total.op.kind is not SUM or total.shape.ndims != 0 or not target.shape.dims or is_inner(total, op):
             continue
         rows = total.op.inputs[0].shape.dims or ()
         is_column = target.shape.dims[1:] == (1,)
@@ -45,7 +55,7 @@ def sum_loses_batch(op: Operation) -> Diagnostic | None:
 
 
 def _without_bias(tensor: Tensor) -> Tensor:
-    if tensor.op.type == "Add" and any(each.variable for each in tensor.op.inputs):
+    if tensor.op.kind is ADD and any(each.variable for each in tensor.op.inputs):
         return tensor.op.inputs[bool(tensor.op.inputs[0].variable)]
     return tensor
 
@@ -53,13 +63,13 @@ def _without_bias(tensor: Tensor) -> Tensor:
 def last_of_the_batch(op: Operation) -> Diagnostic | None:
     """`op` is a layer's product. dynamic_rnn ends by putting the batch first, unless it is `time_major`."""
     picked = op.inputs[0].op
-    if picked.type not in ("StridedSlice", "GatherV2"):
+    if picked.kind not in (STRIDED_SLICE, GATHER):
         return None
     outputs = picked.inputs[0]
     swap = outputs.op
-    if swap.type != "Transpose" or swap.inputs[0].op.site != swap.site or "Gather" not in swap.inputs[0].op.type:
+    if swap.kind is not TRANSPOSE or swap.inputs[0].op.site != swap.site or swap.inputs[0].op.kind not in _GATHERS:
         return None
-    if picked.type == "StridedSlice":
+    if picked.kind is STRIDED_SLICE:
         begin = static_value(picked.inputs[1])
         if picked.attrs["shrink_axis_mask"] != 1 or begin is None or begin[0] != -1:
             return None
@@ -88,7 +98,7 @@ def unshared_twins(layers: Sequence[UnnamedLayer]) -> Iterator[Diagnostic]:
     """Two layers alike, in one scope, each the first on data of its own. If the scope is entered again, reuse works."""
     firsts: dict[object, UnnamedLayer] = {}
     for layer in layers:
-        uses = [user for user in layer.kernel.read.users if user.type in ("MatMul", "Conv2D") and not user.derivative]
+        uses = [user for user in layer.kernel.read.users if user.kind in (MAT_MUL, CONV2D) and not user.derivative]
         if layer.kernel.op.removed or len(uses) > 1 or not is_data(layer.inputs):
             continue
         scope = layer.kernel.op.name.rsplit("/", 2)[0]

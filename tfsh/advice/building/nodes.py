@@ -12,12 +12,23 @@ from tfsh.advice.clues import as_written, code_for, code_or_gap, is_inner, is_up
 from tfsh.errors import Diagnostic, Label, Replace, SetArgument, suggest, warning
 from tfsh.graph.aliases import is_global_name
 from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.opdef import OpDef
 from tfsh.graph.walks import ancestors
+from tfsh.ops.arrays.arranging import TRANSPOSE
+from tfsh.ops.arrays.shapes import RESHAPE, SQUEEZE
+from tfsh.ops.control.branches import MERGE
 from tfsh.ops.core.folding import static_value
+from tfsh.ops.core.plumbing import IDENTITY
+from tfsh.ops.math.arithmetic import ADD, MUL, POW, SQUARED_DIFFERENCE, SUB
+from tfsh.ops.math.matrices import MAT_MUL
+from tfsh.ops.math.reductions import MEAN
+from tfsh.ops.math.unary import ROUND
+from tfsh.ops.nn.cross_entropy import SOFTMAX_CROSS_ENTROPY, SPARSE_SOFTMAX_CROSS_ENTROPY
+from tfsh.ops.nn.softmax import LOG_SOFTMAX, SOFTMAX
 
-_SOFTMAX_LOSSES = ("SoftmaxCrossEntropyWithLogits", "SparseSoftmaxCrossEntropyWithLogits")
-_ARITHMETIC: Mapping[str, np.ufunc] = {"Add": np.add, "Sub": np.subtract, "Mul": np.multiply, "Pow": np.power}
-_SOFTMAXES = ("Softmax", "LogSoftmax", *_SOFTMAX_LOSSES)
+_SOFTMAX_LOSSES = (SOFTMAX_CROSS_ENTROPY, SPARSE_SOFTMAX_CROSS_ENTROPY)
+_ARITHMETIC: Mapping[OpDef, np.ufunc] = {ADD: np.add, SUB: np.subtract, MUL: np.multiply, POW: np.power}
+_SOFTMAXES = (SOFTMAX, LOG_SOFTMAX, *_SOFTMAX_LOSSES)
 
 
 def integer_mean(op: Operation) -> Diagnostic | None:
@@ -51,11 +62,11 @@ def _axis_argument(values: Tensor, axes: list[int] | None) -> str:
 
 def softmax_twice(op: Operation) -> Diagnostic | None:
     given = chances = as_written(op.inputs[0], op)
-    while chances.op.type in ("Identity", "Reshape", "Squeeze") or _is_swap_back(chances.op):
+    while chances.op.kind in (IDENTITY, RESHAPE, SQUEEZE) or _is_swap_back(chances.op):
         chances = chances.op.inputs[0]
-    if chances.op.type != "Softmax" or is_inner(chances, op):
+    if chances.op.kind is not SOFTMAX or is_inner(chances, op):
         return None
-    scores, is_loss = as_written(chances.op.inputs[0], chances.op), op.type in _SOFTMAX_LOSSES
+    scores, is_loss = as_written(chances.op.inputs[0], chances.op), op.kind in _SOFTMAX_LOSSES
     fix = f"pass the scores themselves: `{'logits=' if is_loss else ''}{code_for(scores)}`"
     # The name must be a global one that still holds the scores, and nothing may have reshaped their softmax.
     is_plain = given is chances and is_global_name(scores)
@@ -74,20 +85,20 @@ def softmax_twice(op: Operation) -> Diagnostic | None:
 
 def _is_swap_back(op: Operation) -> bool:
     """A softmax along another axis than the last ends with a Transpose."""
-    return op.type == "Transpose" and op.inputs[0].op.site == op.site
+    return op.kind is TRANSPOSE and op.inputs[0].op.site == op.site
 
 
 def softmax_of_one(op: Operation) -> Diagnostic | None:
     rows = op.inputs[0]
-    if op.type in _SOFTMAX_LOSSES and rows.op.type == "Reshape" and rows.op.site == op.site:
+    if op.kind in _SOFTMAX_LOSSES and rows.op.kind is RESHAPE and rows.op.site == op.site:
         rows = rows.op.inputs[0]  # Making rows of an open batch loses count of the classes.
     if not rows.shape.dims or rows.shape.dims[-1] != 1:
         return None
     scores = as_written(op.inputs[0], op)
     name, result = code_for(scores), "is always 1"
     fix = f"for yes or no, use `sigmoid({name})`"
-    suggestion = suggest(Replace(op.site, f"sigmoid({name})")) if op.type == "Softmax" and scores.alias else None
-    if op.type in _SOFTMAX_LOSSES:
+    suggestion = suggest(Replace(op.site, f"sigmoid({name})")) if op.kind is SOFTMAX and scores.alias else None
+    if op.kind in _SOFTMAX_LOSSES:
         result = "is always 1, which leaves this loss nothing to learn from"
         fix = f"for yes or no, use `sigmoid_cross_entropy_with_logits(labels=..., logits={name})`"
     else:
@@ -129,7 +140,7 @@ def integer_overflow(op: Operation) -> Diagnostic | None:
     if (wrapped := static_value(result)) is None:
         return None
     with np.errstate(all="ignore"):
-        true = np.asarray(_ARITHMETIC[op.type](*(np.asarray(static_value(each), float) for each in op.inputs)))
+        true = np.asarray(_ARITHMETIC[op.kind](*(np.asarray(static_value(each), float) for each in op.inputs)))
     limits = np.iinfo(result.dtype.numpy)
     outside = (true < limits.min) | (true > limits.max)
     if not outside.any():
@@ -147,7 +158,7 @@ def integer_overflow(op: Operation) -> Diagnostic | None:
 def cond_outside_effect(merge: Operation) -> Diagnostic | None:
     """A branch that only hands on an update which was built before the `cond`, and which nothing else there needs."""
     for side in merge.inputs:
-        switch = side.op.inputs[0].op if side.op.type == "Identity" else side.op
+        switch = side.op.inputs[0].op if side.op.kind is IDENTITY else side.op
         update = switch.inputs[0].op if switch.op_def.role == "switch" else None
         if update is None or not is_update(update):
             continue
@@ -169,14 +180,14 @@ def _made(tensor: Tensor, text: str) -> list[Label]:
     return mark(tensor, f"{code_for(tensor)} {text}") if tensor.alias or tensor.variable else []
 
 
-RULES: Mapping[str, tuple[Callable[[Operation], Diagnostic | None], ...]] = {
-    "Mean": (integer_mean,),
+RULES: Mapping[OpDef, tuple[Callable[[Operation], Diagnostic | None], ...]] = {
+    MEAN: (integer_mean,),
     **dict.fromkeys(_SOFTMAXES, (softmax_twice, softmax_of_one, wrong_logits)),
-    **dict.fromkeys(("Add", "Pow"), (integer_overflow,)),
-    "Sub": (integer_overflow, sum_loses_batch),
-    "SquaredDifference": (sum_loses_batch,),
-    "MatMul": (last_of_the_batch,),
-    "Mul": (integer_overflow, wrong_logits),
-    "Round": (round_logits,),
-    "Merge": (cond_outside_effect,),
+    **dict.fromkeys((ADD, POW), (integer_overflow,)),
+    SUB: (integer_overflow, sum_loses_batch),
+    SQUARED_DIFFERENCE: (sum_loses_batch,),
+    MAT_MUL: (last_of_the_batch,),
+    MUL: (integer_overflow, wrong_logits),
+    ROUND: (round_logits,),
+    MERGE: (cond_outside_effect,),
 }

@@ -10,6 +10,7 @@ from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
 from tfsh.graph.events import Block
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Tensor, Variable
+from tfsh.ops.core.plumbing import NO_OP
 
 
 class Augmented(NamedTuple):
@@ -86,7 +87,7 @@ class Blocks:
         if block is None or head is None or head in self._useful:
             return None
         made = block.graph.operations[block.size :]
-        if block.has_variables or any(op.type != "NoOp" or block.kind != "device" for op in made):
+        if block.has_variables or any(op.kind is not NO_OP or block.kind != "device" for op in made):
             self._useful.add(head)
             return None
         return _empty_device_scope(head, block.run) if block.kind == "device" else _empty_control_block(head)

@@ -8,8 +8,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from tfsh.advice.clues import code_for, is_optimizer, is_update, listing, mark, quoted, updated_variable
 from tfsh.errors import Diagnostic, InsertBefore, Replace, Span, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.ops.core.plumbing import NO_OP
+from tfsh.ops.state.storage import ASSIGN, ASSIGN_ADD, ASSIGN_SUB
 
-ASSIGNMENTS = ("Assign", "AssignAdd", "AssignSub")
+ASSIGNMENTS = (ASSIGN, ASSIGN_ADD, ASSIGN_SUB)
 
 
 def assign_never_run(value: object, made: Collection[Operation], named: object, span: Span) -> Diagnostic | None:
@@ -58,7 +60,7 @@ def _updates_behind(roots: Sequence[Operation], made: Collection[Operation]) -> 
     seen, pending = set(roots), list(roots)
     while pending:
         op = pending.pop()
-        near = {other for other in op.predecessors if other in made or (op.type == "NoOp" and is_update(other))}
+        near = {other for other in op.predecessors if other in made or (op.kind is NO_OP and is_update(other))}
         pending += near - seen
         seen |= near
     return sorted(filter(is_update, seen), key=lambda op: op.id)

@@ -13,12 +13,20 @@ from tfsh.diagnosis.reading import arguments
 from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import ancestors
+from tfsh.ops.arrays.search import IN_TOP_K, OLD_IN_TOP_K
+from tfsh.ops.control.branches import SWITCH
+from tfsh.ops.control.frames import ENTER
+from tfsh.ops.core.casts import CAST
 from tfsh.ops.core.folding import static_value
+from tfsh.ops.core.plumbing import IDENTITY, PLACEHOLDER_WITH_DEFAULT
+from tfsh.ops.math.arithmetic import ADD, REAL_DIV, SUB
+from tfsh.ops.math.logic import EQUAL, NOT_EQUAL
+from tfsh.ops.math.unary import FLOOR
 
 Given = Mapping[Tensor, Any]
 
-_PASSING_ON = ("Identity", "Switch", "Enter", "Cast", "PlaceholderWithDefault")
-_GRADING = ("Equal", "NotEqual", "InTopK", "InTopKV2")
+_PASSING_ON = (IDENTITY, SWITCH, ENTER, CAST, PLACEHOLDER_WITH_DEFAULT)
+_GRADING = (EQUAL, NOT_EQUAL, OLD_IN_TOP_K, IN_TOP_K)
 _OF_A_LAYER = r"\bdropout(_\d+)?/Identity(_\d+)?$"
 _PLACE_OF_TRAINING = 4  # among the arguments of layers.dropout
 
@@ -37,9 +45,9 @@ class Mask(NamedTuple):
 def masks_among(ops: Sequence[Operation]) -> Iterator[Mask]:
     """A dropout is x / keep * floor(keep + noise)."""
     for op in ops:
-        if op.type == "Floor" and op.inputs[0].op.type == "Add" and (op.call is None or op.call.function != "floor"):
+        if op.kind is FLOOR and op.inputs[0].op.kind is ADD and (op.call is None or op.call.function != "floor"):
             keep = op.inputs[0].op.inputs[0]
-            if scaled := next((user for user in keep.users if user.type == "RealDiv" and not user.derivative), None):
+            if scaled := next((user for user in keep.users if user.kind is REAL_DIV and not user.derivative), None):
                 source = scaled.inputs[0].op
                 yield Mask(op, keep, source.inputs[1] if source.op_def.role == "switch" else None)
 
@@ -47,9 +55,9 @@ def masks_among(ops: Sequence[Operation]) -> Iterator[Mask]:
 def _number(tensor: Tensor, given: Given, depth: int = 8) -> float | None:
     """The value of a setting, which a few nodes make from feeds and constants."""
     op = tensor.op
-    if tensor not in given and depth and (op.type in _PASSING_ON or op.type == "Sub"):
+    if tensor not in given and depth and (op.kind in _PASSING_ON or op.kind is SUB):
         first = _number(op.inputs[0], given, depth - 1)
-        second = _number(op.inputs[1], given, depth - 1) if op.type == "Sub" else 0
+        second = _number(op.inputs[1], given, depth - 1) if op.kind is SUB else 0
         return None if first is None or second is None else first - second
     value = np.asarray(given[tensor] if tensor in given else static_value(tensor))
     return float(value.item()) if value.size == 1 and value.dtype.kind in "biuf" else None
@@ -61,7 +69,7 @@ def _fed_behind(setting: Tensor, given: Given) -> Tensor | None:
     while pending:
         if (tensor := pending.pop()) in given:
             return tensor
-        pending += tensor.op.inputs[: 2 if tensor.op.type == "Sub" else tensor.op.type in _PASSING_ON]
+        pending += tensor.op.inputs[: 2 if tensor.op.kind is SUB else tensor.op.kind in _PASSING_ON]
     return None
 
 
@@ -131,7 +139,7 @@ def dropout_at_test(
 
 def _is_only_accuracy(behind: Collection[Operation], mask: Mask) -> bool:
     """A graph that grades answers in two places has a second network for the test."""
-    graders = [op for op in mask.op.graph.operations if op.type in _GRADING and _is_direct(op)]
+    graders = [op for op in mask.op.graph.operations if op.kind in _GRADING and _is_direct(op)]
     return len(graders) == 1 and graders[0] in behind and graders[0].id > mask.op.id
 
 
@@ -157,7 +165,7 @@ def _still_on(mask: Mask, measure: Tensor, fed: Tensor | None, given: Given, run
 
 def left_off(op: Operation) -> Diagnostic | None:
     """`op` is a node of a training step. A layer that is not training builds only an Identity."""
-    if op.type != "Identity" or op.flow is not None or op.site is None or op.call is None:
+    if op.kind is not IDENTITY or op.flow is not None or op.site is None or op.call is None:
         return None
     is_function = op.call.function == "layers.dropout"
     if not is_function and not (op.call.function == "__call__" and re.search(_OF_A_LAYER, op.name)):
@@ -179,9 +187,9 @@ def left_off(op: Operation) -> Diagnostic | None:
 def never_switched_on(mask: Mask, fed: Collection[Tensor], run: Span | None) -> Diagnostic | None:
     """`fed` has all that any run has fed."""
     flag = mask.switch
-    while flag is not None and flag.op.type == "Identity" and flag not in fed:
+    while flag is not None and flag.op.kind is IDENTITY and flag not in fed:
         flag = flag.op.inputs[0]
-    if flag is None or flag in fed or flag.op.type != "PlaceholderWithDefault" or _number(flag, {}) != 0:
+    if flag is None or flag in fed or flag.op.kind is not PLACEHOLDER_WITH_DEFAULT or _number(flag, {}) != 0:
         return None
     return warning(
         "dropout-never-on",

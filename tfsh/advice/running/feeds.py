@@ -11,7 +11,10 @@ from tfsh.advice.clues import code_for, mark
 from tfsh.errors import Diagnostic, Span, warning
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import ancestors
+from tfsh.ops.arrays.shapes import RESHAPE, SQUEEZE
+from tfsh.ops.core.casts import CAST
 from tfsh.ops.core.folding import static_value
+from tfsh.ops.core.plumbing import IDENTITY
 
 _ROUNDING = 1e-6
 
@@ -43,7 +46,7 @@ def truncated_feed(tensor: Tensor, value: Any, run: Span | None) -> Diagnostic |
 def one_hot_range(op: Operation, given: Mapping[Tensor, Any], run: Span | None) -> Diagnostic | None:
     """A negative index is the usual way to ask for a row of zeros, so only one that is too large counts."""
     indices, depth = op.inputs[0], static_value(op.inputs[1])
-    while indices not in given and indices.op.type in ("Cast", "Reshape", "Squeeze", "Identity"):
+    while indices not in given and indices.op.kind in (CAST, RESHAPE, SQUEEZE, IDENTITY):
         indices = indices.op.inputs[0]
     if indices not in given or depth is None:
         return None
@@ -63,9 +66,9 @@ def feed_skips_work(
     tensor: Tensor, fed: Collection[Tensor], names: Callable[[], Mapping[str, Any]], run: Span | None
 ) -> Diagnostic | None:
     name = tensor.alias
-    if tensor.op.type.startswith("Placeholder") or not name or names().get(name) is not tensor:
+    if tensor.op.kind.is_placeholder or not name or names().get(name) is not tensor:
         return None
-    earlier = (op.outputs[0] for op in tensor.graph.operations[: tensor.op.id] if op.type.startswith("Placeholder"))
+    earlier = (op.outputs[0] for op in tensor.graph.operations[: tensor.op.id] if op.kind.is_placeholder)
     namesakes = [each for each in earlier if each.alias == name and each not in fed]
     # One that serves only other nodes is left over from an earlier experiment.
     needed = set(ancestors([tensor.op])) if namesakes else set()

@@ -12,6 +12,7 @@ from tfsh.errors import Diagnostic, SetArgument, Span, suggest, warning
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable, operation_of
 from tfsh.graph.walks import ancestors
+from tfsh.ops.state.storage import ASSIGN_ADD
 
 _FEWEST_STEPS = 3
 _STEPS_WITHOUT_DECAY = 20
@@ -87,9 +88,7 @@ def _step_never_counted(watch: Watch, step: Operation, changed: Collection[Varia
         counter = op.outputs[0].variable if op.op_def.role == "variable" else None
         if counter is None or not counter.dtype.is_integer or counter in changed:
             continue
-        if any(
-            user.type == "AssignAdd" for user in counter.ref.users
-        ):  # It counts epochs, and the first has not ended.
+        if any(user.kind is ASSIGN_ADD for user in counter.ref.users):  # It counts epochs, and the first has not ended.
             continue
         return warning(
             "step-never-counted",

@@ -11,6 +11,9 @@ from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
 from tfsh.graph.graph import GLOBAL_VARIABLES
 from tfsh.graph.nodes import Operation, Variable
 from tfsh.graph.walks import ancestors
+from tfsh.ops.core.plumbing import IDENTITY
+from tfsh.ops.state.saving import SAVE
+from tfsh.ops.state.storage import ASSIGN_SUB
 
 _MOST_RUNS_FOLLOWED = 20
 _MOST_COPIES = 16
@@ -49,17 +52,17 @@ def averages_not_saved(saved: Collection[Variable], watches: Collection[Watch], 
         variable: None
         for watch in watches
         for op, variable in watch.updates.items()
-        if op.type == "AssignSub" and not variable.trainable and variable.dtype.is_floating
+        if op.kind is ASSIGN_SUB and not variable.trainable and variable.dtype.is_floating
     }
     if not averages or not saved:
         return None
     graph = next(iter(saved)).graph
     everything = graph.get_collection(GLOBAL_VARIABLES)
-    elsewhere = {each for each in averages if any(user.type == "SaveV2" for user in each.ref.users)}
+    elsewhere = {each for each in averages if any(user.kind is SAVE for user in each.ref.users)}
     lost = [each for each in everything if each in averages and each not in saved and each not in elsewhere]
     if not lost or set(saved) != {each for each in everything if each.trainable}:
         return None
-    saver = next((user.site for each in saved for user in each.ref.users if user.type == "SaveV2"), None)
+    saver = next((user.site for each in saved for user in each.ref.users if user.kind is SAVE), None)
     listed = next(iter(arguments(saver) or ()), None) if saver else None
     return warning(
         "averages-not-saved",
@@ -74,7 +77,7 @@ def averages_not_saved(saved: Collection[Variable], watches: Collection[Watch], 
 def identity_is_no_copy(watch: Watch) -> Diagnostic | None:
     """An Identity that an update waits for was meant to hold the value from before."""
     awaited = {other for op in watch.ops for other in op.control_inputs}
-    copies = [op for op in watch.ops if op.type == "Identity" and op.flow is None and _is_of_variable(op)]
+    copies = [op for op in watch.ops if op.kind is IDENTITY and op.flow is None and _is_of_variable(op)]
     for copy in copies[:_MOST_COPIES]:
         result, variable = copy.outputs[0], copy.inputs[0].variable
         for update in (op for op, each in watch.updates.items() if each is variable and op.id > copy.id):

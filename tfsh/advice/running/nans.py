@@ -14,27 +14,33 @@ from tfsh.advice.running.replay import values_from
 from tfsh.diagnosis.reading import arguments
 from tfsh.errors import Diagnostic, Label, Replace, Span, Suggestion, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.opdef import OpDef
 from tfsh.ops.core.folding import outputs_of
+from tfsh.ops.math.arithmetic import ADD, MAXIMUM, MINIMUM, MUL, POW, REAL_DIV, SUB
+from tfsh.ops.math.imported_arithmetic import DIV, SELECT_V2
+from tfsh.ops.math.logic import SELECT
+from tfsh.ops.math.unary import EXP, LOG, RECIPROCAL, RSQRT, SIGMOID, SQRT, TANH
+from tfsh.ops.nn.softmax import SOFTMAX
 
 # These can turn an infinity or a nan back into a number, which is how masks and guards work.
-_ABSORBING = ("Select", "SelectV2", "Softmax", "Maximum", "Minimum", "Sigmoid", "Tanh")
+_ABSORBING = (SELECT, SELECT_V2, SOFTMAX, MAXIMUM, MINIMUM, SIGMOID, TANH)
 _FORMS = {
-    "RealDiv": "{} / {}",
-    "Div": "{} / {}",
-    "Mul": "{} * {}",
-    "Sub": "{} - {}",
-    "Add": "{} + {}",
-    "Pow": "{} ** {}",
+    REAL_DIV: "{} / {}",
+    DIV: "{} / {}",
+    MUL: "{} * {}",
+    SUB: "{} - {}",
+    ADD: "{} + {}",
+    POW: "{} ** {}",
 }
 # For each op type, what to do, and what to write around its last input.
 _GUARDS = {
-    **dict.fromkeys(("Log", "Sqrt", "Rsqrt"), ("keep its input above 0", "maximum({}, 1e-10)")),
-    "Reciprocal": ("keep its input away from 0", "{} + 1e-10"),
-    "RealDiv": ("keep the divisor away from 0", "{} + 1e-10"),
+    **dict.fromkeys((LOG, SQRT, RSQRT), ("keep its input above 0", "maximum({}, 1e-10)")),
+    RECIPROCAL: ("keep its input away from 0", "{} + 1e-10"),
+    REAL_DIV: ("keep the divisor away from 0", "{} + 1e-10"),
 }
 _FIXES = {
-    "Exp": "keep its input small: `exp({0} - reduce_max({0}))`; softmax and sigmoid take care of this themselves",
-    "Pow": "a negative number has no fractional power, and large powers overflow: check the range of `{0}`",
+    EXP: "keep its input small: `exp({0} - reduce_max({0}))`; softmax and sigmoid take care of this themselves",
+    POW: "a negative number has no fractional power, and large powers overflow: check the range of `{0}`",
 }
 _SAFE_NORM = "sqrt(reduce_sum(square({})) + 1e-10)"
 _NAN_LITERAL = r"""(?i)(\b(np|numpy|math)\.nan\b|["']nan["'])"""
@@ -75,11 +81,11 @@ def origin_among(
     return None
 
 
-def _float_sources(result: Operation, fed: Collection[Tensor], stops: Collection[str]) -> set[Operation]:
+def _float_sources(result: Operation, fed: Collection[Tensor], stops: Collection[OpDef]) -> set[Operation]:
     seen, pending = {result}, [result]
     while pending:
         op = pending.pop()
-        if op.type not in stops:
+        if op.kind not in stops:
             fresh = {tensor.op for tensor in op.inputs if tensor.dtype.is_floating and tensor not in fed} - seen
             seen |= fresh
             pending += fresh
@@ -195,37 +201,37 @@ def _event(origin: Origin) -> str:
     if not operands or op.type.endswith("Grad"):
         return f"{op.type} gave {bad}" + (" for an empty input" if not np.size(inputs[0]) else "")
     numbers = [f"{float(each[new][0]) + 0:.4g}" for each in operands]
-    form = _FORMS.get(op.type) or f"{op.type.lower()}({', '.join(['{}'] * len(numbers))})"
+    form = _FORMS.get(op.kind) or f"{op.type.lower()}({', '.join(['{}'] * len(numbers))})"
     return f"{form.format(*numbers)} gave {bad}"
 
 
 def _is_guarded(op: Operation | None) -> bool:
     users = [user for tensor in op.outputs for user in tensor.users] if op else []
     return any(
-        each.type == "Select" for user in users for each in (user, *(user.outputs[0].users if user.outputs else ()))
+        each.kind is SELECT for user in users for each in (user, *(user.outputs[0].users if user.outputs else ()))
     )
 
 
 def _squash_before(op: Operation) -> Operation | None:
-    near = [op.inputs[0].op, *op.inputs[0].op.predecessors] if op.type == "Log" else []
-    return next((each for each in near if each.type in ("Softmax", "Sigmoid")), None)
+    near = [op.inputs[0].op, *op.inputs[0].op.predecessors] if op.kind is LOG else []
+    return next((each for each in near if each.kind in (SOFTMAX, SIGMOID)), None)
 
 
 def _is_norm(op: Operation) -> bool:
-    return op.type == "Sqrt" and op.call is not None and op.call.function.rpartition(".")[2] == "norm"
+    return op.kind is SQRT and op.call is not None and op.call.function.rpartition(".")[2] == "norm"
 
 
 def _fix(op: Operation) -> str:
     if squash := _squash_before(op):
         scores = code_or_gap(squash.inputs[0])
         loss = f"{squash.type.lower()}_cross_entropy_with_logits(labels=..., logits={scores})"
-        return f"work from the scores: `{loss}`" + f", or `log_softmax({scores})`" * (squash.type == "Softmax")
+        return f"work from the scores: `{loss}`" + f", or `log_softmax({scores})`" * (squash.kind is SOFTMAX)
     if _is_norm(op):
         return f"a norm has no slope at 0: use the squared length, or `{_SAFE_NORM.format('v')}`"
-    if op.type not in _GUARDS:
-        return _FIXES.get(op.type, _SEE_VALUES).format(*map(code_or_gap, op.inputs))
-    advice, guard = _GUARDS[op.type]
-    if op.type == "RealDiv":
+    if op.kind not in _GUARDS:
+        return _FIXES.get(op.kind, _SEE_VALUES).format(*map(code_or_gap, op.inputs))
+    advice, guard = _GUARDS[op.kind]
+    if op.kind is REAL_DIV:
         return f"{advice}: `{operand_for(op.inputs[0])} / ({guard.format(operand_for(op.inputs[1]))})`"
     return f"{advice}: `{op.type.lower()}({guard.format(code_or_gap(op.inputs[0]))})`"
 
@@ -234,6 +240,6 @@ def _guard(op: Operation) -> Suggestion | None:
     if _is_norm(op):
         given = arguments(op.site) if op.site else None
         return suggest(Replace(op.site, _SAFE_NORM.format(given[0].value.text))) if given and len(given) == 1 else None
-    if op.type not in _GUARDS or _squash_before(op):
+    if op.kind not in _GUARDS or _squash_before(op):
         return None
-    return suggest(Replace(op.inputs[-1], _GUARDS[op.type][1]))
+    return suggest(Replace(op.inputs[-1], _GUARDS[op.kind][1]))

@@ -9,15 +9,31 @@ from tfsh.advice.clues import code_for, is_optimizer, is_update, mark, quoted, u
 from tfsh.errors import Diagnostic, Span, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.walks import ancestors, needs
-from tfsh.ops.core.folding import MEASURING
+from tfsh.ops.arrays.fills import ONES_LIKE, ZEROS_LIKE
+from tfsh.ops.math.arithmetic import MUL, POW, SQUARED_DIFFERENCE
+from tfsh.ops.math.unary import ABS, LOG, LOG1P, SQUARE
+from tfsh.ops.nn.cross_entropy import L2_LOSS, SOFTMAX_CROSS_ENTROPY, SPARSE_SOFTMAX_CROSS_ENTROPY
+from tfsh.ops.reporting.summaries import HISTOGRAM_SUMMARY, IMAGE_SUMMARY, SCALAR_SUMMARY
+from tfsh.ops.state.row_updates import SCATTER_ADD, SCATTER_SUB
+from tfsh.ops.state.storage import ASSIGN_ADD, ASSIGN_SUB, IS_VARIABLE_INITIALIZED
 
 # Each update is one bit of a number that every node holds, so their count is bounded to keep the search linear.
 _MOST_UPDATES = 256
-_BLIND_TO_VALUES = (*MEASURING, "ZerosLike", "OnesLike", "IsVariableInitialized")
-_SUMMARIES = ("ScalarSummary", "HistogramSummary", "ImageSummary")
+_BLIND_TO_VALUES = (ZEROS_LIKE, ONES_LIKE, IS_VARIABLE_INITIALIZED)
+_SUMMARIES = (SCALAR_SUMMARY, HISTOGRAM_SUMMARY, IMAGE_SUMMARY)
 # What makes a number a measure of error.
-_PENALTIES = ("Square", "SquaredDifference", "Abs", "Pow", "Log", "Log1p", "L2Loss", "SoftmaxCrossEntropyWithLogits")
-_COMMUTING = ("AssignAdd", "AssignSub", "ScatterAdd", "ScatterSub")
+_PENALTIES = (
+    SQUARE,
+    SQUARED_DIFFERENCE,
+    ABS,
+    POW,
+    LOG,
+    LOG1P,
+    L2_LOSS,
+    SOFTMAX_CROSS_ENTROPY,
+    SPARSE_SOFTMAX_CROSS_ENTROPY,
+)
+_COMMUTING = (ASSIGN_ADD, ASSIGN_SUB, SCATTER_ADD, SCATTER_SUB)
 
 
 class _Order:
@@ -54,7 +70,7 @@ def unordered_read(
         ordered = order.before[reader] | order.after[reader]
         for update in order.among(changing[variable] & ~ordered):
             is_usual = reader.id < update.id and (reader in losses or _step_together(order, reader, update))
-            commutes = reader.type in _COMMUTING and update.type in _COMMUTING and _writes(reader, variable)
+            commutes = reader.kind in _COMMUTING and update.kind in _COMMUTING and _writes(reader, variable)
             is_one_call = reader.call is not None and reader.call is update.call
             if not (is_usual or commutes or is_one_call):
                 return _report(reader, update, variable, run)
@@ -76,7 +92,7 @@ def _behind_losses(
 
 
 def _is_penalty(op: Operation) -> bool:
-    return op.type.removeprefix("Sparse") in _PENALTIES or (op.type == "Mul" and op.inputs[0] is op.inputs[1])
+    return op.kind in _PENALTIES or (op.kind is MUL and op.inputs[0] is op.inputs[1])
 
 
 def _reads(ops: Sequence[Operation], fed: Collection[Tensor]) -> Iterator[tuple[Operation, Variable]]:
@@ -88,7 +104,12 @@ def _reads(ops: Sequence[Operation], fed: Collection[Tensor]) -> Iterator[tuple[
             handles[op.outputs[0]] = variable
         elif held and op.op_def.role == "forward":
             handles[op.outputs[0]] = held[0]
-        elif op.op_def.role == "compute" and op.flow is None and op.type not in (*_BLIND_TO_VALUES, *_SUMMARIES):
+        elif (
+            op.op_def.role == "compute"
+            and op.flow is None
+            and not op.kind.measures
+            and op.kind not in (*_BLIND_TO_VALUES, *_SUMMARIES)
+        ):
             yield from ((op, variable) for variable in held if op is not variable.initializer)
 
 

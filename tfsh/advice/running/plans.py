@@ -18,11 +18,16 @@ from tfsh.errors import Diagnostic, Span
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.shapes import Shape
 from tfsh.graph.walks import ancestors
+from tfsh.ops.arrays.ranges import ONE_HOT
+from tfsh.ops.input.iterators import GET_NEXT
+from tfsh.ops.input.queues import DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO
+from tfsh.ops.state.saving import RESTORE, SAVE
+from tfsh.ops.state.storage import ASSIGN_SUB
 from tfsh.runtime.steps import Plan
 
 _LONGEST_GAP = 255
 _MOST_SHAPES = 4
-_TAKING = ("IteratorGetNext", "QueueDequeue")
+_TAKING = (GET_NEXT, DEQUEUE, DEQUEUE_MANY, DEQUEUE_UP_TO)
 
 
 class Outcome(NamedTuple):
@@ -52,9 +57,9 @@ class Watch:
         self.initialized = [variable for op, variable in self.updates.items() if op is variable.initializer]
         self.changed = [variable for op, variable in self.updates.items() if op is not variable.initializer]
         self.trained = self._trained() if self.changed else {}
-        self.saves = [op for op in self.ops if op.type == "SaveV2"]
-        self.restores = any(op.type == "RestoreV2" for op in self.ops)
-        self._one_hots = [op for op in self.ops if op.type == "OneHot"] if self.fed else []
+        self.saves = [op for op in self.ops if op.kind is SAVE]
+        self.restores = any(op.kind is RESTORE for op in self.ops)
+        self._one_hots = [op for op in self.ops if op.kind is ONE_HOT] if self.fed else []
         self._counted = 0
         self._shapes: set[tuple[Any, ...]] = set()
 
@@ -76,7 +81,7 @@ class Watch:
     @functools.cached_property
     def follows_gradients(self) -> bool:
         return bool(self.trained) and any(
-            is_optimizer(op) or op.is_gradient or op.type == "AssignSub" for op in self.ops
+            is_optimizer(op) or op.is_gradient or op.kind is ASSIGN_SUB for op in self.ops
         )
 
     @functools.cached_property
@@ -90,7 +95,7 @@ class Watch:
     @functools.cached_property
     def parts_taken(self) -> dict[Operation, list[Tensor]]:
         """For each node that takes an element of several parts from a dataset or a queue, the parts that are used."""
-        takers = [op for op in self.ops if len(op.outputs) > 1 and op.type.startswith(_TAKING)]
+        takers = [op for op in self.ops if len(op.outputs) > 1 and op.kind in _TAKING]
         used = {*self.fetches, *(tensor for op in self.ops for tensor in op.inputs)} if takers else set()
         return {op: [part for part in op.outputs if part in used] for op in takers}
 

@@ -7,23 +7,38 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.advice.clues import WEIGHTED, is_named_as_loss, is_optimizer, listing, mark
+from tfsh.advice.clues import is_named_as_loss, is_optimizer, listing, mark
 from tfsh.errors import Diagnostic, InsertBefore, Replace, Span, suggest, warning
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.trainable import TrainableGuesses
 from tfsh.graph.walks import ancestors
+from tfsh.ops.arrays.fills import FILL, ZEROS_LIKE
+from tfsh.ops.arrays.shapes import RESHAPE
+from tfsh.ops.core.casts import CAST
 from tfsh.ops.core.folding import static_value
+from tfsh.ops.core.plumbing import IDENTITY
+from tfsh.ops.core.sources import CONST
+from tfsh.ops.math.arithmetic import ADD, ADD_N, MUL, REAL_DIV, SUB
+from tfsh.ops.math.matrices import MAT_MUL
+from tfsh.ops.math.reductions import MEAN, SUM
+from tfsh.ops.math.unary import LOG, NEG, SIGMOID, SQRT, TANH
+from tfsh.ops.nn.activations import ELU, LEAKY_RELU, RELU, RELU6, SOFTPLUS, SOFTSIGN
+from tfsh.ops.nn.biases import BIAS_ADD
+from tfsh.ops.nn.convolution import CONV2D
+from tfsh.ops.nn.pooling import AVG_POOL, MAX_POOL
+from tfsh.ops.state.row_updates import SCATTER_SUB
 
+WEIGHTED = (MAT_MUL, CONV2D)
 _BETWEEN_LAYERS = frozenset(
     (
-        *("Relu", "Relu6", "LeakyRelu", "Elu", "Sigmoid", "Tanh", "Softplus", "Softsign"),
-        *("BiasAdd", "MaxPool", "AvgPool", "Reshape", "Identity", "Mul", "RealDiv"),
+        *(RELU, RELU6, LEAKY_RELU, ELU, SIGMOID, TANH, SOFTPLUS, SOFTSIGN),
+        *(BIAS_ADD, MAX_POOL, AVG_POOL, RESHAPE, IDENTITY, MUL, REAL_DIV),
     )
 )
 _MOST_BETWEEN_LAYERS = 12
 _MOST_NAMED = 100
-_SIGNS = {"Sub": (1, -1), "Neg": (-1,), **dict.fromkeys(("Mean", "Sum", "Identity", "Cast", "Sqrt", "Log"), (1,))}
+_SIGNS = {SUB: (1, -1), NEG: (-1,), **dict.fromkeys((MEAN, SUM, IDENTITY, CAST, SQRT, LOG), (1,))}
 
 
 class ZeroLayers(NamedTuple):
@@ -41,11 +56,11 @@ def zero_layers(op: Operation) -> ZeroLayers | None:
     second, tensor = upper
     for _ in range(_MOST_BETWEEN_LAYERS):
         inputs = tensor.op.inputs
-        if tensor.op.type in _BETWEEN_LAYERS:
+        if tensor.op.kind in _BETWEEN_LAYERS:
             tensor = inputs[0]
-        elif tensor.op.type == "Add" and any(each.variable for each in inputs):
+        elif tensor.op.kind is ADD and any(each.variable for each in inputs):
             tensor = inputs[bool(inputs[0].variable)]
-    lower = _zero_layer(tensor.op) if tensor.op.type in WEIGHTED else None
+    lower = _zero_layer(tensor.op) if tensor.op.kind in WEIGHTED else None
     return ZeroLayers(lower[0], second, op) if lower and lower[0] is not second else None
 
 
@@ -63,9 +78,9 @@ def _zero_layer(op: Operation) -> tuple[Variable, Tensor] | None:
 
 
 def _is_zeros(op: Operation) -> bool:
-    if op.type == "Fill":
+    if op.kind is FILL:
         op = op.inputs[1].op
-    return op.type == "ZerosLike" or (op.type == "Const" and not op.attrs["value"].listed.any())
+    return op.kind is ZEROS_LIKE or (op.kind is CONST and not op.attrs["value"].listed.any())
 
 
 def zero_weights(layers: ZeroLayers) -> Diagnostic:
@@ -110,13 +125,13 @@ class Objectives:
 
 def _terms(op: Operation) -> list[tuple[Tensor, int]]:
     """The inputs with which a node's output rises (1) or falls (-1)."""
-    if op.type in ("Add", "AddN"):
+    if op.kind in (ADD, ADD_N):
         return [(tensor, 1) for tensor in op.inputs]
-    if op.type in ("Mul", "RealDiv"):
-        pairs = (op.inputs, op.inputs[::-1]) if op.type == "Mul" else (op.inputs,)
+    if op.kind in (MUL, REAL_DIV):
+        pairs = (op.inputs, op.inputs[::-1]) if op.kind is MUL else (op.inputs,)
         factors = ((term, static_value(other)) for term, other in pairs if other.shape.ndims == 0)
         return [(term, 1 if factor > 0 else -1) for term, factor in factors if factor is not None]
-    return list(zip(op.inputs, _SIGNS.get(op.type, ()), strict=False))
+    return list(zip(op.inputs, _SIGNS.get(op.kind, ()), strict=False))
 
 
 class LossCurve:
@@ -168,8 +183,8 @@ def diverging_loss(evidence: str, update: Operation, subject: Operation, runs: S
 
 
 def rate_of(update: Operation) -> Tensor | None:
-    if update.type == "ScatterSub" and is_optimizer(update):  # It subtracts rows * rate.
-        return update.inputs[2].op.inputs[1] if update.inputs[2].op.type == "Mul" else None
+    if update.kind is SCATTER_SUB and is_optimizer(update):  # It subtracts rows * rate.
+        return update.inputs[2].op.inputs[1] if update.inputs[2].op.kind is MUL else None
     pairs = zip(update.op_def.inputs, update.inputs, strict=True) if is_optimizer(update) else ()
     return next((tensor for argument, tensor in pairs if argument.name in ("alpha", "lr")), None)
 

@@ -12,11 +12,13 @@ from tfsh.display.diagram.groups import TRAINING, Group
 from tfsh.display.view import DEVICE, TYPE, Line
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.wording import counted
+from tfsh.ops.control.branches import MERGE
+from tfsh.ops.math.arithmetic import ADD, ADD_N, MAXIMUM, MINIMUM, MUL
+from tfsh.ops.math.imported_arithmetic import ADD_V2
+from tfsh.ops.math.logic import EQUAL, LOGICAL_AND, LOGICAL_OR, NOT_EQUAL
 
 # Their operands may swap places to spare a crossing. All others keep them in order from left to right.
-_SYMMETRIC = frozenset(
-    ("Add", "AddV2", "AddN", "Mul", "Maximum", "Minimum", "Equal", "NotEqual", "LogicalAnd", "LogicalOr", "Merge")
-)
+_SYMMETRIC = frozenset((ADD, ADD_V2, ADD_N, MUL, MAXIMUM, MINIMUM, EQUAL, NOT_EQUAL, LOGICAL_AND, LOGICAL_OR, MERGE))
 _MOST_OUTPUTS_OF_A_FOLD = 4
 LAST_PLACE = 1 << 30  # to the right of every tensor, where control edges go
 
@@ -33,7 +35,7 @@ class Box:
         self.ops = ops
         self.opens = ""
         self.is_slim = False
-        self.ordered = kind == "node" and ops[0].type not in _SYMMETRIC
+        self.ordered = kind == "node" and ops[0].kind not in _SYMMETRIC
         self.results: list[Signal] = []  # the outputs to label even if no edge takes them
 
     @property

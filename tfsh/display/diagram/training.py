@@ -7,6 +7,7 @@ from collections.abc import Collection, Hashable, Sequence
 
 from tfsh.display.diagram.groups import Group, common_scope, is_opened, joined, scopes_of, with_folds
 from tfsh.graph.nodes import Operation
+from tfsh.ops.state.saving import SAVE
 
 _UPDATING = ("minimize", "apply_gradients")
 
@@ -59,7 +60,7 @@ def _served_updates(ops: Sequence[Operation]) -> dict[Operation, Operation]:
 
 def saver_scopes(ops: Sequence[Operation]) -> list[str]:
     """A Saver's nodes are known by their scope, since they may have been imported."""
-    return [scope for op in ops if op.type == "SaveV2" and (scope := op.name.rpartition("/")[0])]
+    return [scope for op in ops if op.kind is SAVE and (scope := op.name.rpartition("/")[0])]
 
 
 def without_chores(ops: Sequence[Operation], opened: Collection[str]) -> tuple[list[Operation], list[str]]:

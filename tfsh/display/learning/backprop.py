@@ -16,7 +16,9 @@ from tfsh.display.learning.rules import Move, Speller
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import ancestors
 from tfsh.library.gradient_routes import between, passes
-from tfsh.ops.core.folding import MEASURING
+from tfsh.ops.core.sources import PLACEHOLDER
+from tfsh.ops.input.iterators import GET_NEXT
+from tfsh.ops.nn.biases import BIAS_ADD
 from tfsh.runtime.feeds import feed_key
 from tfsh.runtime.fetches import flatten
 from tfsh.runtime.session import Session
@@ -49,7 +51,7 @@ def tell(session: Session, loss: Tensor, feeds: Any, in_full: bool = False) -> S
     givens = [x for x in read if x in fed or _is_given(x)]
     sources = _sources(givens)
     stops = [x for x in givens if x in fed and x.op.inputs]
-    way = [op for op in between([loss], sources, {x.op for x in stops}) if op.type not in MEASURING]
+    way = [op for op in between([loss], sources, {x.op for x in stops}) if not op.kind.measures]
     layers = find_layers(ops)
     steps = _steps([y for op in way for y in op.outputs if y in read and y not in givens], ops, layers, loss, in_full)
     shown = {*givens, *steps}
@@ -72,7 +74,7 @@ def tell(session: Session, loss: Tensor, feeds: Any, in_full: bool = False) -> S
 def _is_given(x: Tensor) -> bool:
     if x.variable:
         return x is x.variable.ref
-    is_input = x.op.type in ("Placeholder", "IteratorGetNext") or (x.op.op_def.role == "constant" and x.alias)
+    is_input = x.op.kind in (PLACEHOLDER, GET_NEXT) or (x.op.op_def.role == "constant" and x.alias)
     return bool(is_input) and x.op.flow is None
 
 
@@ -90,11 +92,11 @@ def _steps(
     tensors = [y for y in tensors if y is loss or (y.op.flow is None and not y.variable)]
     by_call: dict[object, list[Operation]] = defaultdict(list)
     for y in tensors:
-        if y.op.type not in REARRANGING:
+        if y.op.kind not in REARRANGING:
             by_call[y.op.call].append(y.op)
 
     def is_result(y: Tensor) -> bool:
-        users = (user for user in y.users if user in needed and user.type not in MEASURING)
+        users = (user for user in y.users if user in needed and not user.kind.measures)
         return y is loss or y.op.call is None or any(user.call is not y.op.call for user in users)
 
     def is_plain(y: Tensor) -> bool:
@@ -104,7 +106,7 @@ def _steps(
         return is_short and y.op in inside and all(op.op_def.derivative for op in inside)
 
     def is_fork(y: Tensor) -> bool:
-        return len({user.call for user in y.users if user in needed and user.type not in MEASURING}) > 1
+        return len({user.call for user in y.users if user in needed and not user.kind.measures}) > 1
 
     results = [y for y in tensors if is_result(y)]
     outputs = {loss, *(layer.output for layer in layers)}
@@ -161,7 +163,7 @@ class _Teller:
         grad = f"d({self._name(move.result)})" if arriving.shape else _scalar(arriving)
         own, result = (math.prod(self.values[each].shape) if each in self.values else 1 for each in (x, move.result))
         rules = move.rules(x, grad, spell, own // max(result, 1))
-        was_repeated = move.op and (move.op.op_def.elementwise or move.op.type == "BiasAdd") and own < result
+        was_repeated = move.op and (move.op.op_def.elementwise or move.op.kind is BIAS_ADD) and own < result
         return " + ".join(f"sum({rule.removesuffix(' * 1')})" if was_repeated else rule for rule in rules)
 
 

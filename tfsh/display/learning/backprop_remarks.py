@@ -65,9 +65,9 @@ def _dying(moves: list[Move], layers: list[Layer], values: Measures, slopes: Mea
             continue
         is_zero = not any(slopes[x].size for x in onward)
         for op in move.ops:
-            value = values.get(op.outputs[0]) if op.type in (*RELUS, *FLATTENING) else None
+            value = values.get(op.outputs[0]) if op.kind in (*RELUS, *FLATTENING) else None
             if value and value.idle >= NEARLY_ALL and (is_zero or op in hidden):
-                state = "off" if op.type in RELUS else "saturated"
+                state = "off" if op.kind in RELUS else "saturated"
                 units = f"{value.idle:.0%} of the {op.type.lower()}s of {distinct_name(op.outputs[0])} are"
                 text = f"{units if value.shape else f'the {op.type.lower()} is'} {state} for this input"
                 yield onward[0], f"dies: {text}, so {'nothing' if is_zero else 'little'} gets back"

@@ -54,7 +54,7 @@ class _Measurer(Observer):
 
 
 def _measure(tensor: Tensor, value: Any) -> Measure:
-    array, kind, idle = np.asarray(value), tensor.op.type, 0.0
+    array, kind, idle = np.asarray(value), tensor.op.kind, 0.0
     if array.size and kind in RELUS:
         idle = 1 - float(by_unit(array).any(axis=0).mean())
     elif kind in FLATTENING:

@@ -14,13 +14,24 @@ from tfsh.display.learning.names import distinct_name, shortened
 from tfsh.display.view import escape
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.walks import ancestors
+from tfsh.ops.arrays.arranging import TRANSPOSE
+from tfsh.ops.arrays.gathers import GATHER, OLD_GATHER
+from tfsh.ops.arrays.shapes import EXPAND_DIMS, RESHAPE, SQUEEZE
+from tfsh.ops.arrays.splits import SPLIT
+from tfsh.ops.control.branches import REF_SWITCH, SWITCH
+from tfsh.ops.control.frames import ENTER
+from tfsh.ops.core.casts import CAST
+from tfsh.ops.core.plumbing import IDENTITY
+from tfsh.ops.math.arithmetic import ADD, ADD_N, SUB
+from tfsh.ops.math.imported_arithmetic import ADD_V2
+from tfsh.ops.nn.biases import BIAS_ADD
+from tfsh.ops.nn.pooling import AVG_POOL, MAX_POOL
 
-ACTIVATIONS = ("Relu", "Relu6", "LeakyRelu", "Elu", "Selu", "Softplus", "Softsign", "Sigmoid", "Tanh", "Softmax")
-POOLS = ("MaxPool", "AvgPool")
-LOOKUPS = ("Gather", "GatherV2")
+POOLS = (MAX_POOL, AVG_POOL)
+LOOKUPS = (OLD_GATHER, GATHER)
 # These hand on the numbers of their first input, at most in another arrangement.
-REARRANGING = ("Identity", "Reshape", "ExpandDims", "Squeeze", "Transpose", "Cast", "Enter", "Switch", "RefSwitch")
-_SUMS = ("Add", "AddV2", "AddN", "BiasAdd")
+REARRANGING = (IDENTITY, RESHAPE, EXPAND_DIMS, SQUEEZE, TRANSPOSE, CAST, ENTER, SWITCH, REF_SWITCH)
+_SUMS = (ADD, ADD_V2, ADD_N, BIAS_ADD)
 
 
 class Layer:
@@ -33,7 +44,7 @@ class Layer:
 
     @property
     def activations(self) -> list[Operation]:
-        return [op for op in self.ops if op.type in ACTIVATIONS]
+        return [op for op in self.ops if op.kind.activation]
 
 
 def weights_behind(ops: Iterable[Operation]) -> dict[Tensor, Variable]:
@@ -41,7 +52,7 @@ def weights_behind(ops: Iterable[Operation]) -> dict[Tensor, Variable]:
     found: dict[Tensor, Variable] = {}
     for op in ops:
         variable = op.outputs[0].variable if op.outputs else None
-        if variable is None and op.type in REARRANGING:
+        if variable is None and op.kind in REARRANGING:
             variable = found.get(op.inputs[0])
         if variable is not None and variable.dtype.is_floating:
             found.update(dict.fromkeys(op.outputs, variable))
@@ -81,17 +92,17 @@ class _Finder:
             layer = self._layer_for(op, variables, unfinished)
             layer.uses.append(op)
             self._take_variables(layer, variables)
-        elif unfinished and op.type in (*_SUMS, *ACTIVATIONS, "Identity", "Split"):
+        elif unfinished and (op.kind.activation or op.kind in (*_SUMS, IDENTITY, SPLIT)):
             layer = self._joined(unfinished)
         elif (inside := self._in_same_call(op)) is not None:
             layer = inside
-        elif op.type in POOLS:
+        elif op.kind in POOLS:
             layer = self._new_layer()
         else:
             return
         layer.ops.append(op)
         self.owner[op] = layer
-        if (variables or unfinished) and op.type not in ACTIVATIONS:
+        if (variables or unfinished) and not op.kind.activation:
             self.linear.update(op.outputs)
 
     def _users(self, tensor: Tensor) -> list[Operation]:
@@ -101,11 +112,11 @@ class _Finder:
         """A penalty such as `0.01 * square(W)` uses a weight, and is no layer."""
         others = [x for x in op.inputs if x.op.op_def.role != "constant" or x.shape.ndims or x.alias]
         is_pair = len({self.weights.get(x, x) for x in others if x.dtype.is_floating}) > 1
-        return is_pair or op.type in LOOKUPS
+        return is_pair or op.kind in LOOKUPS
 
     def _layer_for(self, op: Operation, variables: list[Variable], unfinished: list[Layer]) -> Layer:
         known = [self.owner[each] for each in variables if each in self.owner]
-        if op.type in (*_SUMS, "Sub") and unfinished:
+        if op.kind in (*_SUMS, SUB) and unfinished:
             return self._joined(known + unfinished)
         if known:
             return known[0]

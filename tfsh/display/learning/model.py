@@ -15,11 +15,17 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.shapes import Shape
 from tfsh.graph.walks import ancestors
+from tfsh.ops.core.sources import PLACEHOLDER
+from tfsh.ops.input.iterators import GET_NEXT
+from tfsh.ops.math.arithmetic import MUL
+from tfsh.ops.math.unary import RSQRT
+from tfsh.ops.nn.convolution import CONV2D, CONV2D_BACKPROP_INPUT
+from tfsh.ops.nn.normalization import FUSED_BATCH_NORM
+from tfsh.ops.nn.pooling import AVG_POOL, MAX_POOL
 
-_PRODUCTS = ("MatMul", "SparseMatMul", "BatchMatMul", "BatchMatMulV2")
 _KINDS = {
-    "Conv2D": "conv", "Conv2DBackpropInput": "deconv", "FusedBatchNorm": "norm", "MaxPool": "max pool",
-    "AvgPool": "average pool", "Mul": "scale", **dict.fromkeys(_PRODUCTS, "dense"), **dict.fromkeys(LOOKUPS, "lookup"),
+    CONV2D: "conv", CONV2D_BACKPROP_INPUT: "deconv", FUSED_BATCH_NORM: "norm", MAX_POOL: "max pool",
+    AVG_POOL: "average pool", MUL: "scale", **dict.fromkeys(LOOKUPS, "lookup"),
 }  # fmt: skip
 
 
@@ -50,7 +56,7 @@ def summarize(graph: Graph, loss: Tensor | None) -> ModelSummary:
     ops = forward_ops([loss.op]) if loss is not None else _without_training(graph)
     layers = find_layers(ops)
     needed = ancestors(op for layer in layers for op in layer.ops)
-    inputs = [x for op in needed if op.type in ("Placeholder", "IteratorGetNext") for x in op.outputs]
+    inputs = [x for op in needed if op.kind in (PLACEHOLDER, GET_NEXT) for x in op.outputs]
     inputs = [x for x in inputs if x.shape.ndims != 0 and x.users]
     # With a batch fed, the rules of shapes settle the sizes that the graph leaves open.
     batched = [x.shape.dims for x in (*inputs, *(layer.output for layer in layers)) if len(x.shape.dims or ()) > 1]
@@ -95,9 +101,10 @@ def _row(layer: Layer, shape_of: Callable[[Tensor], Shape], batch: int) -> Layer
 
 
 def _kind(layer: Layer) -> str:
-    words = [_KINDS[op.type] for op in (*layer.uses, *layer.ops) if op.type in _KINDS]
+    kinds = (op.kind for op in (*layer.uses, *layer.ops))
+    words = [_KINDS.get(kind, "dense") for kind in kinds if kind in _KINDS or kind.matrix_product]
     first = words[0] if words else "shift"
-    if "Rsqrt" in (op.type for op in layer.ops) and first == "scale":
+    if any(op.kind is RSQRT for op in layer.ops) and first == "scale":
         first = "norm"
     repeats = sum(any(x.variable is layer.variables[0] for x in op.inputs) for op in layer.uses)
     bends = list(dict.fromkeys(op.type.lower() for op in layer.activations))
@@ -107,13 +114,13 @@ def _kind(layer: Layer) -> str:
 
 def _cost(op: Operation, shape_of: Callable[[Tensor], Shape], batch: int) -> int | None:
     """Each element of a product is a sum, and each of its terms is one multiply-add."""
-    if op.type not in (*_PRODUCTS, "Conv2D", "Conv2DBackpropInput"):
+    if not op.kind.matrix_product and op.kind not in (CONV2D, CONV2D_BACKPROP_INPUT):
         return 0
-    result = op.inputs[2] if op.type == "Conv2DBackpropInput" else op.outputs[0]
+    result = op.inputs[2] if op.kind is CONV2D_BACKPROP_INPUT else op.outputs[0]
     sizes, weights = shape_of(result).dims, shape_of(op.inputs[1]).dims
     if not sizes or not weights:
         return None
     is_flipped = op.attrs.get("transpose_b") or op.attrs.get("adj_y")
-    terms = [weights[-1 if is_flipped else -2]] if op.type in _PRODUCTS else weights[:-1]
+    terms = [weights[-1 if is_flipped else -2]] if op.kind.matrix_product else weights[:-1]
     factors = [batch if sizes[0] is None else sizes[0], *sizes[1:], *terms]
     return None if None in factors else math.prod(each or 0 for each in factors) // batch

@@ -96,7 +96,7 @@ class Probe(Observer):
         change = sum(sum_of_squares(after[each] - before[each]) for each in trained)
         # Weights that start at zero have no size to compare with.
         update = (math.sqrt(change / weight) if weight else None) if trained else None
-        found = [(y.op.type, values[y]) for y in bends if np.size(values.get(y, ()))]
+        found = [(y.op.kind, values[y]) for y in bends if np.size(values.get(y, ()))]
         flat = [saturated_share(kind, value) for kind, value in found if kind in FLATTENING]
         relus = [by_unit(value) for kind, value in found if kind in RELUS]
         relus = [each for each in relus if each.shape[1] == relus[0].shape[1]]
@@ -117,7 +117,7 @@ def _outer_steps(steps: Sequence[Step]) -> list[Step]:
 
 
 def _bends(layer: Layer) -> list[Tensor]:
-    return [op.outputs[0] for op in layer.activations if op.type in (*RELUS, *FLATTENING)][-_MOST_BENDS:]
+    return [op.outputs[0] for op in layer.activations if op.kind in (*RELUS, *FLATTENING)][-_MOST_BENDS:]
 
 
 def _gradients_in(plan: Plan, updates: dict[Variable, Operation], forward: set[Operation]) -> dict[Variable, Tensor]:

@@ -9,11 +9,17 @@ from tfsh.display.brief import brief_value, some_of
 from tfsh.display.learning.layers import REARRANGING
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.library.gradient_routes import passes
-from tfsh.ops.core.folding import MEASURING, static_value
+from tfsh.ops.core.folding import static_value
+from tfsh.ops.core.plumbing import STOP_GRADIENT
+from tfsh.ops.math.arithmetic import ADD, MUL, POW, REAL_DIV, SUB
+from tfsh.ops.math.imported_arithmetic import ADD_V2, DIV
+from tfsh.ops.math.matrices import MAT_MUL
+from tfsh.ops.math.unary import NEG
+from tfsh.ops.nn.biases import BIAS_ADD
 
 _OPERATORS = {
-    "Add": "{} + {}", "AddV2": "{} + {}", "BiasAdd": "{} + {}", "Sub": "{} - {}", "Mul": "{} * {}", "Neg": "-{}",
-    "RealDiv": "{} / {}", "Div": "{} / {}", "Pow": "{} ** {}", "MatMul": "{} @ {}",
+    ADD: "{} + {}", ADD_V2: "{} + {}", BIAS_ADD: "{} + {}", SUB: "{} - {}", MUL: "{} * {}", NEG: "-{}",
+    REAL_DIV: "{} / {}", DIV: "{} / {}", POW: "{} ** {}", MAT_MUL: "{} @ {}",
 }  # fmt: skip
 _WORD = re.compile(r"[A-Za-z_]\w*")
 
@@ -30,7 +36,7 @@ class Move:
         self.ops = [result.op]
         seen = set[Tensor | Operation](self.ops)
         for op in self.ops:  # The list grows as the walk goes back.
-            for x in () if op.type in MEASURING else op.inputs:
+            for x in () if op.kind.measures else op.inputs:
                 if x in shown and x not in seen:
                     self.operands.append(x)
                 elif x not in shown and x.op not in seen:
@@ -44,10 +50,10 @@ class Move:
 
     def formula(self, spell: Speller) -> str:
         op = self.op
-        if op is not None and op.type in _OPERATORS:
+        if op is not None and op.kind in _OPERATORS:
             words = [self._spelled(x, spell) for x in op.inputs]
             flips = [op.attrs.get(f"transpose_{side}") for side in "ab"]
-            return "= " + _OPERATORS[op.type].format(*(word + ".T" * bool(flip) for word, flip in zip(words, flips)))  # noqa: B905
+            return "= " + _OPERATORS[op.kind].format(*(word + ".T" * bool(flip) for word, flip in zip(words, flips)))  # noqa: B905
         data = self.operands if op else [x for x in self.operands if not x.variable] or self.operands
         operands = some_of([spell(x) for x in data], 3)
         return f"= {self.title}({operands})" if self.title else f"from {operands}"
@@ -78,7 +84,7 @@ class Move:
         return [_tidied(_WORD.sub(lambda word: words.get(word[0], word[0]), each)) for each in chosen]
 
     def _source(self, x: Tensor) -> Tensor:
-        while x not in self._shown and x.op.type in (*REARRANGING, "StopGradient"):
+        while x not in self._shown and x.op.kind in (*REARRANGING, STOP_GRADIENT):
             x = x.op.inputs[0]
         return x
 
@@ -98,5 +104,5 @@ def _tidied(formula: str) -> str:
 
 
 def _does_arithmetic(op: Operation) -> bool:
-    is_handing_on = op.type in (*REARRANGING, "StopGradient") or op.op_def.role != "compute"
+    is_handing_on = op.kind in (*REARRANGING, STOP_GRADIENT) or op.op_def.role != "compute"
     return not is_handing_on and bool(op.outputs) and op.outputs[0].dtype.is_floating

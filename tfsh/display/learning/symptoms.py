@@ -11,10 +11,13 @@ import numpy as np
 from tfsh.display.brief import some_of
 from tfsh.display.learning.names import distinct_name
 from tfsh.graph.nodes import Operation, Variable
+from tfsh.graph.opdef import OpDef
+from tfsh.ops.math.unary import SIGMOID, TANH
+from tfsh.ops.nn.activations import RELU, RELU6
 
-RELUS = ("Relu", "Relu6")
+RELUS = (RELU, RELU6)
 # For each activation that flattens out: the middle of its range, and how far from there its slope is under a tenth.
-FLATTENING = {"Sigmoid": (0.5, 0.475), "Tanh": (0.0, 0.95)}
+FLATTENING = {SIGMOID: (0.5, 0.475), TANH: (0.0, 0.95)}
 NEARLY_ALL = 0.9
 STEEP = 1000.0  # times, from the last layer's gradient to an earlier one's
 
@@ -39,8 +42,8 @@ def by_unit(activations: Any) -> Any:
     return np.reshape(activations, (-1, np.shape(activations)[-1]) if np.size(activations) > 1 else (-1, 1))
 
 
-def saturated_share(op_type: str, activations: Any) -> float:
-    middle, reach = FLATTENING[op_type]
+def saturated_share(kind: OpDef, activations: Any) -> float:
+    middle, reach = FLATTENING[kind]
     return np.count_nonzero(np.abs(activations - middle) > reach) / max(np.size(activations), 1)
 
 

@@ -24,6 +24,7 @@ from tfsh.formats.graphdef.reader import as_text
 from tfsh.graph.graph import GLOBAL_VARIABLES, TRAINABLE_VARIABLES, Graph
 from tfsh.graph.messages import CollectionDef, MetaGraphDef, VariableDef, crc32c
 from tfsh.graph.nodes import Node, Tensor, Variable
+from tfsh.ops.state.storage import ASSIGN
 from tfsh.runtime.writing import Kind
 
 _SEAL = b"tfsh 1, crc32c %08x"
@@ -145,7 +146,7 @@ def _variable(graph: Graph, described: Message, scope: str) -> Variable:
     initializer = (
         graph.get_operation_by_name(scope + described.initializer_name) if described.initializer_name else None
     )
-    if start is None and initializer is not None and initializer.type == "Assign":
+    if start is None and initializer is not None and initializer.kind is ASSIGN:
         start = initializer.inputs[1]
     variable = Variable.__new__(Variable)
     variable.stand_for(ref, tensor(described.snapshot_name), start, initializer, described.trainable)

@@ -11,6 +11,7 @@ from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import UNKNOWN
+from tfsh.ops.table import op_table
 
 # A GraphDef does not state the dtypes of outputs. These attrs usually do, the likeliest first.
 _OUTPUT_DTYPES = ("Tout", "dtypes", "component_types", "output_types", "out_type", "output_type", "DstT", "dtype", "T")
@@ -30,6 +31,7 @@ def stand_in(node: FileNode, inputs: Sequence[Tensor], used: Mapping[int, DType 
         summary=f"tfsh has {node.type}, but not with {node.lack}." if node.lack else f"tfsh has no {node.type} op.",
         shape=lambda op: [UNKNOWN] * count,
         stateful=True,
+        stands_for=op_table().get(node.type),
     )
 
 

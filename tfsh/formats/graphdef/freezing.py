@@ -14,9 +14,12 @@ from tfsh.formats.protos import graph_def_of
 from tfsh.graph.literal import Literal
 from tfsh.graph.nodes import Operation
 from tfsh.graph.walks import ancestors
+from tfsh.ops.control.branches import REF_MERGE, REF_SWITCH
+from tfsh.ops.control.flow import REF_IDENTITY
+from tfsh.ops.control.frames import REF_ENTER, REF_EXIT, REF_NEXT_ITERATION
 
 # These only pass a variable along, and their plain twins do the same for a constant.
-_PASSING = ("RefSwitch", "RefEnter", "RefIdentity", "RefMerge", "RefNextIteration", "RefExit")
+_PASSING = (REF_SWITCH, REF_ENTER, REF_IDENTITY, REF_MERGE, REF_NEXT_ITERATION, REF_EXIT)
 
 
 def frozen_graph_def(roots: Iterable[Operation], value_of: Callable[[Operation], NDArray[Any]]) -> Message:
@@ -33,7 +36,7 @@ def freeze(message: Message, operations: Sequence[Operation], values: Mapping[Op
     for op, node in zip(operations, message.node, strict=True):
         # What a node had to stay beside may be gone, and a constant can be copied anywhere.
         node.attr.pop("_class", None)
-        if op.type in _PASSING:
+        if op.kind in _PASSING:
             node.op = op.type.removeprefix("Ref")
         elif op in values:
             dtype = op.attrs["dtype"]
@@ -62,7 +65,7 @@ def pruned(message: Message, names: Iterable[str]) -> Message:
 
 
 def _check_only_reads(operations: Iterable[Operation]) -> None:
-    if op := next((op for op in operations if op.type not in _PASSING and op.op_def.takes_ref), None):
+    if op := next((op for op in operations if op.kind not in _PASSING and op.op_def.takes_ref), None):
         raise TfshValueError(
             "not-a-variable",
             f"freezing makes a constant of {op.inputs[0].label}, and the {op.type} node {op.label} needs a variable",

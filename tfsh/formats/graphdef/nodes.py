@@ -14,6 +14,7 @@ from tfsh.graph.dtypes import DType
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.opdef import Attr, OpDef
 from tfsh.graph.shapes import SCALAR, UNKNOWN
+from tfsh.ops.input.files import WRITE_FILE
 from tfsh.ops.table import op_table
 
 # Other names, most of them older, of ops that compute the same.
@@ -47,7 +48,7 @@ class FileNode:
         self.attrs = {key: read_attr(node.attr[key]) for key in sorted(node.attr)}
         self.op_def = op_table().get(self.type)
         self.lack = ""
-        if self.type == "WriteFile":  # A file of nodes is data, and running it leaves the disk alone.
+        if self.op_def is WRITE_FILE:  # A file of nodes is data, and running it leaves the disk alone.
             self.op_def, self.lack = None, "an imported node"
         is_old = node.op == "Variable" or (node.op == "Placeholder" and producer <= _LAST_WITHOUT_SCALAR_PLACEHOLDERS)
         if is_old and self.attrs.get("shape") == SCALAR:

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 
 from tfsh.graph.graph import GLOBAL_VARIABLES, TRAINABLE_VARIABLES, Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.opdef import OpDef
 from tfsh.graph.trainable import TrainableGuesses
+from tfsh.ops.core.plumbing import IDENTITY
+from tfsh.ops.state.storage import ASSIGN
 from tfsh.ops.state.updates import is_optimizer
 
 
@@ -19,7 +22,7 @@ def adopt_variables(g: Graph, operations: Sequence[Operation]) -> None:
             continue
         ref = op.outputs[0]
         initializer = _initializer(ref, run_by_init)
-        read = next((user.outputs[0] for user in _users(ref, "Identity", "read") if not user.control_inputs), ref)
+        read = next((user.outputs[0] for user in _users(ref, IDENTITY, "read") if not user.control_inputs), ref)
         trainable = ref in trained if trained else ref.dtype.is_floating
         variable = Variable.__new__(Variable)
         variable.stand_for(ref, read, initializer.inputs[1] if initializer else None, initializer, trainable)
@@ -31,8 +34,8 @@ def adopt_variables(g: Graph, operations: Sequence[Operation]) -> None:
 
 
 def _initializer(ref: Tensor, run_by_init: set[Operation]) -> Operation | None:
-    named = (user for user in _users(ref, "Assign", "Assign") if _is_part_of(user, ref.op))
-    return next(named, None) or next((user for user in _users(ref, "Assign", "") if user in run_by_init), None)
+    named = (user for user in _users(ref, ASSIGN, "Assign") if _is_part_of(user, ref.op))
+    return next(named, None) or next((user for user in _users(ref, ASSIGN, "") if user in run_by_init), None)
 
 
 def _is_part_of(op: Operation, variable: Operation) -> bool:
@@ -41,12 +44,12 @@ def _is_part_of(op: Operation, variable: Operation) -> bool:
     return bool(scope) and variable.name.startswith(scope) and variable.name[len(scope) :][:1] in ("", "_")
 
 
-def _users(ref: Tensor, op_type: str, own_name: str) -> list[Operation]:
+def _users(ref: Tensor, kind: OpDef, own_name: str) -> list[Operation]:
     """The nodes that work on the variable, of this type and with a name that ends in a part that starts so."""
     return [
         user
         for user in ref.users
-        if user.type == op_type
+        if user.kind is kind
         and not user.op_def.is_foreign
         and user.inputs[0] is ref
         and _own_name(user).startswith(own_name)

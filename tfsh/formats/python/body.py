@@ -180,4 +180,4 @@ def _refined(op: Operation) -> list[Tensor]:
 
 
 def _is_back_edge(op: Operation, tensor: Tensor) -> bool:
-    return op.type.endswith("Merge") and tensor.op.type.endswith("NextIteration")
+    return op.kind.role == "merge" and tensor.op.kind.role == "next"

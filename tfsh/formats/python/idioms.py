@@ -6,10 +6,19 @@ from typing import NamedTuple
 
 from tfsh.formats.python import spelling
 from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.opdef import OpDef
+from tfsh.ops.core.sources import CONST
+from tfsh.ops.math.arithmetic import ADD, MUL, SUB
+from tfsh.ops.random.distributions import RANDOM_STANDARD_NORMAL, RANDOM_UNIFORM, TRUNCATED_NORMAL
 from tfsh.ops.random.seeds import DEFAULT_GRAPH_SEED, SEED_LIMIT
+from tfsh.ops.reporting.summaries import HISTOGRAM_SUMMARY, IMAGE_SUMMARY, SCALAR_SUMMARY
 
-_NORMAL = {"RandomStandardNormal": "tf.random_normal", "TruncatedNormal": "tf.truncated_normal"}
-_SUMMARIES = {f"{kind}Summary": f"tf.summary.{kind.lower()}" for kind in ("Scalar", "Histogram", "Image")}
+_NORMAL = {RANDOM_STANDARD_NORMAL: "tf.random_normal", TRUNCATED_NORMAL: "tf.truncated_normal"}
+_SUMMARIES = {
+    SCALAR_SUMMARY: "tf.summary.scalar",
+    HISTOGRAM_SUMMARY: "tf.summary.histogram",
+    IMAGE_SUMMARY: "tf.summary.image",
+}
 
 
 class Idiom(NamedTuple):
@@ -35,25 +44,25 @@ def variable_idiom(variable: Variable) -> Idiom | None:
 def idiom_ending_at(op: Operation, graph_seed: int | None) -> Idiom | None:
     if op.op_def.is_foreign:
         return None
-    return _summary_idiom(op) if op.type in _SUMMARIES else _random_idiom(op, graph_seed)
+    return _summary_idiom(op) if op.kind in _SUMMARIES else _random_idiom(op, graph_seed)
 
 
 def _summary_idiom(op: Operation) -> Idiom | None:
     tag_name, value_name = (argument.name for argument in op.op_def.inputs)
-    tag = _part(op, op, 0, "Const", tag_name)
+    tag = _part(op, op, 0, CONST, tag_name)
     if tag is None or tag.attrs["value"].sizes or tag.attrs["value"].array.item() != op.name.encode():
         return None
     options = [f"max_outputs={op.attrs['max_images']}"] if "max_images" in op.attrs else []
-    return Idiom(_SUMMARIES[op.type], {value_name: op.inputs[1]}, options, [tag], name_first=True)
+    return Idiom(_SUMMARIES[op.kind], {value_name: op.inputs[1]}, options, [tag], name_first=True)
 
 
 def _random_idiom(op: Operation, graph_seed: int | None) -> Idiom | None:
     """Recognise ``draw * scale + offset``, if `op` is its last node."""
-    product = _part(op, op, 0, "Mul", "mul") if op.type == "Add" else None
+    product = _part(op, op, 0, MUL, "mul") if op.kind is ADD else None
     if product is None:
         return None
-    kind = product.inputs[0].op.type
-    draw = _part(op, product, 0, kind, kind) if kind in (*_NORMAL, "RandomUniform") else None
+    kind = product.inputs[0].op.kind
+    draw = _part(op, product, 0, kind, kind.name) if kind in (*_NORMAL, RANDOM_UNIFORM) else None
     seed = _seed_option(draw, graph_seed) if draw else None
     if draw is None or seed is None:
         return None
@@ -61,7 +70,7 @@ def _random_idiom(op: Operation, graph_seed: int | None) -> Idiom | None:
     if kind in _NORMAL:
         arguments = {"shape": draw.inputs[0], "mean": op.inputs[1], "stddev": product.inputs[1]}
         return Idiom(_NORMAL[kind], arguments, options, [draw, product])
-    span = _part(op, product, 1, "Sub", "sub")
+    span = _part(op, product, 1, SUB, "sub")
     if span is None or span.inputs[1] is not op.inputs[1]:
         return None
     arguments = {"shape": draw.inputs[0], "min": span.inputs[1], "max": span.inputs[0]}
@@ -73,13 +82,11 @@ def usable_seed(seed: int | None) -> int | None:
     return seed if seed is not None and 0 < seed < SEED_LIMIT else None
 
 
-def _part(whole: Operation, user: Operation, index: int, op_type: str, name: str) -> Operation | None:
+def _part(whole: Operation, user: Operation, index: int, kind: OpDef, name: str) -> Operation | None:
     """The node behind an input of `user`, if it is as the call that makes `whole` would build it."""
     op = user.inputs[index].op
     alone = len(user.inputs[index].users) == 1 and not op.control_inputs and not op.op_def.is_foreign
-    return (
-        op if alone and op.device == whole.device and op.type == op_type and op.name == f"{whole.name}/{name}" else None
-    )
+    return op if alone and op.device == whole.device and op.kind is kind and op.name == f"{whole.name}/{name}" else None
 
 
 def _seed_option(draw: Operation, graph_seed: int | None) -> list[str] | None:

@@ -21,9 +21,11 @@ from tfsh.library.collections import TRAIN_OP
 from tfsh.library.training.slots import make_slot
 from tfsh.library.training.sparse_gradients import as_slices, is_from_lookup, terms_of, without_repeats
 from tfsh.library.variables import Constraints
+from tfsh.ops.core.casts import CAST
 from tfsh.ops.core.conversion import convert, spelling
-from tfsh.ops.core.plumbing import group
+from tfsh.ops.core.plumbing import STOP_GRADIENT, group
 from tfsh.ops.core.scopes import colocate_with, control_dependencies, name_scope
+from tfsh.ops.math.scans import ARG_MAX
 from tfsh.ops.state.storage import assign, assign_add
 
 # With more gradients than this, one NoOp stands for them all, so that the edges do not grow as their square.
@@ -288,10 +290,10 @@ def _no_gradient(loss: Tensor, trained: list[Variable]) -> TfshError:
 def _way_around(blocker: Operation) -> str:
     if blocker.op_def.stateful and blocker.inputs[0].dtype.is_ref:
         return "build the loss from the variable itself, not from a node that assigns it"
-    if blocker.type == "StopGradient" and blocker.call and "cross_entropy" in blocker.call.function:
+    if blocker.kind is STOP_GRADIENT and blocker.call and "cross_entropy" in blocker.call.function:
         return "labels get no gradient, and the model's output was passed as the labels: swap `labels=` and `logits=`"
     return {
-        "ArgMax": "train on the scores, with softmax_cross_entropy_with_logits; keep argmax for measuring accuracy",
-        "StopGradient": "take away stop_gradient on the way to the variables that should learn",
-        "Cast": "keep the values as floats all the way to the loss",
-    }.get(blocker.type, f"{blocker.type} has no slope to follow; use something smooth, such as sigmoid or softmax")
+        ARG_MAX: "train on the scores, with softmax_cross_entropy_with_logits; keep argmax for measuring accuracy",
+        STOP_GRADIENT: "take away stop_gradient on the way to the variables that should learn",
+        CAST: "keep the values as floats all the way to the loss",
+    }.get(blocker.kind, f"{blocker.type} has no slope to follow; use something smooth, such as sigmoid or softmax")

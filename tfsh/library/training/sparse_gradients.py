@@ -11,8 +11,10 @@ from tfsh.graph.calls import function
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.slices import IndexedSlices
 from tfsh.ops.arrays import gathers, joins, ranges, search, shapes
+from tfsh.ops.arrays.gathers import GATHER, OLD_GATHER
 from tfsh.ops.core import casts
 from tfsh.ops.math import segments
+from tfsh.ops.math.arithmetic import ADD_N
 
 function(
     "IndexedSlices",
@@ -26,7 +28,7 @@ def terms_of(gradient: Tensor) -> list[Tensor]:
     terms, pending = [], [gradient]
     while pending:
         op = (term := pending.pop()).op
-        if op.type == "AddN" and op.derivative and op.derivative.node is None:
+        if op.kind is ADD_N and op.derivative and op.derivative.node is None:
             pending += reversed(op.inputs)
         else:
             terms.append(term)
@@ -35,7 +37,7 @@ def terms_of(gradient: Tensor) -> list[Tensor]:
 
 def is_from_lookup(term: Tensor) -> bool:
     node = term.op.derivative.node if term.op.derivative else None
-    return term.op.op_def is segments.SEGMENT_SUM and node is not None and node.type in ("Gather", "GatherV2")
+    return term.op.op_def is segments.SEGMENT_SUM and node is not None and node.kind in (OLD_GATHER, GATHER)
 
 
 def as_slices(gradient: Tensor) -> IndexedSlices:

@@ -42,7 +42,7 @@ def check_indices(xp: Namespace, indices: Array, size: int, where: str) -> None:
 def _gathered(op: Operation) -> Shape:
     params, indices = op.inputs[:2]
     dims = with_rank_at_least(op, params, 1, "a scalar has no entries to pick")
-    axis = static_number(op, op.inputs[2], "the axis") if op.type == "GatherV2" else 0
+    axis = static_number(op, op.inputs[2], "the axis") if op.kind is GATHER else 0
     if dims is not None and axis is not None:
         axis = checked_axis(axis, len(dims), params)
     if dims is None or indices.shape.dims is None:
@@ -63,7 +63,7 @@ def _gather_kernel(xp: Namespace, params: Array, indices: Array, axis: Array = 0
 def _gather_gradient(op: Operation, dy: Tensor) -> Tensor:
     """Add each entry's gradient to the entry that was picked. Sums go by rows, so that axis is moved first and back."""
     params, indices = op.inputs[:2]
-    axis = static_list(op.inputs[2]) if op.type == "GatherV2" else 0
+    axis = static_list(op.inputs[2]) if op.kind is GATHER else 0
     rank, count = params.shape.ndims, indices.shape.ndims
     if axis is not None and rank:
         axis %= rank

@@ -48,7 +48,7 @@ def stack(values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
 
 def _parts(op: Operation) -> tuple[Sequence[Tensor], Tensor]:
     """The tensors to join and the axis, which the older op takes first and the newer one last."""
-    return (op.inputs[1:], op.inputs[0]) if op.type == "Concat" else (op.inputs[:-1], op.inputs[-1])
+    return (op.inputs[1:], op.inputs[0]) if op.kind is OLD_CONCAT else (op.inputs[:-1], op.inputs[-1])
 
 
 def _concatenated(op: Operation) -> Shape:
@@ -101,7 +101,7 @@ def _concat_gradient(op: Operation, dy: Tensor) -> list[Tensor | None]:
         if sizes[index] is None:
             sizes[index] = indexing.subscript(shapes.shape(value), axis if known is None else known)
     pieces = build(splits.SPLIT_V, dy, convert(sizes, "sizes"), axis, num_split=len(values))
-    return [None, *pieces] if op.type == "Concat" else [*pieces, None]
+    return [None, *pieces] if op.kind is OLD_CONCAT else [*pieces, None]
 
 
 CONCAT = OpDef(

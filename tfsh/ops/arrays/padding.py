@@ -15,6 +15,7 @@ from tfsh.graph.shapes import Shape
 from tfsh.ops.arrays import fills, indexing, shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.folding import static_list
+from tfsh.ops.core.packing import PACK
 from tfsh.ops.core.scatter import scatter_add, written_into
 from tfsh.ops.core.shape_rules import with_rank
 from tfsh.ops.core.sizes import INDEX_TYPE, rank_with_one_each, total
@@ -167,6 +168,6 @@ def pad(
 def _keep_known_sizes(result: Tensor) -> None:
     """Where only some of the pairs are constants, the sizes of their axes are still known."""
     x, paddings = result.op.inputs[:2]
-    if paddings.op.type == "Pack" and paddings.op.attrs["axis"] == 0 and x.shape.dims is not None:
+    if paddings.op.kind is PACK and paddings.op.attrs["axis"] == 0 and x.shape.dims is not None:
         pairs = [static_list(pair) for pair in paddings.op.inputs]
         result.set_shape([pair and total(size, *pair) for size, pair in zip(x.shape.dims, pairs, strict=True)])

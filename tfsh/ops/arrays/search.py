@@ -166,6 +166,7 @@ UNIQUE = OpDef(
     kernel_dtypes=(*dtypes.NUMBERS, dtypes.string),
     host_only=True,
     example="found = unique([4, 1, 4, 7, 1])\nrun found.y, found.idx",
+    slow_when_large=True,
 )
 
 

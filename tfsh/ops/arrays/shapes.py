@@ -31,6 +31,7 @@ SHAPE = OpDef(
     kernel=lambda xp, x, *, out_type: xp.asarray(x.shape, out_type.numpy),
     gradient=NO_GRADIENT,
     example="x = placeholder f32[?, 2]\nrun shape(x) feed x=[[1, 2], [3, 4], [5, 6]]",
+    measures=True,
 )
 
 SHAPE_N = OpDef(
@@ -42,6 +43,7 @@ SHAPE_N = OpDef(
     kernel=lambda xp, *inputs, out_type: [xp.asarray(x.shape, out_type.numpy) for x in inputs],
     gradient=NO_GRADIENT,
     sample=([[[1.0, 2.0], [[3.0], [4.0]]]], {}),
+    measures=True,
 )
 
 SIZE = OpDef(
@@ -53,6 +55,7 @@ SIZE = OpDef(
     kernel=lambda xp, x, *, out_type: xp.asarray(x.size, out_type.numpy),
     gradient=NO_GRADIENT,
     example="x = placeholder f32[?, 2]\nrun size(x) feed x=[[1, 2], [3, 4], [5, 6]]",
+    measures=True,
 )
 
 RANK = OpDef(
@@ -64,6 +67,7 @@ RANK = OpDef(
     kernel=lambda xp, x: xp.asarray(x.ndim, np.int32),
     gradient=NO_GRADIENT,
     example="x = placeholder f32\nrun rank(x) feed x=[[1, 2], [3, 4]]",
+    measures=True,
 )
 
 

@@ -103,7 +103,7 @@ def _split_by_sizes_kernel(xp: Namespace, x: Array, sizes: Array, axis: Array) -
 
 
 def _split_gradient(op: Operation, *dy: Tensor) -> Tensor:
-    return joins.concat(list(dy), op.inputs[0 if op.type == "Split" else 2])
+    return joins.concat(list(dy), op.inputs[0 if op.kind is SPLIT else 2])
 
 
 SPLIT = OpDef(

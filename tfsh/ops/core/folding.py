@@ -11,9 +11,6 @@ from tfsh.errors import TfshError, TfshValueError
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
 
-# These read only their input's sizes, and none of its numbers.
-MEASURING = frozenset(("Shape", "ShapeN", "Size", "Rank"))
-
 # What `Tensor.folded` holds once a value is known to be unknown.
 NOT_CONSTANT = "not constant"
 _MOST_ELEMENTS = 100_000
@@ -43,7 +40,7 @@ def _value_without_inputs(tensor: Tensor) -> Any:
         return NOT_CONSTANT
     if op.op_def.role == "constant":
         return op.attrs["value"].array
-    if op.type in MEASURING:
+    if op.kind.measures:
         shape = op.inputs[tensor.value_index].shape
         known = shape.ndims if op.type == "Rank" else shape.num_elements() if op.type == "Size" else shape.sizes
         return None if known is None else np.array(known).astype(tensor.dtype.numpy)

@@ -45,7 +45,7 @@ def _make_iterator(xp: Namespace, dataset: Array, iterator: Array) -> tuple[()]:
 
 
 def _not_started(iterator: Operation) -> FailedPreconditionError:
-    starters = [op for op in iterator.outputs[0].users if op.type == "MakeIterator"]
+    starters = [op for op in iterator.outputs[0].users if op.kind is MAKE_ITERATOR]
     start = starters[0].alias if starters else ""
     if starters and starters[0].site == iterator.site:
         start = next((f"{name}.initializer" for name in names_bound(iterator.site)), "")

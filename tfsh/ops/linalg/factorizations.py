@@ -53,6 +53,7 @@ CHOLESKY = OpDef(
     gradient=(_cholesky_gradient,),
     example="run cholesky([[4.0, 2.0], [2.0, 3.0]])",
     host_only=True,
+    slow_when_large=True,
 )
 
 
@@ -118,6 +119,7 @@ SVD = OpDef(
     gradient=(_svd_gradient,),
     example="run norm([[1.0, 2.0], [3.0, 4.0]], 2, axis=[0, 1])",
     host_only=True,
+    slow_when_large=True,
 )
 
 

@@ -74,6 +74,7 @@ MATRIX_INVERSE = OpDef(
     gradient=(_inverse_gradient,),
     example=f"run matrix_inverse({_EXAMPLE_MATRIX})",
     host_only=True,  # Other array libraries do not report a singular matrix.
+    slow_when_large=True,
 )
 
 
@@ -105,6 +106,7 @@ MATRIX_DETERMINANT = OpDef(
     gradient=(_determinant_gradient,),
     example=f"run matrix_determinant({_EXAMPLE_MATRIX})",
     host_only=True,
+    slow_when_large=True,
 )
 
 
@@ -152,6 +154,7 @@ MATRIX_SOLVE = OpDef(
     gradient=_solve_gradient,
     example=f"run matrix_solve({_EXAMPLE_MATRIX}, [[8.0], [8.0]])",
     host_only=True,
+    slow_when_large=True,
 )
 
 MATRIX_TRIANGULAR_SOLVE = OpDef(
@@ -164,6 +167,7 @@ MATRIX_TRIANGULAR_SOLVE = OpDef(
     gradient=_solve_gradient,
     sample=(([[4.0, 0.0], [2.0, 3.0]], [[8.0], [7.0]]), {}),
     host_only=True,
+    slow_when_large=True,
 )
 
 

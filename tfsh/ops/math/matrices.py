@@ -156,6 +156,7 @@ MAT_MUL = OpDef(
     gradient=(_left_gradient, _right_gradient),
     derivative=_formulas,
     example="run matmul([[1.0, 2.0], [3.0, 4.0]], [[5.0], [6.0]])",
+    matrix_product=True,
 )
 
 SPARSE_MAT_MUL = OpDef(
@@ -170,6 +171,7 @@ SPARSE_MAT_MUL = OpDef(
     bind=_bind_product,
     gradient=(_left_gradient, _right_gradient),
     example="run matmul([[0.0, 2.0], [0.0, 0.0]], [[5.0], [6.0]], a_is_sparse=true)",
+    matrix_product=True,
 )
 
 BATCH_MAT_MUL = OpDef(
@@ -181,6 +183,7 @@ BATCH_MAT_MUL = OpDef(
     bind=_bind_product,
     gradient=(_left_gradient, _right_gradient),
     example="run matmul([[[1.0, 2.0]], [[3.0, 4.0]]], [[[5.0], [6.0]], [[7.0], [8.0]]])",
+    matrix_product=True,
 )
 
 BATCH_MAT_MUL_V2 = OpDef(
@@ -195,6 +198,7 @@ BATCH_MAT_MUL_V2 = OpDef(
         lambda op, dy: unbroadcast.unbroadcast(_right_gradient(op, dy), op.inputs[1]),
     ),
     sample=(([[[1.0, 2.0]], [[3.0, 4.0]]], [[5.0], [6.0]]), {}),
+    matrix_product=True,
 )
 
 

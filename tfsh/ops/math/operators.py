@@ -12,6 +12,7 @@ from tfsh.graph.calls import builds
 from tfsh.graph.dtypes import float32
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.ops.core.conversion import convert, spelling, suggest_cast
+from tfsh.ops.core.plumbing import IDENTITY
 from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.math import arithmetic, logic, matrices
 from tfsh.ops.math import unary as unary_ops
@@ -95,7 +96,7 @@ def _blame(error: TfshTypeError, value: Any, tensor: Any) -> None:
     elif isinstance(value, int | float) and not dtype.is_floating and dtype.numpy.kind != "O":
         error.help = f"dtypes never mix by themselves; write `cast({spelling(tensor)}, f32)`"
         suggest_cast(error, tensor, float32)
-        if tensor.op.type == "Identity" and tensor.op.flow and tensor.op.flow.loop:
+        if tensor.op.kind is IDENTITY and tensor.op.flow and tensor.op.flow.loop:
             error.help = "a loop variable keeps the dtype of its first value, so start this one as a float: 1.0 for 1"
             error.suggest()
 

@@ -25,7 +25,7 @@ def _axis_in_the_run(op: Operation, x: Array, axis: Array) -> int:
     """TensorFlow lets these ops be built with an axis that is not there, and objects when they run."""
     if axis.ndim or not -x.ndim <= int(axis) < x.ndim:
         advice = f"use an axis from 0 to {x.ndim - 1}, or -1 for the last" if x.ndim else "a scalar has no axis"
-        is_label = op.type == "ArgMax" and x.ndim == 1 and not axis.ndim and int(axis) == 1
+        is_label = op.kind is ARG_MAX and x.ndim == 1 and not axis.ndim and int(axis) == 1
         is_label = is_label and (op.inputs[0].dtype.is_integer or op.inputs[0].op.op_def.role == "placeholder")
         if is_label:
             advice = f"if {op.inputs[0].label} holds class numbers already, and not one-hot rows, it needs no argmax"

@@ -253,6 +253,7 @@ TANH = unary_op(
     gradient=(lambda op, dy: build(slopes.TANH_GRAD, op.outputs[0], dy),),
     derivative=("grad * (1 - y ** 2)",),
     example="run tanh([-2.0, 0.0, 2.0])",
+    activation=True,
 )
 
 
@@ -275,6 +276,7 @@ SIGMOID = unary_op(
     gradient=(lambda op, dy: build(slopes.SIGMOID_GRAD, op.outputs[0], dy),),
     derivative=("grad * y * (1 - y)",),
     example="run sigmoid([-2.0, 0.0, 2.0])",
+    activation=True,
 )
 
 

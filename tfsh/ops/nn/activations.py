@@ -68,6 +68,7 @@ def _activation(
         gradient=(lambda op, dy: sloped(op, dy, op.outputs[0] if reads_output else op.inputs[0]),),
         derivative=derivative,
         example=f"run {call}({_SAMPLE})",
+        activation=True,
     )
     return forward, twin
 

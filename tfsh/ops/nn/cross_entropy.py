@@ -17,14 +17,17 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
 from tfsh.ops.arrays import shapes
+from tfsh.ops.arrays.shapes import RESHAPE
 from tfsh.ops.core.building import build
+from tfsh.ops.core.casts import CAST
 from tfsh.ops.core.conversion import spelling
+from tfsh.ops.core.plumbing import STOP_GRADIENT
 from tfsh.ops.core.shape_rules import broadcast, scalar, with_rank
 from tfsh.ops.math import arithmetic, unbroadcast
 from tfsh.ops.nn import softmax
 
 _FEW_CLASSES = 32
-_ON_THE_WAY = ("StopGradient", "Cast", "Reshape")
+_ON_THE_WAY = (STOP_GRADIENT, CAST, RESHAPE)
 _LOGITS = "logits = const [[2.0, 1.0, 0.0], [0.0, 1.0, 3.0]]\n"
 
 
@@ -43,7 +46,7 @@ def _as_given(x: Tensor) -> Tensor:
     """The loss itself makes a few nodes, and the student knows only their input."""
     call = x.op.call
     is_own = call is not None and call.function != "reshape"
-    while is_own and x.op.type in _ON_THE_WAY and x.op.call is call and not x.op.outputs[0].alias:
+    while is_own and x.op.kind in _ON_THE_WAY and x.op.call is call and not x.op.outputs[0].alias:
         x = x.op.inputs[0]
     return x
 

@@ -50,7 +50,7 @@ def _example(pool: str, fetch: str) -> str:
 def _result_shape(op: Operation, image: tuple[Size, ...]) -> Shape:
     window, strides, channels = steps(op, "ksize"), steps(op, "strides"), image[3]
     height, width = window_counts(op, image[1:3], window[1:3])
-    if channels is not None and op.type == "MaxPool":
+    if channels is not None and op.kind is MAX_POOL:
         channels = max(0, (channels - (window[3] if op.attrs["padding"] == "VALID" else 1)) // strides[3] + 1)
     return image_shape(op, image[0], height, width, channels)
 

@@ -67,6 +67,7 @@ SOFTMAX = OpDef(
     gradient=(lambda op, dy: through_softmax(op.outputs[0], dy),),
     derivative=("softmax * (grad - row_sums(grad * softmax))",),
     example="run softmax([[1.0, 2.0, 3.0], [0.0, 0.0, 0.0]])",
+    activation=True,
 )
 
 LOG_SOFTMAX = OpDef(

@@ -13,6 +13,7 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef
 from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops.core.shape_rules import no_outputs
+from tfsh.ops.state.storage import ASSIGN
 
 _EXAMPLE = (
     'w = var [1.0, 2.0] name="w"\nsaver = train.Saver()\ninit\n'
@@ -64,7 +65,7 @@ def _restore(xp: Namespace, prefix: Array, names: Array, slices: Array, *, op: O
 
 def _check_fit(checkpoint: Any, name: str, output: Tensor) -> None:
     """An Assign would notice a wrong shape too, but it knows nothing of the file."""
-    assigns = (user for user in output.users if user.type == "Assign" and user.attrs.get("validate_shape"))
+    assigns = (user for user in output.users if user.kind is ASSIGN and user.attrs.get("validate_shape"))
     target = next((user.inputs[0] for user in assigns), output)
     error: TfshError
     if name not in checkpoint.shapes:

@@ -6,7 +6,6 @@ import itertools
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
-from tfsh.ops.core.folding import MEASURING
 from tfsh.runtime.backends.compiled import Compiled
 from tfsh.runtime.steps import Cluster, Slots, Step
 
@@ -61,7 +60,7 @@ def _can_fuse(device: XlaDevice, step: Step, measured: set[int]) -> bool:
     # Sizes are known while tracing, so the host's arithmetic on them is done then, once.
     pairs = zip(op.inputs, step.inputs, strict=True)
     on_sizes = all(place.slot in measured or tensor.op.op_def.role == "constant" for tensor, place in pairs)
-    if op.type in MEASURING or (on_sizes and step.device.is_host and not op_def.stateful):
+    if op.kind.measures or (on_sizes and step.device.is_host and not op_def.stateful):
         measured.update(place.slot for place in step.outputs)
         return all(tensor.dtype.numpy.kind != "O" for tensor in (*op.inputs, *op.outputs))
     return False

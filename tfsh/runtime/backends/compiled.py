@@ -17,7 +17,6 @@ from tfsh.errors import FailedPreconditionError
 from tfsh.graph.cell import Cell
 from tfsh.graph.opdef import Array
 from tfsh.interrupts import done_whole
-from tfsh.ops.core.folding import MEASURING
 from tfsh.runtime import actions
 from tfsh.runtime.backends import donation
 from tfsh.runtime.size_checks import host_input_numbers
@@ -170,7 +169,7 @@ def _wait_for(outcome: _Outcome) -> None:
 
 
 def _needed_as_values(step: Step, device: XlaDevice) -> list[Place]:
-    if step.kind != "op" or not step.action or step.op.type in MEASURING:
+    if step.kind != "op" or not step.action or step.op.kind.measures:
         return []
     return [step.inputs[n] for n in host_input_numbers(step.op)] if step.device is device else list(step.inputs)
 

@@ -20,7 +20,7 @@ from tfsh.errors import ResourceExhaustedError, TfshError
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
-from tfsh.ops.core.folding import MEASURING
+from tfsh.ops.state.storage import ASSIGN, IS_VARIABLE_INITIALIZED
 from tfsh.runtime.steps import Step
 
 WORTH_DONATING = 1 << 14  # elements
@@ -32,7 +32,7 @@ def worthwhile_slots(steps: Sequence[Step]) -> set[int]:
     Left out are those with more than one other reader, such as the weights that backpropagation reads again.
     Nothing orders that read before the update, so XLA would copy the variable first.
     """
-    busy = [step for step in steps if step.action and step.op.type not in MEASURING]
+    busy = [step for step in steps if step.action and not step.op.kind.measures]
     uses = Counter(slot for step in busy for slot in {place.slot for place in step.inputs})
     changing = [step for step in busy if step.kind == "op" and step.op.op_def.takes_ref]
     if not all(step.op.attrs.get("validate_shape", True) for step in changing):
@@ -40,7 +40,7 @@ def worthwhile_slots(steps: Sequence[Step]) -> set[int]:
     return {
         place.slot
         for step in changing
-        if step.op.type not in ("Assign", "IsVariableInitialized")
+        if step.op.kind not in (ASSIGN, IS_VARIABLE_INITIALIZED)
         for argument, tensor, place in zip(step.op.op_def.inputs, step.op.inputs, step.inputs, strict=True)
         if argument.is_ref and (tensor.shape.num_elements() or 0) >= WORTH_DONATING and uses[place.slot] <= 2
     }

@@ -10,7 +10,10 @@ import jax.numpy as jnp
 from jax import lax
 
 from tfsh.graph.nodes import Operation
-from tfsh.graph.opdef import Array
+from tfsh.graph.opdef import Array, OpDef
+from tfsh.ops.math.matrices import MAT_MUL
+from tfsh.ops.nn.convolution import CONV2D, CONV2D_BACKPROP_FILTER, CONV2D_BACKPROP_INPUT
+from tfsh.ops.nn.pooling import MAX_POOL, MAX_POOL_GRAD
 from tfsh.runtime.devices import Kernel
 
 # With fewer columns in the result, XLA's product on the CPU cannot fill its vector registers.
@@ -23,7 +26,7 @@ def kernel(op: Operation, general: Kernel) -> Kernel:
     if op.op_def.elementwise and op.outputs[0].dtype.is_floating:
         # XLA's algebra would cancel one node against the next, and make 100 of log(exp(100.0)), which is inf.
         return lambda *inputs: lax.optimization_barrier(general(*inputs))
-    if op.type == "MatMul" and attrs["transpose_a"] and not attrs["transpose_b"]:
+    if op.kind is MAT_MUL and attrs["transpose_a"] and not attrs["transpose_b"]:
         return functools.partial(_product_of_columns, general)
     if attrs.get("data_format") != "NHWC" or not op.outputs[0].dtype.is_floating:
         return general
@@ -49,14 +52,14 @@ def kernel(op: Operation, general: Kernel) -> Kernel:
     def to_filter(images: Array, sizes: Array, dy: Array) -> Array:
         return _transposed(lambda filter: convolve(images, filter), sizes, dy)
 
-    kernels: dict[str, Kernel] = {
-        "Conv2D": convolve,
-        "Conv2DBackpropInput": to_images,
-        "Conv2DBackpropFilter": to_filter,
-        "MaxPool": pool,
-        "MaxPoolGrad": to_winners,
+    kernels: dict[OpDef, Kernel] = {
+        CONV2D: convolve,
+        CONV2D_BACKPROP_INPUT: to_images,
+        CONV2D_BACKPROP_FILTER: to_filter,
+        MAX_POOL: pool,
+        MAX_POOL_GRAD: to_winners,
     }
-    return kernels.get(op.type, general)
+    return kernels.get(op.kind, general)
 
 
 def _product_of_columns(general: Kernel, a: Array, b: Array) -> Array:
