@@ -7,6 +7,7 @@ from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
 from tfsh.ops.arrays.arranging import TRANSPOSE
 from tfsh.ops.arrays.shapes import RESHAPE
 from tfsh.ops.core.casts import CAST
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.packing import PACK
 from tfsh.ops.core.plumbing import IDENTITY, STOP_GRADIENT
 from tfsh.ops.core.sources import CONST
@@ -55,20 +56,15 @@ def is_named_as_loss(tensor: Tensor) -> bool:
     return bool(tensor.alias) and any(word in tensor.alias.lower() for word in _LOSS_WORDS)
 
 
-def code_for(node: Node) -> str:
-    """How a line of help writes the node."""
-    return node.label.strip("`")
-
-
 def code_or_gap(tensor: Tensor) -> str:
-    """As `code_for`, within code to type. A node's own name would not work there, so dots stand for it."""
-    code = code_for(tensor)
+    """As `spelling`, within code to type. A node's own name would not work there, so dots stand for it."""
+    code = spelling(tensor)
     return "..." if not (tensor.alias or tensor.variable) and code in (tensor.name, tensor.op.name) else code
 
 
 def operand_for(node: Node) -> str:
-    """As `code_for`, ready for an operator or an index."""
-    code = code_or_gap(node) if isinstance(node, Tensor) else code_for(node)
+    """As `spelling`, ready for an operator or an index."""
+    code = code_or_gap(node) if isinstance(node, Tensor) else spelling(node)
     return code if code.replace(".", "_").replace("_", "").isalnum() else f"({code})"
 
 

@@ -18,6 +18,7 @@ from tfsh.formats.graphdef.library import has_functions, refuse_calls
 from tfsh.formats.variable_identity import Identity, identities
 from tfsh.graph.graph import GLOBAL_VARIABLES
 from tfsh.graph.nodes import Operation, Variable, operation_of
+from tfsh.graph.structures import as_list
 from tfsh.graph.wording import shell_word, shown
 from tfsh.runtime.context import Context
 from tfsh.runtime.files import Files
@@ -172,7 +173,7 @@ def _chosen(session: Session, given: Any) -> dict[str, Variable]:
         raise TfshRuntimeError("closed-session", message, help="save and restore before closing it")
     if given is None:
         given = session.graph.get_collection(GLOBAL_VARIABLES)
-    listed = list(given.values()) if isinstance(given, dict) else given if isinstance(given, list | tuple) else [given]
+    listed = list(given.values()) if isinstance(given, dict) else as_list(given)
     if not listed:
         advice = "only variables hold values between runs: make them with `var` first; `export` writes the graph"
         raise TfshValueError("not-a-variable", "there are no variables to save or restore", help=advice)

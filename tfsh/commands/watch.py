@@ -11,6 +11,7 @@ from tfsh.catalog import command
 from tfsh.commands.draw import names_to_open
 from tfsh.errors import TfshError, TfshTypeError, TfshValueError
 from tfsh.graph.nodes import Node, Operation, operation_of
+from tfsh.graph.structures import as_list
 from tfsh.graph.wording import nearest, shown
 from tfsh.runtime.fetches import RunRequest, flatten
 from tfsh.workspace import Workspace
@@ -62,7 +63,7 @@ def profile(workspace: Workspace, request: RunRequest) -> View:
 def _chosen_turns(turn: Any) -> Collection[int] | None:
     if turn is None or (isinstance(turn, range) and turn and min(turn[0], turn[-1]) >= 1):
         return turn
-    turns = turn if isinstance(turn, list | tuple) else [turn]
+    turns = as_list(turn)
     if not turns or not all(isinstance(each, int | np.integer) and each >= 1 for each in turns):
         message = f"`turn` is the number of a turn, counted from 1, or a list of them, not {shown(turn)}"
         raise TfshValueError("bad-argument", message, help="end the line as in `with turn=57` or `with turn=[3, 4]`")

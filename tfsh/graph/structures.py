@@ -13,6 +13,11 @@ def is_nested(value: Any) -> bool:
     return isinstance(value, list | tuple | dict)
 
 
+def as_list(value: Any) -> list[Any]:
+    """The items of a list or tuple, or else the one value."""
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
 def _items(value: Any) -> list[Any]:
     return [value[key] for key in sorted(value)] if isinstance(value, dict) else list(value)
 

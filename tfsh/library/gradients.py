@@ -12,6 +12,7 @@ from tfsh.graph.calls import function
 from tfsh.graph.current import CALL, current, default_graph
 from tfsh.graph.nodes import Flow, Operation, Tensor, Variable
 from tfsh.graph.scopes import Derivative, Within
+from tfsh.graph.structures import as_list
 from tfsh.library.gradient_routes import Route, between, check_way_back, in_one_turn, passes
 from tfsh.library.training.sparse_gradients import as_slices, is_from_lookup, terms_of
 from tfsh.ops.arrays import fills
@@ -47,9 +48,9 @@ def gradients(
     if unconnected_gradients not in ("none", "zero"):
         raise TfshValueError("bad-argument", "unconnected_gradients has two choices", help='use "none" or "zero"')
     with name_scope(name, "gradients"):
-        results = [convert(y, "y") for y in _as_list(ys)]
+        results = [convert(y, "y") for y in as_list(ys)]
         inputs, stops = _sources(xs), _sources([] if stop_gradients is None else stop_gradients)
-        weights = [None] * len(results) if grad_ys is None else _as_list(grad_ys)
+        weights = [None] * len(results) if grad_ys is None else as_list(grad_ys)
         if len(weights) != len(results):
             message = f"there are {len(results)} ys and {len(weights)} grad_ys"
             raise TfshValueError("bad-argument", message, help="give one weight for each y, or leave grad_ys out")
@@ -82,12 +83,8 @@ def _explain_none(error: TfshError, ys: list[Tensor], x: Tensor) -> None:
         error.help = f"{ys[0].label} does not depend on {x.label}; the result comes first: `gradients(y, x)`"
 
 
-def _as_list(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value]
-
-
 def _sources(xs: Any) -> list[Tensor]:
-    tensors = [x.ref if isinstance(x, Variable) else convert(x, "x") for x in _as_list(xs)]
+    tensors = [x.ref if isinstance(x, Variable) else convert(x, "x") for x in as_list(xs)]
     for tensor in tensors:
         default_graph().check_member(tensor)
     return tensors

@@ -9,7 +9,7 @@ from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.shapes import SCALAR, Shape, as_shape
-from tfsh.graph.structures import check_alike, flatten, is_nested, pack
+from tfsh.graph.structures import as_list, check_alike, flatten, is_nested, pack
 from tfsh.graph.wording import shown
 from tfsh.library.control_flow import checked_function
 from tfsh.ops.control.cycles import Cycle, open_loop
@@ -82,7 +82,7 @@ def _check_arguments(cond: Any, body: Any, loop_vars: Any, parallel_iterations: 
 
 
 def _next_values(loop_vars: Any, returned: Any) -> list[Any]:
-    values = list(returned) if isinstance(returned, list | tuple) else [returned]
+    values = as_list(returned)
     message = "the loop variables are {}, and the body of the while_loop returns {}"
     advice = "return a new value for every loop variable, in order: lambda i, total: (i + 1, total + i)"
     check_alike(list(loop_vars), values, message, advice)

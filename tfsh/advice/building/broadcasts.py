@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from tfsh.advice.clues import code_for, is_inner, is_named_as_loss, mark
+from tfsh.advice.clues import is_inner, is_named_as_loss, mark
 from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.shapes import Shape
@@ -13,6 +13,7 @@ from tfsh.ops.arrays.arranging import TRANSPOSE
 from tfsh.ops.arrays.shapes import EXPAND_DIMS, RESHAPE, SQUEEZE
 from tfsh.ops.arrays.strided import STRIDED_SLICE
 from tfsh.ops.core.casts import CAST
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.plumbing import IDENTITY
 from tfsh.ops.math.arithmetic import ADD, MAXIMUM, MINIMUM, MUL, POW, REAL_DIV, SQUARED_DIFFERENCE, SUB
 from tfsh.ops.math.logic import EQUAL, NOT_EQUAL, SELECT
@@ -85,7 +86,7 @@ class Tables:
                 *(mark(loss, "the loss takes in the whole table") if loss.op is not op else ()),
                 *mark(run, "with the shapes that this run fed"),
             ],
-            help=f"give {row.label} the shape {tall.text}, where it is made or here: `{fix.format(code_for(row))}`",
+            help=f"give {row.label} the shape {tall.text}, where it is made or here: `{fix.format(spelling(row))}`",
             suggestion=suggest(Replace(row, fix), certain=run is None),
         )
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 
-from tfsh.advice.clues import as_written, code_for, code_or_gap, mark
+from tfsh.advice.clues import as_written, code_or_gap, mark
 from tfsh.errors import Diagnostic, Replace, SetArgument, suggest, warning
 from tfsh.graph.aliases import is_global_name
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.ops.arrays.shapes import RESHAPE, SQUEEZE
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.plumbing import IDENTITY
 from tfsh.ops.math.arithmetic import MUL
 from tfsh.ops.math.logic import GREATER_EQUAL
@@ -118,6 +119,6 @@ def round_logits(op: Operation) -> Diagnostic | None:
         f"{scores.label} holds logits, which may be any number, so rounding them does not give 0 or 1",
         op.site,
         labels=[*mark(op, "rounded here"), *mark(loss, "this takes them as logits")],
-        help=f"round the chances: `tf.round(sigmoid({code_for(scores)}))`",
+        help=f"round the chances: `tf.round(sigmoid({spelling(scores)}))`",
         suggestion=suggest(Replace(scores, "sigmoid({})"), certain=True),
     )

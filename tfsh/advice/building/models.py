@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tfsh.advice.building.logits import is_data
-from tfsh.advice.clues import as_written, code_for, is_inner, mark
+from tfsh.advice.clues import as_written, is_inner, mark
 from tfsh.diagnosis.reading import arguments
 from tfsh.errors import Diagnostic, Replace, SetArgument, Span, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
@@ -15,6 +15,7 @@ from tfsh.ops.arrays.arranging import TRANSPOSE
 from tfsh.ops.arrays.gathers import GATHER, GATHER_ND, OLD_GATHER
 from tfsh.ops.arrays.strided import STRIDED_SLICE
 from tfsh.ops.control import array_ops
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.folding import static_value
 from tfsh.ops.math.arithmetic import ADD
 from tfsh.ops.math.matrices import MAT_MUL
@@ -80,7 +81,7 @@ def last_of_the_batch(op: Operation) -> Diagnostic | None:
         "last-of-the-batch",
         f"{outputs.label} is [batch, time, units], so this picks one example, and not the last step of each",
         picked.site,
-        labels=[*mark(picked, "this is [time, units]"), *mark(outputs, f"{code_for(outputs)} is {outputs.type_text}")],
+        labels=[*mark(picked, "this is [time, units]"), *mark(outputs, f"{spelling(outputs)} is {outputs.type_text}")],
         help=f"index the second axis: `{code}`",
         suggestion=suggest(Replace(picked.site, code)) if outputs.alias else None,
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from tfsh.advice.building.logits import round_logits, wrong_logits
 from tfsh.advice.building.models import last_of_the_batch, sum_loses_batch
-from tfsh.advice.clues import as_written, code_for, code_or_gap, is_inner, is_update, mark, quoted
+from tfsh.advice.clues import as_written, code_or_gap, is_inner, is_update, mark, quoted
 from tfsh.errors import Diagnostic, Label, Replace, SetArgument, suggest, warning
 from tfsh.graph.aliases import is_global_name
 from tfsh.graph.nodes import Operation, Tensor
@@ -17,6 +17,7 @@ from tfsh.graph.walks import ancestors
 from tfsh.ops.arrays.arranging import TRANSPOSE
 from tfsh.ops.arrays.shapes import RESHAPE, SQUEEZE
 from tfsh.ops.control.branches import MERGE
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.folding import static_value
 from tfsh.ops.core.plumbing import IDENTITY
 from tfsh.ops.math.arithmetic import ADD, MUL, POW, SQUARED_DIFFERENCE, SUB
@@ -49,7 +50,7 @@ def integer_mean(op: Operation) -> Diagnostic | None:
         f"{values.label} is {dtype}, so its mean is {dtype} too, and {example}",
         op.site,
         labels=[*mark(op, "this divides whole numbers"), *_made(values, f"is {values.type_text}")],
-        help=f"cast first: `reduce_mean(cast({code_for(values)}, f32){_axis_argument(values, axes)})`",
+        help=f"cast first: `reduce_mean(cast({spelling(values)}, f32){_axis_argument(values, axes)})`",
         suggestion=suggest(Replace(values, "cast({}, f32)"), certain=True),
     )
 
@@ -67,7 +68,7 @@ def softmax_twice(op: Operation) -> Diagnostic | None:
     if chances.op.kind is not SOFTMAX or is_inner(chances, op):
         return None
     scores, is_loss = as_written(chances.op.inputs[0], chances.op), op.kind in _SOFTMAX_LOSSES
-    fix = f"pass the scores themselves: `{'logits=' if is_loss else ''}{code_for(scores)}`"
+    fix = f"pass the scores themselves: `{'logits=' if is_loss else ''}{spelling(scores)}`"
     # The name must be a global one that still holds the scores, and nothing may have reshaped their softmax.
     is_plain = given is chances and is_global_name(scores)
     if not scores.alias:
@@ -95,7 +96,7 @@ def softmax_of_one(op: Operation) -> Diagnostic | None:
     if not rows.shape.dims or rows.shape.dims[-1] != 1:
         return None
     scores = as_written(op.inputs[0], op)
-    name, result = code_for(scores), "is always 1"
+    name, result = spelling(scores), "is always 1"
     fix = f"for yes or no, use `sigmoid({name})`"
     suggestion = suggest(Replace(op.site, f"sigmoid({name})")) if op.kind is SOFTMAX and scores.alias else None
     if op.kind in _SOFTMAX_LOSSES:
@@ -127,9 +128,9 @@ def old_graph(op: Operation, size_at_reset: int) -> Diagnostic | None:
         labels=[
             *mark(op, "this node joins the old graph"),
             *mark(op.graph.retired_at, "the new graph starts here"),
-            *mark(old, f"{code_for(old)} was made here"),
+            *mark(old, f"{spelling(old)} was made here"),
         ],
-        help=f"names keep their old nodes, so repeat `{code_for(old)} = ...` after the `reset`",
+        help=f"names keep their old nodes, so repeat `{spelling(old)} = ...` after the `reset`",
     )
 
 
@@ -177,7 +178,7 @@ def cond_outside_effect(merge: Operation) -> Diagnostic | None:
 
 
 def _made(tensor: Tensor, text: str) -> list[Label]:
-    return mark(tensor, f"{code_for(tensor)} {text}") if tensor.alias or tensor.variable else []
+    return mark(tensor, f"{spelling(tensor)} {text}") if tensor.alias or tensor.variable else []
 
 
 RULES: Mapping[OpDef, tuple[Callable[[Operation], Diagnostic | None], ...]] = {

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from tfsh.advice.clues import code_for, is_optimizer, is_update, listing, mark, quoted, updated_variable
+from tfsh.advice.clues import is_optimizer, is_update, listing, mark, quoted, updated_variable
 from tfsh.errors import Diagnostic, InsertBefore, Replace, Span, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.structures import as_list
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.plumbing import NO_OP
 from tfsh.ops.state.storage import ASSIGN, ASSIGN_ADD, ASSIGN_SUB
 
@@ -19,7 +21,7 @@ def assign_never_run(value: object, made: Collection[Operation], named: object, 
 
     `named` is a result that was given `name=`, by which a run can still ask for it.
     """
-    items = value if isinstance(value, list | tuple) else [value]
+    items = as_list(value)
     ops = [item.op if isinstance(item, Tensor) else item for item in items if isinstance(item, Tensor | Operation)]
     updates = _updates_behind([op for op in ops if op in made], made)
     variables = list(dict.fromkeys(filter(None, map(updated_variable, updates))))
@@ -105,6 +107,6 @@ class NamedUpdates:
                     f"{update.label} was built and never run, so {variable.label} has not changed",
                     update.site,
                     labels=[*mark(update, "this only builds the update"), *mark(run, "this gives the starting value")],
-                    help=f"run it first: `run {code_for(update)}`",
-                    suggestion=suggest(InsertBefore(run, f"run {code_for(update)}")) if run else None,
+                    help=f"run it first: `run {spelling(update)}`",
+                    suggestion=suggest(InsertBefore(run, f"run {spelling(update)}")) if run else None,
                 )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.advice.clues import code_for, mark
+from tfsh.advice.clues import mark
 from tfsh.diagnosis.reading import arguments
 from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor
@@ -17,6 +17,7 @@ from tfsh.ops.arrays.search import IN_TOP_K, OLD_IN_TOP_K
 from tfsh.ops.control.branches import SWITCH
 from tfsh.ops.control.frames import ENTER
 from tfsh.ops.core.casts import CAST
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.folding import static_value
 from tfsh.ops.core.plumbing import IDENTITY, PLACEHOLDER_WITH_DEFAULT
 from tfsh.ops.math.arithmetic import ADD, REAL_DIV, SUB
@@ -82,8 +83,8 @@ def rate_is_not_keep(mask: Mask, given: Given, run: Span | None) -> Diagnostic |
         "rate-is-not-keep",
         f"this dropout takes the share to {takes}, not the share to {other}, so {is_rate:d} drops everything",
         mask.op.site,
-        labels=[*mark(mask.op, "nothing gets through"), *mark(run, f"this feeds {code_for(fed)} with {is_rate:d}")],
-        help=f"pass `{'rate' if is_rate else 'keep_prob'}=1 - {code_for(fed)}`",
+        labels=[*mark(mask.op, "nothing gets through"), *mark(run, f"this feeds {spelling(fed)} with {is_rate:d}")],
+        help=f"pass `{'rate' if is_rate else 'keep_prob'}=1 - {spelling(fed)}`",
         suggestion=suggest(Replace(fed, "1 - {}")),
     )
 

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.advice.clues import code_for, mark
+from tfsh.advice.clues import mark
 from tfsh.errors import Diagnostic, Span, warning
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import ancestors
 from tfsh.ops.arrays.shapes import RESHAPE, SQUEEZE
 from tfsh.ops.core.casts import CAST
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.folding import static_value
 from tfsh.ops.core.plumbing import IDENTITY
 
@@ -28,7 +29,7 @@ def truncated_feed(tensor: Tensor, value: Any, run: Span | None) -> Diagnostic |
     cut = finite[np.abs(finite - np.trunc(finite)) > _ROUNDING]
     if not cut.size:
         return None
-    name, first = code_for(tensor), cut[0]
+    name, first = spelling(tensor), cut[0]
     as_floats = "f32" + tensor.type_text.removeprefix(tensor.dtype.short)
     return warning(
         "truncated-feed",
@@ -57,7 +58,7 @@ def one_hot_range(op: Operation, given: Mapping[Tensor, Any], run: Span | None) 
         "one-hot-range",
         f"`one_hot` of depth {depth} knows the classes 0 to {depth - 1}, so {values.max():g} became a row of zeros",
         op.site,
-        labels=[*mark(op, f"the depth is {depth}"), *mark(run, f"this feeds {code_for(indices)}")],
+        labels=[*mark(op, f"the depth is {depth}"), *mark(run, f"this feeds {spelling(indices)}")],
         help="number the classes from 0, or give `one_hot` a greater depth",
     )
 

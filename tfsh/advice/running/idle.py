@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from tfsh.advice.clues import code_for, code_or_gap, is_update, mark, updated_variable
+from tfsh.advice.clues import code_or_gap, is_update, mark, updated_variable
 from tfsh.advice.running import dropout
 from tfsh.advice.running.plans import Watch
 from tfsh.advice.running.training import rate_of
@@ -12,6 +12,7 @@ from tfsh.errors import Diagnostic, SetArgument, Span, suggest, warning
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable, operation_of
 from tfsh.graph.walks import ancestors
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.state.storage import ASSIGN_ADD
 
 _FEWEST_STEPS = 3
@@ -95,7 +96,7 @@ def _step_never_counted(watch: Watch, step: Operation, changed: Collection[Varia
             f"the learning rate depends on {counter.label}, and nothing advanced that, so the rate never changed",
             step.site,
             labels=[*mark(step, "this counts no steps"), *mark(rate, "the rate")],
-            help=f"give `minimize` the counter: `global_step={code_for(counter)}`",
+            help=f"give `minimize` the counter: `global_step={spelling(counter)}`",
             suggestion=suggest(SetArgument(step.site, "global_step", counter.alias)) if counter.alias else None,
         )
     return None

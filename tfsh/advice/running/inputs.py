@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from tfsh.advice.clues import code_for, code_or_gap, mark
+from tfsh.advice.clues import code_or_gap, mark
 from tfsh.advice.running.plans import Watch
 from tfsh.errors import Diagnostic, warning
 from tfsh.graph.nodes import Tensor
+from tfsh.ops.core.conversion import spelling
 
 
 def unused_feeds(watch: Watch) -> Diagnostic | None:
@@ -38,8 +39,8 @@ def pairs_pulled_apart(before: Watch, watch: Watch) -> Diagnostic | None:
                 f"each run takes the next element, so this {second.label} does not belong to that {first.label}",
                 watch.site,
                 labels=[
-                    *mark(watch.site, f"this takes {code_for(second)} of a new element"),
-                    *mark(before.site, f"this took {code_for(first)}, and dropped the rest of its element"),
+                    *mark(watch.site, f"this takes {spelling(second)} of a new element"),
+                    *mark(before.site, f"this took {spelling(first)}, and dropped the rest of its element"),
                 ],
                 help=f"fetch both in one run: `run {code_or_gap(first)}, {code_or_gap(second)}`",
             )

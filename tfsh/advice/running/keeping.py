@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from tfsh.advice.clues import code_for, is_optimizer, listing, mark, updated_variable
+from tfsh.advice.clues import is_optimizer, listing, mark, updated_variable
 from tfsh.advice.running.plans import Watch
 from tfsh.diagnosis.reading import arguments
 from tfsh.errors import Diagnostic, Replace, Span, suggest, warning
 from tfsh.graph.graph import GLOBAL_VARIABLES
 from tfsh.graph.nodes import Operation, Variable
 from tfsh.graph.walks import ancestors
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.plumbing import IDENTITY
 from tfsh.ops.state.saving import SAVE
 from tfsh.ops.state.storage import ASSIGN_SUB
@@ -96,7 +97,7 @@ def _is_of_variable(op: Operation) -> bool:
 
 def _no_copy(copy: Operation, update: Operation, run: Span | None) -> Diagnostic:
     variable = updated_variable(update) or copy.inputs[0]
-    code = f"{code_for(variable)} + 0"
+    code = f"{spelling(variable)} + 0"
     return warning(
         "identity-is-no-copy",
         f"`identity` makes no copy: {copy.label} shares the storage of {variable.label}, and so shows its new value",

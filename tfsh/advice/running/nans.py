@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.advice.clues import code_for, code_or_gap, forward_node, is_update, mark, operand_for
+from tfsh.advice.clues import code_or_gap, forward_node, is_update, mark, operand_for
 from tfsh.advice.running.plans import Outcome, Watch
 from tfsh.advice.running.replay import values_from
 from tfsh.diagnosis.reading import arguments
 from tfsh.errors import Diagnostic, Label, Replace, Span, Suggestion, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import OpDef
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.folding import outputs_of
 from tfsh.ops.math.arithmetic import ADD, MAXIMUM, MINIMUM, MUL, POW, REAL_DIV, SUB
 from tfsh.ops.math.imported_arithmetic import DIV, SELECT_V2
@@ -159,7 +160,7 @@ def _nan_in_data(source: Tensor, result: Tensor | Variable, value: Any, run: Spa
         "first-nan",
         f"{_outcome(result, value)}, because {'the feed for ' * is_fed}{source.label} holds a nan already",
         place,
-        labels=[*mark(source, f"{code_for(source)} brings it in"), *_reached(result, run, None)],
+        labels=[*mark(source, f"{spelling(source)} brings it in"), *_reached(result, run, None)],
         help="a missing value in a table reads as nan; drop such rows first: `X[~np.isnan(X).any(axis=1)]`",
     )
 
@@ -170,7 +171,7 @@ def _nan_from_nowhere(result: Tensor | Variable, value: Any, run: Span | None) -
         "first-nan",
         f"{_outcome(result, value)} after this run",
         run,
-        labels=mark(result, f"{code_for(result)} is made here"),
+        labels=mark(result, f"{spelling(result)} is made here"),
         help=f"look for `log(0)`, 0 / 0 or too large a learning rate: {_SEE_VALUES}",
     )
 
@@ -183,7 +184,7 @@ def _outcome(result: Tensor | Variable, value: Any) -> str:
 
 def _reached(result: Tensor | Variable, run: Span | None, origin: Span | None) -> list[Label]:
     is_apart = run and not (origin and origin.source is run.source and origin.line == run.line)
-    return mark(run, f"it reached {code_for(result)} in this run") if is_apart else []
+    return mark(run, f"it reached {spelling(result)} in this run") if is_apart else []
 
 
 def _event(origin: Origin) -> str:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
-from tfsh.advice.clues import code_for, is_optimizer, is_update, mark, quoted, updated_variable
+from tfsh.advice.clues import is_optimizer, is_update, mark, quoted, updated_variable
 from tfsh.errors import Diagnostic, Span, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.walks import ancestors, needs
 from tfsh.ops.arrays.fills import ONES_LIKE, ZEROS_LIKE
+from tfsh.ops.core.conversion import spelling
 from tfsh.ops.math.arithmetic import MUL, POW, SQUARED_DIFFERENCE
 from tfsh.ops.math.unary import ABS, LOG, LOG1P, SQUARE
 from tfsh.ops.nn.cross_entropy import L2_LOSS, SOFTMAX_CROSS_ENTROPY, SPARSE_SOFTMAX_CROSS_ENTROPY
@@ -139,9 +140,9 @@ def _report(reader: Operation, update: Operation, variable: Variable, run: Span 
         run,
         labels=[
             *mark(run, "this runs both"),
-            *mark(reader, f"this {verb} {code_for(variable)}"),
-            *mark(update, f"this changes {code_for(variable)}"),
+            *mark(reader, f"this {verb} {spelling(variable)}"),
+            *mark(update, f"this changes {spelling(variable)}"),
         ],
         notes=[f"tfsh takes the order of making, so {first.label} comes first; TensorFlow may give either result"],
-        help=f"use two runs, or add an edge: `with control_dependencies([{code_for(first)}]) {{ {name} = {code} }}`",
+        help=f"use two runs, or add an edge: `with control_dependencies([{spelling(first)}]) {{ {name} = {code} }}`",
     )

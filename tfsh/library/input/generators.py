@@ -15,8 +15,8 @@ from tfsh.graph.wording import shown
 from tfsh.library.input.elements import ElementLayout, leaves_like
 from tfsh.ops.core.literals import to_strings
 from tfsh.ops.input import streams
-from tfsh.ops.input.datasets import Recipe
 from tfsh.ops.input.handles import Element, Host, Stream, boxed
+from tfsh.ops.input.recipes import Recipe
 
 
 class Generator:

@@ -10,6 +10,7 @@ from tfsh.graph.dtypes import as_dtype
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import Shape, as_shape
+from tfsh.graph.structures import as_list
 from tfsh.graph.wording import counted, shown
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
@@ -18,14 +19,10 @@ from tfsh.ops.input.handles import type_text
 from tfsh.ops.random.seeds import seed_attrs
 
 
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value]
-
-
 def _shapes(given: Any, count: int) -> list[Shape] | None:
     if given is None:
         return None
-    is_one = not any(isinstance(each, list | tuple | Shape) for each in _listed(given)) or isinstance(given, Shape)
+    is_one = not any(isinstance(each, list | tuple | Shape) for each in as_list(given)) or isinstance(given, Shape)
     shapes = [as_shape(each) for each in ([given] if is_one else given)]
     if len(shapes) != count or any(each.sizes is None for each in shapes):
         message = f"`shapes` has a fully known shape for each of the queue's dtypes, and this is {shown(given)}"
@@ -40,9 +37,9 @@ class QueueBase:
     )  # fmt: skip
 
     def __init__(self, op_def: OpDef, dtypes: Any, shapes: Any, names: Any, **attrs: Any) -> None:
-        self.dtypes = [as_dtype(each).base_dtype for each in _listed(dtypes)]
+        self.dtypes = [as_dtype(each).base_dtype for each in as_list(dtypes)]
         self.shapes = _shapes(shapes, len(self.dtypes))
-        self.names = None if names is None else _listed(names)
+        self.names = None if names is None else as_list(names)
         if self.names is not None and len(self.names) != len(self.dtypes):
             raise TfshValueError("bad-argument", "`names` has one name for each dtype", help="or leave it out")
         self.queue_ref: Tensor = build(op_def, component_types=self.dtypes, shapes=self.shapes, **attrs)
@@ -61,7 +58,7 @@ class QueueBase:
         if self.names is not None and isinstance(given, dict) and given.keys() == set(self.names):
             values = [given[key] for key in self.names]
         else:
-            values = [] if self.names is not None or isinstance(given, dict) else _listed(given)
+            values = [] if self.names is not None or isinstance(given, dict) else as_list(given)
         if len(values) != len(self.dtypes):
             wanted = f"a dict with the keys {self.names}" if self.names else counted(len(self.dtypes), "tensor")
             message = f"an element of this queue is {wanted}, and this is {shown(given)}"

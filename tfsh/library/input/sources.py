@@ -22,6 +22,7 @@ from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.plumbing import identity
 from tfsh.ops.core.scopes import control_dependencies, name_scope
 from tfsh.ops.input import datasets, files
+from tfsh.ops.input.recipes import first_of
 from tfsh.ops.math import arithmetic, logic
 from tfsh.ops.reporting.printing import ASSERT
 
@@ -80,7 +81,7 @@ def zip_(datasets: Any) -> Dataset:
 
 @function(
     "data.Dataset.from_generator",
-    example=datasets.first_of("data.Dataset.from_generator(lambda: [[1], [2, 2]], i32, [none])"),
+    example=first_of("data.Dataset.from_generator(lambda: [[1], [2, 2]], i32, [none])"),
 )
 def from_generator(generator: Any, output_types: Any, output_shapes: Any = None, args: Any = None) -> Dataset:
     """A dataset of the items that `generator(*args)` gives. It is called anew for each pass."""
@@ -95,7 +96,7 @@ def from_generator(generator: Any, output_types: Any, output_shapes: Any = None,
     return made_by(datasets.FLAT_MAP, layout, from_tensors(0), given, f=Generator(generator, layout))
 
 
-@function("data.Dataset.list_files", example=files.WITH_TEXT + datasets.first_of('data.Dataset.list_files("*.csv")'))
+@function("data.Dataset.list_files", example=files.WITH_TEXT + first_of('data.Dataset.list_files("*.csv")'))
 def list_files(file_pattern: Any, shuffle: bool | None = None, seed: Any = None) -> Dataset:
     """A dataset of the names of the files that fit a pattern. They come in a random order unless `shuffle` is false."""
     with name_scope("list_files"):
@@ -143,9 +144,7 @@ class TextLineDataset(_OfFiles):
         self._become(made_by(files.TEXT_LINE, _STRINGS, *inputs))
 
 
-@function(
-    "data.TFRecordDataset", example=files.WITH_RECORDS + datasets.first_of('data.TFRecordDataset("words.tfrecord")')
-)
+@function("data.TFRecordDataset", example=files.WITH_RECORDS + first_of('data.TFRecordDataset("words.tfrecord")'))
 class TFRecordDataset(_OfFiles):
     """A dataset of the records of a TFRecord file, or of a list or a dataset of such files' names."""
 
@@ -202,7 +201,7 @@ def make_initializable_iterator(dataset: Any) -> Iterator:
 
 
 def _applied(transformation: str) -> str:
-    return datasets.first_of(f"data.Dataset.range(6).apply(data.experimental.{transformation})")
+    return first_of(f"data.Dataset.range(6).apply(data.experimental.{transformation})")
 
 
 @function(
@@ -230,7 +229,7 @@ def map_and_batch(
 @function(
     "data.experimental.unbatch",
     "contrib.data.unbatch",
-    example=datasets.first_of("data.Dataset.range(6).batch(3).apply(data.experimental.unbatch())"),
+    example=first_of("data.Dataset.range(6).batch(3).apply(data.experimental.unbatch())"),
 )
 def unbatch() -> Any:
     """For `apply`: the rows of each element, one by one."""

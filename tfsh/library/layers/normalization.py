@@ -10,6 +10,7 @@ from tfsh.graph.arguments import refuse_options
 from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
 from tfsh.graph.nodes import Tensor, Variable
+from tfsh.graph.structures import as_list
 from tfsh.library import networks
 from tfsh.library.collections import UPDATE_OPS
 from tfsh.library.layers.arguments import checked_batch, inputs_per_unit
@@ -79,7 +80,7 @@ class BatchNormalization(Layer):
         if isinstance(momentum, int | float) and not 0 <= momentum <= 1:
             message = f"`momentum` is the share of an average that each step keeps, so it cannot be {momentum}"
             raise TfshValueError("bad-argument", message, help="use 0.9 for a short training, and 0.99 for a long one")
-        self.axes = list(axis) if isinstance(axis, list | tuple) else [axis]
+        self.axes = as_list(axis)
         self.momentum, self.epsilon, self.may_fuse = momentum, epsilon, fused is None or fused
         self.for_gamma = WeightRecipe(gamma_initializer, gamma_regularizer, gamma_constraint) if scale else None
         self.for_beta = WeightRecipe(beta_initializer, beta_regularizer, beta_constraint) if center else None

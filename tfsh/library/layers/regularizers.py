@@ -9,6 +9,7 @@ from tfsh.errors import TfshValueError
 from tfsh.graph.calls import builds, function
 from tfsh.graph.current import default_graph
 from tfsh.graph.nodes import Tensor
+from tfsh.graph.structures import as_list
 from tfsh.library.collections import REGULARIZATION_LOSSES, WEIGHTS
 from tfsh.library.layers.base import checked_callable
 from tfsh.ops.core.conversion import convert
@@ -70,7 +71,7 @@ def l1_l2_regularizer(scale_l1: Any = 1.0, scale_l2: Any = 1.0, scope: str | Non
 @function("contrib.layers.sum_regularizer", example="run contrib.layers.sum_regularizer([l2_loss, norm])([3.0, -4.0])")
 def sum_regularizer(regularizer_list: Any, scope: str | None = None) -> Regularizer | None:
     """One regularizer that adds up the penalties of several."""
-    listed = regularizer_list if isinstance(regularizer_list, list | tuple) else [regularizer_list]
+    listed = as_list(regularizer_list)
     parts = [checked_callable("regularizer_list", each, "[l2_loss]") for each in listed if each is not None]
 
     def penalty(weights: Tensor, name: str) -> Tensor:

@@ -18,6 +18,7 @@ from tfsh.graph.dtypes import DType, as_dtype
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import NO_GRADIENT, Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape, as_shape
+from tfsh.graph.structures import as_list
 from tfsh.ops.arrays import shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
@@ -124,7 +125,7 @@ def _written_sizes(shape: Any) -> tuple[int, ...] | None:
 
 def _compare_count(shape: Any) -> None:
     """TensorFlow asks whether the shape is small even when its sizes are tensors, which leaves these nodes behind."""
-    sizes = shape if isinstance(shape, list | tuple) else [shape]
+    sizes = as_list(shape)
     if not any(isinstance(size, Tensor | Variable) for size in sizes):
         return
     with contextlib.suppress(TypeError, ValueError):

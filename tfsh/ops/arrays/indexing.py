@@ -13,6 +13,7 @@ from tfsh.graph.mentions import written
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Dimension, Shape, Size
+from tfsh.graph.structures import as_list
 from tfsh.graph.wording import shown
 from tfsh.ops.arrays import joins, padding, shapes, strided
 from tfsh.ops.core import casts
@@ -34,7 +35,7 @@ def subscript(tensor: Tensor | Variable, key: Any) -> Tensor:
     _refuse_pairs(x, key)
     masks = dict.fromkeys(strided.MASKS, 0)
     parts = []
-    for place, part in enumerate(key if isinstance(key, list | tuple) else [key]):
+    for place, part in enumerate(as_list(key)):
         bounds, marked = _encoded(x, part)
         parts.append(bounds)
         for mask in marked:

@@ -26,6 +26,11 @@ def build(op_def: OpDef, *inputs: Any, name: str | None = None, **attrs: Any) ->
     return list(op.outputs) if op_def.outputs else op
 
 
+def build_like(op: Operation, op_def: OpDef, *inputs: Tensor) -> Tensor:
+    """Add a node with the settings of `op`, such as its window, as a gradient does. Its dtypes follow its inputs."""
+    return build(op_def, *inputs, **{key: op.attrs[key] for key, attr in op_def.attrs.items() if attr.kind != "type"})
+
+
 def build_op(op_def: OpDef, inputs: tuple[Any, ...], name: str | None, given: dict[str, Any]) -> Operation:
     graph = default_graph()
     scopes, outer = graph.scopes, graph.scopes.name

@@ -14,7 +14,7 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
 from tfsh.ops.arrays import shapes
-from tfsh.ops.core.building import build
+from tfsh.ops.core.building import build, build_like
 from tfsh.ops.core.folding import static_sizes
 from tfsh.ops.core.scatter import scatter_add
 from tfsh.ops.core.shape_rules import with_rank
@@ -67,10 +67,6 @@ def _spread_back(xp: Namespace, dy: Array, size: Any, op: Operation) -> Array:
     return dy.astype(op.attrs["T"].numpy)
 
 
-def _like(op_def: OpDef, op: Operation, *inputs: Tensor) -> Tensor:
-    return build(op_def, *inputs, align_corners=op.attrs["align_corners"])
-
-
 def _size_of_input(op: Operation) -> Tensor:
     return shapes.shape(op.inputs[0])[1:3]
 
@@ -82,7 +78,10 @@ BILINEAR: OpDef = OpDef(
     summary="Resizes images by blending the four nearest pixels.",
     shape=_resized_shape,
     kernel=_resize,
-    gradient=(lambda op, dy: _like(BILINEAR_GRAD, op, dy, op.inputs[0]) if op.attrs["T"].is_floating else None, None),
+    gradient=(
+        lambda op, dy: build_like(op, BILINEAR_GRAD, dy, op.inputs[0]) if op.attrs["T"].is_floating else None,
+        None,
+    ),
     host_inputs=("size",),
     example=_TINY + "run squeeze(tf.image.resize_bilinear(x, [3, 4]))",
 )
@@ -93,7 +92,7 @@ BILINEAR_GRAD: OpDef = OpDef(
     summary="The gradient of ResizeBilinear.",
     shape=lambda op: op.inputs[1].shape,
     kernel=lambda xp, dy, x, *, op: _spread_back(xp, dy, x.shape[1:3], op),
-    gradient=(lambda op, dy: _like(BILINEAR, op, dy, _size_of_input(op)), None),
+    gradient=(lambda op, dy: build_like(op, BILINEAR, dy, _size_of_input(op)), None),
     example=_TINY + "run gradients(tf.image.resize_bilinear(x, [3, 4]), x)",
 )
 NEAREST: OpDef = OpDef(
@@ -103,7 +102,7 @@ NEAREST: OpDef = OpDef(
     summary="Resizes images by repeating or dropping pixels.",
     shape=_resized_shape,
     kernel=_resize,
-    gradient=(lambda op, dy: _like(NEAREST_GRAD, op, dy, _size_of_input(op)), None),
+    gradient=(lambda op, dy: build_like(op, NEAREST_GRAD, dy, _size_of_input(op)), None),
     host_inputs=("size",),
     example=_TINY + "run squeeze(tf.image.resize_nearest_neighbor(x, [3, 4]))",
 )
@@ -114,7 +113,7 @@ NEAREST_GRAD: OpDef = OpDef(
     summary="The gradient of ResizeNearestNeighbor.",
     shape=_resized_shape,
     kernel=lambda xp, dy, size, *, op: _spread_back(xp, dy, size.tolist(), op),
-    gradient=(lambda op, dy: _like(NEAREST, op, dy, _size_of_input(op)), None),
+    gradient=(lambda op, dy: build_like(op, NEAREST, dy, _size_of_input(op)), None),
     host_inputs=("size",),
     example=_TINY + "run gradients(tf.image.resize_nearest_neighbor(x, [3, 4]), x)",
 )

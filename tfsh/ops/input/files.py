@@ -15,8 +15,8 @@ from tfsh.graph.opdef import Array, Namespace
 from tfsh.graph.shapes import Shape
 from tfsh.ops.core.building import build
 from tfsh.ops.input import reading, streams
-from tfsh.ops.input.datasets import RunningNode, Start, dataset_op, first_of
 from tfsh.ops.input.handles import at_least, boxed, input_op, one
+from tfsh.ops.input.recipes import RunningNode, Start, dataset_op, first_of
 
 # The beginnings of examples, which make a file to read.
 WITH_TEXT = 'run write_file("rows.csv", "1.5,0\\n2.5,1\\n")\n'

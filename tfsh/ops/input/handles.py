@@ -40,15 +40,6 @@ class Host(Protocol):
     ) -> Callable[..., Element]: ...
 
 
-class Callee(Protocol):
-    """What an attr of the kind ``func`` holds, such as the function given to `map`."""
-
-    name: str
-
-    def bind(self, session: Host) -> Callable[..., Element]:
-        """A function from the values of its inputs to those of its outputs."""
-
-
 def input_op(
     name: str,
     signature: str,

@@ -11,8 +11,8 @@ from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace
 from tfsh.graph.shapes import Shape
 from tfsh.graph.wording import counted
-from tfsh.ops.input.datasets import first_of
 from tfsh.ops.input.handles import OUTPUTS, SHARING, Element, Stream, boxed, input_op, one, type_text
+from tfsh.ops.input.recipes import first_of
 
 
 class Cursor:

@@ -14,7 +14,7 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Gradient, Namespace, OpDef, type_attr
 from tfsh.ops.arrays import fills
 from tfsh.ops.core import casts
-from tfsh.ops.core.building import build
+from tfsh.ops.core.building import build, build_like
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import same_shape, unchanged
@@ -45,17 +45,14 @@ def _activation(
     for that second input: zero where the function is made of straight lines.
     """
 
-    def sloped(op: Operation, dy: Tensor, x: Tensor) -> Tensor:
-        return build(twin, dy, x, **{key: op.attrs[key] for key in attrs if key != "T"})
-
-    twin = OpDef(
+    twin: OpDef = OpDef(
         f"{name}Grad",
         f"gradients: T, {slope_from}: T -> backprops: T",
         attrs,
         summary=f"Multiplies a gradient by the slope of {name}.",
         shape=same_shape,
         kernel=backward,
-        gradient=(lambda op, ddy: sloped(op, ddy, op.inputs[1]), bend),
+        gradient=(lambda op, ddy: build_like(op, twin, ddy, op.inputs[1]), bend),
         example=f"x = const {_SAMPLE}\nrun gradients({call}(x), x)",
     )
     forward = OpDef(
@@ -65,7 +62,7 @@ def _activation(
         summary=summary,
         shape=unchanged,
         kernel=kernel,
-        gradient=(lambda op, dy: sloped(op, dy, op.outputs[0] if reads_output else op.inputs[0]),),
+        gradient=(lambda op, dy: build_like(op, twin, dy, op.outputs[0] if reads_output else op.inputs[0]),),
         derivative=derivative,
         example=f"run {call}({_SAMPLE})",
         activation=True,

@@ -18,7 +18,7 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape, Size
 from tfsh.ops.arrays import shapes
-from tfsh.ops.core.building import build
+from tfsh.ops.core.building import build, build_like
 from tfsh.ops.core.shape_rules import with_rank
 from tfsh.ops.nn.windows import (
     DATA_FORMAT,
@@ -77,16 +77,12 @@ def _convolve(xp: Namespace, images: Array, filter: Array, *, op: Operation, sta
     return rows.reshape(sizes)
 
 
-def _like(op: Operation, op_def: OpDef, *inputs: Tensor) -> Tensor:
-    return build(op_def, *inputs, **{key: op.attrs[key] for key in _ATTRS})
-
-
 def _input_gradient(op: Operation, images: Tensor, filter: Tensor, dy: Tensor) -> Tensor:
-    return _like(op, CONV2D_BACKPROP_INPUT, shapes.shape(images), filter, dy)
+    return build_like(op, CONV2D_BACKPROP_INPUT, shapes.shape(images), filter, dy)
 
 
 def _filter_gradient(op: Operation, images: Tensor, filter: Tensor, dy: Tensor) -> Tensor:
-    return _like(op, CONV2D_BACKPROP_FILTER, images, shapes.shape(filter), dy)
+    return build_like(op, CONV2D_BACKPROP_FILTER, images, shapes.shape(filter), dy)
 
 
 CONV2D = OpDef(
@@ -154,7 +150,7 @@ CONV2D_BACKPROP_INPUT = OpDef(
     gradient=(
         None,
         lambda op, ddx: _filter_gradient(op, ddx, op.inputs[1], op.inputs[2]),
-        lambda op, ddx: _like(op, CONV2D, ddx, op.inputs[1]),
+        lambda op, ddx: build_like(op, CONV2D, ddx, op.inputs[1]),
     ),
     example=_EXAMPLE + "run squeeze(gradients(y, image)[0])",
     host_inputs=("input_sizes",),
@@ -189,7 +185,7 @@ CONV2D_BACKPROP_FILTER = OpDef(
     gradient=(
         lambda op, ddw: _input_gradient(op, op.inputs[0], ddw, op.inputs[2]),
         None,
-        lambda op, ddw: _like(op, CONV2D, op.inputs[0], ddw),
+        lambda op, ddw: build_like(op, CONV2D, op.inputs[0], ddw),
     ),
     example=_EXAMPLE + "run squeeze(gradients(y, filter)[0])",
     host_inputs=("filter_sizes",),

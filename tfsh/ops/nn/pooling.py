@@ -13,7 +13,7 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape, Size
 from tfsh.ops.arrays import fills, shapes
-from tfsh.ops.core.building import build
+from tfsh.ops.core.building import build, build_like
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.nn.windows import (
@@ -63,10 +63,6 @@ def _windows(op: Operation, state: dict[str, Any], sizes: tuple[int, ...]) -> Wi
     return windows_of(op, state, sizes[1:3], op.attrs["ksize"][1:3])
 
 
-def _like(op: Operation, op_def: OpDef, *inputs: Tensor) -> Tensor:
-    return build(op_def, *inputs, **{key: op.attrs[key] for key in _WINDOW})
-
-
 def _candidates(xp: Namespace, windows: Windows, images: Array) -> Array:
     """The cells of each window, with padding that cannot win."""
     lowest = -np.inf if images.dtype.kind == "f" else np.iinfo(images.dtype).min
@@ -113,7 +109,7 @@ MAX_POOL = OpDef(
     summary="Keeps the largest number in each window.",
     shape=_pooled_shape,
     kernel=_max_pool,
-    gradient=(lambda op, dy: _like(op, MAX_POOL_GRAD, op.inputs[0], op.outputs[0], dy),),
+    gradient=(lambda op, dy: build_like(op, MAX_POOL_GRAD, op.inputs[0], op.outputs[0], dy),),
     example=_example("max_pool", "y"),
 )
 
@@ -158,7 +154,7 @@ MAX_POOL_GRAD: OpDef = OpDef(
     summary="Hands each window's gradient to the pixel that was largest.",
     shape=_max_gradient_shape,
     kernel=_to_winners,
-    gradient=(*_FLAT, lambda op, ddx: _like(op, MAX_POOL_GRAD_GRAD, *op.inputs[:2], ddx)),
+    gradient=(*_FLAT, lambda op, ddx: build_like(op, MAX_POOL_GRAD_GRAD, *op.inputs[:2], ddx)),
     example=_example("max_pool", "gradients(y, image)[0]"),
 )
 
@@ -181,7 +177,7 @@ MAX_POOL_GRAD_GRAD: OpDef = OpDef(
     summary="Picks a second gradient from the pixel that was largest in each window.",
     shape=_second_gradient_shape,
     kernel=_from_winners,
-    gradient=(*_FLAT, lambda op, dy: _like(op, MAX_POOL_GRAD, *op.inputs[:2], dy)),
+    gradient=(*_FLAT, lambda op, dy: build_like(op, MAX_POOL_GRAD, *op.inputs[:2], dy)),
     example=_example("max_pool", "gradients(gradients(square(y), image), image)[0]"),
 )
 
@@ -204,7 +200,7 @@ AVG_POOL = OpDef(
     summary="Takes the mean of each window.",
     shape=_pooled_shape,
     kernel=_avg_pool,
-    gradient=(lambda op, dy: _like(op, AVG_POOL_GRAD, shapes.shape(op.inputs[0]), dy),),
+    gradient=(lambda op, dy: build_like(op, AVG_POOL_GRAD, shapes.shape(op.inputs[0]), dy),),
     example=_example("avg_pool", "y"),
 )
 
@@ -239,7 +235,7 @@ AVG_POOL_GRAD: OpDef = OpDef(
     summary="Shares each window's gradient evenly among its pixels.",
     shape=_avg_gradient_shape,
     kernel=_share_evenly,
-    gradient=(None, lambda op, ddx: _like(op, AVG_POOL, ddx)),
+    gradient=(None, lambda op, ddx: build_like(op, AVG_POOL, ddx)),
     example=_example("avg_pool", "gradients(y, image)[0]"),
     host_inputs=("orig_input_shape",),
 )
