@@ -97,7 +97,11 @@ def test_a_restore_that_does_not_fit_changes_nothing(run_tfs, error_of, variable
         ('saver.restore(s, train.latest_checkpoint("other"))', "ValueError", "latest_checkpoint"),
         ('restore "kept/model"', "ValueError", '"kept/model-7"'),
         ('saver.restore(s, "kept/checkpoint")', "ValueError", "before 0.12"),
-        ('w = var [0.0, 0.0] name="w"; train.Saver().restore(s, path)', "NotFoundError", '{"name in the file": variable}'),
+        (
+            'w = var [0.0, 0.0] name="w"; train.Saver().restore(s, path)',
+            "NotFoundError",
+            '{"name in the file": variable}',
+        ),
         ('train.NewCheckpointReader("other")', "NotFoundError", "other.index"),
         ('train.load_variable("kept", "W")', "NotFoundError", '"w"'),
         ("train.import_meta_graph(path)", "ValueError", "model-7.meta"),

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import numbers
+import os
 import re
+import sys
 import traceback
 from collections.abc import Callable, Collection, Hashable, Sequence
 from inspect import Parameter, Signature, signature
@@ -21,6 +23,18 @@ _SYNONYMS = {
     "y_pred": "logits", "out_channels": "filters",
 }  # fmt: skip
 _LONGEST_USAGE = 90
+_OUR_SIDE = {"tfsh", "numpy", *sys.stdlib_module_names}  # A frame of any other module is a callback's.
+
+
+def _has_numbers(value: Any) -> bool:
+    items = value if isinstance(value, list | tuple) else [value]
+    return bool(items) and not any(isinstance(item, str) for item in items)
+
+
+def _is_size(value: Any) -> bool:
+    return isinstance(value, numbers.Integral) or getattr(getattr(value, "dtype", None), "is_integer", False)
+
+
 # The words of an annotation: how a message says each, and whether a value satisfies it.
 _KINDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "str": ("a string", lambda value: isinstance(value, str)),
@@ -30,11 +44,25 @@ _KINDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "None": ("none", lambda value: value is None),
     "Callable": ("a function", callable),
     "Single": ("a single value", lambda value: isinstance(value, Hashable) and getattr(value, "shape", ()) == ()),
+    "Number": ("a number or a tensor", lambda value: isinstance(value, numbers.Real) or hasattr(value, "shape")),
+    "Size": ("a whole number or a tensor of one", _is_size),
+    "Tensors": ("a tensor of numbers, or a list of them", _has_numbers),
+    "Names": ("a list of names", lambda value: isinstance(value, list | tuple) and all(map(_KINDS["str"][1], value))),
+    "dict": ("a dict", lambda value: isinstance(value, dict)),
+    "Graph": ("a graph", lambda value: hasattr(value, "as_graph_def")),
+    "Path": ("a path", lambda value: isinstance(value, str | os.PathLike)),
 }
 # TensorFlow gives these names one meaning throughout, so they say what `Any` leaves open.
 _BY_NAME = {
-    r"(.*_)?(regularizer|constraint|fn)": "Callable | None",
-    r"dtype|key|name|ord|reduction|reuse|training|is_training": "Single",
+    r"(.*_)?(regularizer|constraint|fn|function)": "Callable | None",
+    r"dtype|key|name|ord|reduction|reuse|training|is_training|scope|message": "Single",
+    r"decay|momentum|epsilon|variance_epsilon|pos_weight|mean|variance": "Number",
+    r"(offset|target)_(height|width)": "Size",
+    r"(.*_)?collections|collection_list|.*_(white|black)list": "Names | None",
+    r"param_.*|.*_params": "dict | None",
+    r"images?|inputs|initial_state.*|output_shape": "Tensors | None",
+    r"graph": "Graph | None",
+    r".*(dir|file|filename|filepattern|prefix|path)": "Path | None",
 }
 
 
@@ -61,7 +89,7 @@ def explain_failed_call(
 ) -> None:
     """Raise an error if the arguments do not fit the signature. Any other fault is tfsh's own, or a callback's."""
     frames = traceback.walk_tb(fault.__traceback__)
-    if any(frame.f_globals.get("__name__", "").partition(".")[0] not in ("tfsh", "numpy") for frame, _ in frames):
+    if any(frame.f_globals.get("__name__", "").partition(".")[0] not in _OUR_SIDE for frame, _ in frames):
         return
     parameters = signature(call).parameters
     is_method = int(next(iter(parameters), "") == "self")

@@ -185,6 +185,9 @@ def convolution_(
         if filter.shape.sizes is None or len(filter.shape.sizes) not in (3, 4):
             message = f"a filter has 3 or 4 sizes, all known, and {filter.label} has the shape {filter.shape.text}"
             raise TfshValueError("wrong-rank", message, help=f"for images it is {_SHAPES['square filters']}")
+        if x.shape.ndims not in (None, len(filter.shape.sizes)):
+            message = f"{x.label} has the shape {x.shape.text}, and needs the filter's rank: {filter.shape.text}"
+            raise TfshValueError("wrong-rank", message, help=f"images are {_SHAPES['images']}")
         window = list(filter.shape.sizes[:-2])
         steps = one_for_each_axis("strides", 1 if strides is None else strides, len(window))
         gaps = one_for_each_axis("dilation_rate", 1 if dilation_rate is None else dilation_rate, len(window))

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import numbers
 from typing import Any
 
-from tfsh.errors import TfshValueError
+from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.arguments import refuse_options
 from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.graph.structures import as_list
+from tfsh.graph.wording import shown
 from tfsh.library import networks
 from tfsh.library.collections import UPDATE_OPS
 from tfsh.library.layers.arguments import checked_batch, inputs_per_unit
@@ -81,6 +83,10 @@ class BatchNormalization(Layer):
             message = f"`momentum` is the share of an average that each step keeps, so it cannot be {momentum}"
             raise TfshValueError("bad-argument", message, help="use 0.9 for a short training, and 0.99 for a long one")
         self.axes = as_list(axis)
+        self.axes = list(axis) if isinstance(axis, list | tuple) else [axis]
+        if not self.axes or not all(isinstance(each, numbers.Integral) for each in self.axes):
+            message = f"`axis` is a whole number or a list of them, not {shown(axis)}"
+            raise TfshTypeError("bad-argument", message, help="-1, the default, is the axis of units or channels")
         self.momentum, self.epsilon, self.may_fuse = momentum, epsilon, fused is None or fused
         self.for_gamma = WeightRecipe(gamma_initializer, gamma_regularizer, gamma_constraint) if scale else None
         self.for_beta = WeightRecipe(beta_initializer, beta_regularizer, beta_constraint) if center else None

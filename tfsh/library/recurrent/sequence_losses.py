@@ -15,7 +15,6 @@ from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.math import arithmetic, reductions
 
-Loss = Callable[..., Tensor] | None
 _TINY = 1e-12  # added to a sum of weights, which may be 0
 _ONE_STEP = "([const [[2.0, 0.0]]], [const [0]], [const [1.0]])"
 
@@ -39,7 +38,7 @@ def sequence_loss(
     weights: Any,
     average_across_timesteps: bool = True,
     average_across_batch: bool = True,
-    softmax_loss_function: Loss = None,
+    softmax_loss_function: Callable[..., Tensor] | None = None,
     name: str | None = None,
 ) -> Tensor:
     """The weighted mean cross-entropy of `logits`, [batch, time, classes], for the classes `targets`, [batch, time].
@@ -67,7 +66,7 @@ def sequence_loss_by_example(
     targets: Any,
     weights: Any,
     average_across_timesteps: bool = True,
-    softmax_loss_function: Loss = None,
+    softmax_loss_function: Callable[..., Tensor] | None = None,
     name: str | None = None,
 ) -> Tensor:
     """The weighted cross-entropy of each example, from three lists that have a tensor for each step."""
@@ -93,7 +92,7 @@ def sequence_loss_of_lists(
     weights: Any,
     average_across_timesteps: bool = True,
     average_across_batch: bool = True,
-    softmax_loss_function: Loss = None,
+    softmax_loss_function: Callable[..., Tensor] | None = None,
     name: str | None = None,
 ) -> Tensor:
     """The mean, or else the sum, of what `sequence_loss_by_example` gives."""

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from tfsh.errors import TfshValueError
+from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
 from tfsh.graph.graph import GLOBAL_VARIABLES, Graph
 from tfsh.graph.later import later
+from tfsh.graph.nodes import Tensor, Variable
+from tfsh.graph.wording import shown
 from tfsh.library.initializers import Zeros
 from tfsh.library.variable_scopes import get_variable
 
@@ -50,4 +52,7 @@ def get_or_create_global_step(graph: Graph | None = None) -> Any:
 @function("train.global_step", example="steps = var 7\ninit\ntrain.global_step(get_default_session(), steps)")
 def global_step(sess: Any, global_step_tensor: Any) -> int:
     """The present value of a count of steps, as a whole number."""
+    if not isinstance(global_step_tensor, Tensor | Variable) or global_step_tensor.shape.ndims != 0:
+        message = f"a count of steps is a scalar variable, not {shown(global_step_tensor)}"
+        raise TfshTypeError("bad-argument", message, help="`train.get_or_create_global_step()` gives one")
     return int(later.run(global_step_tensor, None, sess))

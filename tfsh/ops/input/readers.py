@@ -63,7 +63,7 @@ def _reader_op(kind: str, attrs: dict[str, Attr], read: Callable[..., Keyed], su
 
 
 def _example(reader: str, start: str = WITH_TEXT, file: str = "rows.csv") -> str:
-    reads = f'`key, value = {reader}.read(train.string_input_producer(["{file}"]))`'
+    reads = f'key, value = {reader}.read(train.string_input_producer(["{file}"]))'
     return f"{start}{reads}\nthreads = train.start_queue_runners()\nrun key, value"
 
 

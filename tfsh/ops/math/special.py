@@ -52,7 +52,7 @@ def _derivative_of_log_gamma(n: int, x: Array) -> Array:
 
 
 def _polygamma(xp: Namespace, a: Array, x: Array) -> Array:
-    orders, points = np.broadcast_arrays(a, x)
+    orders, points = a + np.zeros_like(x), x + np.zeros_like(a)  # np.broadcast_arrays stops at 32 axes.
     result = np.full(points.shape, np.nan, x.dtype)
     for n in np.unique(orders).tolist():
         if 0 <= n <= _HIGHEST_ORDER and n == int(n):
