@@ -106,7 +106,7 @@ def explain_failed_call(
 def _kinds_of(parameter: Parameter) -> list[tuple[str, Callable[[Any], bool]]]:
     """What a parameter may be given. Empty where only its function can tell."""
     annotation = re.sub(r"\[.*\]", "", str(parameter.annotation))
-    if annotation == "Any":
+    if annotation == "Any" or parameter.annotation is Parameter.empty:
         annotation = next((kind for names, kind in _BY_NAME.items() if re.fullmatch(names, parameter.name)), "Any")
     words = annotation.split(" | ")
     is_one_value = parameter.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)

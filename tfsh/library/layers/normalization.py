@@ -83,7 +83,6 @@ class BatchNormalization(Layer):
             message = f"`momentum` is the share of an average that each step keeps, so it cannot be {momentum}"
             raise TfshValueError("bad-argument", message, help="use 0.9 for a short training, and 0.99 for a long one")
         self.axes = as_list(axis)
-        self.axes = list(axis) if isinstance(axis, list | tuple) else [axis]
         if not self.axes or not all(isinstance(each, numbers.Integral) for each in self.axes):
             message = f"`axis` is a whole number or a list of them, not {shown(axis)}"
             raise TfshTypeError("bad-argument", message, help="-1, the default, is the axis of units or channels")
