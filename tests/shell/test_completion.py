@@ -31,7 +31,7 @@ def built(workspace, tmp_path):
         ("if true { insp", ["inspect"]),
         ("1 + labe", ["labels"]),
         ("reduce_m", ["reduce_max", "reduce_mean", "reduce_min"]),
-        ("tf.nn.rel", ["relu", "relu6"]),
+        ("tf.nn.rel", ["relu", "relu6", "relu_layer"]),
         ("np.random.se", ["seed"]),
         ("train.Adam", ["AdamOptimizer"]),
         ("h.op.inputs[0].sha", ["shape"]),
