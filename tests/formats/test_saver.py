@@ -100,7 +100,7 @@ def test_a_restore_that_does_not_fit_changes_nothing(run_tfs, error_of, variable
         (
             'w = var [0.0, 0.0] name="w"; train.Saver().restore(s, path)',
             "NotFoundError",
-            '{"name in the file": variable}',
+            "built twice",
         ),
         ('train.NewCheckpointReader("other")', "NotFoundError", "other.index"),
         ('train.load_variable("kept", "W")', "NotFoundError", '"w"'),

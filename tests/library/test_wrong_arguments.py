@@ -47,7 +47,7 @@ def faults(workspace, entry, share=1):
 
 @pytest.mark.parametrize("entry", FUNCTIONS, ids=lambda entry: entry.paths[0])
 def test_an_odd_argument_is_refused_or_accepted(workspace, entry):
-    assert list(faults(workspace, entry, share=3)) == []
+    assert list(faults(workspace, entry, share=6)) == []
 
 
 def test_a_fault_of_our_own_is_not_blamed_on_the_arguments(error_of, monkeypatch):

@@ -1,5 +1,6 @@
 """Run an op's own example or sample, see what its node got and gave, and check its gradient numerically."""
 
+import functools
 import io
 import tempfile
 from pathlib import Path
@@ -66,6 +67,12 @@ def record(program, device="CPU:0"):
         workspace.context.files.folder = Path(folder)
         workspace.execute(program)
     return recorder
+
+
+@functools.cache
+def sightings_on_the_cpu(op_def):
+    """Several tests start from these, and none changes them."""
+    return sightings_of(op_def)
 
 
 def sightings_of(op_def, device="CPU:0"):

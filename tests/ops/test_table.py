@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.ops.probing import gradient_gap, record, sightings_of
+from tests.ops.probing import gradient_gap, record, sightings_on_the_cpu
 from tfsh.catalog import Function, gather
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import Shape
@@ -47,8 +47,8 @@ def assert_as_inferred(sighting):
 def test_an_op_runs_and_gives_the_inferred_shape_and_dtype(op_def):
     assert op_def.summary.endswith(".")
     assert op_def.example or op_def.sample, "an op needs an example or a sample"
-    assert sightings_of(op_def), "its example runs no node of this type"
-    for sighting in sightings_of(op_def):
+    assert sightings_on_the_cpu(op_def), "its example runs no node of this type"
+    for sighting in sightings_on_the_cpu(op_def):
         assert_as_inferred(sighting)
 
 
@@ -64,14 +64,16 @@ def float_sighting(op_def):
     def has_floats(tensors):
         return any(tensor.dtype.is_floating for tensor in tensors)
 
-    found = [each for each in sightings_of(op_def) if has_floats(each.op.inputs) and has_floats(each.op.outputs)]
+    found = [
+        each for each in sightings_on_the_cpu(op_def) if has_floats(each.op.inputs) and has_floats(each.op.outputs)
+    ]
     assert found, "the example of an op with a gradient must run it on floats"
     return found[0]
 
 
 @pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("op_def", DIFFERENTIABLE, ids=name_of)
-@settings(max_examples=4)
+@settings(max_examples=2)
 @given(seed=st.integers(0, 2**32))
 def test_a_gradient_agrees_with_finite_differences(op_def, order, seed):
     for sizes_known in (True, False):

@@ -6,7 +6,7 @@ import functools
 import numpy as np
 import pytest
 
-from tests.ops.probing import sightings_of
+from tests.ops.probing import sightings_of, sightings_on_the_cpu
 from tests.ops.test_table import OPS, assert_as_inferred, name_of
 from tests.runtime import stand_in_gpu, variations
 from tests.test_conformance import FOLDER
@@ -34,7 +34,9 @@ def device(request):
 
 @pytest.mark.parametrize("op_def", OPS, ids=name_of)
 def test_an_op_gives_what_it_gives_on_the_cpu(op_def, device):
-    for expected, found in zip(sightings_of(op_def), sightings_of(op_def, device), strict=True):
+    if device.startswith("XLA") and op_def.host_only:
+        pytest.skip("it runs on the host, which the stand-in GPU shows")
+    for expected, found in zip(sightings_on_the_cpu(op_def), sightings_of(op_def, device), strict=True):
         assert_as_inferred(found)
         is_repeatable = "seed" not in op_def.attrs or expected.op.attrs["seed"] or expected.op.attrs["seed2"]
         for want, got in zip(expected.outputs, found.outputs, strict=True):

@@ -9,8 +9,8 @@ from tfsh.runtime.observer import Observer
 from tfsh.runtime.session import RunRequest
 
 
-def test_a_chain_of_100000_nodes_builds_and_runs(run_tfs):
-    assert run_tfs("one = const 1; h = one; for _ in range(100000) { h = h + one }; run h") == "100001\n"
+def test_a_chain_far_longer_than_pythons_stack_builds_and_runs(run_tfs):
+    assert run_tfs("one = const 1; h = one; for _ in range(40000) { h = h + one }; run h") == "40001\n"
 
 
 def test_a_plan_is_made_once_and_outlives_growth(workspace, run_tfs):

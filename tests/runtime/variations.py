@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from tests.ops.probing import new_workspace, sightings_of
+from tests.ops.probing import new_workspace, sightings_on_the_cpu
 from tfsh import limits
 from tfsh.errors import InternalError, TfshError
 from tfsh.graph import dtypes
@@ -71,7 +71,7 @@ def faults(op_def, device, compare_values=True):
     """Gives, for each variation that the CPU can run, a line that says how the device differs, or else None."""
     if op_def.role != "compute":
         return
-    sighting = sightings_of(op_def)[0]
+    sighting = sightings_on_the_cpu(op_def)[0]
     if any(tensor.dtype.numpy.kind == "O" for tensor in (*sighting.op.inputs, *sighting.op.outputs)):
         return
     context = new_workspace().context

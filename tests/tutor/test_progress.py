@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tfsh.errors import TfshError
 from tfsh.tutor.course.folder import Course
-from tfsh.tutor.course.label import LABEL, Label, read_label
+from tfsh.tutor.course.label import LABEL, CourseLabel, read_label
 from tfsh.tutor.guide.progress import Progress, joined
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -32,7 +32,7 @@ def write_course(folder, id="", name="01-intro.md", **changes):
     Path(folder).mkdir(exist_ok=True)
     Path(folder, name).write_text(LESSON.format(**FIRST | changes))
     if id:
-        Path(folder, LABEL).write_bytes(Label(id, {}, {}).encoded())
+        Path(folder, LABEL).write_bytes(CourseLabel(id, {}, {}).encoded())
     return folder
 
 

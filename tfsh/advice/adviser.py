@@ -23,7 +23,7 @@ from tfsh.runtime.steps import Plan, Step
 
 if TYPE_CHECKING:
     from tfsh.advice.running.plans import Watch
-    from tfsh.advice.running.sessions import Progress
+    from tfsh.advice.running.sessions import SessionHistory
 
 _MOST_PLANS = 200  # of one graph, for the rules that ask what none of them did
 
@@ -51,7 +51,7 @@ class _GraphNotes:
         self.restored: rules.keeping.Restored | None = None
         self.unnamed_layers: list[rules.models.UnnamedLayer] = []
         self.idle_writer: Span | None = None  # where a writer was opened, if none has been given a summary
-        self.progress: WeakKeyDictionary[Session, Progress] = WeakKeyDictionary()
+        self.progress: WeakKeyDictionary[Session, SessionHistory] = WeakKeyDictionary()
 
 
 class Adviser(Listener, Events):
@@ -71,7 +71,7 @@ class Adviser(Listener, Events):
         self._augmented: list[statements.Augmented] = []
         self._named_updates = updates.NamedUpdates()
         self._zero_layers: list[rules.training.ZeroLayers] = []
-        self._wiped: list[Progress] = []
+        self._wiped: list[SessionHistory] = []
         self._unsettled: WeakSet[Graph] = WeakSet()  # those with something to settle when the program ends
         self._with_writers: WeakSet[Graph] = WeakSet()  # as long as no summary has been written
         self._last_run: Span | None = None
@@ -300,7 +300,7 @@ class Adviser(Listener, Events):
     def _look_at_dropout(self, session: Session, watch: Watch, given: Mapping[Tensor, Any], notes: _GraphNotes) -> None:
         for found in filter(None, (rules.dropout.rate_is_not_keep(mask, given, watch.site) for mask in watch.masks)):
             self.warn(found)
-            notes.progress.setdefault(session, rules.sessions.Progress()).is_ruined = True
+            notes.progress.setdefault(session, rules.sessions.SessionHistory()).is_ruined = True
         if watch.trained:
             watch.batches.add(given)
         elif trainer := next((each for each in reversed(notes.watches) if each.follows_gradients and each.masks), None):
@@ -327,7 +327,7 @@ class Adviser(Listener, Events):
         self, session: Session, plan: Plan, values: Sequence[Any], faults: dict[Operation, Sequence[Array]]
     ) -> None:
         watch, notes = plan.memo, session.graph.store(_GraphNotes)
-        progress = notes.progress.get(session) or notes.progress.setdefault(session, rules.sessions.Progress())
+        progress = notes.progress.get(session) or notes.progress.setdefault(session, rules.sessions.SessionHistory())
         self.warn(progress.after_run(session, watch, lambda: self._program.in_loop))
         if progress.wipe and progress not in self._wiped:
             self._wiped.append(progress)

@@ -27,7 +27,7 @@ def explain(workspace: Workspace, subject: object = "") -> list[View]:
 
     Given a tensor, show how it got its shape and dtype, with any broadcasting laid out axis by axis.
     """
-    from tfsh.display.diagnostics import Report
+    from tfsh.display.diagnostics import QuietReport
     from tfsh.display.explain import Explanation
     from tfsh.display.markdown import Markdown
 
@@ -38,7 +38,7 @@ def explain(workspace: Workspace, subject: object = "") -> list[View]:
         return [_page(workspace, subject)]
     if (last := workspace.last_diagnostic) is None:
         return [Markdown(_NOTHING_YET, {})]
-    return [Report(last), _page(workspace, last.name)]
+    return [QuietReport(last), _page(workspace, last.name)]
 
 
 def _page(workspace: Workspace, word: str) -> View:

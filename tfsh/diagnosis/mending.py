@@ -6,7 +6,16 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from tfsh.diagnosis.reading import Argument, arguments, is_atom, method_call, span_of, statement_start, tokens, uses_of
+from tfsh.diagnosis.reading import (
+    WrittenArgument,
+    arguments,
+    is_atom,
+    method_call,
+    span_of,
+    statement_start,
+    tokens,
+    uses_of,
+)
 from tfsh.errors import HERE, AddFeed, Diagnostic, Edit, InsertBefore, RenameArgument, Replace, SetArgument, Span
 from tfsh.graph.nodes import Node, Tensor, operation_of
 
@@ -15,16 +24,16 @@ _AFTER_A_WHOLE = ("", ")", "]", "}", ",", ":", ";", "\n", "feed", "do", "for")
 _GREEDY = ("run", "var")  # These take the commas to their right too.
 
 
-class Change(NamedTuple):
+class TextChange(NamedTuple):
     """New text for a span. An empty span is an insertion."""
 
     span: Span
     text: str
 
 
-def changes(diagnostic: Diagnostic) -> list[Change]:
+def changes(diagnostic: Diagnostic) -> list[TextChange]:
     """What the suggestion does to the text, in order. Nothing, unless all its edits can be made."""
-    found: list[Change] = []
+    found: list[TextChange] = []
     edits = diagnostic.suggestion.edits if diagnostic.suggestion else ()
     for edit in _feeds_joined(edits):
         made = [_change(edit, place) for place in _places(edit.where, diagnostic.span)]
@@ -36,7 +45,7 @@ def changes(diagnostic: Diagnostic) -> list[Change]:
     return [] if overlap or all(change.text == change.span.text for change in found) else found
 
 
-def applied(span: Span, made: Iterable[Change]) -> str:
+def applied(span: Span, made: Iterable[TextChange]) -> str:
     """The text of a span, after those of the changes that lie in it."""
     text, parts, position = span.source.text, [], span.start
     for change in made:
@@ -54,7 +63,7 @@ def mended(diagnostic: Diagnostic) -> str | None:
     return applied(Span(source, 0, len(source.text)), made)
 
 
-def mended_lines(made: Sequence[Change]) -> list[Change]:
+def mended_lines(made: Sequence[TextChange]) -> list[TextChange]:
     """The same changes, each widened to whole lines."""
     lines: list[Span] = []
     for (source, start, end), _ in made:
@@ -62,7 +71,7 @@ def mended_lines(made: Sequence[Change]) -> list[Change]:
         if lines and lines[-1].source is source and lines[-1].end >= start:
             start = lines.pop().start
         lines.append(Span(source, start, end))
-    return [Change(line, applied(line, made)) for line in lines]
+    return [TextChange(line, applied(line, made)) for line in lines]
 
 
 def _places(where: object, own: Span | None) -> list[Span]:
@@ -89,9 +98,9 @@ def _feeds_joined(edits: Sequence[Edit]) -> list[Edit]:
     return [*others, AddFeed(feeds[0].where, "", entries)] if feeds else others
 
 
-def _change(edit: Edit, place: Span) -> Change | None:
+def _change(edit: Edit, place: Span) -> TextChange | None:
     if isinstance(edit, Replace):
-        return Change(place, _filled(edit.code, place))
+        return TextChange(place, _filled(edit.code, place))
     if isinstance(edit, InsertBefore):
         return _insertion(edit.code, place)
     given = arguments(place)
@@ -101,11 +110,11 @@ def _change(edit: Edit, place: Span) -> Change | None:
         return _feed(edit.code, place, given)
     named = _named(given, edit.name)
     if isinstance(edit, RenameArgument):
-        return Change(named.name, edit.new_name) if named and named.name else None
+        return TextChange(named.name, edit.new_name) if named and named.name else None
     return _argument_set(edit, place, given)
 
 
-def _named(given: list[Argument], name: str) -> Argument | None:
+def _named(given: list[WrittenArgument], name: str) -> WrittenArgument | None:
     return next((each for each in given if each.name and each.name.text == name), None)
 
 
@@ -137,31 +146,31 @@ def _indent(place: Span) -> str:
     return place.line_text[: len(place.line_text) - len(place.line_text.lstrip())]
 
 
-def _insertion(code: str, place: Span) -> Change | None:
+def _insertion(code: str, place: Span) -> TextChange | None:
     if (start := statement_start(place)) is None:
         return None
     at = Span(place.source, start, start)
     gap = "; " if at.column - 1 > len(_indent(at)) else "\n" + _indent(at)
-    return Change(at, code.replace("\n", gap) + gap)
+    return TextChange(at, code.replace("\n", gap) + gap)
 
 
-def _appended(code: str, brackets: Span, given: list[Argument]) -> Change:
+def _appended(code: str, brackets: Span, given: list[WrittenArgument]) -> TextChange:
     end = given[-1].value.end if given else brackets.end - 1
-    return Change(Span(brackets.source, end, end), ", " * bool(given) + code)
+    return TextChange(Span(brackets.source, end, end), ", " * bool(given) + code)
 
 
-def _argument_set(edit: SetArgument, call: Span, given: list[Argument]) -> Change | None:
+def _argument_set(edit: SetArgument, call: Span, given: list[WrittenArgument]) -> TextChange | None:
     named = _named(given, edit.name)
     if named is None:
         return _appended(f"{edit.name}={edit.code}", call, given) if edit.code else None
     if edit.code:
-        return Change(named.value, _filled(edit.code, named.value))
+        return TextChange(named.value, _filled(edit.code, named.value))
     if index := given.index(named):
-        return Change(named.value._replace(start=given[index - 1].value.end), "")
-    return Change(named.whole._replace(end=given[1].whole.start if given[1:] else call.end - 1), "")
+        return TextChange(named.value._replace(start=given[index - 1].value.end), "")
+    return TextChange(named.whole._replace(end=given[1].whole.start if given[1:] else call.end - 1), "")
 
 
-def _feed(entries: str, call: Span, given: list[Argument]) -> Change | None:
+def _feed(entries: str, call: Span, given: list[WrittenArgument]) -> TextChange | None:
     """A session's `run` takes its feeds second. A tensor's `eval` and an operation's `run` take them first."""
     if (method := method_call(call)[1]) not in ("run", "eval"):
         return None
@@ -173,4 +182,4 @@ def _feed(entries: str, call: Span, given: list[Argument]) -> Change | None:
     if table.value.text.startswith("{") and " for " not in table.value.text:
         return _appended(entries, table.value, arguments(table.value) or [])
     kept = "" if table.value.text in ("None", "none") else f"**{table.value.text}, "
-    return Change(table.value, f"{{{kept}{entries}}}")
+    return TextChange(table.value, f"{{{kept}{entries}}}")

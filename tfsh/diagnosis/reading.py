@@ -17,7 +17,7 @@ _BLOCK_WORDS = ("if", "elif", "else", "for", "while", "with", "def", "class", "t
 _CONTINUING_WORDS = ("elif", "else", "except", "catch", "finally")
 
 
-class Argument(NamedTuple):
+class WrittenArgument(NamedTuple):
     """An item between brackets. `name` is what stands before its ``=``, if anything does."""
 
     name: Span | None
@@ -57,7 +57,7 @@ def is_atom(code: str) -> bool:
     )
 
 
-def arguments(call: Span) -> list[Argument] | None:
+def arguments(call: Span) -> list[WrittenArgument] | None:
     """The items between the brackets with which a call, a list or a dict ends."""
     parts = list(outer_tokens(call))
     if not parts or parts[-1].text[0] not in _OPENING:
@@ -72,9 +72,9 @@ def arguments(call: Span) -> list[Argument] | None:
     return [_argument(item) for item in items if item]
 
 
-def _argument(parts: list[Span]) -> Argument:
+def _argument(parts: list[Span]) -> WrittenArgument:
     is_named = len(parts) > 2 and parts[1].text == "="
-    return Argument(parts[0] if is_named else None, parts[2 * is_named]._replace(end=parts[-1].end))
+    return WrittenArgument(parts[0] if is_named else None, parts[2 * is_named]._replace(end=parts[-1].end))
 
 
 def uses_of(name: str, span: Span) -> list[Span]:

@@ -22,7 +22,7 @@ _TAB = "    "
 _CUT = "..."
 
 
-class Report(View):
+class QuietReport(View):
     """A report shown again, quietly, above its explanation."""
 
     def __init__(self, diagnostic: Diagnostic) -> None:

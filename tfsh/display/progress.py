@@ -37,7 +37,7 @@ def tracked(turns: Iterable[T], draw: Callable[[int, int, float], None], erase: 
         erase()
 
 
-class _Watched:
+class _WatchedStream:
     """Stands in for a stream, and tells of each write beforehand."""
 
     def __init__(self, stream: Any, before_write: Callable[[], None]) -> None:
@@ -54,7 +54,7 @@ class _Watched:
 
 def watch_streams(before_write: Callable[[], None]) -> Callable[[], None]:
     """Have it called before anything is written to standard output or error. Gives the function that ends this."""
-    watched = {name: _Watched(getattr(sys, name), before_write) for name in ("stdout", "stderr")}
+    watched = {name: _WatchedStream(getattr(sys, name), before_write) for name in ("stdout", "stderr")}
     vars(sys).update(watched)
 
     def stop() -> None:

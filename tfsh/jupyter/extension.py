@@ -16,7 +16,7 @@ from tfsh.display.events import Event, EventOutput
 from tfsh.errors import Diagnostic, TfshError
 from tfsh.graph.current import current, is_set_for_the_process
 from tfsh.jupyter.outputs import CellOutputs, bundle, flush, traceback_of
-from tfsh.jupyter.places import Places
+from tfsh.jupyter.places import CellPlaces
 from tfsh.jupyter.sharing import NotebookContext, Sharing, graphs_among
 from tfsh.v1 import modules, sites
 from tfsh.v1.naming import name_globals
@@ -39,7 +39,7 @@ class Notebook:
         self._workspace = open_workspace(self._output)
         self._sharing = Sharing(self._context, self._workspace)
         self._cells = Cells()
-        self._places = Places(shell)
+        self._places = CellPlaces(shell)
         self._cell: tuple[str | None, str] = (None, "")  # the one under way: its id, if the client gives one, and text
 
     def begin(self) -> None:

@@ -13,7 +13,7 @@ _TIMED_FILES = ("<timed exec>", "<timed eval>")
 _TIMED_CELL = "get_ipython().run_cell_magic('time',"
 
 
-class Places:
+class CellPlaces:
     def __init__(self, shell: Any) -> None:
         self._shell = shell
         self.cell_text = ""  # of the one under way

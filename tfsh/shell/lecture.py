@@ -16,9 +16,9 @@ from tfsh.display.view import Line
 from tfsh.lang.syntax.parser import is_unfinished
 from tfsh.output import flush_stdout
 from tfsh.shell.prompt import CONTINUATION, PROMPT
-from tfsh.tutor.guide.screens import Remark
+from tfsh.tutor.guide.screens import Sentence
 from tfsh.tutor.lecture.notes import write_notes
-from tfsh.tutor.lecture.script import Step
+from tfsh.tutor.lecture.script import LectureStep
 from tfsh.tutor.lecture.talk import Talk
 from tfsh.tutor.lecture.transcript import Lines, StepScreen
 from tfsh.workspace import Workspace
@@ -38,7 +38,7 @@ def present(workspace: Workspace, path: Path, notes: Path | None) -> bool:
         Lecturer(Talk(workspace, path)).follow_pipe()
     elif is_dumb() or not isinstance(context.output, TerminalOutput):
         lecturer = Lecturer(Talk(workspace, path), is_live=True)
-        lecturer.talk.output.show(Remark("Enter goes on, `back` goes back, and Ctrl-D leaves."))
+        lecturer.talk.output.show(Sentence("Enter goes on, `back` goes back, and Ctrl-D leaves."))
         lecturer.follow(lambda: _whole_input(workspace, input))
     else:
         from tfsh.shell.projector import Clicker, Projector
@@ -87,23 +87,23 @@ class Lecturer:
             self._forward()
         elif not (move := _MOVE.fullmatch(typed.strip())):
             if not self._is_live:
-                self._show(Step("", typed))
+                self._show(LectureStep("", typed))
             talk.ask(typed)
             if self._is_asking:  # Or its result would come under the question.
-                self._show(Step("", talk.steps[talk.place].code))
+                self._show(LectureStep("", talk.steps[talk.place].code))
         elif move[1]:
             self._go_to(talk.place + self._is_asking - int(move[2] or 1))
         elif place := self._find(move[4] or ""):
             self._go_to(place)
         else:
             rows = [[str(number), step.heading] for number, step in enumerate(talk.steps, 1) if step.heading]
-            advice = Remark(f"`goto` takes a step's number, from 1 to {len(talk.steps)}, or a word of one heading.")
+            advice = Sentence(f"`goto` takes a step's number, from 1 to {len(talk.steps)}, or a word of one heading.")
             talk.output.show([Table([Column("step", right=True), Column("")], rows)] * bool(rows) + [advice])
 
     def _forward(self) -> None:
         talk = self.talk
         if not (step := talk.next_step):
-            talk.output.show(Remark("That is the end. `back` and `goto` return, and Ctrl-D leaves."))
+            talk.output.show(Sentence("That is the end. `back` and `goto` return, and Ctrl-D leaves."))
             return
         if not self._is_asking:
             if step.heading and talk.place:
@@ -122,7 +122,7 @@ class Lecturer:
             lines = shown.pop() + lines
         self.new_screen()
         if not self.room():
-            talk.output.show(Remark(f"(at step {talk.place} of {len(talk.steps)})"))
+            talk.output.show(Sentence(f"(at step {talk.place} of {len(talk.steps)})"))
         if lines:
             talk.output.show(Lines(lines))
 
@@ -134,7 +134,7 @@ class Lecturer:
         near = [number for number, step in enumerate(steps, 1) if name and name.casefold() in step.heading.casefold()]
         return near[0] if len(near) == 1 else 0
 
-    def _show(self, step: Step) -> None:
+    def _show(self, step: LectureStep) -> None:
         self.talk.output.show(StepScreen(step, self.talk.workspace.commands))
 
     def _status(self) -> str:

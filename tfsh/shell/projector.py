@@ -11,7 +11,7 @@ from prompt_toolkit.filters import Condition
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent, merge_key_bindings
 from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 
-from tfsh.display.diagnostics import Report
+from tfsh.display.diagnostics import QuietReport
 from tfsh.display.view import View
 from tfsh.errors import Diagnostic
 from tfsh.shell.editor import Editor
@@ -46,7 +46,7 @@ class Projector(ShellOutput):
         super().show(view)
 
     def report(self, diagnostic: Diagnostic) -> None:
-        self._make_room(len(Report(diagnostic).lines(self.width)) - 1)
+        self._make_room(len(QuietReport(diagnostic).lines(self.width)) - 1)
         super().report(diagnostic)
 
     def _make_room(self, lines: int) -> None:

@@ -14,7 +14,7 @@ from tfsh.errors import TfshError
 from tfsh.tutor.course.lesson import Task
 from tfsh.tutor.grading.cells import number_in
 from tfsh.tutor.grading.intake import finding
-from tfsh.tutor.grading.intake.identities import MOODLE, Identity, uploads
+from tfsh.tutor.grading.intake.identities import MOODLE, SchoolIdentity, uploads
 from tfsh.tutor.grading.intake.submissions import Submission, read_submissions
 from tfsh.tutor.grading.results.marks import Marks
 from tfsh.tutor.grading.schools.rosters import parse_roster
@@ -132,7 +132,7 @@ def test_a_gradebook_that_went_through_a_spreadsheet():
 
 def test_a_teams_id_is_not_taken_for_a_students():
     roster = parse_roster(WORKSHEET, "book.csv", None)
-    seats = roster.seats_of([Identity(MOODLE, "2", "Red A")])["2"]
+    seats = roster.seats_of([SchoolIdentity(MOODLE, "2", "Red A")])["2"]
     assert [(seat.owner.name, seat.is_late) for seat in seats] == [("Ann", True), ("Cy", False)]
 
 

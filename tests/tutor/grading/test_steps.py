@@ -10,14 +10,14 @@ from tests.tutor.test_guide import SAMPLES, Shell
 from tfsh.errors import TfshValueError
 from tfsh.graph.wording import shell_word
 from tfsh.tutor.grading.handin import handin_text, parse_handin
-from tfsh.tutor.work.steps import Step, as_texts, from_texts
+from tfsh.tutor.work.steps import WorkStep, as_texts, from_texts
 
 LINES = ["x = 1", "#: stopped 3", "#|a", "\\#: b", "# task: a", "\\# task: a", "# student: b", "é\u2028#|", ""]
 CONTENTS = [b"", b"\n", b"1,2\n", b"1\r\n", b"# task: a\n#: stopped 1", b" \t", bytes(range(256))]
 
 
 def some_step(chance):
-    return Step(
+    return WorkStep(
         "\n".join(["if true {", *chance.choices(LINES, k=chance.randrange(4)), "}"]),
         chance.choice([0, 1, 10**12]),
         {chance.choice(["a.csv", 'b" text', "C:\\é\n"]): chance.choice(CONTENTS) for _ in range(chance.randrange(3))},

@@ -89,7 +89,7 @@ def rate_is_not_keep(mask: Mask, given: Given, run: Span | None) -> Diagnostic |
     )
 
 
-class Batches:
+class FedBatches:
     """What a training step has been fed, as far as that tells a test's data from it."""
 
     def __init__(self) -> None:
@@ -120,7 +120,7 @@ def _data(given: Given) -> dict[Tensor, Any]:
 
 
 def dropout_at_test(
-    mask: Mask, fetches: Sequence[Tensor | Operation], given: Given, batches: Batches, run: Span | None
+    mask: Mask, fetches: Sequence[Tensor | Operation], given: Given, batches: FedBatches, run: Span | None
 ) -> Diagnostic | None:
     """Programs report on their training batches with dropout on, and sample predictions with it, so those pass."""
     keep = _number(mask.keep, given)

@@ -52,7 +52,7 @@ class Watch:
         self.fetches = [fetch for fetch, _ in plan.fetches]
         self.storages = [op for op in self.ops if op.op_def.role == "variable"]
         self.masks = list(dropout.masks_among(self.ops))
-        self.batches = dropout.Batches()
+        self.batches = dropout.FedBatches()
         self.updates = {op: each for op in self.ops if is_update(op) and (each := updated_variable(op))}
         self.initialized = [variable for op, variable in self.updates.items() if op is variable.initializer]
         self.changed = [variable for op, variable in self.updates.items() if op is not variable.initializer]

@@ -35,7 +35,7 @@ class _Wipe(NamedTuple):
     reads: list[Span | None]
 
 
-class Progress:
+class SessionHistory:
     """What one session's variables have been through. It does not hold the session, which may be dropped."""
 
     def __init__(self) -> None:

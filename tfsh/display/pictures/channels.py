@@ -14,7 +14,7 @@ _AXES = {"filters": "[height, width, in, out]", "activations": "[batch, height, 
 _WIDEST_FILTER = 11
 
 
-class Reading(NamedTuple):
+class ChannelReading(NamedTuple):
     """How an array was read. Each filter, or each example, gave `each` pictures."""
 
     words: str = ""
@@ -24,7 +24,7 @@ class Reading(NamedTuple):
         return str(index) if self.each == 1 else "{}.{}".format(*divmod(index, self.each))
 
 
-def taken_apart(array: Array, kind: Any) -> tuple[Array, Reading]:
+def taken_apart(array: Array, kind: Any) -> tuple[Array, ChannelReading]:
     """A batch of pictures. With no `kind`, the shape decides."""
     if kind is not None and (not isinstance(kind, str) or kind not in ("pictures", *_AXES)):
         raise wrong(
@@ -32,7 +32,7 @@ def taken_apart(array: Array, kind: Any) -> tuple[Array, Reading]:
         )
     kind = kind or _kind_of(array.shape)
     if kind == "pictures":
-        return array, Reading()
+        return array, ChannelReading()
     if array.ndim == 3:
         array = array[None] if kind == "activations" else array[:, :, None]
     if array.ndim != 4:
@@ -53,17 +53,19 @@ def _kind_of(shape: tuple[int, ...]) -> str:
     return "pictures" if is_picture else "activations"
 
 
-def _filters(array: Array) -> tuple[Array, Reading]:
+def _filters(array: Array) -> tuple[Array, ChannelReading]:
     height, width, inputs, outputs = array.shape
     words = counted(outputs, "filter")
     if inputs in (1, 3):  # They look at grey or coloured pictures, and so are such pictures themselves.
-        return array.transpose(3, 0, 1, 2), Reading(f"{words}: ")
+        return array.transpose(3, 0, 1, 2), ChannelReading(f"{words}: ")
     pictures = array.transpose(3, 2, 0, 1).reshape(-1, height, width, 1)
-    return pictures, Reading(f"{words} of {inputs:,} channels, titled filter.channel: ", inputs)
+    return pictures, ChannelReading(f"{words} of {inputs:,} channels, titled filter.channel: ", inputs)
 
 
-def _activations(array: Array) -> tuple[Array, Reading]:
+def _activations(array: Array) -> tuple[Array, ChannelReading]:
     count, height, width, channels = array.shape
     pictures = array.transpose(0, 3, 1, 2).reshape(-1, height, width, 1)
     words = f"activations in {counted(channels, 'channel')}"
-    return pictures, Reading(f"{words}, titled example.channel: ", channels) if count > 1 else Reading(f"{words}: ")
+    return pictures, ChannelReading(f"{words}, titled example.channel: ", channels) if count > 1 else ChannelReading(
+        f"{words}: "
+    )

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tfsh.display.pictures.channels import CHANNELS, Reading, taken_apart
+from tfsh.display.pictures.channels import CHANNELS, ChannelReading, taken_apart
 from tfsh.display.pictures.numbers import as_numbers, wrong
 from tfsh.display.view import QUIET, Line, View, wrap
 from tfsh.errors import TfshValueError
@@ -26,7 +26,7 @@ class Sheet(NamedTuple):
     low: float  # the values that became 0 and 1
     high: float
     cols: int | None
-    reading: Reading = Reading()
+    reading: ChannelReading = ChannelReading()
 
     @property
     def size(self) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tfsh.errors import Diagnostic, TfshValueError, warning
 from tfsh.formats.tables.cells import is_number, is_text
 from tfsh.formats.tables.headers import RowKind, is_name, judge
-from tfsh.formats.tables.rows import Row
+from tfsh.formats.tables.rows import TableRow
 from tfsh.formats.tables.text import Note
 
 Warn = Callable[[Diagnostic], None]
@@ -26,7 +26,7 @@ class TableLayout(NamedTuple):
 
 
 def find_layout(
-    rows: list[Row], name: str, header: bool | None, asked: list[str], warn: Warn, note: Note
+    rows: list[TableRow], name: str, header: bool | None, asked: list[str], warn: Warn, note: Note
 ) -> TableLayout:
     """Read the top of a table from its rows that hold something. `asked` holds the column names that were asked for."""
     # The lower rows are surely data, so they show how wide the table is and where it has numbers.
@@ -38,7 +38,7 @@ def find_layout(
     top = _rows_above_data(rows, width, numeric) if numeric else _titles_above_text(rows, width, is_headed)
     body = rows[len(top) :]
 
-    def verdict(row: Row) -> RowKind:
+    def verdict(row: TableRow) -> RowKind:
         if asked and set(asked) <= set(_names(row)):
             return RowKind.HEADER
         if not numeric:
@@ -76,18 +76,18 @@ def find_layout(
     return TableLayout([], width, top[-1].line + 1 if top else 1)
 
 
-def _unsure(name: str, row: Row) -> TfshValueError:
+def _unsure(name: str, row: TableRow) -> TfshValueError:
     cells = ", ".join(repr(cell[:20]) for cell in row.cells[:5]) + (", ..." if row.cells[5:] else "")
     return TfshValueError("unsure-row", f"{name}, line {row.line}, could be a header or data: {cells}", help=_SAY_WHICH)
 
 
-def warn_of_totals(last: Row, name: str, warn: Warn) -> None:
+def warn_of_totals(last: TableRow, name: str, warn: Warn) -> None:
     if last.cells[0].lower().rstrip(":") in ("total", "totals", "grand total", "sum", "average", "mean"):
         message = f"{name}, line {last.line}, looks like a row of totals, and was read as data"
         warn(warning("unsure-row", message, help="delete that line, or drop the last row with `X[:-1]`"))
 
 
-def ragged(name: str, row: Row, width: int) -> TfshValueError:
+def ragged(name: str, row: TableRow, width: int) -> TfshValueError:
     count = len(row.cells)
     advice = "fill in or delete that line; an empty cell still needs its separator"
     if count > width:
@@ -101,16 +101,16 @@ def ragged(name: str, row: Row, width: int) -> TfshValueError:
     )
 
 
-def _mostly_numbers(rows: list[Row], column: int) -> bool:
+def _mostly_numbers(rows: list[TableRow], column: int) -> bool:
     cells = [row.cells[column] for row in rows if column < len(row.cells)]
     return sum(map(is_number, cells)) >= max(1, sum(map(is_text, cells)))
 
 
-def _holds_text(rows: list[Row], column: int) -> bool:
+def _holds_text(rows: list[TableRow], column: int) -> bool:
     return any(is_text(row.cells[column]) for row in rows if column < len(row.cells))
 
 
-def _rows_above_data(rows: list[Row], width: int, numeric: list[int]) -> list[Row]:
+def _rows_above_data(rows: list[TableRow], width: int, numeric: list[int]) -> list[TableRow]:
     """The leading rows that cannot be data. A row with a number where numbers belong is never dropped unseen."""
     count = 0
     for index, row in enumerate(rows):
@@ -126,7 +126,7 @@ def _rows_above_data(rows: list[Row], width: int, numeric: list[int]) -> list[Ro
     return rows[:count]
 
 
-def _titles_above_text(rows: list[Row], width: int, is_headed: bool) -> list[Row]:
+def _titles_above_text(rows: list[TableRow], width: int, is_headed: bool) -> list[TableRow]:
     """Among text, a full row with one cell filled may be data. It is a title if a gap or a header follows."""
     for index, (row, following) in enumerate(pairwise(rows)):
         stands_apart = len(row.cells) < width or following.line > row.line + 1 or row.cells[0].startswith("# ")
@@ -135,7 +135,9 @@ def _titles_above_text(rows: list[Row], width: int, is_headed: bool) -> list[Row
     return rows[:-1]
 
 
-def _header_among(top: list[Row], heads: list[Row], asked: list[str], numeric: list[int], texts: list[int]) -> Row:
+def _header_among(
+    top: list[TableRow], heads: list[TableRow], asked: list[str], numeric: list[int], texts: list[int]
+) -> TableRow:
     """The row with the names asked for, or else the fullest and lowest, unless that could be data under another."""
     heads = [row for row in heads if set(asked) <= set(_names(row))] or heads
     head = max(heads, key=lambda row: (_filled(row), row.line))
@@ -148,7 +150,7 @@ def _header_among(top: list[Row], heads: list[Row], asked: list[str], numeric: l
     return head
 
 
-def _could_be_data(row: Row, numeric: list[int], texts: list[int]) -> bool:
+def _could_be_data(row: TableRow, numeric: list[int], texts: list[int]) -> bool:
     """Whether a row of words could be an example with slips in it, and not just units or a ruled line."""
     has_text = any(re.search(r"\w", cell) for at, cell in enumerate(row.cells) if at in texts)
     in_place_of_numbers = [cell for at, cell in enumerate(row.cells) if at in numeric]
@@ -156,34 +158,34 @@ def _could_be_data(row: Row, numeric: list[int], texts: list[int]) -> bool:
     return not _is_remark(row) and bool(in_place_of_numbers) and (has_text or not has_name)
 
 
-def _names_all(row: Row, numeric: list[int]) -> bool:
+def _names_all(row: TableRow, numeric: list[int]) -> bool:
     """The first column often has no name."""
     return all(any(row.cells[at : at + 1]) for at in numeric if at)
 
 
-def _is_remark(row: Row) -> bool:
+def _is_remark(row: TableRow) -> bool:
     return row.cells[0].startswith(("#", "sep="))
 
 
-def _filled(row: Row) -> int:
+def _filled(row: TableRow) -> int:
     return sum(map(bool, row.cells))
 
 
-def _is_title(row: Row) -> bool:
+def _is_title(row: TableRow) -> bool:
     return not any(row.cells[1:]) or row.cells[0].startswith("#")
 
 
-def _could_head(row: Row, width: int) -> bool:
+def _could_head(row: TableRow, width: int) -> bool:
     fits = not any(row.cells[width:]) and len(row.cells) >= width - 1
     return fits and (width == 1 or any(row.cells[1:]))
 
 
-def _names(row: Row) -> list[str]:
+def _names(row: TableRow) -> list[str]:
     # NumPy's savetxt writes its header as a comment.
     return [row.cells[0].removeprefix("# "), *row.cells[1:]]
 
 
-def _warn_of_skipped(top: list[Row], head: Row, name: str, warn: Warn) -> None:
+def _warn_of_skipped(top: list[TableRow], head: TableRow, name: str, warn: Warn) -> None:
     for row in top:
         as_full = _filled(row) >= _filled(head) and row.line == head.line - 1
         if row.line > head.line or (as_full and not _is_remark(row)):

@@ -15,7 +15,7 @@ from tfsh.formats.tables.cells import is_number
 from tfsh.formats.tables.columns import ColumnCells, decimal_mark, read_numbers, refuse_text
 from tfsh.formats.tables.layout import TableLayout, Warn, find_layout, ragged, warn_of_totals
 from tfsh.formats.tables.plain import as_strings, plain_numbers, plain_texts
-from tfsh.formats.tables.rows import NO_SEPARATOR, SAMPLE_ROWS, Row, cells_of_any_length, read_rows, rows_of_data
+from tfsh.formats.tables.rows import NO_SEPARATOR, SAMPLE_ROWS, TableRow, cells_of_any_length, read_rows, rows_of_data
 from tfsh.formats.tables.separators import find_separator
 from tfsh.formats.tables.text import Note, read_text
 from tfsh.graph.wording import nearest
@@ -58,7 +58,7 @@ def read_table(
             table = plain_numbers(body, separator, decimal, layout.width, picks, dtype)
         if table is not None:
             last = next(at for at in reversed(range(len(lines))) if not lines[at].isspace())
-            warn_of_totals(Row(last + 1, [lines[last].split(separator)[0].strip('" ')]), name, warn)
+            warn_of_totals(TableRow(last + 1, [lines[last].split(separator)[0].strip('" ')]), name, warn)
             return table if dtype or table.dtype.kind == "U" else _narrowed(table, name, note)
 
     limits.check_allocation(_CELL_BYTES * (text.count(separator) + len(lines)), f"reading {name}")
@@ -75,7 +75,7 @@ def read_table(
     return table if dtype else _narrowed(table, name, note)
 
 
-def _has_no_margin(row: Row, layout: TableLayout) -> bool:
+def _has_no_margin(row: TableRow, layout: TableLayout) -> bool:
     """Whether this row shows that the table has no empty columns at its sides, and a name for each if it has any."""
     return bool(row.cells[0] and row.cells[-1]) and len(row.cells) == layout.width == (
         len(layout.names) or layout.width
@@ -98,11 +98,11 @@ def _narrowed(table: NDArray[Any], name: str, note: Note) -> NDArray[Any]:
     return table
 
 
-def _columns(rows: list[Row], layout: TableLayout, name: str) -> list[ColumnCells]:
+def _columns(rows: list[TableRow], layout: TableLayout, name: str) -> list[ColumnCells]:
     if not rows:
         raise _no_data(name)
     # Spreadsheets write separators for the empty columns on either side of a table.
-    named = [Row(0, layout.names), *rows]
+    named = [TableRow(0, layout.names), *rows]
     used = [at for at in range(layout.width) if any(any(row.cells[at : at + 1]) for row in named)]
     start, end = min(used, default=0), max(used, default=0) + 1
     for row in rows:

@@ -17,7 +17,7 @@ SAMPLE_ROWS = 200
 NO_SEPARATOR = "\0"
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -37,14 +37,14 @@ def cell_reader(lines: list[str], separator: str) -> Any:
     return csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
 
 
-def read_rows(lines: list[str], separator: str, name: str) -> Iterator[Row]:
+def read_rows(lines: list[str], separator: str, name: str) -> Iterator[TableRow]:
     """Every row, with the number of its first line. A blank line has no cells."""
     reader = cell_reader(lines, separator)
     line = 1
     try:
         for raw in reader:
             is_blank = len(raw) < 2 and lines[line - 1].isspace()
-            yield Row(line, [] if is_blank else [*map(str.strip, raw)])
+            yield TableRow(line, [] if is_blank else [*map(str.strip, raw)])
             line = reader.line_num + 1
     except csv.Error:
         raise TfshValueError(
@@ -54,7 +54,7 @@ def read_rows(lines: list[str], separator: str, name: str) -> Iterator[Row]:
         ) from None
 
 
-def rows_of_data(rows: list[Row], width: int, has_header: bool, name: str, note: Note) -> list[Row]:
+def rows_of_data(rows: list[TableRow], width: int, has_header: bool, name: str, note: Note) -> list[TableRow]:
     """An empty row within the table is an example whose values are missing. Those round the table are its margin."""
     # A lone "" is how a table of one column writes an empty cell.
     filled = [at for at, row in enumerate(rows) if any(row.cells) or len(row.cells) == width == 1]
@@ -67,5 +67,5 @@ def rows_of_data(rows: list[Row], width: int, has_header: bool, name: str, note:
     # A blank line is a row only where a row needs no separator, and not if all the lines are spaced out.
     is_spaced = len(filled) > 2 and all(below - above > 1 for above, below in pairwise(filled))
     if width == 1 and not is_spaced:
-        return [row if row.cells else Row(row.line, [""]) for row in rows[start:end]]
-    return [row if any(row.cells) else Row(row.line, [""] * width) for row in rows[start:end] if row.cells]
+        return [row if row.cells else TableRow(row.line, [""]) for row in rows[start:end]]
+    return [row if any(row.cells) else TableRow(row.line, [""] * width) for row in rows[start:end] if row.cells]

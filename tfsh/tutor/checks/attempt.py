@@ -25,11 +25,11 @@ from tfsh.tutor.course.lesson import Code, Lesson, Mistake, Task
 from tfsh.tutor.work.own_files import OwnFiles
 from tfsh.tutor.work.pace import Pace, PacedOutput, PacedRuns, Stopped
 from tfsh.tutor.work.recorder import STEERING, Recorder
-from tfsh.tutor.work.steps import Step
+from tfsh.tutor.work.steps import WorkStep
 from tfsh.workspace import Workspace
 
 
-class Verdict(NamedTuple):
+class TaskVerdict(NamedTuple):
     passed: bool
     reason: str = ""  # one sentence on what the check found, with `code` in backquotes
     mistake: Mistake | None = None  # the known wrong answer that this is
@@ -108,19 +108,19 @@ class Attempt:
         context.repeat_randomness(None)
         context.files, self.workspace.around_statement = self._files.outer, contextlib.nullcontext
 
-    def replay(self, steps: Iterable[Step | str]) -> list[TfshError]:
+    def replay(self, steps: Iterable[WorkStep | str]) -> list[TfshError]:
         """Run each in silence, going on after an error as the prompt does. Gives the errors."""
         errors = []
         with self._unattended(Silence()), self._files.replaying():
             for step in steps:
-                self._recorder.replayed = Step(step) if isinstance(step, str) else step
+                self._recorder.replayed = WorkStep(step) if isinstance(step, str) else step
                 try:
                     with contextlib.suppress(Stopped):
                         self.workspace.execute(self._recorder.replayed.text, "<earlier>")
                 except TfshError as error:
                     errors.append(error)
                 finally:
-                    self._recorder.replayed = Step("")
+                    self._recorder.replayed = WorkStep("")
         return errors
 
     @property
@@ -128,14 +128,14 @@ class Attempt:
         answer = self.workspace.names.get("answer")
         return answer.strip() if self.task.is_written and isinstance(answer, str) else ""
 
-    def judge(self) -> Verdict:
+    def judge(self) -> TaskVerdict:
         if self.task.is_written and not self.written_answer:
-            return Verdict(False, 'write your answer as text: `answer = "..."`')
+            return TaskVerdict(False, 'write your answer as text: `answer = "..."`')
         for code in self.task.checks:
             if error := self._failure(code):
                 known = (each for each in self.task.mistakes if each.when and not self._failure(each.when))
-                return Verdict(False, _reason(error), next(known, None), error, code in self.task.hidden_checks)
-        return Verdict(True)
+                return TaskVerdict(False, _reason(error), next(known, None), error, code in self.task.hidden_checks)
+        return TaskVerdict(True)
 
     def credit(self) -> float:
         """What work that fails still earns: the points of those checks that have their own, and hold."""

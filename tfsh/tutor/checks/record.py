@@ -14,7 +14,7 @@ from tfsh.output import Output
 from tfsh.runtime.observer import Listener, Observer
 from tfsh.runtime.session import Session
 from tfsh.runtime.steps import Plan, Step
-from tfsh.tutor.checks.training import Training
+from tfsh.tutor.checks.training import TrainingTrails
 
 T = TypeVar("T")
 
@@ -60,7 +60,7 @@ class Record:
     def __init__(self) -> None:
         self.runs: deque[FinishedRun] = deque(maxlen=_RUNS_KEPT)
         self.times = Tally()
-        self.training = Training()
+        self.training = TrainingTrails()
         self.summaries: deque[tuple[int, bytes]] = deque(maxlen=_LINES_KEPT)
         self.printed: deque[str] = deque(maxlen=_LINES_KEPT)
         self.written: deque[str] = deque(maxlen=_LINES_KEPT)

@@ -18,7 +18,7 @@ from tfsh.graph.graph import Graph
 from tfsh.output import Silence
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import Session
-from tfsh.tutor.checks.training import Training
+from tfsh.tutor.checks.training import TrainingTrails
 from tfsh.workspace import Workspace
 
 # Every other command does nothing during a check, so a function with `quit` in it stops nothing.
@@ -68,7 +68,7 @@ def twin(session: Session) -> Session:
     return made
 
 
-def sessions_to_judge(workspace: Workspace, training: Training, given: Mapping[str, Any]) -> list[Session]:
+def sessions_to_judge(workspace: Workspace, training: TrainingTrails, given: Mapping[str, Any]) -> list[Session]:
     """Work counts in the default session, or in one that the student opened, if variables last changed there."""
     default, latest = workspace.context.session, training.session
     is_own = latest is not default and not any(latest is each for each in given.values())
@@ -78,7 +78,7 @@ def sessions_to_judge(workspace: Workspace, training: Training, given: Mapping[s
 class Scratch:
     """The copies that one check works on. `original` is the student's session whose values it judges."""
 
-    def __init__(self, workspace: Workspace, original: Session, training: Training) -> None:
+    def __init__(self, workspace: Workspace, original: Session, training: TrainingTrails) -> None:
         self.context = workspace.context
         self.copy = Copier(sessions=True).copy
         self.original = original
@@ -110,7 +110,7 @@ class Scratch:
 
 
 @contextlib.contextmanager
-def scratch(workspace: Workspace, session: Session, training: Training) -> Iterator[Scratch]:
+def scratch(workspace: Workspace, session: Session, training: TrainingTrails) -> Iterator[Scratch]:
     context, machine, names = workspace.context, workspace.machine, workspace.names
     made = Scratch(workspace, session, training)
     graph, real_names = context.graph, dict(names)

@@ -56,7 +56,7 @@ class Writes:
                     (self.steps if is_step else self.by_hand).add(variable)
 
 
-class Training:
+class TrainingTrails:
     """Follows every run that changes a variable."""
 
     def __init__(self) -> None:

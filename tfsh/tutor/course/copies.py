@@ -14,7 +14,7 @@ from tfsh.runtime.writing import Kind, replacing
 from tfsh.tutor.course import hidden
 from tfsh.tutor.course.folder import Course, is_lesson, read_data, visible_files
 from tfsh.tutor.course.handout import Handout
-from tfsh.tutor.course.label import LABEL, Label, read_label
+from tfsh.tutor.course.label import LABEL, CourseLabel, read_label
 from tfsh.tutor.course.lesson import Lesson
 from tfsh.tutor.course.needs import needed_files
 from tfsh.tutor.course.reader import STUDENTS_FIRST_LINE, lesson_source, lesson_text
@@ -44,7 +44,7 @@ def copy_course(source: Path, folder: Path) -> list[str]:
 def _begin_course(folder: Path, contents: Mapping[str, bytes]) -> list[str]:
     """It gets an id of its own, so that no progress or hand-in of another course is taken for this one's."""
     files = {folder / name: data for name, data in contents.items()}
-    files[folder / LABEL] = Label(uuid.uuid4().hex, {}, {}).encoded()
+    files[folder / LABEL] = CourseLabel(uuid.uuid4().hex, {}, {}).encoded()
     for target in files:
         if os.path.lexists(target):
             raise TfshOSError("cannot-write", f'"{target}" is there already', help="give a new or empty folder")

@@ -10,7 +10,7 @@ from pathlib import Path
 from tfsh.errors import TfshOSError
 from tfsh.runtime.writing import Kind, cannot_write, refuse_to_replace, replacing
 from tfsh.tutor.course.folder import Course, is_lesson, is_students_copy, lesson_files, visible_files
-from tfsh.tutor.course.label import LABEL, Label, read_label
+from tfsh.tutor.course.label import LABEL, CourseLabel, read_label
 from tfsh.tutor.course.reader import lesson_id
 
 _ADVICE = "give a new folder, or one that an earlier build made; or, if that file is not needed, delete it first"
@@ -65,7 +65,7 @@ class Handout:
                     built[name] = _digest(data)
         finally:
             with replacing(self.folder / LABEL, Kind("a list of files", lambda path: True, in_ledger=False)) as file:
-                file.write(Label(self._course.id, built, needs).encoded())
+                file.write(CourseLabel(self._course.id, built, needs).encoded())
         return taken
 
     def _is_as_built(self, path: Path) -> bool:

@@ -11,7 +11,7 @@ from tfsh.catalog import Command
 from tfsh.errors import Source, TfshError, TfshSyntaxError
 from tfsh.graph.wording import counted
 from tfsh.output import Output, Silence
-from tfsh.tutor.checks.attempt import Attempt, Verdict
+from tfsh.tutor.checks.attempt import Attempt, TaskVerdict
 from tfsh.tutor.course.folder import Course, built_in_folder, lesson_files
 from tfsh.tutor.course.lesson import Code, Lesson, Task, bad_lesson
 from tfsh.tutor.course.points import tidy
@@ -94,7 +94,7 @@ class _Proof:
         elif errors and isinstance(errors[0], TfshSyntaxError):
             yield self._fault(answer.line, f"this wrong answer never runs: {errors[0].message}", "mend its syntax")
 
-    def _verdict(self, answer: str) -> tuple[Verdict, list[TfshError]]:
+    def _verdict(self, answer: str) -> tuple[TaskVerdict, list[TfshError]]:
         with self._tried(answer) as (attempt, errors):
             return attempt.judge(), errors
 

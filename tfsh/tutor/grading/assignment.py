@@ -18,7 +18,7 @@ from tfsh.tutor.course.reader import check_syntax, lesson_text
 from tfsh.tutor.grading.handin import chosen_lessons, task_key
 from tfsh.tutor.grading.intake.finding import Found
 from tfsh.tutor.grading.intake.submissions import Submission, read_submissions
-from tfsh.tutor.work.steps import Step
+from tfsh.tutor.work.steps import WorkStep
 
 # How a file with grades begins: tfsh's sheets, pages and marks, and the gradebooks of Canvas and Moodle.
 _GRADES = re.compile(
@@ -91,7 +91,7 @@ class Assignment:
         )
 
     def model_answers(self) -> Submission:
-        work = {key: (Step(task.solution.text),) for key, (_, task) in self.tasks.items() if task.solution}
+        work = {key: (WorkStep(task.solution.text),) for key, (_, task) in self.tasks.items() if task.solution}
         return Submission("", "", dict(work))
 
 

@@ -20,15 +20,15 @@ _ROWS_ABOVE_HEADER = 10
 _NUMBER = re.compile(r"([+-]?)([0-9]{0,6}|[1-9][0-9]{0,2}[.,' \xa0][0-9]{3}(?=[.,]))(?:[.,]([0-9]{1,2})(0{2,})?)?")
 
 
-class Cell(NamedTuple):
+class SheetCell(NamedTuple):
     text: str  # without its quotes, or spaces at its ends
     start: int
     end: int
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     number: int  # as a spreadsheet counts
-    cells: list[Cell]
+    cells: list[SheetCell]
 
     def text(self, column: int | None) -> str:
         return self.cells[column].text if column is not None and column < len(self.cells) else ""
@@ -38,10 +38,12 @@ class Row(NamedTuple):
         return [cell.text for cell in self.cells]
 
 
-class Sheet:
+class Spreadsheet:
     """`find_header` gets the first rows, cut at each likely separator in turn, and gives the place of the header."""
 
-    def __init__(self, data: bytes, name: str, find_header: Callable[[list[Row]], int | None], advice: str) -> None:
+    def __init__(
+        self, data: bytes, name: str, find_header: Callable[[list[SheetRow]], int | None], advice: str
+    ) -> None:
         self.name, self.data = name, data
         self._text, encoding = decode(data, ("utf-8", "windows-1252", "iso-8859-1"))
         self._encoding = encoding or "iso-8859-1"
@@ -61,21 +63,21 @@ class Sheet:
             if self._text.startswith('"', cell.start) and self._text.count('"', cell.start, cell.end) % 2:
                 raise self.error(f"has a quote that is never closed, in {cell.text[:30]!r}", advice)
 
-    def _rows(self) -> Iterator[Row]:
+    def _rows(self) -> Iterator[SheetRow]:
         """Those that are not empty. The `csv` module does not tell where a cell lies."""
         pattern = re.compile(rf'((?:"((?:[^"]|"")*+)")?([^{self._separator}\r\n]*))({self._separator}|\r\n|\r|\n|\Z)')
         number, cells = 1, []
         for found in pattern.finditer(self._text):
-            cells.append(Cell(((found[2] or "").replace('""', '"') + found[3]).strip(), *found.span(1)))
+            cells.append(SheetCell(((found[2] or "").replace('""', '"') + found[3]).strip(), *found.span(1)))
             if found[4] != self._separator:
                 if any(cell.text for cell in cells):
-                    yield Row(number, cells)
+                    yield SheetRow(number, cells)
                 number, cells = number + 1, []
 
     def column(self, *titles: str) -> int | None:
         return next((at for at, text in enumerate(self.header.texts) if text.casefold() in titles), None)
 
-    def error(self, fault: str, advice: str, row: Row | None = None) -> TfshError:
+    def error(self, fault: str, advice: str, row: SheetRow | None = None) -> TfshError:
         place = f'row {row.number} of "{self.name}"' if row else f'"{self.name}"'
         return TfshValueError("bad-file", f"{place} {fault}", help=advice)
 
@@ -84,7 +86,7 @@ class Sheet:
         parts, done = [], 0
         for row in (row for row in self.rows if row.number in changes):
             text, lacking = changes[row.number], max(0, column + 1 - len(row.cells))
-            _, start, end = Cell("", row.cells[-1].end, row.cells[-1].end) if lacking else row.cells[column]
+            _, start, end = SheetCell("", row.cells[-1].end, row.cells[-1].end) if lacking else row.cells[column]
             is_quoted = self._text[start:end].startswith('"') or self._separator in text
             parts += [self._text[done:start], self._separator * lacking, f'"{text}"' if is_quoted else text]
             done = end

@@ -11,7 +11,7 @@ from tfsh.tutor.course.points import tidy
 from tfsh.tutor.grading.intake.submissions import Submission
 
 
-class Mark(NamedTuple):
+class TaskMark(NamedTuple):
     passed: bool
     reason: str  # for the teacher, since it may quote a hidden check
     feedback: str  # the same for the student, with only what the students' copy would say
@@ -25,16 +25,16 @@ class Mark(NamedTuple):
         return bool(self.answer) and not self.is_teachers
 
 
-def failure(reason: str) -> Mark:
+def failure(reason: str) -> TaskMark:
     """For a reason that the student may read."""
-    return Mark(False, reason, reason)
+    return TaskMark(False, reason, reason)
 
 
 class Grade(NamedTuple):
     """One submission's row."""
 
     submission: Submission
-    marks: dict[str, Mark]  # for every task
+    marks: dict[str, TaskMark]  # for every task
     set_total: float | None = None  # the teacher's, in place of the sum
     adjustment: float = 0
     comment: str = ""

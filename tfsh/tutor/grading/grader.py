@@ -13,7 +13,7 @@ from tfsh.errors import TfshError, warning
 from tfsh.graph.wording import counted
 from tfsh.output import Output
 from tfsh.tutor.grading.assignment import Assignment
-from tfsh.tutor.grading.gradebook import Grade, Gradebook, Mark, failure
+from tfsh.tutor.grading.gradebook import Grade, Gradebook, TaskMark, failure
 from tfsh.tutor.grading.intake.submissions import Submission
 from tfsh.tutor.grading.replay import Replay
 from tfsh.tutor.sandbox.allowance import Allowance
@@ -29,12 +29,12 @@ class _Marking:
     """One submission on its way through the tasks. After a hang or a crash, a new process takes up the next task."""
 
     def __init__(
-        self, submission: Submission, assignment: Assignment, allowance: Allowance, known: dict[object, Mark]
+        self, submission: Submission, assignment: Assignment, allowance: Allowance, known: dict[object, TaskMark]
     ) -> None:
         """`known` is shared by the class, so that the same work need not be replayed twice."""
         self.submission = submission
         self._known = known
-        self.marks: dict[str, Mark] = {}
+        self.marks: dict[str, TaskMark] = {}
         self.left = list(submission.work)
         self._assignment = assignment
         self._allowance = allowance
@@ -73,13 +73,13 @@ class _Marking:
             kind, content = "stopped", list(failure(error.message))
         if kind == "judged":
             key = self.left.pop(0)
-            self.marks[key] = self._known[self._sameness(key)] = Mark(*content)
+            self.marks[key] = self._known[self._sameness(key)] = TaskMark(*content)
         elif kind == "stopped":
-            self._stopped(Mark(*content))
+            self._stopped(TaskMark(*content))
         self._is_checking = kind == "checking"
         return kind != "stopped" and bool(self.left)
 
-    def _stopped(self, mark: Mark) -> None:
+    def _stopped(self, mark: TaskMark) -> None:
         key = self.left.pop(0)
         if self._is_checking and self._assignment.tasks[key][1].has_hidden_check:
             # The reason may quote the check.
@@ -98,7 +98,7 @@ class _Marking:
 
 def grade_class(assignment: Assignment, allowance: Allowance, output: Output) -> Gradebook:
     """The model answers are graded too, to learn whether any task cannot be passed within the sandbox."""
-    known: dict[object, Mark] = {}
+    known: dict[object, TaskMark] = {}
     model, *markings = everyone = [
         _Marking(submission, assignment, allowance, known)
         for submission in (assignment.model_answers(), *assignment.submissions)

@@ -21,7 +21,7 @@ from tfsh.errors import TfshValueError
 from tfsh.lang.reading import unix_lines
 from tfsh.tutor.course.folder import Course
 from tfsh.tutor.course.lesson import Lesson, Task
-from tfsh.tutor.work.steps import Step, as_texts, from_texts
+from tfsh.tutor.work.steps import WorkStep, as_texts, from_texts
 
 FORMAT = 2
 BEGINNING = b"# tfsh hand-in, format "
@@ -39,8 +39,8 @@ class Handin(NamedTuple):
     opening: str  # what stands above the first heading
     sections: dict[str, str]  # the work under each heading, by `lesson/task` or `task`
 
-    def steps(self, text: str) -> list[Step]:
-        return from_texts([text]) if self.format >= 2 else [Step(text)]
+    def steps(self, text: str) -> list[WorkStep]:
+        return from_texts([text]) if self.format >= 2 else [WorkStep(text)]
 
 
 def task_key(lesson: Lesson, task: Task) -> str:
@@ -52,8 +52,8 @@ def chosen_lessons(course: Course, names: Sequence[str]) -> list[Lesson]:
     return [lesson for lesson in course.lessons if lesson.id in wanted or not wanted]
 
 
-def handin_text(student: str, work: Mapping[str, Sequence[Step | str]]) -> str:
-    steps = {key: [Step(each) if isinstance(each, str) else each for each in typed] for key, typed in work.items()}
+def handin_text(student: str, work: Mapping[str, Sequence[WorkStep | str]]) -> str:
+    steps = {key: [WorkStep(each) if isinstance(each, str) else each for each in typed] for key, typed in work.items()}
     is_plain = all(step.is_plain for each in steps.values() for step in each)
     parts = [f"# tfsh hand-in, format {1 if is_plain else FORMAT}\n# student: {student}\n"]
     for key, each in steps.items():

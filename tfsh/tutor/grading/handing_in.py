@@ -25,7 +25,7 @@ from tfsh.tutor.grading.intake.finding import find_files
 from tfsh.tutor.guide.progress import Progress
 from tfsh.tutor.sandbox.allowance import Allowance
 from tfsh.tutor.work.rehearsal import rehearse
-from tfsh.tutor.work.steps import Step, from_texts
+from tfsh.tutor.work.steps import WorkStep, from_texts
 from tfsh.tutor.work.trimming import trimmed
 
 _HANDIN = Kind("a hand-in", is_handin, advice="choose another name: -o FILE, or at the prompt, file=")
@@ -72,7 +72,7 @@ def _may_lack_marks(lesson: Lesson) -> bool:
     return lesson.for_students and not is_marked and not read_label(lesson.path.parent).built
 
 
-def _candidates(lesson: Lesson, task: Task, progress: Progress) -> list[list[Step]]:
+def _candidates(lesson: Lesson, task: Task, progress: Progress) -> list[list[WorkStep]]:
     """Where a hidden check may be to come, what was typed after the tick may be a correction, so it goes first."""
     draft, passed = progress.draft(lesson, task), progress.ticked(lesson, task)
     if passed is None or passed == draft:
@@ -84,11 +84,11 @@ def _candidates(lesson: Lesson, task: Task, progress: Progress) -> list[list[Ste
 
 
 def _best(
-    lesson: Lesson, task: Task, candidates: Sequence[list[Step]], commands: Mapping[str, Command]
-) -> tuple[list[Step], int]:
+    lesson: Lesson, task: Task, candidates: Sequence[list[WorkStep]], commands: Mapping[str, Command]
+) -> tuple[list[WorkStep], int]:
     """The first work that passes, as short as still passes, and how many statements that leaves out."""
 
-    def passes(steps: list[Step]) -> bool:
+    def passes(steps: list[WorkStep]) -> bool:
         return not rehearse(lesson, task, steps, commands).fault
 
     first = None
@@ -103,7 +103,7 @@ def _best(
     return first or ([], 0)
 
 
-def _results(lesson: Lesson, work: Mapping[str, Sequence[Step]], grade: Grade) -> Iterator[str]:
+def _results(lesson: Lesson, work: Mapping[str, Sequence[WorkStep]], grade: Grade) -> Iterator[str]:
     marks = {task.id: grade.marks[task_key(lesson, task)] for task in lesson.tasks}
     done = [task for task in lesson.tasks if task_key(lesson, task) in work]
     if not done:
@@ -120,7 +120,7 @@ def _results(lesson: Lesson, work: Mapping[str, Sequence[Step]], grade: Grade) -
             yield f"  {task.id}: a hidden check is still to come"
 
 
-def _contents(work: Mapping[str, Sequence[Step]], left_out: int) -> str:
+def _contents(work: Mapping[str, Sequence[WorkStep]], left_out: int) -> str:
     steps = [step for each in work.values() for step in each]
     text = f"It holds your name and {counted(len(steps), 'statement')}"
     if files := dict.fromkeys(f'"{path}"' for step in steps for path, data in step.files.items() if data):

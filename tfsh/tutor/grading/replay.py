@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from tfsh.catalog import Command
 from tfsh.errors import LimitError, TfshError
-from tfsh.tutor.checks.attempt import Verdict
+from tfsh.tutor.checks.attempt import TaskVerdict
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.course.points import tidy
 from tfsh.tutor.grading.assignment import Shelf
-from tfsh.tutor.grading.gradebook import Mark, failure
+from tfsh.tutor.grading.gradebook import TaskMark, failure
 from tfsh.tutor.sandbox.files import MemoryFiles
 from tfsh.tutor.sandbox.guard import Guard
 from tfsh.tutor.work.rehearsal import fresh_attempt, play, reason, told
-from tfsh.tutor.work.steps import Step, one_by_one
+from tfsh.tutor.work.steps import WorkStep, one_by_one
 
 PASSED = "passed"
 WAITING = "not marked yet"
@@ -28,9 +28,9 @@ _LONGEST_ANSWER = 10_000
 
 
 class Replay(NamedTuple):
-    """For each task it sends "checking" once the work has run, then "judged" and a `Mark`. After "stopped", no more."""
+    """For each task it sends "checking" once the work has run, then "judged" and its mark. After "stopped", no more."""
 
-    work: list[tuple[Lesson, Task, tuple[Step, ...]]]
+    work: list[tuple[Lesson, Task, tuple[WorkStep, ...]]]
     is_shared: bool  # whether the text answers other tasks too
     is_typed: bool  # whether it is all that was tried at the prompt, so that each statement has its own time limit
     shelf: Shelf
@@ -50,7 +50,7 @@ class Replay(NamedTuple):
                 return
             gc.collect()  # The next task should have all of the memory.
 
-    def _judge(self, guard: Guard, lesson: Lesson, task: Task, steps: Sequence[Step]) -> tuple[str, Mark]:
+    def _judge(self, guard: Guard, lesson: Lesson, task: Task, steps: Sequence[WorkStep]) -> tuple[str, TaskMark]:
         timing = guard.timing if self.is_typed else contextlib.nullcontext
 
         def is_secret(path: Path) -> bool:
@@ -83,13 +83,13 @@ class Replay(NamedTuple):
             answer = attempt.written_answer
         if answer:
             shortened = answer if len(answer) <= _LONGEST_ANSWER else f"{answer[:_LONGEST_ANSWER]} [cut short]"
-            return "judged", Mark(False, WAITING, WAITING, answer=shortened)
+            return "judged", TaskMark(False, WAITING, WAITING, answer=shortened)
         if verdict.passed:
-            return "judged", Mark(True, PASSED, PASSED, points)
+            return "judged", TaskMark(True, PASSED, PASSED, points)
         why, feedback = (reason(each, errors, self.is_shared) for each in (verdict, _for_student(verdict, task)))
-        return "stopped" if was_stopped else "judged", Mark(False, why, feedback, points)
+        return "stopped" if was_stopped else "judged", TaskMark(False, why, feedback, points)
 
 
-def _for_student(verdict: Verdict, task: Task) -> Verdict:
+def _for_student(verdict: TaskVerdict, task: Task) -> TaskVerdict:
     """The replies to wrong answers would tell what a hidden check rejects, so the students' copy lacks them too."""
-    return Verdict(False, HIDDEN if verdict.is_hidden else verdict.reason) if task.has_hidden_check else verdict
+    return TaskVerdict(False, HIDDEN if verdict.is_hidden else verdict.reason) if task.has_hidden_check else verdict

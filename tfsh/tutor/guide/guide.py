@@ -15,7 +15,7 @@ from tfsh.tutor.course.lesson import Lesson
 from tfsh.tutor.course.reader import check_syntax
 from tfsh.tutor.guide import screens
 from tfsh.tutor.guide.progress import Progress
-from tfsh.tutor.guide.screens import Remark
+from tfsh.tutor.guide.screens import Sentence
 from tfsh.tutor.work.rehearsal import rehearse
 from tfsh.tutor.work.steps import as_texts, from_texts
 from tfsh.workspace import LessonState, Workspace
@@ -63,7 +63,7 @@ class Guide:
     def show_tasks(self) -> None:
         lesson = self._finished or self._current().lesson
         table = screens.task_table(lesson, self.progress, self._attempt.task if self._attempt else None)
-        self._show(screens.Banner(lesson.title), table, Remark("Type `task` and a number to go there."))
+        self._show(screens.Banner(lesson.title), table, Sentence("Type `task` and a number to go there."))
 
     def open_task(self, name: str, lesson: Lesson | None = None) -> None:
         lesson = lesson or self._finished or self._current().lesson
@@ -78,12 +78,12 @@ class Guide:
         lessons, place = self.course.lessons, self.progress.place()
         return next((each for each in lessons if (each.id == place or len(lessons) == 1) and self._to_do(each)), None)
 
-    def _suggestion(self, after: int = 0) -> Remark:
+    def _suggestion(self, after: int = 0) -> Sentence:
         numbered = list(enumerate(self.course.lessons, 1))
         for number, lesson in numbered[after:] + numbered[:after]:
             if self._to_do(lesson):
-                return Remark(f'Type `lesson {number}` for "{lesson.title}".')
-        return Remark("You have done every task of the course. `lesson 1` opens a lesson again.")
+                return Sentence(f'Type `lesson {number}` for "{lesson.title}".')
+        return Sentence("You have done every task of the course. `lesson 1` opens a lesson again.")
 
     # Working on a task
 
@@ -91,16 +91,16 @@ class Guide:
         task = self._current().task
         last_resort = "`solution` shows the model answer, and `skip` moves on." if task.solution else "`skip` moves on."
         if not task.hints:
-            self._show(Remark(f"This task has no hint. {last_resort}"))
+            self._show(Sentence(f"This task has no hint. {last_resort}"))
             return
         self._hints_given = number = min(self._hints_given + 1, len(task.hints))
-        ending = Remark(f"That is the last hint. {last_resort}") if number == len(task.hints) else ""
-        self._show(Remark("", f"Hint {number} of {len(task.hints)}"), task.hints[number - 1], ending)
+        ending = Sentence(f"That is the last hint. {last_resort}") if number == len(task.hints) else ""
+        self._show(Sentence("", f"Hint {number} of {len(task.hints)}"), task.hints[number - 1], ending)
 
     def check(self) -> None:
         attempt = self._current()
         if not attempt.task.checks and not attempt.steps:
-            self._show(Remark("You have typed nothing for this task yet."))
+            self._show(Sentence("You have typed nothing for this task yet."))
             return
         verdict = attempt.judge()
         if verdict.passed:
@@ -114,7 +114,7 @@ class Guide:
         """A tick is a promise of points, so the work must also pass when it is replayed as the grader does it."""
         lesson, task = attempt.lesson, attempt.task
         if attempt.seconds > _NOTICEABLE_SECONDS:
-            self.workspace.context.output.show(Remark("Running your statements again, as grading will ..."))
+            self.workspace.context.output.show(Sentence("Running your statements again, as grading will ..."))
         fault, doubt = rehearse(lesson, task, attempt.steps, self.workspace.commands)
         if fault:
             self._show(*screens.fails_in_replay(fault))
@@ -127,9 +127,9 @@ class Guide:
     def solution(self) -> None:
         task = self._current().task
         if task.solution:
-            self._show(fenced(task.solution.text), Remark("Type it yourself, and then `check`."))
+            self._show(fenced(task.solution.text), Sentence("Type it yourself, and then `check`."))
         else:
-            self._show(Remark("This copy of the course has no solutions. Try `hint`."))
+            self._show(Sentence("This copy of the course has no solutions. Try `hint`."))
 
     # Moving
 
@@ -141,9 +141,9 @@ class Guide:
         self._leave()
         self._finished = lesson
         number, left = self.course.lessons.index(lesson) + 1, self._to_do(lesson)
-        ending = Remark("", f"✓ You have finished lesson {number}: {lesson.title}.", "bold green")
+        ending = Sentence("", f"✓ You have finished lesson {number}: {lesson.title}.", "bold green")
         if left:
-            ending = Remark(f"That is the end, with {counted(len(left), 'task')} to do: `lesson {number}` goes back.")
+            ending = Sentence(f"That is the end, with {counted(len(left), 'task')} to do: `lesson {number}` goes back.")
         onward = self._suggestion(after=number) if len(self.course.lessons) > 1 else ""
         self._show(lesson.closing, ending, onward)
 
@@ -153,7 +153,7 @@ class Guide:
         elif self._index:
             self._open(self._current().lesson, self._index - 1)
         else:
-            self._show(Remark("This is the lesson's first task. `lesson list` shows the other lessons."))
+            self._show(Sentence("This is the lesson's first task. `lesson list` shows the other lessons."))
 
     def restart(self) -> None:
         self._open(self._current().lesson, self._index, afresh=True)
@@ -166,7 +166,7 @@ class Guide:
     def stop(self) -> None:
         self._current()
         self._leave()
-        self._show(Remark("You have left the lesson, and your own graph and names are back. `lesson` resumes."))
+        self._show(Sentence("You have left the lesson, and your own graph and names are back. `lesson` resumes."))
 
     def _open(self, lesson: Lesson, index: int, afresh: bool = False) -> None:
         task, had_own_work = lesson.tasks[index], bool(self.workspace.names) and not self._attempt
@@ -176,14 +176,14 @@ class Guide:
         self._hints_given, self._failures, self._has_passed = 0, 0, False
         self._set_status()
         try:
-            aside = Remark("Your own graph and names are put aside until `lesson stop`.") if had_own_work else ""
+            aside = Sentence("Your own graph and names are put aside until `lesson stop`.") if had_own_work else ""
             self._show(aside, *screens.task_parts(lesson, index, with_lead=not afresh))
             attempt.start(again=not afresh and self.progress.has_begun(lesson, task))
         except BaseException:
             self._leave()
             raise
         if index and lesson.shares_setup and (names := ", ".join(f"`{name}`" for name in self.workspace.names)):
-            self.workspace.context.output.show(Remark(f"Ready for you: {names}. `history` shows how they were made."))
+            self.workspace.context.output.show(Sentence(f"Ready for you: {names}. `history` shows how they were made."))
         self.progress.save_place(lesson, task)
         try:
             restored = _restore(attempt, [] if afresh else self.progress.resume(lesson, task))
@@ -227,10 +227,10 @@ class Guide:
         attempt = self._current()
         return attempt.lesson.tasks.index(attempt.task)
 
-    def _directions(self) -> Remark:
+    def _directions(self) -> Sentence:
         if self._has_passed:
-            return Remark("You have passed this task. Type `lesson` to go on.")
-        return Remark("Type `check` when you are done, or `hint`, `skip`, `back` or `task`.")
+            return Sentence("You have passed this task. Type `lesson` to go on.")
+        return Sentence("Type `check` when you are done, or `hint`, `skip`, `back` or `task`.")
 
     def _set_status(self) -> None:
         lesson, task = self._current().lesson, self._current().task

@@ -9,7 +9,7 @@ from tfsh.display.markdown import Markdown, fenced
 from tfsh.display.table import Column, Table
 from tfsh.display.view import HEADING, OP, QUIET, WIDEST_PROSE, Line, View, columns, escape, wrap
 from tfsh.limits import in_units
-from tfsh.tutor.checks.attempt import Verdict
+from tfsh.tutor.checks.attempt import TaskVerdict
 from tfsh.tutor.course.folder import Course
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.guide.progress import Progress
@@ -21,7 +21,7 @@ _NOT_YET = "bold yellow"
 _LIMITS = f"Grading gives a statement {Allowance().seconds:g} s, and a file of yours {in_units(LARGEST_BYTES)}."
 
 
-class Remark(View):
+class Sentence(View):
     """One sentence, in which what stands between backquotes is code. It may quote a student, so it is no Markdown."""
 
     def __init__(self, text: str, opening: str = "", style: str = HEADING) -> None:
@@ -81,35 +81,35 @@ def model_answer(task: Task) -> list[View | str]:
     return [f"The model answer:\n\n{fenced(task.solution.text)}", task.explanation] if task.solution else []
 
 
-def ways_out(task: Task) -> Remark:
+def ways_out(task: Task) -> Sentence:
     """For a student who keeps failing, by which time the task has scrolled away."""
     offers = ["`lesson` shows the task again", "`lesson restart` sets it up afresh"]
     offers += ["`hint` gives a hint"] * bool(task.hints) + ["`solution` shows the model answer"] * bool(task.solution)
-    return Remark(f"Stuck? {', '.join(offers)}, and `skip` moves on.")
+    return Sentence(f"Stuck? {', '.join(offers)}, and `skip` moves on.")
 
 
-def failure_parts(verdict: Verdict) -> list[View | str]:
+def failure_parts(verdict: TaskVerdict) -> list[View | str]:
     if verdict.mistake:
-        return [Remark("", "✗ Not yet.", _NOT_YET), verdict.mistake.reply]
-    reason = Remark(verdict.reason.rstrip(".") + "." * (verdict.reason[-1:] not in "?!"), "✗ Not yet: ", _NOT_YET)
+        return [Sentence("", "✗ Not yet.", _NOT_YET), verdict.mistake.reply]
+    reason = Sentence(verdict.reason.rstrip(".") + "." * (verdict.reason[-1:] not in "?!"), "✗ Not yet: ", _NOT_YET)
     error = verdict.error
-    return [reason, Remark(error.help, "help: ") if error and error.catchable and error.help else ""]
+    return [reason, Sentence(error.help, "help: ") if error and error.catchable and error.help else ""]
 
 
 def fails_in_replay(fault: str) -> list[View | str]:
     found = f"it holds here, but not when your statements are run again, as grading does: {fault}."
-    return [Remark(found, "✗ Not yet: ", _NOT_YET), Remark(f"{_LIMITS} `lesson restart` clears the earlier tries.")]
+    return [Sentence(found, "✗ Not yet: ", _NOT_YET), Sentence(f"{_LIMITS} `lesson restart` clears the earlier tries.")]
 
 
 def tick_parts(lesson: Lesson, task: Task, doubt: str) -> list[View | str]:
     onward = f"Type `lesson` {'to finish' if task is lesson.tasks[-1] else 'for the next task'}."
     if task.is_written:
-        return [Remark("Your teacher will mark it.", "✓ Kept. ", _PASSED), *model_answer(task), Remark(onward)]
+        return [Sentence("Your teacher will mark it.", "✓ Kept. ", _PASSED), *model_answer(task), Sentence(onward)]
     if not (lesson.for_students and (task.has_hidden_check or not task.checks)):
-        return [Remark("", "✓ Right.", _PASSED), *model_answer(task), Remark(f"Explore if you like. {onward}")]
+        return [Sentence("", "✓ Right.", _PASSED), *model_answer(task), Sentence(f"Explore if you like. {onward}")]
     to_come = "A hidden check is still to come: your teacher's copy will judge this task."
     return [
-        Remark(to_come, "✓ Right so far. " if task.checks else "✓ Kept. ", _PASSED),
-        Remark(f"your answer must not need this: {doubt}. {_LIMITS}", "Take care: ", _NOT_YET) if doubt else "",
-        Remark(f"What you type in this task after the tick counts too. {onward}"),
+        Sentence(to_come, "✓ Right so far. " if task.checks else "✓ Kept. ", _PASSED),
+        Sentence(f"your answer must not need this: {doubt}. {_LIMITS}", "Take care: ", _NOT_YET) if doubt else "",
+        Sentence(f"What you type in this task after the tick counts too. {onward}"),
     ]

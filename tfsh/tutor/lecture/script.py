@@ -19,7 +19,7 @@ _FOR_MACHINES = re.compile(r"#!|#\s*allow:|# tfsh replay \d|# end of replay$")
 _SEQUELS = ("else", "elif", "catch", "except", "{")
 
 
-class Step(NamedTuple):
+class LectureStep(NamedTuple):
     """A statement with the comment above it, or a comment that stands alone."""
 
     prose: str  # Markdown
@@ -46,10 +46,10 @@ class _Row(NamedTuple):
     tokens: list[Node]  # without the comment
 
 
-def read_steps(text: str) -> list[Step]:
+def read_steps(text: str) -> list[LectureStep]:
     text = without_prompts(unix_lines(text))
     rows, replayed = list(_rows(text)), replayed_parts(text)
-    closing, steps = _closing_rows(rows), list[Step]()
+    closing, steps = _closing_rows(rows), list[LectureStep]()
     comments: list[str] = []
     at, line = 0, 1
     while at < len(rows):
@@ -57,17 +57,17 @@ def read_steps(text: str) -> list[Step]:
         written = text[rows[at].start : rows[last].end]
         if rows[at].tokens:
             is_replay = any(rows[at].start in part for part in replayed)
-            steps.append(Step(_prose(comments), written.rstrip(), line, "\n".join(comments), is_replay))
+            steps.append(LectureStep(_prose(comments), written.rstrip(), line, "\n".join(comments), is_replay))
             comments = []
         elif "#" in written:
             comments.append(written[written.index("#") :].rstrip())
         elif (prose := _prose(comments)) and not all(map(_HEADING.match, filter(None, prose.split("\n")))):
-            steps.append(Step(prose))
+            steps.append(LectureStep(prose))
             comments = []
         else:  # A heading stays with what follows it.
             comments = [each for each in comments if not _FOR_MACHINES.match(each)]
         at, line = last + 1, line + written.count("\n") + 1
-    return [*steps, Step(prose)] if (prose := _prose(comments)) else steps
+    return [*steps, LectureStep(prose)] if (prose := _prose(comments)) else steps
 
 
 def _prose(comments: list[str]) -> str:

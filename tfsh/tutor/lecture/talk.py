@@ -16,7 +16,7 @@ from tfsh.lang.reading import read_file
 from tfsh.output import Output, Silence
 from tfsh.tutor.checks.record import Record
 from tfsh.tutor.lecture.files import LectureFiles
-from tfsh.tutor.lecture.script import Step, read_steps
+from tfsh.tutor.lecture.script import LectureStep, read_steps
 from tfsh.tutor.lecture.transcript import StepScreen, Transcript
 from tfsh.tutor.work.pace import Pace, PacedOutput, PacedRuns, Stopped
 from tfsh.tutor.work.recorder import STEERING
@@ -26,7 +26,7 @@ _SEED = 1  # Always the same, so that the rehearsal, the talk and the notes show
 
 
 class _Played(NamedTuple):
-    step: Step
+    step: LectureStep
     is_typed: bool = False
     stopped: int | None = None  # the beat at which Ctrl-C stopped it
 
@@ -54,7 +54,7 @@ class Talk:
         self._begin()
 
     @property
-    def next_step(self) -> Step | None:
+    def next_step(self) -> LectureStep | None:
         return self.steps[self.place] if self.place < len(self.steps) else None
 
     def advance(self, output: Output | None = None, *, may_write: bool = True) -> bool:
@@ -74,7 +74,7 @@ class Talk:
     def ask(self, code: str) -> None:
         """Run what the lecturer has typed. It stands, until the talk goes back past it."""
         self.workspace.is_typed = True
-        self._play(_Played(Step("", code), is_typed=True), is_replay=False)
+        self._play(_Played(LectureStep("", code), is_typed=True), is_replay=False)
 
     def go_to(self, place: int, width: int) -> list[list[Line]]:
         """Make all be as it was just after that many steps. Gives how they looked, from the last heading on."""

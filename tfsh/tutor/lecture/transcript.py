@@ -12,7 +12,7 @@ from tfsh.display.markdown import Markdown
 from tfsh.display.terminal import TerminalOutput
 from tfsh.display.view import QUIET, Line, View, wrap
 from tfsh.tutor.guide.screens import Banner
-from tfsh.tutor.lecture.script import Step
+from tfsh.tutor.lecture.script import LectureStep
 
 T = TypeVar("T")
 
@@ -22,7 +22,7 @@ _PROMPT, _CONTINUATION = "tfsh> ", "  ... "
 class StepScreen(View):
     """The prose, and then the statement as if it had been typed."""
 
-    def __init__(self, step: Step, commands: Mapping[str, Command]) -> None:
+    def __init__(self, step: LectureStep, commands: Mapping[str, Command]) -> None:
         self.step = step
         self.commands = commands
 

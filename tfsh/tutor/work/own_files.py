@@ -16,7 +16,7 @@ from tfsh.tutor.course.folder import lesson_files
 from tfsh.tutor.course.label import read_label
 from tfsh.tutor.course.reader import lesson_text
 from tfsh.tutor.course.task_files import TaskFiles
-from tfsh.tutor.work.steps import Step
+from tfsh.tutor.work.steps import WorkStep
 
 LARGEST_BYTES = 5_000_000
 
@@ -32,7 +32,7 @@ class OwnFiles(TaskFiles):
         self._may_write_elsewhere = False
         self._stamps: dict[str, object] = {}  # of the files that a replay will write again
 
-    def begin(self, replayed: Step) -> None:
+    def begin(self, replayed: WorkStep) -> None:
         """Before each statement. The files that a replayed step brings stand in for any on the disk."""
         self.read, self._brought, self.wrote_elsewhere = {}, dict(replayed.files), replayed.writes_elsewhere
         self._may_write_elsewhere |= replayed.writes_elsewhere

@@ -11,7 +11,7 @@ from tfsh.errors import Source, Span, TfshError
 from tfsh.lang.syntax.parser import parse
 from tfsh.tutor.work.own_files import OwnFiles
 from tfsh.tutor.work.pace import Pace
-from tfsh.tutor.work.steps import Step
+from tfsh.tutor.work.steps import WorkStep
 from tfsh.workspace import Workspace
 
 # What is no part of the work, and what a set-up or a replay must not do: leave tfsh, or move to another task.
@@ -24,9 +24,9 @@ class Recorder:
     def __init__(
         self, workspace: Workspace, pace: Pace, files: OwnFiles, ended: Callable[[str, TfshError | None], None]
     ) -> None:
-        self.steps: list[Step] = []
+        self.steps: list[WorkStep] = []
         self.seconds = 0.0  # that they took
-        self.replayed = Step("")  # the step that a replay is repeating
+        self.replayed = WorkStep("")  # the step that a replay is repeating
         self._workspace = workspace
         self._pace = pace
         self._files = files
@@ -57,7 +57,7 @@ class Recorder:
         nodes_before, start = len(workspace.context.graph.operations), time.monotonic()
 
         def keep(error: TfshError | None = None, stopped: int = 0) -> None:
-            step = Step(span.text, stopped, dict(files.read), self._devices(nodes_before), files.wrote_elsewhere)
+            step = WorkStep(span.text, stopped, dict(files.read), self._devices(nodes_before), files.wrote_elsewhere)
             self.steps += [step] * (1 if error else times)
             self.seconds += time.monotonic() - start
             self._undoable = workspace.undoable

@@ -14,12 +14,12 @@ from tfsh.errors import LimitError, TfshError, TfshNameError, TfshPermissionErro
 from tfsh.output import Silence
 from tfsh.runtime.devices import Device
 from tfsh.runtime.hardware import Hardware
-from tfsh.tutor.checks.attempt import Attempt, Verdict
+from tfsh.tutor.checks.attempt import Attempt, TaskVerdict
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.sandbox.allowance import Allowance
 from tfsh.tutor.sandbox.files import MemoryFiles
 from tfsh.tutor.sandbox.workspace import sandboxed_workspace
-from tfsh.tutor.work.steps import Step
+from tfsh.tutor.work.steps import WorkStep
 from tfsh.workspace import Workspace
 
 # Each statement has the time limit to itself, so that abandoned tries cost nothing. All together have it this often.
@@ -30,7 +30,11 @@ _MESSAGE_CHARACTERS = 300
 
 
 def fresh_attempt(
-    lesson: Lesson, task: Task, steps: Sequence[Step], commands: Mapping[str, Command], files: MemoryFiles | None = None
+    lesson: Lesson,
+    task: Task,
+    steps: Sequence[WorkStep],
+    commands: Mapping[str, Command],
+    files: MemoryFiles | None = None,
 ) -> Attempt:
     """In a workspace that is the same on every machine. Unless `files` are given, it reads the course's data."""
     files = files or MemoryFiles(lesson.path.parent, lambda path: False)
@@ -42,10 +46,10 @@ def fresh_attempt(
 
 def play(
     attempt: Attempt,
-    steps: Iterable[Step],
+    steps: Iterable[WorkStep],
     allowance: Allowance,
     timing: Callable[[], contextlib.AbstractContextManager[None]] | None = None,
-) -> Iterator[tuple[Step, list[TfshError]]]:
+) -> Iterator[tuple[WorkStep, list[TfshError]]]:
     """Each step, once it has run, with its errors. One that reaches the time limit ends there, as by Ctrl-C."""
     start = time.thread_time()
     for step in steps:
@@ -59,12 +63,14 @@ def play(
         yield step, errors
 
 
-class Outcome(NamedTuple):
+class RehearsalOutcome(NamedTuple):
     fault: str  # why the work fails, if it does
     doubt: str = ""  # a statement that the limits or the sandbox stopped, which a hidden check might miss
 
 
-def rehearse(lesson: Lesson, task: Task, steps: Sequence[Step], commands: Mapping[str, Command]) -> Outcome:
+def rehearse(
+    lesson: Lesson, task: Task, steps: Sequence[WorkStep], commands: Mapping[str, Command]
+) -> RehearsalOutcome:
     """It runs in this process, so it is for one's own work."""
     try:
         with fresh_attempt(lesson, task, steps, commands) as attempt:
@@ -72,15 +78,15 @@ def rehearse(lesson: Lesson, task: Task, steps: Sequence[Step], commands: Mappin
             errors = [error for _, raised in play(attempt, steps, Allowance()) for error in raised]
             verdict = attempt.judge()
     except TfshError as error:
-        return Outcome(told(error))
-    return Outcome("" if verdict.passed else reason(verdict, errors), next(map(told, _grave(errors)), ""))
+        return RehearsalOutcome(told(error))
+    return RehearsalOutcome("" if verdict.passed else reason(verdict, errors), next(map(told, _grave(errors)), ""))
 
 
 def _grave(errors: list[TfshError]) -> list[TfshError]:
     return [error for error in errors if isinstance(error, LimitError | TfshPermissionError)]
 
 
-def reason(verdict: Verdict, errors: list[TfshError], is_shared: bool = False) -> str:
+def reason(verdict: TaskVerdict, errors: list[TfshError], is_shared: bool = False) -> str:
     """What the check found, and then the teacher's reply to this mistake, or the error most likely behind it."""
     if unparsed := [error for error in errors if isinstance(error, TfshSyntaxError)]:
         return f"SyntaxError: {told(unparsed[0])}"

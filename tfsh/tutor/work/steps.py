@@ -29,22 +29,22 @@ _NOTES = re.compile(r"(?m)^((?:#[:|].*\n)+)")
 _NOTE = re.compile(r"(?m)^#:(.*)\n((?:#\|.*\n)*)")
 
 
-class Step(NamedTuple):
+class WorkStep(NamedTuple):
     text: str
     stopped: int = 0  # the beat at which Ctrl-C stopped it, as `Pace` counts them
     files: Mapping[str, bytes] = MappingProxyType({})  # the student's own that it read, by the paths that it gave
     devices: tuple[str, ...] = ()  # those beside the CPU that the student had, if it asked for one
     writes_elsewhere: bool = False  # than under the working directory, which the sandbox would refuse
 
-    def __reduce__(self) -> tuple[type[Step], tuple[object, ...]]:
-        return Step, (self.text, self.stopped, dict(self.files), *self[3:])
+    def __reduce__(self) -> tuple[type[WorkStep], tuple[object, ...]]:
+        return WorkStep, (self.text, self.stopped, dict(self.files), *self[3:])
 
     @property
     def is_plain(self) -> bool:
         return not (self.stopped or self.files or self.devices or self.writes_elsewhere)
 
 
-def as_texts(steps: Iterable[Step]) -> list[str]:
+def as_texts(steps: Iterable[WorkStep]) -> list[str]:
     """One text for each step. A file that is read again, unchanged, is not written out again."""
     texts, known = [], dict[str, bytes]()
     for step in steps:
@@ -65,18 +65,18 @@ def _written_out(data: bytes) -> tuple[str, list[str]]:
     return "base64", base64.encodebytes(data).decode("ascii").split()
 
 
-def from_texts(texts: Iterable[str]) -> list[Step]:
+def from_texts(texts: Iterable[str]) -> list[WorkStep]:
     """The reverse of `as_texts`. The notes in a text cut it into steps, each of which may hold several statements."""
     steps, known = [], dict[str, bytes]()
     for text in texts:
         parts = ["", *_NOTES.split(text)]
         for notes, code in zip(parts[::2], parts[1::2], strict=True):
             if code.strip():
-                steps.append(_noted(Step(re.sub(r"(?m)^\\(?=\\*#[:|])", "", code)), notes, known))
+                steps.append(_noted(WorkStep(re.sub(r"(?m)^\\(?=\\*#[:|])", "", code)), notes, known))
     return steps
 
 
-def _noted(step: Step, notes: str, known: dict[str, bytes]) -> Step:
+def _noted(step: WorkStep, notes: str, known: dict[str, bytes]) -> WorkStep:
     files = {}
     for note, lines in _NOTE.findall(notes):
         content = "\n".join(line[2:] for line in lines.split("\n")[:-1])
@@ -100,12 +100,12 @@ def _noted(step: Step, notes: str, known: dict[str, bytes]) -> Step:
     return step._replace(files=files) if files else step
 
 
-def one_by_one(steps: Iterable[Step], commands: Mapping[str, Command]) -> Iterator[Step]:
+def one_by_one(steps: Iterable[WorkStep], commands: Mapping[str, Command]) -> Iterator[WorkStep]:
     """Each statement as a step of its own. Notes belong to the first statement below them."""
     for step in steps:
         statements = statements_of(step.text, commands)
         yield from (step._replace(text=first) for first in statements[:1])
-        yield from map(Step, statements[1:])
+        yield from map(WorkStep, statements[1:])
 
 
 def statements_of(text: str, commands: Mapping[str, Command]) -> list[str]:

@@ -20,17 +20,17 @@ from tfsh.tutor.checks.attempt import Attempt
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.sandbox.allowance import Allowance
 from tfsh.tutor.work.rehearsal import fresh_attempt, play
-from tfsh.tutor.work.steps import Step
+from tfsh.tutor.work.steps import WorkStep
 
 _STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'"""
 # For a check that looks for a NameError, this raises one as well as a password does.
-_UNBOUND = Step("a_name_that_is_not_bound")
+_UNBOUND = WorkStep("a_name_that_is_not_bound")
 
 
 class _Trace(NamedTuple):
     """What a step did."""
 
-    step: Step
+    step: WorkStep
     error: TfshError | None
     bound: set[str]  # the names that it bound or unbound
     undo: Span | None  # by which `undo` knows it, if it changed a graph or a name
@@ -43,7 +43,7 @@ class _Trace(NamedTuple):
         return not (self.bound or self.undo or self.took_back or self.lasts or self.fetched)
 
 
-def trimmed(lesson: Lesson, task: Task, steps: Sequence[Step], commands: Mapping[str, Command]) -> list[Step]:
+def trimmed(lesson: Lesson, task: Task, steps: Sequence[WorkStep], commands: Mapping[str, Command]) -> list[WorkStep]:
     traces: list[_Trace] = []
     try:
         with fresh_attempt(lesson, task, steps, commands) as attempt:
@@ -93,7 +93,7 @@ def _looks_at(later: _Trace, earlier: _Trace) -> bool:
     return bool(earlier.bound & set(re.findall(r"\w+", later.step.text)))
 
 
-def _traces(attempt: Attempt, steps: Sequence[Step]) -> Iterator[_Trace]:
+def _traces(attempt: Attempt, steps: Sequence[WorkStep]) -> Iterator[_Trace]:
     workspace, record = attempt.workspace, attempt.record
     playing = play(attempt, steps, Allowance())
     for _ in steps:

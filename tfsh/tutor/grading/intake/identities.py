@@ -20,7 +20,7 @@ _MOODLE = re.compile(
 )
 
 
-class Identity(NamedTuple):
+class SchoolIdentity(NamedTuple):
     system: str
     id: str
     name: str
@@ -28,7 +28,7 @@ class Identity(NamedTuple):
 
 
 class Upload(NamedTuple):
-    owner: Identity
+    owner: SchoolIdentity
     file: str  # as the student named it
     is_late: bool = False
     is_file: bool = True  # and not a link, or text typed into the system's own page
@@ -51,7 +51,7 @@ def _of_canvas(path: str) -> Upload | None:
         return None
     id = found["anonymous"] or found["id"]
     return Upload(
-        Identity(CANVAS, id, found["name"] or id),
+        SchoolIdentity(CANVAS, id, found["name"] or id),
         found["file"] or f"{found['typed']}.html",
         is_late=bool(found["late"] or found["anonymous_late"]),
         is_file=not found["typed"],
@@ -63,5 +63,5 @@ def _of_moodle(path: str) -> Upload | None:
     if not (found := _MOODLE.fullmatch(path)):
         return None
     folder = f"{found['prefix']}_assignsubmission_file{'_' if found['end'] == '_/' else ''}"
-    owner = Identity(MOODLE, found["id"] or found["name"], found["name"], folder)
+    owner = SchoolIdentity(MOODLE, found["id"] or found["name"], found["name"], folder)
     return Upload(owner, found["file"], is_file=found["plugin"] == "file")

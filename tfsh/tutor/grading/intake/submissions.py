@@ -11,8 +11,8 @@ from tfsh.graph.wording import counted
 from tfsh.lang.reading import as_program
 from tfsh.tutor.grading.handin import Handin, parse_handin
 from tfsh.tutor.grading.intake.finding import Found
-from tfsh.tutor.grading.intake.identities import Identity
-from tfsh.tutor.work.steps import Step
+from tfsh.tutor.grading.intake.identities import SchoolIdentity
+from tfsh.tutor.work.steps import WorkStep
 
 _FILES_NAMED = 5
 
@@ -20,12 +20,12 @@ _FILES_NAMED = 5
 class Submission(NamedTuple):
     student: str
     file: str  # empty if the student is missing
-    work: dict[str, tuple[Step, ...]]  # by task, what to replay
+    work: dict[str, tuple[WorkStep, ...]]  # by task, what to replay
     is_one_script: bool = False  # whether all tasks share one text
     note: str = ""  # with no work, the reason
     is_typed: bool = False  # whether `handin` wrote it, from what was typed at the prompt
     claim: str = ""  # the name that stands inside the file
-    owner: Identity | None = None
+    owner: SchoolIdentity | None = None
     is_late: bool = False
     twin: str = ""  # a note on another file with the same name in it
 
@@ -68,7 +68,7 @@ def joined(files: Sequence[tuple[Found, Submission]]) -> Submission:
 
     best = max(rank(*each) for each in files)
     used = [each for each in files if rank(*each) == best]
-    work: dict[str, tuple[Step, ...]] = {}
+    work: dict[str, tuple[WorkStep, ...]] = {}
     for _, read in used:
         work |= {key: work.get(key, ()) * read.is_one_script + steps for key, steps in read.work.items()}
     names = [found.upload.file if found.upload else found.path.name for found, _ in used[-_FILES_NAMED:]]
@@ -96,23 +96,23 @@ def read_submission(found: Found, graded: Sequence[str], known: Sequence[str]) -
     strays = [heading for heading in handin.sections if heading not in headings]
     # In a plain script, "# task: 1" may be a mere comment.
     if not handin.format and len(strays) == len(handin.sections):
-        return named._replace(work=dict.fromkeys(graded, (Step(text),)), is_one_script=True)
+        return named._replace(work=dict.fromkeys(graded, (WorkStep(text),)), is_one_script=True)
     notes = [] if work else ["it has no work for these tasks"]
     if strays:
         notes.append(f"the course has no task {', '.join(strays[:3])}{', ...' if strays[3:] else ''}")
     return named._replace(work=work, note="; ".join(notes))
 
 
-def _opening(handin: Handin) -> list[Step]:
+def _opening(handin: Handin) -> list[WorkStep]:
     """Mere comments, such as the student's name, are left out, so that equal work is equal."""
-    return [Step(handin.opening)] if re.search(r"(?m)^[ \t]*[^#\s]", handin.opening) else []
+    return [WorkStep(handin.opening)] if re.search(r"(?m)^[ \t]*[^#\s]", handin.opening) else []
 
 
 def _headings(key: str) -> tuple[str, str]:
     return key.casefold(), key.rpartition("/")[2]
 
 
-def _steps(handin: Handin, key: str) -> list[Step]:
+def _steps(handin: Handin, key: str) -> list[WorkStep]:
     texts = [handin.sections.get(heading, "") for heading in _headings(key)]
     return [step for text in texts if text.strip() for step in handin.steps(text)]
 

@@ -16,8 +16,8 @@ from tfsh.graph.wording import nearest
 from tfsh.runtime.writing import Kind, replacing
 from tfsh.tutor.course.lesson import Task
 from tfsh.tutor.course.points import tidy
-from tfsh.tutor.grading.cells import Row, Sheet, inert, number_in, sheet_data
-from tfsh.tutor.grading.gradebook import Grade, Gradebook, Mark
+from tfsh.tutor.grading.cells import SheetRow, Spreadsheet, inert, number_in, sheet_data
+from tfsh.tutor.grading.gradebook import Grade, Gradebook, TaskMark
 from tfsh.tutor.grading.intake.submissions import Submission
 
 FORMAT = 1
@@ -28,7 +28,7 @@ _ADVICE = "give a new name with --marks, and tfsh begins the file; keep its firs
 
 
 class Entry(NamedTuple):
-    row: Row
+    row: SheetRow
     task: str
     points: float | None
     comment: str
@@ -40,7 +40,7 @@ class Marks:
         """`tasks` are all of the course's. Every fault of the file is found here, before grading."""
         self.path, self._tasks = path, tasks
         self._found = sheet_data(path) if path.exists() else b""
-        self._sheet = sheet = Sheet(self._found or _NEW, str(path), _header, _ADVICE)
+        self._sheet = sheet = Spreadsheet(self._found or _NEW, str(path), _header, _ADVICE)
         version = re.search(r"tfsh marks format ([0-9]{1,9})", " ".join(row.text(0) for row in sheet.above))
         if not version:
             raise sheet.error(f"does not begin with the row `tfsh marks format {FORMAT}`", _ADVICE)
@@ -55,7 +55,7 @@ class Marks:
         for row in sheet.rows:
             self._take(self._entry(row), keys_of)
 
-    def _entry(self, row: Row) -> Entry:
+    def _entry(self, row: SheetRow) -> Entry:
         sheet = self._sheet
         name, text, comment, seal = (row.text(sheet.column(each)) for each in ("task", "points", "comment", "seal"))
         task = self._task_called(name.casefold(), row)
@@ -65,7 +65,7 @@ class Marks:
             raise sheet.error(f"gives {text[:30]!r} points for `{task}`", advice, row)
         return Entry(row, task, None if points is None else tidy(points), comment, seal)
 
-    def _task_called(self, name: str, row: Row) -> str:
+    def _task_called(self, name: str, row: SheetRow) -> str:
         keys = [key for key in self._tasks if name in (key.casefold(), key.rpartition("/")[2])]
         if name in (TOTAL, ADJUST) or len(keys) == 1:
             return name if name in (TOTAL, ADJUST) else keys[0]
@@ -131,7 +131,7 @@ class Marks:
                     yield facts | {"answer": " ".join(answer.split()), "seal": _seal(answer)}
 
 
-def _given(mark: Mark, points: float, task: Task) -> Mark:
+def _given(mark: TaskMark, points: float, task: Task) -> TaskMark:
     """What a check found is still worth telling."""
     passed = points == task.points
     if passed or mark.passed or mark.answer:
@@ -139,7 +139,7 @@ def _given(mark: Mark, points: float, task: Task) -> Mark:
     return mark._replace(points=points, passed=passed, is_teachers=True)
 
 
-def _header(rows: list[Row]) -> int | None:
+def _header(rows: list[SheetRow]) -> int | None:
     wanted = {"student", "task", "points"}
     return next((at for at, row in enumerate(rows) if wanted <= {text.casefold() for text in row.texts}), None)
 

@@ -10,7 +10,7 @@ import jinja2
 from markupsafe import Markup
 
 from tfsh.display.view import escape
-from tfsh.tutor.work.steps import Step
+from tfsh.tutor.work.steps import WorkStep
 
 _LINES_SHOWN = 25
 _LINE_CHARACTERS = 200
@@ -20,7 +20,7 @@ def page(template: str, **facts: object) -> bytes:
     return _environment().get_template(template).render(facts).encode()
 
 
-def code_of(steps: Sequence[Step]) -> str:
+def code_of(steps: Sequence[WorkStep]) -> str:
     """The end of the work, which is where the answer is."""
     lines = [line.rstrip() for step in steps for line in step.text.split("\n") if line.strip()]
     shown = [line[:_LINE_CHARACTERS] + "..." * (len(line) > _LINE_CHARACTERS) for line in lines[-_LINES_SHOWN:]]

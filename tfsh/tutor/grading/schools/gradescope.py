@@ -17,7 +17,7 @@ from tfsh.runtime.writing import Kind
 from tfsh.tutor.course.folder import Course, read_data, visible_files
 from tfsh.tutor.course.lesson import Task
 from tfsh.tutor.grading.assignment import Assignment
-from tfsh.tutor.grading.gradebook import Mark
+from tfsh.tutor.grading.gradebook import TaskMark
 from tfsh.tutor.grading.grader import grade_alone
 from tfsh.tutor.grading.intake.finding import find_files
 from tfsh.tutor.grading.intake.submissions import Submission, joined, read_submission
@@ -90,7 +90,7 @@ def results(
     return json.dumps(facts, indent=1)
 
 
-def _test(name: str, task: Task, mark: Mark) -> dict[str, object]:
+def _test(name: str, task: Task, mark: TaskMark) -> dict[str, object]:
     return {
         "name": name,
         "score": mark.points,

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tfsh.tutor.grading.cells import Row, Sheet, number_in, sheet_data
-from tfsh.tutor.grading.intake.identities import CANVAS, MOODLE, Identity
+from tfsh.tutor.grading.cells import SheetRow, Spreadsheet, number_in, sheet_data
+from tfsh.tutor.grading.intake.identities import CANVAS, MOODLE, SchoolIdentity
 
 _ADVICE = "give Canvas's exported gradebook or Moodle's grading worksheet, as CSV"
 _ASSIGNMENT = re.compile(r"(?s)(.*\S)\s*\([0-9]+\)")
@@ -17,19 +17,19 @@ _PARTICIPANT = re.compile(r"([^\W\d][^\d,;\t]*?)\s*([0-9]{1,20})")  # The word i
 
 
 class Seat(NamedTuple):
-    row: Row
-    owner: Identity
+    row: SheetRow
+    owner: SchoolIdentity
     is_late: bool = False
 
 
 class Roster(NamedTuple):
-    sheet: Sheet
+    sheet: Spreadsheet
     system: str
     seats: list[Seat]
     column: int
     maximum: str  # as the file spells it
 
-    def seats_of(self, owners: Sequence[Identity]) -> dict[str, list[Seat]]:
+    def seats_of(self, owners: Sequence[SchoolIdentity]) -> dict[str, list[Seat]]:
         """By each owner's id. Moodle names a team's folder as it does a student's, but with the team's name and id."""
         by_id = {seat.owner.id: seat for seat in self.seats}
         teams: dict[str, list[Seat]] = {}
@@ -49,7 +49,7 @@ def read_roster(path: Path, title: str | None) -> Roster:
 
 
 def parse_roster(data: bytes, name: str, title: str | None) -> Roster:
-    sheet = Sheet(data, name, _header, _ADVICE)
+    sheet = Spreadsheet(data, name, _header, _ADVICE)
     roster = _of_canvas(sheet, title) if _is_canvas(sheet.header) else _of_moodle(sheet, title)
     first: dict[str, Seat] = {}
     for seat in roster.seats:
@@ -61,12 +61,12 @@ def parse_roster(data: bytes, name: str, title: str | None) -> Roster:
     return roster
 
 
-def _is_canvas(row: Row) -> bool:
+def _is_canvas(row: SheetRow) -> bool:
     titles = [text.casefold() for text in row.texts]
     return "id" in titles and not {"student", "student name", "lastname"}.isdisjoint(titles)
 
 
-def _header(rows: list[Row]) -> int | None:
+def _header(rows: list[SheetRow]) -> int | None:
     for at, (row, below) in enumerate(zip(rows, [*rows[1:], None], strict=False)):
         is_moodle = {"identifier", "grade"} <= {text.casefold() for text in row.texts}
         is_translated = below and all(row.texts[:3]) and row.cells[2:] and _PARTICIPANT.fullmatch(below.text(0))
@@ -75,12 +75,12 @@ def _header(rows: list[Row]) -> int | None:
     return None
 
 
-def _of_canvas(sheet: Sheet, title: str | None) -> Roster:
+def _of_canvas(sheet: Spreadsheet, title: str | None) -> Roster:
     assignments = [at for at, text in enumerate(sheet.header.texts) if _ASSIGNMENT.fullmatch(text)]
     column = _chosen(sheet, title, assignments)
     id, names = sheet.column("id"), [sheet.column("student", "student name", "lastname"), sheet.column("firstname")]
     seats = [
-        Seat(row, Identity(CANVAS, found[1], ", ".join(filter(None, map(row.text, names)))))
+        Seat(row, SchoolIdentity(CANVAS, found[1], ", ".join(filter(None, map(row.text, names)))))
         for row in sheet.rows
         if (found := re.fullmatch(r"([0-9]+)(?:[.,]0+)?", row.text(id)))
     ]
@@ -89,11 +89,11 @@ def _of_canvas(sheet: Sheet, title: str | None) -> Roster:
     return Roster(sheet, CANVAS, seats, column, next(maxima, ""))
 
 
-def _has_maxima(row: Row, column: int) -> bool:
+def _has_maxima(row: SheetRow, column: int) -> bool:
     return "pointspossible" in _letters(row.text(0)) or number_in(row.text(column)) is not None
 
 
-def _of_moodle(sheet: Sheet, title: str | None) -> Roster:
+def _of_moodle(sheet: Spreadsheet, title: str | None) -> Roster:
     id = sheet.column("identifier") or 0
     rows = [(row, found[2]) for row in sheet.rows if (found := _PARTICIPANT.fullmatch(row.text(id)))]
     if not rows:
@@ -108,13 +108,13 @@ def _of_moodle(sheet: Sheet, title: str | None) -> Roster:
     name = sheet.column("full name") or (None if grade is not None or column < 3 else 1)
     status = sheet.column("status")
     seats = [
-        Seat(row, Identity(MOODLE, number, row.text(name) or row.text(id)), "late" in row.text(status).split())
+        Seat(row, SchoolIdentity(MOODLE, number, row.text(name) or row.text(id)), "late" in row.text(status).split())
         for row, number in rows
     ]
     return Roster(sheet, MOODLE, seats, column, next(filter(None, (row.text(maximum) for row, _ in rows)), ""))
 
 
-def _chosen(sheet: Sheet, title: str | None, likely: Sequence[int], among_all: bool = False) -> int:
+def _chosen(sheet: Spreadsheet, title: str | None, likely: Sequence[int], among_all: bool = False) -> int:
     """The column with this title, with or without Canvas's number; with no title, the only likely one."""
     titles, found = sheet.header.texts, list(likely)
     if title:
