@@ -68,7 +68,7 @@ def _is_slip(trace: _Trace, task: Task, commands: Mapping[str, Command]) -> bool
         # What the sandbox or the limits stopped may have worked at the prompt. It stays, to explain the grade.
         return "errors" not in task.looks_at and trace.error.name not in ("too-slow", "too-large")
     # A call or a command may act in ways that are not watched here.
-    code = re.sub(_STRING, "", trace.step.text)
+    code = re.sub(f"{_STRING}|#.*", "", trace.step.text)
     only_shows = "(" not in code and commands.keys().isdisjoint(re.findall(r"\w+", code))
     return "printed" not in task.looks_at and (only_shows or not trace.step.is_plain)
 
