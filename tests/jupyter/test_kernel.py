@@ -81,7 +81,7 @@ def test_an_example_notebook_learns(example, registered):
     streams = [each for each in outputs if each.output_type == "stream"]
     assert [each.text for each in streams if each.name == "stderr"] == []
     assert "y = 3.00x + 1.00" in "".join(each.text for each in streams)
-    assert any("<svg" in each.get("data", {}).get("text/html", "") for each in outputs)
+    assert any("image/svg+xml" in each.get("data", {}).get("text/html", "") for each in outputs)
 
 
 @pytest.mark.parametrize("flags", [[], ["--user"], ["--sys-prefix"]])

@@ -11,7 +11,7 @@ from tfsh.display.arrays import array_type
 from tfsh.display.brief import brief_value, node_name, shell_name, some_of
 from tfsh.display.table import Across, Cell, Column, Table
 from tfsh.display.usage import call_usage
-from tfsh.display.view import DEVICE, NAME, OP, QUIET, TYPE, WRONG, Line, View, clip, text_of, wrap
+from tfsh.display.view import DEVICE, NAME, OP, QUIET, TYPE, WRONG, Composite, Line, View, clip, text_of, wrap
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
@@ -35,7 +35,7 @@ _OPS_COLUMNS = (
 )
 
 
-class OpsTable(View):
+class OpsTable(Composite):
     """Every node in the order of making. As in a NodeDef, ^ marks a control input."""
 
     is_paged = True
@@ -46,14 +46,14 @@ class OpsTable(View):
             for op in graph.operations
         ]
 
-    def lines(self, width: int) -> list[Line]:
+    def parts(self, width: int) -> list[Line | View]:
         """Where the inputs do not fit beside the rest, they go on a line of their own below each node."""
         titles = [column.title for column in _OPS_COLUMNS]
         sizes = [max(map(len, cells)) if any(cells[1:]) else 0 for cells in zip(titles, *self.rows, strict=True)]
         if sum(size + 2 for size in sizes if size) <= width + 1:
-            return Table(_OPS_COLUMNS, self.rows).lines(width)
+            return [Table(_OPS_COLUMNS, self.rows)]
         indent = min(sizes[0] + 2 if sizes[0] else 0, width // 4) + 3
-        return Table(_OPS_COLUMNS, [*self._stacked(indent, width)]).lines(width)
+        return [Table(_OPS_COLUMNS, [*self._stacked(indent, width)])]
 
     def _stacked(self, indent: int, width: int) -> Iterator[list[str] | Across]:
         for name, node, op, inputs, *rest in self.rows:

@@ -8,7 +8,7 @@ from time import perf_counter
 
 from tfsh.display.brief import any_off_the_host, shell_name, short_name
 from tfsh.display.table import Cell, Column, Table
-from tfsh.display.view import DEVICE, NAME, OP, QUIET, Line, View, escape, wrap
+from tfsh.display.view import DEVICE, NAME, OP, QUIET, Composite, Line, View, escape, wrap
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
 from tfsh.graph.wording import counted
@@ -42,7 +42,7 @@ class Stopwatch(Observer):
             self.runs[step] += 1
 
 
-class ProfileView(View):
+class ProfileView(Composite):
     is_paged = True
 
     def __init__(self, stopwatch: Stopwatch) -> None:
@@ -50,7 +50,7 @@ class ProfileView(View):
         self.runs = stopwatch.runs
         self.total = sum(self.seconds.values())
 
-    def lines(self, width: int) -> list[Line]:
+    def parts(self, width: int) -> list[Line | View]:
         steps = sorted(self.seconds, key=self.seconds.__getitem__, reverse=True)
         columns = [
             Column("time", right=True),
@@ -76,7 +76,7 @@ class ProfileView(View):
         if rest := steps[listed:]:
             time, share, _ = self._measures(sum(map(self.seconds.__getitem__, rest)), 0)
             rows.append([time, share, "", "", "", [(counted(len(rest), "other"), QUIET)], "", ""])
-        lines = [*Table(columns, rows).lines(width), *wrap(self._summary(), width, 3)]
+        lines: list[Line | View] = [Table(columns, rows), *wrap(self._summary(), width, 3)]
         if any(isinstance(step, Cluster) for step in steps):
             lines += wrap([(" a cluster's first run includes compiling it, so profile twice", QUIET)], width, 3)
         return lines

@@ -11,7 +11,7 @@ from tfsh.display.brief import brief_value, shell_name, some_of
 from tfsh.display.code import highlight, printable
 from tfsh.display.table import Cell, Column, Table
 from tfsh.display.usage import default_text
-from tfsh.display.view import DEVICE, HEADING, OP, QUIET, TYPE, Line, View, clip, escape, wrap
+from tfsh.display.view import DEVICE, HEADING, OP, QUIET, TYPE, Composite, Line, View, clip, escape, wrap
 from tfsh.graph.graph import GLOBAL_VARIABLES, Graph
 from tfsh.graph.literal import Literal
 from tfsh.graph.nodes import Operation, Tensor, Variable
@@ -24,9 +24,10 @@ Subject = Tensor | Variable | Operation | Graph | Session
 Row = tuple[str, Cell]
 
 _MOST_LISTED = 12
+_COLUMNS = (Column("", QUIET, least=16), Column(""))
 
 
-class Properties(View):
+class Properties(Composite):
     """`session` is where a variable's current value is looked up. Nothing is run, and no node is added."""
 
     is_paged = True
@@ -35,7 +36,7 @@ class Properties(View):
         self.subject = subject
         self.session = session
 
-    def lines(self, width: int) -> list[Line]:
+    def parts(self, width: int) -> list[Line | View]:
         subject, value = self.subject, None
         if isinstance(subject, Variable):
             value = self.session.value_of(subject.op)
@@ -47,10 +48,14 @@ class Properties(View):
         else:
             rows = [*(_of_graph(subject) if isinstance(subject, Graph) else _of_session(subject, self.session))]
         title = f"{type(subject).__name__} {escape(getattr(subject, 'alias', ''))}".strip()
-        lines = wrap([(title, HEADING)], width) + Table([Column("", QUIET, least=16), Column("")], rows).lines(width)
+        lines: list[Line | View] = [*wrap([(title, HEADING)], width), Table(_COLUMNS, rows)]
         if value is not None and value.ndim > 1:
             lines += [[("   ", ""), *line] for line in ArrayView(value).lines(width - 3)]
         return lines
+
+
+def node_table(op: Operation) -> Table:
+    return Table(_COLUMNS, [*_of_operation(op)])
 
 
 def _named(op: Operation) -> str:

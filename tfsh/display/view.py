@@ -48,6 +48,17 @@ class View:
         return text if unicode else to_ascii(text)
 
 
+class Composite(View):
+    """Lines with other views among them. A screen shows each in its own way, so that a table stays a table."""
+
+    def parts(self, width: int) -> list[Line | View]:
+        raise NotImplementedError
+
+    def lines(self, width: int) -> list[Line]:
+        blocks = (part.lines(width) if isinstance(part, View) else [part] for part in self.parts(width))
+        return [line for block in blocks for line in block]
+
+
 def text_of(line: Line) -> str:
     return "".join(text for text, _ in line)
 

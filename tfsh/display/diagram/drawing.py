@@ -12,6 +12,8 @@ from tfsh.display.diagram.layout import Layout, lay_out
 from tfsh.display.view import DEVICE, OP, QUIET, VARIABLE, Line, View, escape, wrap
 from tfsh.graph.nodes import Operation
 
+FOLD_SIGN = "╔═╗"
+
 _NARROWEST = 40
 _WIDEST = 160  # beyond this the eye loses a wire
 _USUAL_WIDTH = 80
@@ -35,10 +37,16 @@ class Drawing(View):
         level: Level | None = None,
         left_out: Sequence[str] = (),
     ) -> None:
+        self._ops, self._devices, self._everything = ops, devices, everything
+        self.opened = opened
         self.left_out = left_out
         self.level = fitting_level(ops, devices, everything, left_out) if level is None else level
         groups = fold(ops, self.level, opened, everything)
         self.diagram: Diagram = connect(groups, devices or {}, slim=self.level > Level.ROOMY)
+
+    def opening(self, names: Collection[str]) -> Drawing:
+        """The same drawing, with these open instead."""
+        return Drawing(self._ops, self._devices, names, self._everything, self.level, self.left_out)
 
     def layout(self, width: int) -> Layout:
         # One column is the margin, and a wire that must sidestep may take one more.
@@ -46,11 +54,11 @@ class Drawing(View):
 
     def lines(self, width: int) -> list[Line]:
         layout = self.layout(width)
-        key = [part for line in self._key(layout) for part in wrap(line, width - 1, 4)]
+        key = [part for line in self.key(layout) for part in wrap(line, width - 1, 4)]
         gap: list[Line] = [[]] if key and self.level == Level.ROOMY else []
         return [[(" ", ""), *line] for line in [*Canvas(layout).lines(), *gap, *key]]
 
-    def _key(self, layout: Layout) -> list[Line]:
+    def key(self, layout: Layout) -> list[Line]:
         nets = [port.net for row in layout.rows for tile in row for port in tile.top]
         climbing = [net.climbing for net in nets if net.climbing]
         folds = {box.kind: escape(box.opens) for box in reversed(self.diagram.boxes) if box.is_folded}
@@ -65,13 +73,13 @@ class Drawing(View):
             entries.append(("← →", "", "a long edge is not drawn: ← names its source, and → its target"))
         if "stretch" in folds:
             entries.append(
-                ("╔═╗", OP, f'too many nodes to draw: add open="{folds["stretch"]}" to see those around one')
+                (FOLD_SIGN, OP, f'too many nodes to draw: add open="{folds["stretch"]}" to see those around one')
             )
         elif "repeat" in folds:
-            entries.append(("╔═╗", OP, f'several nodes: add open="{folds["repeat"]}" to see one turn'))
+            entries.append((FOLD_SIGN, OP, f'several nodes: add open="{folds["repeat"]}" to see one turn'))
         elif folds:
             name = folds.get("gradients") or next(reversed(folds.values()))
-            entries.append(("╔═╗", OP, f'several nodes: add open="{name}" to look inside'))
+            entries.append((FOLD_SIGN, OP, f'several nodes: add open="{name}" to look inside'))
         if self.left_out:
             names = [escape(name) for name in self.left_out]
             entries.append(("   ", "", f'left out: {some_of(names, 3)}; add open="{names[0]}" to draw it'))

@@ -1,4 +1,7 @@
-"""Paint a layout as an SVG picture: the same rows and columns as in the terminal, with curved wires."""
+"""Paint a layout as an SVG picture: the same rows and columns as in the terminal, with curved wires.
+
+The picture has its own colours. Its classes let a page give it others.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from tfsh.display.diagram.tiles import Port, Tile
 from tfsh.display.view import DEVICE, NAME, OP, QUIET, VARIABLE, Line, columns, text_of
 
 # In pixels. A column is as wide as a character of a 15-pixel monospace font.
-_COLUMN, _LINE, _PADDING, _MARGIN, _LABEL, _ARROW = 9, 19, 8, 24, 26, 9
+_COLUMN, _LINE, _PADDING, _MARGIN, _LABEL, _ARROW, _ROW_GAP = 9, 19, 8, 24, 26, 9, 16
 _FONT = "ui-monospace, 'DejaVu Sans Mono', Menlo, Consolas, monospace"
 _INK, _GREY = "#1f2933", "#66727f"
 _TEXT = {NAME: _INK, OP: "#0b6487", VARIABLE: "#8a3ba8", DEVICE: "#9a5b00", QUIET: _GREY}
@@ -40,7 +43,7 @@ def to_svg(layout: Layout) -> str:
         outputs = [port for tile in row for port in tile.bottom]
         below = top + max(_height(tile) + (_LABEL if any(port.label for port in tile.bottom) else 0) for tile in row)
         reach = max((abs(end.x - port.x) for port in outputs for end in layout.links[port]), default=None)
-        next_top = below if reach is None else below + 22 + min(70, reach * 3 // 2)
+        next_top = below + _ROW_GAP if reach is None else below + 22 + min(70, reach * 3 // 2)
         for port in outputs:
             start = top + _height(port.tile)
             wires += (_wire(port, start, below, end, next_top) for end in layout.links[port])
@@ -52,12 +55,13 @@ def to_svg(layout: Layout) -> str:
                     *(_arrow(port, top, -1) for port in tile.top if not port.net.climbing),
                 ]
         top = next_top
-    width, height = layout.width * _COLUMN + 2 * _MARGIN, top + _MARGIN
+    width, height = layout.width * _COLUMN + 2 * _MARGIN, top - _ROW_GAP + _MARGIN
     head = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         f'font-family="{_FONT}" font-size="15" text-anchor="middle">'
     )
-    return "\n".join([head, '<rect width="100%" height="100%" fill="white"/>', *wires, *shapes, "</svg>\n"])
+    paper = '<rect class="paper" width="100%" height="100%" fill="white"/>'
+    return "\n".join([head, paper, *wires, *shapes, "</svg>\n"])
 
 
 def _x(column: float) -> float:
@@ -75,14 +79,15 @@ def _wire(port: Port, start: int, bend: int, end: Port, stop: int) -> str:
     last = straight if end.tile.box and not port.net.climbing else stop
     first = start + (_ARROW if port.tile.box and port.net.climbing else 0)
     path = f"M{x:g} {first}V{bend}C{x:g} {middle:g} {to:g} {middle:g} {to:g} {straight}V{last}"
-    return f'<path d="{path}" fill="none" stroke="{colour}" {stroke}/>'
+    return f'<path class="{port.net.style}" d="{path}" fill="none" stroke="{colour}" {stroke}/>'
 
 
 def _arrow(port: Port, y: int, side: int) -> str:
     """An arrowhead whose tip touches a box, from above (-1) or from below (1)."""
     colour = _WIRES[port.net.style][0]
     fill = "white" if port.net.style == "control" else colour
-    return f'<path d="M{_x(port.x):g} {y + side}l-4.5 {side * (_ARROW - 1)}h9z" fill="{fill}" stroke="{colour}"/>'
+    path = f"M{_x(port.x):g} {y + side}l-4.5 {side * (_ARROW - 1)}h9z"
+    return f'<path class="{port.net.style} tip" d="{path}" fill="{fill}" stroke="{colour}"/>'
 
 
 def _at_output(port: Port, y: int) -> Iterator[str]:
@@ -90,8 +95,8 @@ def _at_output(port: Port, y: int) -> Iterator[str]:
         yield _arrow(port, y, 1)
     if port.label:
         x, width = _x(port.x), columns(port.label) * 7.4
-        yield f'<rect x="{x - width / 2:g}" y="{y + 7}" width="{width:g}" height="16" fill="white"/>'
-        yield f'<text x="{x:g}" y="{y + 19}" font-size="12" fill="#2d7a3e">{escape(port.label)}</text>'
+        yield f'<rect class="paper" x="{x - width / 2:g}" y="{y + 7}" width="{width:g}" height="16" fill="white"/>'
+        yield f'<text class="green" x="{x:g}" y="{y + 19}" font-size="12" fill="#2d7a3e">{escape(port.label)}</text>'
 
 
 def _box(tile: Tile, box: Box, top: int) -> Iterator[str]:
@@ -99,7 +104,7 @@ def _box(tile: Tile, box: Box, top: int) -> Iterator[str]:
     left, width, height = _x(tile.x), (tile.width - 1) * _COLUMN, _height(tile)
     radius = 16 if box.kind in ("placeholder", "transfer") else 6
     style = f'width="{width}" height="{height}" rx="{radius}" fill="{fill}" stroke="{outline}" stroke-width="1.5"'
-    yield f'<g class="{box.kind}"><title>{escape(box.title)}</title>'
+    yield f'<g class="{"scope" if box.is_folded else box.kind}"><title>{escape(box.title)}</title>'
     if box.is_folded:  # a pile of cards
         yield f'<rect x="{left + 4:g}" y="{top + 4}" {style}/>'
     yield f'<rect x="{left:g}" y="{top}" {style}/>'
@@ -110,9 +115,9 @@ def _box(tile: Tile, box: Box, top: int) -> Iterator[str]:
 
 
 def _spans(line: Line) -> str:
-    pieces = line[1:] if not text_of(line[:1]).strip() else line  # centred text needs no indent
+    pieces = line[1:] if line[1:] and not text_of(line[:1]).strip() else line  # centred text needs no indent
     weight = {NAME: ' font-weight="bold"'}
     return "".join(
-        f'<tspan fill="{_TEXT.get(style, _INK)}"{weight.get(style, "")}>{escape(text)}</tspan>'
+        f'<tspan class="{style}" fill="{_TEXT.get(style, _INK)}"{weight.get(style, "")}>{escape(text)}</tspan>'
         for text, style in pieces
     )

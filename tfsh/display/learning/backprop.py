@@ -29,6 +29,7 @@ _MOST_TERMS = 3
 
 
 class Row(NamedTuple):
+    tensor: Tensor
     name: str
     value: Measure | None  # None for a gradient that does not arrive
     formula: str = ""
@@ -40,6 +41,7 @@ class Row(NamedTuple):
 class Story(NamedTuple):
     forward: list[Row]
     backward: list[Row]
+    ops: Sequence[Operation]  # all that the loss needs
 
 
 def tell(session: Session, loss: Tensor, feeds: Any, in_full: bool = False) -> Story:
@@ -68,7 +70,7 @@ def tell(session: Session, loss: Tensor, feeds: Any, in_full: bool = False) -> S
     named = {x for move in moves for x in move.operands if move.op or not x.variable} | {loss, *steps, *forward_remarks}
     forward = [teller.forward(x, forward_remarks.get(x, "")) for x in order if x in values and x in named]
     wanted = set(xs)
-    return Story(forward, [teller.backward(x, remarks.get(x, "")) for x in reversed(order) if x in wanted])
+    return Story(forward, [teller.backward(x, remarks.get(x, "")) for x in reversed(order) if x in wanted], ops)
 
 
 def _is_given(x: Tensor) -> bool:
@@ -136,12 +138,12 @@ class _Teller:
 
     def forward(self, x: Tensor, remark: str) -> Row:
         formula = self.made_by[x].formula(self._name) if x in self.made_by else ""
-        return Row(self._name(x), self.values[x], formula, "", remark, x.variable is not None)
+        return Row(x, self._name(x), self.values[x], formula, "", remark, x.variable is not None)
 
     def backward(self, x: Tensor, remark: str) -> Row:
         """What each use passes back adds up."""
         slope = self.slopes.get(x)
-        row = Row(f"d {self._name(self.loss)} / d {self._name(x)}", slope, "", "", remark, x.variable is not None)
+        row = Row(x, f"d {self._name(self.loss)} / d {self._name(x)}", slope, "", "", remark, x.variable is not None)
         moves = [move for move in self.used_by[x] if move.result in self.slopes and move.carries(x)] if slope else []
         rules = [self._rule(move, x, self._name) for move in moves[:_MOST_TERMS]]
         if len(moves) > _MOST_TERMS or (len(moves) > 1 and not all(rules)):

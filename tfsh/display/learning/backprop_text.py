@@ -20,7 +20,7 @@ class BackpropView(View):
         self.whole = whole
 
     def lines(self, width: int) -> list[Line]:
-        forward, backward = self.story
+        forward, backward, _ = self.story
         lines = [[(" forward", HEADING)], *self._part(forward, width)]
         lines += [[(" backward", HEADING)], *self._part(backward, width)]
         notes = (
@@ -35,18 +35,18 @@ class BackpropView(View):
         kept = len(rows) if self.whole or len(rows) <= _MOST_ROWS else _MOST_ROWS // 4
         chosen = [at for at, row in enumerate(rows) if not kept <= at < len(rows) - kept or row.remark]
         names = max((size for at in chosen if (size := columns(rows[at].name)) <= width // 2), default=0)
-        values = min(max(width_of(_value(rows[at].value)) for at in chosen), _USUAL_VALUE) if rows else 0
+        values = min(max(width_of(value_line(rows[at].value)) for at in chosen), _USUAL_VALUE) if rows else 0
         lines: list[Line] = []
         for before, at in zip([-1, *chosen], chosen, strict=False):
             if at - before > 1:
                 lines += wrap([(f"  … {at - before - 1:,} more, which `with all=true` lists", QUIET)], width, 4)
-            lines += _row(rows[at], names, values, width)
+            lines += row_lines(rows[at], names, values, width)
         return lines
 
 
-def _row(row: Row, names: int, values: int, width: int) -> list[Line]:
+def row_lines(row: Row, names: int, values: int, width: int) -> list[Line]:
     """A formula that does not fit beside its value goes below it, so that it stays in one piece."""
-    value = _value(row.value)
+    value = value_line(row.value)
     gap = " " * (2 + max(names - columns(row.name), 0))
     line = [("  ", ""), (row.name, VARIABLE if row.is_variable else NAME), (gap, ""), *value]
     lines, gap = wrap(line, width, 6), " " * (2 + max(values - width_of(value), 0))
@@ -64,7 +64,7 @@ def _whole(value: Measure) -> str:
     return "" if "…" in text else text
 
 
-def _value(value: Measure | None) -> Line:
+def value_line(value: Measure | None) -> Line:
     if value is None:
         return [("none", QUIET)]
     if text := _whole(value):

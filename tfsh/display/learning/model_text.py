@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from tfsh.display.brief import some_of
 from tfsh.display.learning.model import LayerRow, ModelSummary, Weight
 from tfsh.display.table import Across, Cell, Column, Table
-from tfsh.display.view import NAME, OP, QUIET, TYPE, VARIABLE, WRONG, Line, View, wrap
+from tfsh.display.view import NAME, OP, QUIET, TYPE, VARIABLE, WRONG, Composite, Line, View, wrap
 from tfsh.graph.wording import counted
 
 _MOST_ROWS = 36
@@ -22,14 +22,14 @@ _COLUMNS = (
 )
 
 
-class ModelView(View):
+class ModelView(Composite):
     is_paged = True
 
     def __init__(self, summary: ModelSummary, whole: bool = False) -> None:
         self.summary = summary
         self.whole = whole
 
-    def lines(self, width: int) -> list[Line]:
+    def parts(self, width: int) -> list[Line | View]:
         """A layer's variables share a line if all can, and else stand below each other, so that no shape is broken."""
         layers = self.summary.rows
         kept = len(layers) if self.whole or len(layers) <= _MOST_ROWS else _MOST_ROWS // 4
@@ -38,10 +38,10 @@ class ModelView(View):
             if kept < len(layers):
                 rows.append(Across([(f"… {len(layers) - 2 * kept:,} more, which `model all=true` lists", QUIET)]))
                 rows += [row for layer in layers[-kept:] for row in _rows(layer, is_stacked)]
-            table = Table(_COLUMNS, rows).lines(width)
-            if len(table) <= len(rows) + 1:
+            table = Table(_COLUMNS, rows)
+            if len(table.lines(width)) <= len(rows) + 1:
                 break
-        return table + [part for line in self._totals() for part in wrap([(" ", ""), *line], width, 1)]
+        return [table, *(part for line in self._totals() for part in wrap([(" ", ""), *line], width, 1))]
 
     def _totals(self) -> Iterable[Line]:
         loss, rows, unused = self.summary

@@ -8,7 +8,7 @@ import numpy as np
 
 from tfsh.display.learning.verdicts import Report
 from tfsh.display.table import Across, Cell, Column, Table
-from tfsh.display.view import HEADING, NAME, OP, QUIET, WIDEST_PROSE, WRONG, Line, View, wrap
+from tfsh.display.view import HEADING, NAME, OP, QUIET, WIDEST_PROSE, WRONG, Composite, Line, View, wrap
 from tfsh.graph.wording import counted
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
@@ -26,30 +26,38 @@ _COLUMNS = (
 )
 
 
-class MonitorView(View):
+class MonitorView(Composite):
     is_paged = True
 
     def __init__(self, reports: list[Report]) -> None:
         self.reports = reports
 
+    def parts(self, width: int) -> list[Line | View]:
+        return [part for report in self.reports for part in (Line(), *_parts(report, width))][1:]
+
+
+class LossCurve(View):
+    def __init__(self, report: Report) -> None:
+        self.name = report.loss
+        self.points = [(step, loss) for step, loss in report.curve if math.isfinite(loss)]
+
     def lines(self, width: int) -> list[Line]:
-        return [line for report in self.reports for line in [[], *_lines(report, width)]][1:]
+        return _curve(self.points, width)
 
 
-def _lines(report: Report, width: int) -> list[Line]:
+def _parts(report: Report, width: int) -> list[Line | View]:
     title = f" {counted(report.steps, 'step')} of {report.name}"
     if report.curve:
         title += f"; {report.loss} {report.curve[0][1]:.3g} → {report.curve[-1][1]:.3g}"
-    lines = [*wrap([(title, HEADING)], width, 1), *_curve(report.curve, width), *_table(report).lines(width)]
+    lines: list[Line | View] = [*wrap([(title, HEADING)], width, 1), LossCurve(report), _table(report)]
     for verdict in report.verdicts:
         subject = "" if verdict.layer is None else f"{report.layers[verdict.layer].name}: "
         lines += wrap([(f" ! {subject}{verdict.text}", WRONG)], min(width, WIDEST_PROSE), 3)
     return lines
 
 
-def _curve(curve: list[tuple[int, float]], width: int) -> list[Line]:
+def _curve(points: list[tuple[int, float]], width: int) -> list[Line]:
     """Bars that rise from zero, so that a loss that hardly moves looks flat."""
-    points = [(step, loss) for step, loss in curve if math.isfinite(loss)]
     if len(points) < 2:
         return []
     steps, losses = np.array(points).T

@@ -40,10 +40,12 @@ class ChartView(View):
             label = clip(escape(series.label), 30).replace(" ", "\xa0")
             legend += [("   " if index else " ", ""), (mark, self._style(index)), (f"\xa0{label}", "")]
         lines += [[(text.replace("\xa0", " "), style) for text, style in line] for line in wrap(legend, width, 1)]
-        if lost := sum(int(np.count_nonzero(~chart.drawable(each))) for each in chart.series):
-            reason = "nan, inf, or not above 0" if chart.logy else "nan or inf"
-            lines += wrap([(f" {counted(lost, 'point')} not drawn: {reason}", QUIET)], width)
-        return lines
+        return lines + self.note(width)
+
+    def note(self, width: int) -> list[Line]:
+        lost = sum(int(np.count_nonzero(~self.chart.drawable(each))) for each in self.chart.series)
+        reason = "nan, inf, or not above 0" if self.chart.logy else "nan or inf"
+        return wrap([(f" {counted(lost, 'point')} not drawn: {reason}", QUIET)], width) if lost else []
 
     def _style(self, index: int) -> str:
         return COLOURS[self.chart.colour(index)]
@@ -65,11 +67,11 @@ class ChartView(View):
         chart = self.chart
         points = [_points(chart, index) for index in range(len(chart.series))]
         counts = all(each.kind == "hist" for each in chart.series)
-        across = _Axis(np.concatenate([x for x, _ in points]), max(2, width // 14))
+        across = Axis(np.concatenate([x for x, _ in points]), max(2, width // 14))
         floor = [-0.3 if chart.logy else 0.0] if any(each.kind == "hist" for each in chart.series) else []
         if any(each.kind == "bar" for each in chart.series):
             floor.append(min(y.min(initial=1) for _, y in points) - 0.3 if chart.logy else 0.0)
-        up = _Axis(np.concatenate([floor, *(y for _, y in points)]), 5, chart.logy, whole=counts)
+        up = Axis(np.concatenate([floor, *(y for _, y in points)]), 5, chart.logy, whole=counts)
         plotext.clear_figure()
         plotext.limit_size(False, False)
         plotext.plot_size(width, _HEIGHT)
@@ -81,7 +83,7 @@ class ChartView(View):
         for index, (series, (x, y)) in enumerate(zip(chart.series, points, strict=True)):
             if series.kind == "bar":
                 x, y = _filled(x, y, floor[-1])
-            xs, ys = _thinned(across.place(x), up.place(y), series.kind == "line") if len(x) else ([], [])
+            xs, ys = thinned(across.place(x), up.place(y), series.kind == "line") if len(x) else ([], [])
             draw = plotext.plot if series.kind == "line" and len(xs) > 1 else plotext.scatter
             draw(xs, ys, marker=self._mark(index), color=_FIRST_CODE + index, fillx=series.kind == "hist")
         return plotext.build()
@@ -114,7 +116,7 @@ def _points(chart: Chart, index: int) -> tuple[Array, Array]:
     return x, np.log10(y) if chart.logy else y
 
 
-def _thinned(x: Array, y: Array, joined: bool) -> tuple[list[float], list[float]]:
+def thinned(x: Array, y: Array, joined: bool) -> tuple[list[float], list[float]]:
     """Few enough points to draw at once, that look the same. A line keeps the extremes of each stretch."""
     if not joined:
         kept = np.unique((x * _FINE).round() * 2 * _FINE + (y * _FINE / 4).round(), return_index=True)[1]
@@ -127,7 +129,7 @@ def _thinned(x: Array, y: Array, joined: bool) -> tuple[list[float], list[float]
     return x[kept].tolist(), y[kept].tolist()
 
 
-class _Axis:
+class Axis:
     """Puts values between 0 and 1, and chooses round numbers to label. On a log axis the values are exponents."""
 
     def __init__(self, values: Array, most_ticks: int, log: bool = False, whole: bool = False) -> None:

@@ -106,12 +106,12 @@ class SheetView(View):
             for row in zip(*blocks, strict=True):
                 lines.append([("│", QUIET), *(piece for text in row for piece in ((text, ""), ("│", QUIET)))])
         lines.append(_rule("└┴┘", [""] * across, size))
-        return lines + wrap([(self._caption(), QUIET)], width)
+        return lines + wrap([(self.caption("blank", "█"), QUIET)], width)
 
-    def _caption(self) -> str:
+    def caption(self, lowest: str, highest: str) -> str:
         sheet = self.sheet
         count, height, width, _ = sheet.pictures.shape
-        caption = f"{sheet.reading.words}{sheet.size}; blank is {sheet.low:.3g}, █ is {sheet.high:.3g}"
+        caption = f"{sheet.reading.words}{sheet.size}; {lowest} is {sheet.low:.3g}, {highest} is {sheet.high:.3g}"
         if count > self.most:
             caption += f'; these are the first {self.most}, and file="a.png" holds more'
         if count == 1 and height != width > _TALLEST and (side := math.isqrt(width)) ** 2 == width:
@@ -129,7 +129,11 @@ def _resized(pictures: Array, room: int) -> Array:
     _, height, width = pictures.shape
     if (factor := min(_SMALLEST // height, room // width, 4) // 2 * 2) > 1:
         return pictures.repeat(factor, axis=1).repeat(factor, axis=2)
-    block = max(math.ceil(height / _TALLEST), math.ceil(width / room))
+    return averaged(pictures, max(math.ceil(height / _TALLEST), math.ceil(width / room)))
+
+
+def averaged(pictures: Array, block: int) -> Array:
+    """Pictures of one channel, with a pixel for each square block."""
     for axis in (1, 2):
         starts = np.arange(0, pictures.shape[axis], block)
         counts = np.diff(starts, append=pictures.shape[axis])

@@ -12,7 +12,7 @@ from tfsh.display.learning.names import distinct_name, gradient_name
 from tfsh.display.table import Cell, Column, Table
 from tfsh.display.tracing.measures import COLUMN_TITLES, is_large, measure
 from tfsh.display.tracing.record import Change, Seen, Value
-from tfsh.display.view import NAME, QUIET, TYPE, VARIABLE, Line, clip, columns, escape
+from tfsh.display.view import NAME, QUIET, TYPE, VARIABLE, Line, View, clip, columns, escape
 from tfsh.graph.nodes import Operation, Tensor
 
 _LONGEST_VALUE = 60
@@ -70,7 +70,7 @@ def value_cell(value: Seen, style: str = "", prefix: str = "", in_columns: bool 
     return lambda width: [(prefix, QUIET), (brief_value(value.array, min(width, _LONGEST_VALUE) - len(prefix)), style)]
 
 
-def change_tables(changes: Sequence[Change], width: int) -> list[Line]:
+def change_tables(changes: Sequence[Change]) -> list[Line | View]:
     """A small variable is shown before and after, and a large one by how far its elements moved."""
     small: list[list[Cell]] = []
     large: list[list[Cell]] = []
@@ -87,5 +87,5 @@ def change_tables(changes: Sequence[Change], width: int) -> list[Line]:
         Table([Column("variable", VARIABLE), kind, Column("before"), Column("", QUIET), Column("after")], small),
         Table([Column("variable, moved by", VARIABLE), kind, Column(COLUMN_TITLES, least=len(COLUMN_TITLES))], large),
     ]
-    lines = [line for table in tables if table.rows for line in ([], *table.lines(width))]
-    return [*lines, []] if lines else []
+    parts: list[Line | View] = [part for table in tables if table.rows for part in (Line(), table)]
+    return [*parts, []] if parts else []

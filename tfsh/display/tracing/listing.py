@@ -30,6 +30,7 @@ from tfsh.display.view import (
     TYPE,
     VARIABLE,
     WRONG,
+    Composite,
     Line,
     View,
     clip,
@@ -48,7 +49,7 @@ _FEW_CHANGES = 6
 _ROOM_FOR_OPS = 100  # columns
 
 
-class TraceView(View):
+class TraceView(Composite):
     """A table of every fact about each step. Large values need room, so with those it has fewer columns."""
 
     is_paged = True
@@ -69,7 +70,7 @@ class TraceView(View):
         self.fetched = {element for element, _ in self.plan.fetches}
         self.has_devices = any_off_the_host(self.plan.all_steps())
 
-    def lines(self, width: int) -> list[Line]:
+    def parts(self, width: int) -> list[Line | View]:
         selection, changes = self.selection, self.recording.changes
         entries = selection.entries if self.recording.turns else _shortened(selection.entries)
         values = [value for entry in entries if isinstance(entry, Event) for value in entry.outputs or ()]
@@ -81,7 +82,7 @@ class TraceView(View):
         elif not (selection.is_whole or selection.is_outline):
             changes = []
         ending = [part for line in self._ending() for part in wrap([(" ", ""), *line], width, 3)]
-        return [*table.lines(width), *change_tables(changes, width), *ending]
+        return [table, *change_tables(changes), *ending]
 
     def _brief_table(self, entries: list[Entry], width: int, is_large: bool) -> Table:
         is_tight = is_large and width < _ROOM_FOR_OPS
@@ -225,7 +226,7 @@ class TraceView(View):
 
 
 class StepView(TraceView):
-    """The same run, for a terminal to show a node at a time. Anywhere else it is the trace."""
+    """The same run, for a terminal or a screen to show a node at a time. Anywhere else it is the trace."""
 
 
 def _remark(remark: Remark) -> Across:

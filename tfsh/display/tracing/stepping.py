@@ -74,12 +74,12 @@ class Stepping(Walk):
     def _make_room_for_values(self) -> None:
         widths: defaultdict[Box, int] = defaultdict(int)
         for tensor, value in [*self.fed.items(), *(pair for event in self.events for pair in news(event))]:
-            if box := self._showing(tensor):
-                widths[box] = max(widths[box], len(_in_box(value)))
+            if box := self.box_showing(tensor):
+                widths[box] = max(widths[box], len(text_in_box(value)))
         for box, width in widths.items():
             box.caption += [[("_" * width, SLOT)]] if width else []
 
-    def _showing(self, tensor: Tensor) -> Box | None:
+    def box_showing(self, tensor: Tensor) -> Box | None:
         """The box with a line for this tensor's value. A constant's caption has it already."""
         box = self.box_of.get(tensor.op)
         if box is None or box.is_folded or (tensor.op.op_def.role == "constant" and tensor not in self.fed):
@@ -94,12 +94,12 @@ class Stepping(Walk):
                 marks[self.box_for(event)] = Mark("✓", TYPE) if event.ran else Mark("✗", QUIET)
         marks[self.box] = Mark("▶", WRONG if self.event.outputs is None else _CURRENT, heavy=True)
         for tensor, value in self.known().items():
-            if box := self._showing(tensor):
-                marks[box] = marks[box]._replace(value=_in_box(value))
+            if box := self.box_showing(tensor):
+                marks[box] = marks[box]._replace(value=text_in_box(value))
         return marks
 
 
-def _in_box(value: Seen) -> str:
+def text_in_box(value: Seen) -> str:
     """The first few elements of a large value would say nothing. Its measures are below the drawing."""
     if not isinstance(value, Value):
         return repr(value)

@@ -32,7 +32,7 @@ class Walk:
         # The screen scrolls, so layers need not share a box as they do on a page.
         self._level = min(fitting_level(self._ops, self._devices, self._everything), Level.LAYERS)
         self._fold()
-        self.position = self._stops[0]
+        self.position = self.stops[0]
 
     @property
     def event(self) -> Event:
@@ -47,12 +47,16 @@ class Walk:
         copy = step.tensor is not None and self.drawing.diagram.transfers.get((step.tensor, step.device.short_name))
         return copy or self.box_of[step.op]
 
+    def open_only(self, names: Iterable[str]) -> None:
+        self.opened = list(names)
+        self._fold()
+
     def move(self, moves: int) -> None:
         """Forward, or backward for a number below 0."""
         if moves > 0:
-            ahead = [stop for stop in self._stops if stop > self.position][:moves]
+            ahead = [stop for stop in self.stops if stop > self.position][:moves]
         else:
-            ahead = [stop for stop in reversed(self._stops) if stop < self.position][:-moves]
+            ahead = [stop for stop in reversed(self.stops) if stop < self.position][:-moves]
         self.position = ahead[-1] if ahead else self.position
 
     def go_in(self) -> bool:
@@ -66,7 +70,7 @@ class Walk:
         inside = set(box.ops)
         self.opened.append(self.event.step.op.name if box.opens in self.opened else box.opens)
         self._fold()
-        stops = (stop for stop in self._stops if stop >= start and self.events[stop].step.op in inside)
+        stops = (stop for stop in self.stops if stop >= start and self.events[stop].step.op in inside)
         self.position = next(stops, self.position)
         return True
 
@@ -78,7 +82,7 @@ class Walk:
             self.opened = before[:kept]
             self._fold()
             if self.box.is_folded and len(self.box.ops) > size:
-                own = [stop for stop in self._stops if stop >= self.position and self._boxes[stop] is self.box]
+                own = [stop for stop in self.stops if stop >= self.position and self._boxes[stop] is self.box]
                 self.position = own[0] if own else self.position
                 return True
         self.opened = before
@@ -133,7 +137,7 @@ class Walk:
         self._boxes = [self.box_for(event) for event in self.events]
         last = len(self.events) - 1
         working = [index for index in range(last + 1) if index == last or self.is_work(index)]
-        self._stops = [
+        self.stops = [
             index
             for index, following in zip(working, [*working[1:], None], strict=True)
             if following is None or not self._boxes[index].is_folded or self._boxes[following] is not self._boxes[index]
