@@ -113,12 +113,13 @@ customElements.get("tfsh-player-v1") || customElements.define("tfsh-player-v1", 
     const inside = this.data.scenes[this.scene.boxes[index]?.opens];
     if (!inside) return this.choose(index ?? -1);
     const { stops, boxes } = this.scene;
-    const time = stops[this.at]?.box === index ? (stops[this.at - 1]?.time ?? -1) + 1 : stops[this.at]?.time;
+    const isAtHand = stops[this.at]?.box === index; // Then its steps are played again, from the first.
+    const time = isAtHand ? (stops[this.at - 1]?.time ?? -1) + 1 : stops[this.at]?.time;
     this.trail.push(this.scene);
     this.show(inside, time);
     const isNew = inside.boxes.map((box) => !boxes.some((old) => old.panel === box.panel));
     this.boxes.forEach((box, at) => box.classList.toggle("new", isNew[at]));
-    if (!stops.length) this.reveal(this.boxes[isNew.indexOf(true)]);
+    if (!isAtHand) this.reveal(this.boxes[isNew.indexOf(true)]);
   }
 
   // Shows a box's properties, or with -1 the step at hand.
