@@ -60,7 +60,7 @@ def block_holding(words, name):
 def test_a_warning_can_be_added_as_the_architecture_says(run_tfs, stderr, monkeypatch):
     defined = {}
     exec(block_holding("def relu_twice", "architecture.md"), defined)
-    monkeypatch.setattr(nodes, "RULES", {**nodes.RULES, "Relu": (defined["relu_twice"],)})
+    monkeypatch.setattr(nodes, "RULES", {**nodes.RULES, defined["RELU"]: (defined["relu_twice"],)})
     run_tfs("h = relu([1.0])")
     assert not stderr.getvalue()
     run_tfs("relu(h)")

@@ -6,9 +6,7 @@ import os
 from typing import NoReturn
 
 from tfsh.catalog import command
-from tfsh.errors import TfshTypeError
 from tfsh.formats.replays import replay_file, replay_kind
-from tfsh.graph.wording import shown
 from tfsh.lang.reading import is_python, python_refused
 from tfsh.runtime.files import Files
 from tfsh.version import __version__
@@ -21,8 +19,6 @@ def init(workspace: Workspace, *, new: bool = False) -> None:
 
     `new=true` starts only the variables that have no value yet, so those that are trained keep theirs.
     """
-    if not isinstance(new, bool):
-        raise TfshTypeError("bad-argument", f"`new` is true or false, not {shown(new)}", help="write `init new=true`")
     workspace.context.initialize(only_new=new)
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from tfsh.display.brief import brief_value
 from tfsh.display.learning.backprop_remarks import remarks_on
 from tfsh.display.learning.backward_run import Measure, run_both_ways
-from tfsh.display.learning.layers import REARRANGING, Layer, find_layers
+from tfsh.display.learning.layers import REARRANGING, ModelLayer, find_layers
 from tfsh.display.learning.names import distinct_name, shortened
 from tfsh.display.learning.rules import Move, Speller
 from tfsh.graph.nodes import Operation, Tensor
@@ -87,7 +87,7 @@ def _sources(givens: list[Tensor]) -> list[Tensor]:
 
 
 def _steps(
-    tensors: list[Tensor], ops: Sequence[Operation], layers: list[Layer], loss: Tensor, in_full: bool
+    tensors: list[Tensor], ops: Sequence[Operation], layers: list[ModelLayer], loss: Tensor, in_full: bool
 ) -> list[Tensor]:
     """The tensors that get a row: as many as fit, from single nodes down to whole layers."""
     needed = set(ops)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 
 from tfsh.display.learning.backward_run import Measure
-from tfsh.display.learning.layers import Layer
+from tfsh.display.learning.layers import ModelLayer
 from tfsh.display.learning.names import distinct_name
 from tfsh.display.learning.rules import Move
 from tfsh.display.learning.symptoms import FLATTENING, NEARLY_ALL, RELUS, STEEP, cut_by, times
@@ -18,7 +18,7 @@ Remarks = dict[Tensor, str]
 
 
 def remarks_on(
-    loss: Tensor, moves: list[Move], layers: list[Layer], values: Measures, slopes: Measures
+    loss: Tensor, moves: list[Move], layers: list[ModelLayer], values: Measures, slopes: Measures
 ) -> tuple[Remarks, Remarks]:
     """The remarks for the rows that go forward, and for those that go backward."""
     spoiled = [x for move in moves for x in (*move.operands, move.result) if _is_spoiled(values.get(x))]
@@ -57,7 +57,9 @@ def _exploding(moves: list[Move], slopes: Measures) -> Iterator[tuple[Tensor, st
                 return
 
 
-def _dying(moves: list[Move], layers: list[Layer], values: Measures, slopes: Measures) -> Iterator[tuple[Tensor, str]]:
+def _dying(
+    moves: list[Move], layers: list[ModelLayer], values: Measures, slopes: Measures
+) -> Iterator[tuple[Tensor, str]]:
     hidden = {op for layer in layers[:-1] for op in layer.activations}
     for move in reversed(moves):
         arriving, onward = slopes.get(move.result), [x for x in move.operands if x in slopes]
@@ -86,7 +88,7 @@ def _is_zero_weight(x: Tensor, values: Measures) -> bool:
     return x.variable is not None and x in values and len(values[x].shape) > 1 and not values[x].size
 
 
-def _drifting(layers: list[Layer], slopes: Measures) -> Iterator[tuple[Tensor, str]]:
+def _drifting(layers: list[ModelLayer], slopes: Measures) -> Iterator[tuple[Tensor, str]]:
     """Each layer multiplies the gradient by a little, and many of them by a lot."""
     sizes = [(layer, slopes[layer.output].size) for layer in layers if layer.variables and layer.output in slopes]
     if len(sizes) < 3 or not sizes[0][1] or not sizes[-1][1]:
@@ -101,7 +103,7 @@ def _drifting(layers: list[Layer], slopes: Measures) -> Iterator[tuple[Tensor, s
         yield first.output, f"{word}: {change} than at {last.name}, after going back through {len(sizes) - 1} layers"
 
 
-def _compounding(layers: list[Layer], slopes: Measures) -> Iterator[tuple[Tensor, str]]:
+def _compounding(layers: list[ModelLayer], slopes: Measures) -> Iterator[tuple[Tensor, str]]:
     """An unrolled cell multiplies by the same weights at each step. That it forgets is usual, and gets no remark."""
     for layer in layers:
         steps = [y for op in layer.activations if (y := op.outputs[0]) in slopes]

@@ -34,7 +34,7 @@ REARRANGING = (IDENTITY, RESHAPE, EXPAND_DIMS, SQUEEZE, TRANSPOSE, CAST, ENTER, 
 _SUMS = (ADD, ADD_V2, ADD_N, BIAS_ADD)
 
 
-class Layer:
+class ModelLayer:
     def __init__(self) -> None:
         self.name = ""
         self.variables: list[Variable] = []
@@ -63,7 +63,7 @@ def forward_ops(roots: Iterable[Operation], fed: Collection[Tensor] = ()) -> lis
     return [op for op in ancestors(roots, fed) if not op.is_gradient]
 
 
-def find_layers(ops: Sequence[Operation]) -> list[Layer]:
+def find_layers(ops: Sequence[Operation]) -> list[ModelLayer]:
     """The layers among these nodes, from the input on."""
     finder = _Finder(ops)
     for op in ops:
@@ -81,8 +81,8 @@ class _Finder:
     def __init__(self, ops: Sequence[Operation]) -> None:
         self.ops = set(ops)
         self.weights = weights_behind(ops)
-        self.layers: list[Layer] = []
-        self.owner: dict[Operation | Variable, Layer] = {}
+        self.layers: list[ModelLayer] = []
+        self.owner: dict[Operation | Variable, ModelLayer] = {}
         self.linear: set[Tensor] = set()  # the results that no activation has finished yet
 
     def place(self, op: Operation) -> None:
@@ -114,7 +114,7 @@ class _Finder:
         is_pair = len({self.weights.get(x, x) for x in others if x.dtype.is_floating}) > 1
         return is_pair or op.kind in LOOKUPS
 
-    def _layer_for(self, op: Operation, variables: list[Variable], unfinished: list[Layer]) -> Layer:
+    def _layer_for(self, op: Operation, variables: list[Variable], unfinished: list[ModelLayer]) -> ModelLayer:
         known = [self.owner[each] for each in variables if each in self.owner]
         if op.kind in (*_SUMS, SUB) and unfinished:
             return self._joined(known + unfinished)
@@ -124,16 +124,16 @@ class _Finder:
         is_kin = last and last.variables and _scope_in_call(variables[0], op) == _scope(last.variables[0])
         return last if last and is_kin else self._new_layer()
 
-    def _new_layer(self) -> Layer:
-        self.layers.append(Layer())
+    def _new_layer(self) -> ModelLayer:
+        self.layers.append(ModelLayer())
         return self.layers[-1]
 
-    def _take_variables(self, layer: Layer, variables: list[Variable]) -> None:
+    def _take_variables(self, layer: ModelLayer, variables: list[Variable]) -> None:
         for variable in variables:
             if self.owner.setdefault(variable, layer) is layer and variable not in layer.variables:
                 layer.variables.append(variable)
 
-    def _joined(self, layers: list[Layer]) -> Layer:
+    def _joined(self, layers: list[ModelLayer]) -> ModelLayer:
         """The two products of `x @ U + h @ W` are one layer."""
         first, *rest = sorted(set(layers), key=self.layers.index)
         for other in rest:
@@ -144,11 +144,11 @@ class _Finder:
             first.variables += other.variables
         return first
 
-    def _in_same_call(self, op: Operation) -> Layer | None:
+    def _in_same_call(self, op: Operation) -> ModelLayer | None:
         sources = [x.op for x in op.inputs if x.op in self.owner and op.call is not None and x.op.call is op.call]
         return self.owner[max(sources, key=lambda each: each.id)] if sources else None
 
-    def output_of(self, layer: Layer) -> Tensor:
+    def output_of(self, layer: ModelLayer) -> Tensor:
         """Its last result that the rest of the model reads."""
         results = [y for op in sorted(layer.ops, key=lambda op: op.id) for y in op.outputs[:1] if y.shape.ndims != 0]
         read = [y for y in results if any(self.owner.get(user) is not layer for user in self._users(y))]
@@ -164,7 +164,7 @@ def _scope_in_call(variable: Variable, user: Operation) -> str | None:
     return _scope(variable) or None if user.call is not None and variable.op.call is user.call else None
 
 
-def _give_names(layers: list[Layer]) -> None:
+def _give_names(layers: list[ModelLayer]) -> None:
     """Each takes the first of its possible names that no other layer has a claim to."""
     choices = [_possible_names(layer) for layer in layers]
     claims = Counter(name for names in choices for name in set(names))
@@ -176,7 +176,7 @@ def _give_names(layers: list[Layer]) -> None:
         layer.name = name
 
 
-def _possible_names(layer: Layer) -> list[str]:
+def _possible_names(layer: ModelLayer) -> list[str]:
     if not layer.variables:
         return [distinct_name(layer.output)]
     first = layer.variables[0]

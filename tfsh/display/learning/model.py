@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tfsh.advice.clues import is_update
 from tfsh.advice.running.replay import shapes_when_fed
-from tfsh.display.learning.layers import LOOKUPS, Layer, find_layers, forward_ops, weights_behind
+from tfsh.display.learning.layers import LOOKUPS, ModelLayer, find_layers, forward_ops, weights_behind
 from tfsh.display.learning.names import distinct_name
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
@@ -90,7 +90,7 @@ def _weight(variable: Variable) -> Weight:
     return Weight(distinct_name(variable.ref), variable.shape.text, variable.shape.num_elements(), variable.trainable)
 
 
-def _row(layer: Layer, shape_of: Callable[[Tensor], Shape], batch: int) -> LayerRow:
+def _row(layer: ModelLayer, shape_of: Callable[[Tensor], Shape], batch: int) -> LayerRow:
     costs = [_cost(op, shape_of, batch) for op in layer.ops]
     in_loop = any(op.flow is not None and op.flow.loop is not None for op in layer.uses)
     weights = [_weight(each) for each in layer.variables]
@@ -100,7 +100,7 @@ def _row(layer: Layer, shape_of: Callable[[Tensor], Shape], batch: int) -> Layer
     return LayerRow(layer.name, _kind(layer), layer.output.shape.text, weights, cost, in_loop)
 
 
-def _kind(layer: Layer) -> str:
+def _kind(layer: ModelLayer) -> str:
     kinds = (op.kind for op in (*layer.uses, *layer.ops))
     words = [_KINDS.get(kind, "dense") for kind in kinds if kind in _KINDS or kind.matrix_product]
     first = words[0] if words else "shift"

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 
 from tfsh.advice.running.plans import Watch
 from tfsh.display.brief import shell_name
-from tfsh.display.learning.layers import Layer, find_layers, forward_ops, weights_behind
+from tfsh.display.learning.layers import ModelLayer, find_layers, forward_ops, weights_behind
 from tfsh.display.learning.names import distinct_name
 from tfsh.display.learning.probe import Probe
 from tfsh.display.learning.symptoms import cut_by
@@ -128,23 +128,23 @@ def _loss_of(plan: Plan) -> Tensor | None:
     return next((each for each in scalars if each.dtype.is_floating and not each.dtype.is_ref), None)
 
 
-def _layers(ops: list[Operation], trained: list[Variable]) -> list[Layer]:
+def _layers(ops: list[Operation], trained: list[Variable]) -> list[ModelLayer]:
     """A variable that stands in no layer, as in `square(w - 3)`, is a row of its own."""
     needed = set(weights_behind(ops).values())
     layers = [layer for layer in find_layers(ops) if any(each.trainable for each in layer.variables)]
     placed = {each for layer in layers for each in layer.variables}
     for variable in trained:
         if variable not in placed and variable in needed:
-            layers.append(Layer())
+            layers.append(ModelLayer())
             layers[-1].name, layers[-1].variables = distinct_name(variable.ref), [variable]
     return layers
 
 
-def _bend(layer: Layer) -> str:
+def _bend(layer: ModelLayer) -> str:
     return next((op.type.lower() + "s" for op in layer.activations), "units")
 
 
-def _cuts(loss: Tensor | None, probe: Probe) -> dict[Layer, str]:
+def _cuts(loss: Tensor | None, probe: Probe) -> dict[ModelLayer, str]:
     """The last layer that no gradient can reach. One that `var_list` leaves out has nothing in its way."""
     left = [each for layer in probe.layers for each in layer.variables if each.trainable and each not in probe.trained]
     if loss is None or not left:

@@ -36,7 +36,7 @@ class MonitorView(Composite):
         return [part for report in self.reports for part in (Line(), *_parts(report, width))][1:]
 
 
-class LossCurve(View):
+class CurveView(View):
     def __init__(self, report: Report) -> None:
         self.name = report.loss
         self.points = [(step, loss) for step, loss in report.curve if math.isfinite(loss)]
@@ -49,7 +49,7 @@ def _parts(report: Report, width: int) -> list[Line | View]:
     title = f" {counted(report.steps, 'step')} of {report.name}"
     if report.curve:
         title += f"; {report.loss} {report.curve[0][1]:.3g} → {report.curve[-1][1]:.3g}"
-    lines: list[Line | View] = [*wrap([(title, HEADING)], width, 1), LossCurve(report), _table(report)]
+    lines: list[Line | View] = [*wrap([(title, HEADING)], width, 1), CurveView(report), _table(report)]
     for verdict in report.verdicts:
         subject = "" if verdict.layer is None else f"{report.layers[verdict.layer].name}: "
         lines += wrap([(f" ! {subject}{verdict.text}", WRONG)], min(width, WIDEST_PROSE), 3)

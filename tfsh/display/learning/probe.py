@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfsh.advice.running.replay import values_from
-from tfsh.display.learning.layers import Layer
+from tfsh.display.learning.layers import ModelLayer
 from tfsh.display.learning.symptoms import FLATTENING, RELUS, by_unit, saturated_share, sum_of_squares
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import Array
@@ -41,7 +41,7 @@ class Probe(Observer):
     wants_clusters = True  # Compiled steps must stay compiled, or they might round in another way.
 
     def __init__(
-        self, plan: Plan, loss: Tensor | None, layers: list[Layer], updates: dict[Variable, Operation]
+        self, plan: Plan, loss: Tensor | None, layers: list[ModelLayer], updates: dict[Variable, Operation]
     ) -> None:
         self.loss = loss
         self.layers = layers
@@ -82,7 +82,7 @@ class Probe(Observer):
 
     def _read(
         self,
-        layer: Layer,
+        layer: ModelLayer,
         bends: list[Tensor],
         values: dict[Tensor, Any],
         before: dict[Variable, Any],
@@ -116,7 +116,7 @@ def _outer_steps(steps: Sequence[Step]) -> list[Step]:
     return [step for step in flat if step.kind == "op" and not isinstance(step, Cluster)]
 
 
-def _bends(layer: Layer) -> list[Tensor]:
+def _bends(layer: ModelLayer) -> list[Tensor]:
     return [op.outputs[0] for op in layer.activations if op.kind in (*RELUS, *FLATTENING)][-_MOST_BENDS:]
 
 

@@ -11,7 +11,7 @@ from itertools import groupby
 
 from tfsh.display.diagram.drawing import Drawing
 from tfsh.display.learning.backprop_text import BackpropView
-from tfsh.display.learning.monitor_text import LossCurve
+from tfsh.display.learning.monitor_text import CurveView
 from tfsh.display.listing import OpsTable
 from tfsh.display.pictures.chart_view import ChartView
 from tfsh.display.pictures.sheet import SheetView
@@ -49,7 +49,7 @@ def svg_of(view: View) -> str | None:
             return chart_svg(view.chart)
         case SheetView():
             return sheet_svg(view)
-        case LossCurve():
+        case CurveView():
             return curve_svg(view)
     return None
 
@@ -68,7 +68,7 @@ def _html(view: View) -> str:
         case SheetView():
             words = view.caption("black", "white")
             return picture(sheet_svg(view), words) + preformatted(wrap([(words, QUIET)], _TEXT_COLUMNS))
-        case LossCurve():
+        case CurveView():
             return picture(svg, f"{view.name} at each step") if (svg := curve_svg(view)) else ""
         case Table():
             return table_html(view)

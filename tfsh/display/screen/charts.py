@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tfsh.display.learning.monitor_text import LossCurve
+from tfsh.display.learning.monitor_text import CurveView
 from tfsh.display.pictures.chart import Chart, Series
 from tfsh.display.pictures.chart_view import Axis, thinned
 from tfsh.display.screen.text import GREY, as_text, svg_document
@@ -30,7 +30,7 @@ _MARKS = (
 )  # fmt: skip
 
 
-def curve_svg(curve: LossCurve) -> str | None:
+def curve_svg(curve: CurveView) -> str | None:
     """Its axis begins at zero, so that a loss that hardly moves looks flat."""
     if len(curve.points) < 2:
         return None

@@ -20,7 +20,7 @@ from tfsh.graph.nodes import Tensor
 PANEL_COLUMNS = 100
 
 
-class Mark(NamedTuple):
+class BoxChange(NamedTuple):
     """A change to a box: its state (done, dead or back), one of its lines of values, or both."""
 
     box: Box
@@ -29,12 +29,12 @@ class Mark(NamedTuple):
     line: int = 0
 
 
-class Stop(NamedTuple):
+class SliderStop(NamedTuple):
     """A place of the slider. `time` means the same whichever boxes are open."""
 
     time: int
     box: Box
-    marks: list[Mark]  # since the stop before
+    marks: list[BoxChange]  # since the stop before
     is_flaw: bool = False
 
 
@@ -47,7 +47,7 @@ class Play:
     def open_only(self, names: Sequence[str]) -> None:
         self.drawing = self.drawing.opening(names)
 
-    def stops(self) -> Iterator[Stop]:
+    def stops(self) -> Iterator[SliderStop]:
         return iter(())
 
     def words(self, time: int) -> list[Line]:
@@ -65,19 +65,21 @@ class Steps(Play):
         self._walk.open_only(names)
         self.drawing = self._walk.drawing
 
-    def stops(self) -> Iterator[Stop]:
+    def stops(self) -> Iterator[SliderStop]:
         walk, stops = self._walk, set(self._walk.stops)
         flaws = {event.number for event in walk.first.values()}
-        marks = [Mark(walk.box_of[tensor.op], "done") for tensor in walk.fed] + self._values(list(walk.fed.items()))
+        marks = [BoxChange(walk.box_of[tensor.op], "done") for tensor in walk.fed] + self._values(
+            list(walk.fed.items())
+        )
         for time, event in enumerate(walk.events):
             box, is_flaw = walk.box_for(event), event.number in flaws or event.outputs is None
-            marks += [Mark(box, "done" if event.ran else "dead")] * walk.is_work(time) + self._values(news(event))
+            marks += [BoxChange(box, "done" if event.ran else "dead")] * walk.is_work(time) + self._values(news(event))
             if time in stops or is_flaw:
-                yield Stop(time, box, marks, is_flaw)
+                yield SliderStop(time, box, marks, is_flaw)
                 marks = []
 
-    def _values(self, known: list[tuple[Tensor, Seen]]) -> list[Mark]:
-        return [Mark(box, value=text_in_box(value)) for x, value in known if (box := self._walk.box_showing(x))]
+    def _values(self, known: list[tuple[Tensor, Seen]]) -> list[BoxChange]:
+        return [BoxChange(box, value=text_in_box(value)) for x, value in known if (box := self._walk.box_showing(x))]
 
     def words(self, time: int) -> list[Line]:
         self._walk.position = time
@@ -92,7 +94,7 @@ class Backprop(Play):
         ops = sorted({*story.ops, *(row.tensor.op for row in self._rows)}, key=lambda op: op.id)
         super().__init__(Drawing(ops, level=min(fitting_level(ops), Level.LAYERS)))
 
-    def stops(self) -> Iterator[Stop]:
+    def stops(self) -> Iterator[SliderStop]:
         box_of = {op: box for box in self.drawing.diagram.boxes for op in box.ops}
         # A shut box shows the value and the gradient of its last result.
         results = {box_of[row.tensor.op]: row.tensor for row in self._rows[: self._turn]}
@@ -102,12 +104,12 @@ class Backprop(Play):
         for time, row in enumerate(self._rows):
             marks = []
             while untold and untold[-1].ops[0].id <= row.tensor.op.id:
-                marks.append(Mark(untold.pop(), "done"))
+                marks.append(BoxChange(untold.pop(), "done"))
             box, is_back = box_of[row.tensor.op], time >= self._turn
             is_shown = results.get(box, row.tensor) is row.tensor
             value = "grad " * is_back + text_of(value_line(row.value)) if is_shown else None
-            marks.append(Mark(box, "back" if is_back else "done", value, int(is_back)))
-            yield Stop(time, box, marks, bool(row.remark))
+            marks.append(BoxChange(box, "back" if is_back else "done", value, int(is_back)))
+            yield SliderStop(time, box, marks, bool(row.remark))
 
     def words(self, time: int) -> list[Line]:
         is_back = time >= self._turn

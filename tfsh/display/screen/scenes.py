@@ -15,7 +15,7 @@ from tfsh.display.diagram.canvas import SLOT
 from tfsh.display.diagram.drawing import FOLD_SIGN
 from tfsh.display.diagram.svg import to_svg
 from tfsh.display.properties import node_table
-from tfsh.display.screen.plays import PANEL_COLUMNS, Mark, Play, Stop
+from tfsh.display.screen.plays import PANEL_COLUMNS, BoxChange, Play, SliderStop
 from tfsh.display.screen.text import preformatted
 from tfsh.display.view import NAME, QUIET, Line, clip, columns, escape, wrap
 from tfsh.graph.nodes import Operation
@@ -108,16 +108,16 @@ def _fitted(value: str | None) -> str:
     return clip(value or "", _WIDEST_VALUE)
 
 
-def _slot(scene: Scene, mark: Mark) -> tuple[int, str] | tuple[()]:
+def _slot(scene: Scene, mark: BoxChange) -> tuple[int, str] | tuple[()]:
     """Which of its box's lines of values a mark fills, and with what."""
     lines = scene.lines.get(mark.box, [])
     return (lines.index(mark.line), _fitted(mark.value)) if mark.value is not None and mark.line in lines else ()
 
 
-def _fewer(stops: list[Stop]) -> list[Stop]:
+def _fewer(stops: list[SliderStop]) -> list[SliderStop]:
     """Of a long run, both ends and the first flaws. The marks of the other stops go to the next that is kept."""
     flaws = [stop.time for stop in stops if stop.is_flaw][: _MOST_STOPS // 10]
-    kept, marks = [], dict[tuple[Box, bool, bool, int], Mark]()
+    kept, marks = [], dict[tuple[Box, bool, bool, int], BoxChange]()
     for number, stop in enumerate(stops):
         marks.update(((mark.box, bool(mark.state), mark.value is None, mark.line), mark) for mark in stop.marks)
         if min(number, len(stops) - 1 - number) < _MOST_STOPS // 2 or stop.time in flaws:

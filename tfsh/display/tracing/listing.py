@@ -19,7 +19,7 @@ from tfsh.display.tracing.cells import (
     value_cell,
 )
 from tfsh.display.tracing.measures import COLUMN_TITLES
-from tfsh.display.tracing.record import Entry, Event, Recording, Remark, Seen, input_tensors, output_tensors
+from tfsh.display.tracing.record import Entry, LoopRemark, Recording, Seen, StepEvent, input_tensors, output_tensors
 from tfsh.display.tracing.selection import select
 from tfsh.display.view import (
     DEVICE,
@@ -73,7 +73,7 @@ class TraceView(Composite):
     def parts(self, width: int) -> list[Line | View]:
         selection, changes = self.selection, self.recording.changes
         entries = selection.entries if self.recording.turns else _shortened(selection.entries)
-        values = [value for entry in entries if isinstance(entry, Event) for value in entry.outputs or ()]
+        values = [value for entry in entries if isinstance(entry, StepEvent) for value in entry.outputs or ()]
         is_large = any(map(is_measured, values))
         is_brief = selection.is_outline or (is_large and (width < _ROOM_FOR_OPS or not selection.is_whole))
         table = self._brief_table(entries, width, is_large) if is_brief else self._full_table(entries, width)
@@ -92,7 +92,7 @@ class TraceView(Composite):
             name, op_type = (f"{distinct_name(tensor)} (fed)", "") if is_tight else (distinct_name(tensor), "fed")
             rows.append(["", name, [(op_type, FED)], "", kind(tensor, value), value_cell(value, in_columns=is_large)])
         for entry in entries:
-            if isinstance(entry, Remark):
+            if isinstance(entry, LoopRemark):
                 rows.append(_remark(entry))
                 continue
             step, results = entry.step, list(self._results(entry, _FEW_OUTPUTS, kind, is_large)) or [["", ""]]
@@ -129,11 +129,11 @@ class TraceView(Composite):
             yield ["", alias_of(tensor), node_name(tensor), [("fed", FED)], "", "", *shown]
         numbers: dict[Operation, int] = {}
         # Long names would crowd the values out, so their scope stands above them as a heading.
-        ops = {entry.step.op for entry in entries if isinstance(entry, Event)}
+        ops = {entry.step.op for entry in entries if isinstance(entry, StepEvent)}
         headed = {_scope_of(op) for op in ops if len(op.name) > longest_name}
         scope = ""
         for entry in entries:
-            if isinstance(entry, Remark):
+            if isinstance(entry, LoopRemark):
                 yield _remark(entry)
                 scope = ""
                 continue
@@ -151,7 +151,7 @@ class TraceView(Composite):
             if step.tensor is None:
                 numbers[step.op] = entry.number
 
-    def _node(self, event: Event, name: str, numbers: dict[Operation, int]) -> list[Cell]:
+    def _node(self, event: StepEvent, name: str, numbers: dict[Operation, int]) -> list[Cell]:
         op = event.step.op
         tensors = input_tensors(event)
         inputs = [self._input_name(tensor, numbers) for tensor in tensors]
@@ -177,7 +177,7 @@ class TraceView(Composite):
         return ["", "", [("Send → Recv", DEVICE)], source]
 
     def _results(
-        self, event: Event, most: int, kind: Callable[[Tensor, Seen], str], in_columns: bool
+        self, event: StepEvent, most: int, kind: Callable[[Tensor, Seen], str], in_columns: bool
     ) -> Iterator[list[Cell]]:
         if event.outputs is None or not event.ran:
             yield ["", [("failed", WRONG)] if event.outputs is None else [("dead", QUIET)]]
@@ -220,7 +220,7 @@ class TraceView(Composite):
             more = "; add `with open=true` for all, or `only=` to choose" if self.selection.is_outline else ""
             yield [(f"{shown} of {counted(len(recording.events), 'step')} shown{more}", QUIET)]
         elif recording.turns is None and any(
-            isinstance(e, Remark) and "not shown" in e.text for e in recording.entries
+            isinstance(e, LoopRemark) and "not shown" in e.text for e in recording.entries
         ):
             yield [("to see another turn, end the line as in: with turn=3", QUIET)]
 
@@ -229,7 +229,7 @@ class StepView(TraceView):
     """The same run, for a terminal or a screen to show a node at a time. Anywhere else it is the trace."""
 
 
-def _remark(remark: Remark) -> Across:
+def _remark(remark: LoopRemark) -> Across:
     return Across([(f"── {escape(remark.text)}", VARIABLE)])
 
 
@@ -245,4 +245,4 @@ def _shortened(entries: list[Entry]) -> list[Entry]:
     if len(entries) <= _MOST_ENTRIES:
         return entries
     kept = _MOST_ENTRIES // 4
-    return [*entries[:kept], Remark(f"{len(entries) - 2 * kept:,} steps are not shown"), *entries[-kept:]]
+    return [*entries[:kept], LoopRemark(f"{len(entries) - 2 * kept:,} steps are not shown"), *entries[-kept:]]

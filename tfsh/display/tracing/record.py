@@ -40,7 +40,7 @@ class Value(NamedTuple):
 Seen = Any
 
 
-class Event(NamedTuple):
+class StepEvent(NamedTuple):
     """One step. `outputs` is None if it failed. `turn` counts from 1 in the innermost loop, and is 0 outside."""
 
     number: int
@@ -54,13 +54,13 @@ class Event(NamedTuple):
         return any(isinstance(value, Value) and flaw in value.flaws for value in self.outputs or ())
 
 
-class Remark(NamedTuple):
+class LoopRemark(NamedTuple):
     """A word on a loop's progress, between steps."""
 
     text: str
 
 
-Entry = Event | Remark
+Entry = StepEvent | LoopRemark
 
 
 class Change(NamedTuple):
@@ -83,12 +83,12 @@ class _Turns:
 
     def begin(self) -> None:
         self.count += 1
-        self.current = self.kept[self.count] = [Remark(f"{self.name}: turn {self.count:,}")]
+        self.current = self.kept[self.count] = [LoopRemark(f"{self.name}: turn {self.count:,}")]
         if (old := self.count - self.newest) > 0 and old not in self.chosen and old not in self.flawed:
             del self.kept[old]
 
     def rename_turn(self, title: str) -> None:
-        self.current[0] = Remark(f"{self.name}: {title}")
+        self.current[0] = LoopRemark(f"{self.name}: {title}")
 
     def entries(self) -> list[Entry]:
         found: list[Entry] = []
@@ -96,7 +96,7 @@ class _Turns:
         for number, turn in self.kept.items():
             if start < number:
                 turns = f"turn {start:,} is" if start == number - 1 else f"turns {start:,} to {number - 1:,} are"
-                found.append(Remark(f"{self.name}: {turns} not shown"))
+                found.append(LoopRemark(f"{self.name}: {turns} not shown"))
             found += turn
             start = number + 1
         return found
@@ -112,7 +112,7 @@ class Recording(Observer):
         self.fed: dict[Tensor, Seen] = {}
         self.entries: list[Entry] = []
         self.changes: list[Change] = []
-        self.first: dict[str, Event] = {}  # the first step to give each of FLAWS
+        self.first: dict[str, StepEvent] = {}  # the first step to give each of FLAWS
         self.ran: set[Operation] = set()
         self.dead: set[Operation] = set()  # skipped at least once
         self._count = 0
@@ -123,8 +123,8 @@ class Recording(Observer):
         self._large: dict[int, tuple[Array, Value]] = {}
 
     @property
-    def events(self) -> list[Event]:
-        return [entry for entry in self.entries if isinstance(entry, Event)]
+    def events(self) -> list[StepEvent]:
+        return [entry for entry in self.entries if isinstance(entry, StepEvent)]
 
     def start(self, plan: Plan, fed: Mapping[Tensor, Array]) -> None:
         self.plan = plan
@@ -146,7 +146,7 @@ class Recording(Observer):
             if ran:
                 self._loops[-1].rename_turn("the last test")
             self._close_loop()
-            self._add(Remark(f"{step.name}: {ending}"))
+            self._add(LoopRemark(f"{step.name}: {ending}"))
             if not ran:
                 self.dead.update(each.op for each in (*step.entry, *step.condition, *step.body, *step.exit))
             return
@@ -173,7 +173,7 @@ class Recording(Observer):
         self._under_way = None
         self._count += 1
         seen = [self._seen(value, place.device) for value, place in zip(inputs, step.inputs, strict=True)]
-        event = Event(self._count, step, seen, outputs, ran, self._loops[-1].count if self._loops else 0)
+        event = StepEvent(self._count, step, seen, outputs, ran, self._loops[-1].count if self._loops else 0)
         self._add(event)
         for flaw in FLAWS:
             if flaw not in self.first and event.gives(flaw):
@@ -210,7 +210,7 @@ class Recording(Observer):
         return self._large[id(value)][1]
 
 
-def input_tensors(event: Event) -> Sequence[Tensor]:
+def input_tensors(event: StepEvent) -> Sequence[Tensor]:
     """The tensor behind each of a step's inputs. A loop's Merge takes one: from Enter, then from NextIteration."""
     step = event.step
     if step.tensor is not None:
@@ -220,5 +220,5 @@ def input_tensors(event: Event) -> Sequence[Tensor]:
     return [tensor for tensor in step.op.inputs if (tensor.op.op_def.role == "next") == (event.turn > 1)][:1]
 
 
-def output_tensors(event: Event) -> Sequence[Tensor]:
+def output_tensors(event: StepEvent) -> Sequence[Tensor]:
     return [event.step.tensor] if event.step.tensor is not None else event.step.op.outputs

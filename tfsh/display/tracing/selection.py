@@ -12,7 +12,7 @@ from tfsh.display.diagram.repeats import repeats_in
 from tfsh.display.diagram.summaries import global_name
 from tfsh.display.diagram.training import is_training, is_update
 from tfsh.display.learning.names import gradient_name
-from tfsh.display.tracing.record import FLAWS, Entry, Event, Recording, Remark
+from tfsh.display.tracing.record import FLAWS, Entry, LoopRemark, Recording, StepEvent
 from tfsh.graph.nodes import Operation
 
 _MOST_LISTED = 50  # nodes: a longer run is shown in outline
@@ -41,7 +41,7 @@ def select(
     wanted.update(each if isinstance(each, Operation) else each.op for each, _ in recording.plan.fetches)
     firsts = {event.number for event in recording.first.values()}
 
-    def is_shown(event: Event) -> bool:
+    def is_shown(event: StepEvent) -> bool:
         is_result = event.step.op in wanted and event.step.kind == "op" and event.ran
         return is_result or event.outputs is None or event.number in firsts
 
@@ -100,12 +100,12 @@ def _results(steps: Sequence[Operation]) -> Iterator[Operation]:
             yield op
 
 
-def _kept(recording: Recording, is_shown: Callable[[Event], bool]) -> list[Entry]:
+def _kept(recording: Recording, is_shown: Callable[[StepEvent], bool]) -> list[Entry]:
     """The chosen steps. Those in a loop keep the remark that says which turn they are in."""
     entries: list[Entry] = []
     remark, in_loop = None, False
     for entry in recording.entries:
-        if isinstance(entry, Remark):
+        if isinstance(entry, LoopRemark):
             remark = entry
         elif is_shown(entry):
             was_in_loop, in_loop = in_loop, entry.turn > 0 and entry.step.op.op_def.role != "exit"

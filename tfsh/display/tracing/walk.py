@@ -8,7 +8,7 @@ from tfsh.display.diagram.boxes import Box
 from tfsh.display.diagram.drawing import Drawing, fitting_level
 from tfsh.display.diagram.folding import Level
 from tfsh.display.tracing.listing import TraceView
-from tfsh.display.tracing.record import FLAWS, Event, Seen, output_tensors
+from tfsh.display.tracing.record import FLAWS, Seen, StepEvent, output_tensors
 from tfsh.display.tracing.selection import names_of
 from tfsh.graph.nodes import Tensor
 from tfsh.runtime.steps import DEAD
@@ -35,14 +35,14 @@ class Walk:
         self.position = self.stops[0]
 
     @property
-    def event(self) -> Event:
+    def event(self) -> StepEvent:
         return self.events[self.position]
 
     @property
     def box(self) -> Box:
         return self.box_for(self.event)
 
-    def box_for(self, event: Event) -> Box:
+    def box_for(self, event: StepEvent) -> Box:
         step = event.step
         copy = step.tensor is not None and self.drawing.diagram.transfers.get((step.tensor, step.device.short_name))
         return copy or self.box_of[step.op]
@@ -122,7 +122,7 @@ class Walk:
         named = [pair for pair in known if name in (pair[0].alias, pair[0].name)]
         return named or [pair for pair in known if name in names_of(pair[0].op)]
 
-    def _go(self, order: Iterable[int], is_wanted: Callable[[Event], bool]) -> bool:
+    def _go(self, order: Iterable[int], is_wanted: Callable[[StepEvent], bool]) -> bool:
         found = next((index for index in order if is_wanted(self.events[index])), None)
         if found is not None:
             self.position = found
@@ -152,7 +152,7 @@ class Walk:
         return len(box.ops) <= 1 or not (op.op_def.role == "constant" or (variable and variable.read.op is op))
 
 
-def news(event: Event) -> list[tuple[Tensor, Seen]]:
+def news(event: StepEvent) -> list[tuple[Tensor, Seen]]:
     """The values that a step makes known. An update also gives its variable a new one."""
     op = event.step.op
     if event.step.tensor is not None or not event.outputs:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tfsh.errors import TfshError
 from tfsh.graph.wording import counted
-from tfsh.lang.reading import as_program
+from tfsh.lang.reading import as_program, is_python, python_refused
 from tfsh.tutor.grading.handin import Handin, parse_handin
 from tfsh.tutor.grading.intake.finding import Found
 from tfsh.tutor.grading.intake.identities import SchoolIdentity
@@ -85,6 +85,8 @@ def read_submission(found: Found, graded: Sequence[str], known: Sequence[str]) -
     try:
         text = as_program(found.data, "the file")
         handin = parse_handin(text)
+        if is_python(found.path) and not handin.format:
+            raise python_refused("the file")
         opening = _opening(handin)
         work = {key: (*opening, *steps) for key in graded if (steps := _steps(handin, key))}
     except TfshError as error:
