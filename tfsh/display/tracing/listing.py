@@ -216,7 +216,7 @@ class TraceView(Composite):
         for flaw, event in recording.first.items():
             yield [(f"the first {flaw}", WRONG), (f" is at step {event.number:,}, {brief_name(event.step.op)}", "")]
         if not self.selection.is_whole:
-            shown = f"{sum(isinstance(entry, Event) for entry in self.selection.entries):,}"
+            shown = f"{sum(isinstance(entry, StepEvent) for entry in self.selection.entries):,}"
             more = "; add `with open=true` for all, or `only=` to choose" if self.selection.is_outline else ""
             yield [(f"{shown} of {counted(len(recording.events), 'step')} shown{more}", QUIET)]
         elif recording.turns is None and any(
