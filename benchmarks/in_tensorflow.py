@@ -1,6 +1,7 @@
 """The workloads as TensorFlow programs, for 1.13.1 or for a later release in graph mode: in_tensorflow.py NAME
 
-Like its twin in workloads/, each prints a result and then its seconds. This file must run on Python 3.7.
+Each prints a result and then its seconds, as does its twin in workloads/ if it has one.
+This file must run on Python 3.7.
 """
 
 import gzip
@@ -93,6 +94,22 @@ def convnet(session):
         maps = tf.nn.relu(tf.nn.conv2d(maps, kernel([5, 5, before, after]), [1, 1, 1, 1], "SAME") + bias(after))
         maps = tf.nn.max_pool(maps, [1, 2, 2, 1], [1, 2, 2, 1], "SAME")
     return time_training(session, x, tf.reshape(maps, [-1, 1568]) @ kernel([1568, 10]), batch=50, steps=40)
+
+
+def lstm(session):
+    x = tf.placeholder(tf.float32, [None, 784])
+    cell = tf.nn.rnn_cell.LSTMCell(64, initializer=tf.glorot_uniform_initializer(seed=1))
+    _, state = tf.nn.dynamic_rnn(cell, tf.reshape(x, [-1, 28, 28]), dtype=tf.float32)
+    return time_training(session, x, state.h @ kernel([64, 10]), batch=50, steps=60)
+
+
+def embed(session):
+    words = tf.placeholder(tf.int32, [None])
+    loss = tf.reduce_mean(tf.square(tf.nn.embedding_lookup(kernel([50000, 128]), words) - 1))
+    batches = np.random.RandomState(0).randint(50000, size=(2000, 128)).astype(np.int32)
+    learn = tf.train.GradientDescentOptimizer(1.0).minimize(loss)
+    _, seconds = seconds_for(session, learn, [{words: batch} for batch in batches])
+    return session.run(loss, {words: batches[0]}), seconds
 
 
 if __name__ == "__main__":

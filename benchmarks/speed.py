@@ -1,6 +1,6 @@
 """Time the workloads on tfsh and on TensorFlow, taking turns, and print a table of medians.
 
-python benchmarks/speed.py --tensorflow PYTHON [--tensorflow PYTHON ...] [--device NAME] [WORKLOAD ...]
+python benchmarks/speed.py --tensorflow PYTHON [--tensorflow PYTHON ...] [--device NAME] [--python] [WORKLOAD ...]
 """
 
 import argparse
@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-WORKLOADS = ["start", "build", "tiny", "line", "loop", "mlp", "convnet"]
+WORKLOADS = ["start", "build", "tiny", "line", "loop", "mlp", "convnet", "lstm", "embed"]
 
 
 def output_of(*command):
@@ -27,7 +27,9 @@ def timed(*command):
 
 
 def row(workload, options):
-    ours = [sys.executable, "-m", "tfsh", "--device", options.device, FOLDER / "workloads" / f"{workload}.tfs"]
+    twin = FOLDER / "workloads" / f"{workload}.tfs"
+    program = [twin] if twin.exists() and not options.python else [FOLDER / "in_tensorflow.py", workload]
+    ours = [sys.executable, "-P", "-m", "tfsh", "--device", options.device, *program]
     commands = [ours, *([python, FOLDER / "in_tensorflow.py", workload] for python in options.tensorflow)]
     rounds = [[timed(*command) for command in commands] for _ in range(options.rounds)]
     if not all(math.isclose(result, each[0][0], rel_tol=0.05) for each in rounds for result, _ in each):
@@ -43,6 +45,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tensorflow", action="append", required=True, metavar="PYTHON", help="a Python that has it")
     parser.add_argument("--device", default="CPU:0")
+    parser.add_argument("--python", action="store_true", help="have tfsh run the Python programs, not their twins")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("workloads", nargs="*", default=WORKLOADS)
     options = parser.parse_args()
