@@ -35,9 +35,10 @@ class Machine:
         before = self.names.get(name, UNBOUND)
         self.earlier.setdefault(name, before)
         self.names[name] = value
-        aliases.rebind(name, before, value)
-        if type(before) is Tensor and type(value) is not Tensor and span:
-            self.lost_tensors[name] = (before, span)
+        if type(before) in NODES or type(value) in NODES:  # A training loop binds host values, and must be quick.
+            aliases.rebind(name, before, value)
+            if type(before) is Tensor and type(value) is not Tensor and span:
+                self.lost_tensors[name] = (before, span)
 
     def give_alias(self, node: Tensor | Variable | Operation, name: str, *, is_global: bool) -> None:
         aliases.give_alias(node, name, is_global=is_global)

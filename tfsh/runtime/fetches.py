@@ -33,6 +33,8 @@ def flatten(nested: Any, depth: int = 0) -> tuple[Any, ...]:
     """The leaves. Unlike `tfsh.graph.structures`, a run keeps a dict's own order, so its keys need not sort."""
     if not isinstance(nested, _NESTED):
         return (nested,)
+    if type(nested) is list and len(nested) == 1 and type(nested[0]) is Tensor:  # as `run z` gives
+        return (nested[0],)
     if isinstance(nested, IndexedSlices):
         return nested.parts()
     if depth == _UNUSUAL_DEPTH:

@@ -117,7 +117,8 @@ class Session:
         if monitor:
             monitor.after_run(self, plan, values)
         listener.after_run(self, plan, values)
-        return nest_like(fetches, iter(values))
+        is_flat_list = type(fetches) is list and tuple(fetches) == key[0]
+        return values.copy() if is_flat_list else nest_like(fetches, iter(values))
 
     # Plans
 
