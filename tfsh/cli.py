@@ -135,7 +135,7 @@ def _run_python(options: argparse.Namespace, mode: Mode, when_loaded: Callable[[
     from tfsh.v1.process import PythonContext
     from tfsh.v1.program import PythonProgram
 
-    paths.values()
+    paths.values(whole=False)
     when_loaded()
     context = PythonContext(_output(options.plain))
     context.policy.mode = mode

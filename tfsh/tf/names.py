@@ -17,19 +17,29 @@ _MARKED_IN = (
     "tfsh.tf",
 )
 
+# What nearly every program uses. A front end may look here first, and load the rest only if that fails.
+_COMMON = (
+    *(f"tfsh.ops.{family}" for family in ("core", "math", "arrays", "random", "state")),
+    *(f"tfsh.tf.{module}" for module in ("compatibility", "methods", "sessions")),
+    "tfsh.library.variables",
+    "tfsh.runtime.session",
+)
+
 
 @functools.cache
-def entries() -> tuple[Function | Constant, ...]:
-    """Every function, class and constant, once each."""
-    return (*gather(Function, *_MARKED_IN), *gather(Constant, *_MARKED_IN))
+def entries(whole: bool = True) -> tuple[Function | Constant, ...]:
+    """Every function, class and constant, once each; or only the common ones."""
+    places = _MARKED_IN if whole else _COMMON
+    return (*gather(Function, *places), *gather(Constant, *places))
 
 
 @functools.cache
-def tree() -> Mapping[str, Function | Constant]:
+def tree(whole: bool = True) -> Mapping[str, Function | Constant]:
     """By each path, without ``tf.``: ``nn.relu``, ``float32``."""
     found: dict[str, Function | Constant] = {each.name: Constant(each.name, each) for each in dtypes.ALL}
-    return found | {path: each for each in entries() for path in each.paths}
+    return found | {path: each for each in entries(whole) for path in each.paths}
 
 
-def only_in_python() -> dict[str, object]:
-    return {path: each.value for each in gather(PythonName, *_MARKED_IN) for path in each.paths}
+def only_in_python(whole: bool = True) -> dict[str, object]:
+    marked = gather(PythonName, *(_MARKED_IN if whole else _COMMON))
+    return {path: each.value for each in marked for path in each.paths}

@@ -57,16 +57,18 @@ class Module(ModuleType):
 
 
 def _find(path: str, name: str) -> Any:
-    for place in paths.places_of(path):
-        whole = paths.join(place, name)
-        if whole in paths.values():
-            return paths.values()[whole]
-        if whole in paths.MESSAGES:
-            return getattr(importlib.import_module("tfsh.graph.messages"), name)
-        if whole in paths.children():
-            return module_at(paths.SAME.get(whole, whole))
-        if not name.startswith("_") and name in getattr(extras := _extras(place), "__all__", ()):
-            return getattr(extras, name)
+    """The rarer families are loaded only for a name that the common ones lack, and that is no probe such as `_x`."""
+    for whole in (False,) if name.startswith("_") else (False, True):
+        for place in paths.places_of(path):
+            full = paths.join(place, name)
+            if full in paths.values(whole):
+                return paths.values(whole)[full]
+            if full in paths.MESSAGES:
+                return getattr(importlib.import_module("tfsh.graph.messages"), name)
+            if full in paths.children(whole):
+                return module_at(paths.SAME.get(full, full))
+            if not name.startswith("_") and name in getattr(extras := _extras(place), "__all__", ()):
+                return getattr(extras, name)
     return _MISSING
 
 

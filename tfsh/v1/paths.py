@@ -94,21 +94,21 @@ def places_of(path: str) -> tuple[str, ...]:
 
 
 @functools.cache
-def values() -> Mapping[str, object]:
-    """Every function, class and constant by its path, but for those in `extras/`."""
-    shared = {path: each.call if isinstance(each, Function) else each.value for path, each in names.tree().items()}
+def values(whole: bool = True) -> Mapping[str, object]:
+    """Every function, class and constant by its path, but for those in `extras/`; or only the common ones."""
+    shared = {path: each.call if isinstance(each, Function) else each.value for path, each in names.tree(whole).items()}
     found = {path: value for path, value in shared.items() if path not in _ONLY_IN_THE_LANGUAGE}
     kinds = (each for each in vars(errors).values() if isinstance(each, type) and issubclass(each, errors.OpError))
     found |= {f"errors.{each.__name__}": each for each in kinds}
     found |= {path: value for name, value in _OF_DTYPES.items() for path in (name, f"dtypes.{name}")}
-    return found | dict(_ONLY_IN_PYTHON) | names.only_in_python()
+    return found | dict(_ONLY_IN_PYTHON) | names.only_in_python(whole)
 
 
 @functools.cache
-def children() -> Mapping[str, set[str]]:
+def children(whole: bool = True) -> Mapping[str, set[str]]:
     """The names in each module."""
     found: dict[str, set[str]] = {path: set() for path in (*EXTRAS, *SAME, *_INNER)}
-    for path in [*values(), *MESSAGES, *found]:
+    for path in [*values(whole), *MESSAGES, *found]:
         while path:
             path, _, name = path.rpartition(".")
             found.setdefault(path, set()).add(name)
