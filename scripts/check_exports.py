@@ -101,7 +101,7 @@ class Case:
         for node, given in runs:
             with contextlib.suppress(TfshError):
                 draws = [op for op in ancestors([operation_of(node)], given) if is_drawn_once(op, feed_seeded)]
-                feeds = given | {op.outputs[0]: session.run(op.outputs[0], given) for op in draws if op.flow is None}
+                feeds = given | session.run({y: y for op in draws if op.flow is None for y in op.outputs}, given)
                 value = session.run(node, feeds)
                 comparable = all(op.flow is None for op in draws) and not operation_of(node).type.endswith("Summary")
                 results.append((node.name, value if comparable else None))
@@ -136,7 +136,7 @@ def changes_variables(run: Run, fed: bool = True) -> bool:
 
 def is_drawn_once(op: Operation, even_if_seeded: bool) -> bool:
     is_exact = op.type.endswith(EXACT_WITH_SEED) and (op.attrs["seed"] or op.attrs["seed2"])
-    return "seed2" in op.attrs and (even_if_seeded or not is_exact)
+    return op.op_def.stateful and "seed2" in op.attrs and (even_if_seeded or not is_exact)
 
 
 def without_objects(array: Any) -> Any:
