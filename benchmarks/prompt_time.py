@@ -23,7 +23,7 @@ def time_prompt() -> float:
 
 def time_imports() -> float:
     start = time.perf_counter()
-    code = "import numpy, lark, rich.console, prompt_toolkit"
+    code = "import numpy, rich.console, prompt_toolkit"
     subprocess.run([sys.executable, "-c", code], env=ENVIRONMENT, check=True)
     return time.perf_counter() - start
 

@@ -16,7 +16,6 @@ from tfsh.display.plain import PlainOutput
 from tfsh.errors import InternalError, TfshError
 from tfsh.graph import current
 from tfsh.graph.current import activated
-from tfsh.lang.syntax.grammar import grammar
 from tfsh.tf import methods  # noqa: F401 (it gives tensors their operators)
 from tfsh.v1.program import leaving_no_trace
 
@@ -35,12 +34,11 @@ def pytest_make_parametrize_id(val, argname):
 
 @pytest.fixture(scope="session", autouse=True)
 def cache_folder():
-    """One cache for the whole run, so that the parser's tables are built once."""
+    """One cache for the whole run, so that libraries such as matplotlib fill theirs once."""
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", folder)
         patch.setenv("HOME", folder)
         patch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep if "PYTHONPATH" in os.environ else None)
-        grammar()
         yield Path(folder)
 
 

@@ -158,7 +158,7 @@ runpy.run_module("tfsh", run_name="__main__")
 """
 
 
-@pytest.mark.parametrize("module", ["tfsh.errors", "argparse", "numpy", "lark"])
+@pytest.mark.parametrize("module", ["tfsh.errors", "argparse", "numpy", "tfsh.lang.interpreter"])
 def test_ctrl_c_during_the_start_ends_quietly(module):
     done = subprocess.run([sys.executable, "-c", PRESS_WHILE_LOADING, module], capture_output=True, timeout=90)
     assert done.returncode == 130

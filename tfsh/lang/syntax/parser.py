@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
-
-from lark.exceptions import UnexpectedToken
 
 from tfsh import limits
 from tfsh.catalog import Command
 from tfsh.errors import LimitError, Source, Span, TfshError
-from tfsh.lang.syntax.grammar import grammar
+from tfsh.lang.syntax.grammar import UnexpectedToken, read
 from tfsh.lang.syntax.layout import LaidOutTokens
 from tfsh.lang.syntax.transcripts import without_prompts
 from tfsh.lang.syntax.tree import Node
@@ -42,14 +39,12 @@ def is_unfinished(text: str, commands: Mapping[str, Command]) -> bool:
     layout = LaidOutTokens(text, commands)
     if not layout.written:
         return False
-    last, feed = layout.written[-1], _feeder("program")
+    last = layout.written[-1]
     try:
-        for token in layout.written:
-            feed(token)
+        read(layout.written, "program")
     except UnexpectedToken as error:
-        stopped_at: object = error.token
         is_long_string = last.type == "OPEN_STRING" and last.text.startswith(('"""', "'''"))
-        return stopped_at is last and (last.text == "\\" or is_long_string)
+        return error.token is last and (last.text == "\\" or is_long_string)
     may_go_on = any(not block.is_one_line or block.word.type in _HAVE_SEQUELS for block in layout.open_blocks)
     return bool(layout.unclosed or last.text == "," or (may_go_on and text.rpartition("\n")[2].strip()))
 
@@ -67,7 +62,7 @@ def _parse(source: Source, layout: LaidOutTokens, rule: str) -> Node:
     if bracket and depth > limits.NESTING_DEPTH:
         raise _too_deep(f"brackets and blocks nest more than {limits.NESTING_DEPTH} deep", source, bracket)
     try:
-        tree = _feed(layout.tokens, rule)
+        tree = read(layout.tokens, rule)
     except UnexpectedToken as error:
         from tfsh.lang.syntax.mistakes import syntax_error
 
@@ -76,17 +71,6 @@ def _parse(source: Source, layout: LaidOutTokens, rule: str) -> Node:
         statement = max(tree.children, key=lambda child: child.depth)
         raise _too_deep(f"this statement has more than {_TREE_DEPTH:,} steps inside one another", source, statement)
     return tree
-
-
-def _feeder(rule: str) -> Any:
-    return grammar().parse_interactive("", start=rule).parser_state.feed_token
-
-
-def _feed(laid_out: list[Node], rule: str) -> Node:
-    feed = _feeder(rule)
-    for token in laid_out[:-1]:
-        feed(token)
-    return feed(laid_out[-1], True)
 
 
 def _too_deep(message: str, source: Source, node: Node) -> TfshError:

@@ -6,31 +6,23 @@ import functools
 import re
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tfsh.lang.syntax.grammar import grammar
 from tfsh.lang.syntax.tree import Node
 
 
-class _Vocabulary(NamedTuple):
-    pattern: re.Pattern[str]
-    types: dict[str, str]  # of each reserved word and operator
-
-
 @functools.cache
-def _vocabulary() -> _Vocabulary:
-    terminals = sorted(grammar().terminals, key=lambda terminal: -terminal.priority)
-    types = {terminal.pattern.value: terminal.name for terminal in terminals if terminal.pattern.type == "str"}
-    operators = sorted((text for text in types if not text.isalpha()), key=len, reverse=True)
-    patterns = [f"(?P<{each.name}>{each.pattern.value})" for each in terminals if each.pattern.type == "re"]
+def _pattern() -> re.Pattern[str]:
+    operators = sorted((text for text in grammar().types if not text.isalpha()), key=len, reverse=True)
+    patterns = [f"(?P<{type}>{pattern})" for type, pattern in grammar().patterns.items()]
     patterns.append(f"(?P<OPERATOR>{'|'.join(map(re.escape, operators))})")
     patterns.append(r"""(?P<OPEN_STRING>(?:\"{3}|'{3})[\s\S]*|["'].*)|(?P<STRAY>.)""")
-    return _Vocabulary(re.compile("|".join(patterns)), types)
+    return re.compile("|".join(patterns))
 
 
 def reserved_words() -> list[str]:
     """The words that cannot be names, the dtypes aside."""
-    return sorted(text for text in _vocabulary().types if text.isalpha())
+    return sorted(text for text in grammar().types if text.isalpha())
 
 
 def tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[Node]:
@@ -39,7 +31,7 @@ def tokens(text: str, start: int = 0, end: int | None = None) -> Iterator[Node]:
     The types are ``NAME``, ``DTYPE``, ``NUMBER``, ``STRING``, ``COMMENT``, ``NEWLINE``, one for each reserved
     word and operator, ``OPEN_STRING`` for a string that never ends, and ``STRAY`` for any other character.
     """
-    pattern, types = _vocabulary()
+    pattern, types = _pattern(), grammar().types
     end = len(text) if end is None else end
     while match := pattern.match(text, start, end):
         type, word, after = match.lastgroup or "", match.group(), match.end()
