@@ -1,13 +1,14 @@
-"""Write docs/functions.md and docs/commands.md from the tables that `help` reads."""
+"""Write docs/functions.md and docs/commands.md from the tables that `help` reads, and the index of the library."""
 
 import inspect
 from pathlib import Path
 
 from tfsh.api import open_workspace
-from tfsh.catalog import Constant
+from tfsh.catalog import INDEX_FILE, Constant, Function, PythonName, held_by, modules_of
 from tfsh.display import manual
 from tfsh.display.plain import PlainOutput
 from tfsh.lang import library
+from tfsh.tf import names
 
 DOCS = Path(__file__).parent.parent / "docs"
 NOTICE = "<!-- Written by scripts/make_reference.py. Edit the docstrings, and run it again. -->"
@@ -44,8 +45,35 @@ def commands() -> str:
     return "\n\n".join(parts) + "\n"
 
 
+def homes(kinds, packages) -> dict[str, str]:
+    """For each path, the module to load: of those that hold its mark, the one that completes it or else defines it."""
+    holders = {}
+    for module in (module for package in packages for module in modules_of(package)):
+        for entry in held_by(module):
+            for path in entry.paths if isinstance(entry, kinds) else ():
+                defined_in = getattr(entry[1], "__module__", None)
+                holders.setdefault(path, {})[module] = (module == defined_in, module == "tfsh.tf.methods")
+    found = {path: max(ranks, key=ranks.get) for path, ranks in holders.items()}
+    for path, module in list(found.items()):
+        if module in holders.get(owner := path.rpartition(".")[0], ()):  # as `Dataset.range` is given to its class
+            found[owner] = module
+    return found
+
+
+def index() -> str:
+    both = homes(Function | Constant, names.MARKED_IN)
+    host = {path: home for path, home in homes(Function | Constant, library.HOST_MODULES).items() if path not in both}
+    lines = {}
+    for part, found in {"both": both, "python": homes(PythonName, names.MARKED_IN), "language": host}.items():
+        for path, module in found.items():
+            lines.setdefault(f"{part} {module}", []).append(path)
+    notice = "# Written by scripts/make_reference.py: for which front end, a module, and the paths that it marks.\n"
+    return notice + "".join(f"{head} {' '.join(paths)}\n" for head, paths in lines.items())
+
+
 PAGES = {"functions.md": functions, "commands.md": commands}
 
 if __name__ == "__main__":
+    Path(INDEX_FILE).write_text(index(), encoding="utf-8")
     for name, write in PAGES.items():
         (DOCS / name).write_text(write(), encoding="utf-8")

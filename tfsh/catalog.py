@@ -2,18 +2,21 @@
 
 A decorator only marks its function. The tables are gathered afterwards by looking through a
 package's modules, so a new function or command touches one file and nothing registers itself.
+That loads every module, so a front end first asks an `Index`, which loads only the one that has the name.
 """
 
 from __future__ import annotations
 
+import functools
 import importlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeVar
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 Takes = Literal["values", "run", "word", "topic"]
+INDEX_FILE = os.path.join(os.path.dirname(__file__), "index.txt")
 
 
 class Function(NamedTuple):
@@ -106,22 +109,55 @@ def usual_path(value: object) -> str:
 
 def gather(kind: type[T], *packages: str) -> list[T]:
     """Every object of this kind that these modules, or those in these packages, define or mark, each once."""
-    found: dict[int, T] = {}
-    for package in packages:
-        for name in _modules_of(package):
-            for value in vars(importlib.import_module(name)).values():
-                entry = getattr(value, "entry", value) if callable(value) else value
-                if isinstance(entry, kind):
-                    found[id(entry)] = entry
-    return list(found.values())
+    held = (each for package in packages for module in modules_of(package) for each in held_by(module))
+    return list({id(each): each for each in held if isinstance(each, kind)}.values())
 
 
-def _modules_of(package: str) -> Iterator[str]:
-    """Those in its subfolders too."""
+@functools.cache
+def held_by(module: str) -> tuple[object, ...]:
+    """The values of a module's names, with its mark in place of each marked function."""
+    values = vars(importlib.import_module(module)).values()
+    return tuple(getattr(value, "entry", value) if callable(value) else value for value in values)
+
+
+class Index(Mapping[str, Any]):
+    """Marks by their paths, from a list of their modules that `scripts/make_reference.py` writes.
+
+    It is only a short cut. What it lacks, such as a function that was added since, must then be looked for by `gather`.
+    """
+
+    def __init__(self, part: Literal["both", "python", "language"]) -> None:
+        self.part = part
+
+    @functools.cached_property
+    def _modules(self) -> dict[str, str]:
+        with open(INDEX_FILE, encoding="utf-8") as file:
+            lines = [line.split() for line in file if line.startswith(self.part)]
+        return {path: module for _, module, *paths in lines for path in paths}
+
+    def __getitem__(self, path: str) -> Any:
+        try:
+            held = held_by(self._modules[path])
+        except ModuleNotFoundError:
+            held = ()
+        for each in held:
+            if isinstance(each, Function | Constant | PythonName) and path in each.paths:
+                return each
+        raise KeyError(path)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._modules)
+
+    def __len__(self) -> int:
+        return len(self._modules)
+
+
+def modules_of(package: str) -> Iterator[str]:
+    """The package itself, its modules, and those in its subfolders."""
     yield package
     for folder in getattr(importlib.import_module(package), "__path__", ()):
         for file in sorted(os.listdir(folder)):
             if file.endswith(".py") and not file.startswith("_"):
                 yield f"{package}.{file[:-3]}"
             elif os.path.isfile(os.path.join(folder, file, "__init__.py")):
-                yield from _modules_of(f"{package}.{file}")
+                yield from modules_of(f"{package}.{file}")

@@ -57,6 +57,8 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
         "`tfsh kernel install` adds tfsh to Jupyter; each takes --help. "
         "Exit status: 0, 1 for an error in the program, 2 for wrong usage, 130 for Ctrl-C.",
         allow_abbrev=False,
+        # Each new argument makes a formatter, and asking for the terminal's width would load several modules.
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=80),
     )
     program = parser.add_mutually_exclusive_group()
     program.add_argument("file", nargs="?", metavar="FILE", help="run this .tfs or .py file; - is standard input")
@@ -72,6 +74,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     add_allowance_options(parser, "a sandboxed program")
     parser.add_argument("--debug", action="store_true", help="show Python's traceback for a fault in tfsh itself")
     parser.add_argument("--version", action="version", version=f"tfsh {__version__}")
+    parser.formatter_class = argparse.HelpFormatter
     # What follows a Python file is the program's, as with `python`.
     end = next((at + 1 for at, word in enumerate(arguments) if _is_python(word, arguments[:at])), len(arguments))
     options = parser.parse_args(arguments[:end])
@@ -131,11 +134,9 @@ def _run(options: argparse.Namespace, when_loaded: Callable[[], None]) -> int:
 
 def _run_python(options: argparse.Namespace, mode: Mode, when_loaded: Callable[[], None]) -> int:
     """With no prompt to follow, a Python program needs no workspace."""
-    from tfsh.v1 import paths
     from tfsh.v1.process import PythonContext
     from tfsh.v1.program import PythonProgram
 
-    paths.values(whole=False)
     when_loaded()
     context = PythonContext(_output(options.plain))
     context.policy.mode = mode

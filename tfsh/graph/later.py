@@ -5,7 +5,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import importlib
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class Later:
+    homes: Mapping[str, tuple[str, ...]]  # the names that each module has, so that it loads only when one is used
+
     # From the ops
     binary: Callable[[str, Any, Any], Tensor]
     unary: Callable[[str, Any], Tensor]
@@ -32,14 +35,22 @@ class Later:
     run: Callable[[Node, Any, Any], Any]
     # From the formats
     node_def: Callable[[Operation], Any]
-    node_text: Callable[[Operation], str]
+    proto_text: Callable[[Any], str]
     graph_def: Callable[[Graph, bool], Any]
     op_by_type: Callable[..., Operation]
     shape_proto: Callable[[Shape], Any]
-    records_in: Callable[[BinaryIO, str], Iterator[bytes]]
+    read_records: Callable[[BinaryIO, str], Iterator[bytes]]
     op_def_text: Callable[[OpDef], str]
     open_checkpoint: Callable[[Any, str], Any]
     write_checkpoint: Callable[[Any, str, dict[str, Any]], None]
+
+    if not TYPE_CHECKING:  # For mypy, there are only the names above.
+
+        def __getattr__(self, name):
+            for module, names in vars(self).get("homes", {}).items():
+                if name in names:
+                    return vars(self).setdefault(name, getattr(importlib.import_module(module), name))
+            raise AttributeError(name)
 
 
 later = Later()

@@ -119,7 +119,7 @@ class Operation:
         tensor.users.append(self)
 
     def __str__(self) -> str:
-        return later.node_text(self)
+        return later.proto_text(self.node_def)
 
     def __repr__(self) -> str:
         return f"<tf.Operation '{self.name}' type={self.type}>"

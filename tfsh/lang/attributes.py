@@ -17,7 +17,7 @@ from tfsh.lang.functions import LibraryFunction
 from tfsh.lang.host import members as host
 from tfsh.lang.host.messages import for_programs
 from tfsh.lang.host.templates import Template
-from tfsh.lang.library import MISSING, Namespace, names_under
+from tfsh.lang.library import MISSING, Namespace, has_names_under, names_under
 from tfsh.lang.machine import Machine
 from tfsh.lang.names import bound_value
 from tfsh.lang.scope import Code, Frame, Rule, Scope
@@ -58,9 +58,15 @@ def attribute_names(value: object) -> list[str]:
     return [*_own_names(value), *host.member_names(value), *["format"] * isinstance(value, str)]
 
 
+def _has_attribute(machine: Machine, value: object, name: str) -> bool:
+    if path := _path_of(value):
+        return machine.library.get(f"{path}.{name}") is not MISSING
+    return name in _own_names(value) or name in attribute_names(value)
+
+
 def _path_of(value: object) -> str:
     """The path of a namespace, or of a class with functions under it, such as ``data.Dataset``."""
-    if isinstance(value, LibraryFunction) and value.entry and names_under(f"tf.{value.name}"):
+    if isinstance(value, LibraryFunction) and value.entry and has_names_under(f"tf.{value.name}"):
         return f"tf.{value.name}"
     return value.path if isinstance(value, Namespace) else ""
 
@@ -109,10 +115,10 @@ def _attribute(scope: Scope, node: Node) -> Code:
 
     def of_name(frame: Frame) -> Any:
         # `train.AdamOptimizer` reaches the library even while `train` is bound, to what has no such attribute.
-        found = machine.library.get(path)
-        if found is MISSING or (base.text not in ("tf", "np") and name in attribute_names(bound(frame))):
+        if base.text not in ("tf", "np") and _has_attribute(machine, bound(frame), name):
             return of_value(frame)
-        return found
+        found = machine.library.get(path)
+        return of_value(frame) if found is MISSING else found
 
     path, bound = f"{base.text}.{name}", bound_value(scope, base.text)
     return of_name if base.type == "NAME" else of_value

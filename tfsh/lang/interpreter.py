@@ -23,7 +23,6 @@ from tfsh.lang import (
 from tfsh.lang.machine import Machine
 from tfsh.lang.scope import Code, Rule, Scope
 from tfsh.lang.syntax.parser import parse
-from tfsh.tf import methods  # noqa: F401 (it gives tensors their operators)
 
 # For each rule of the grammar, the function that compiles it.
 _RULES: dict[str, Rule] = {

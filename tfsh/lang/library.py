@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import functools
+from collections import ChainMap
 from collections.abc import Mapping
 from typing import Any
 
-from tfsh.catalog import Constant, Function, gather
+from tfsh.catalog import Constant, Function, Index, gather
 from tfsh.lang.functions import LibraryFunction
 from tfsh.tf import names
 
 MISSING: Any = object()
 OPTIONAL_PREFIXES = ("nn.", "math.", "train.", "test.", "contrib.rnn.", "contrib.seq2seq.", "contrib.legacy_seq2seq.")
 
-_HOST_MODULES = ("tfsh.formats.datasets", "tfsh.lang.host")
+HOST_MODULES = ("tfsh.formats.datasets", "tfsh.lang.host")
 
 
 class Namespace:
@@ -31,36 +32,58 @@ class Namespace:
 @functools.cache
 def entries() -> tuple[Function | Constant, ...]:
     """Every function and constant, once each."""
-    found = (*names.entries(), *gather(Function, *_HOST_MODULES), *gather(Constant, *_HOST_MODULES))
+    found = (*names.entries(), *gather(Function, *HOST_MODULES), *gather(Constant, *HOST_MODULES))
     return tuple({id(entry): entry for entry in found}.values())
+
+
+@functools.cache
+def _marked(is_whole: bool, /) -> Mapping[str, Function | Constant]:
+    """By the paths in their marks. Unless it is whole, it has what the index lists, and loads only what is used."""
+    host = {path: each for each in entries() for path in each.paths} if is_whole else Index("language")
+    return ChainMap(host, names.tree(is_whole))  # type: ignore[arg-type]
+
+
+@functools.cache
+def _spellings(is_whole: bool, /) -> Mapping[str, str | Constant]:
+    """For each way to write something in full, the path in its mark, or else the namespace."""
+    found: dict[str, str | Constant] = {
+        path if path.startswith(("np.", "builtins.")) else f"tf.{path}": path for path in _marked(is_whole)
+    }
+    for path in [path for path in _marked(is_whole) if path.startswith(OPTIONAL_PREFIXES)]:
+        prefix = next(filter(path.startswith, OPTIONAL_PREFIXES))
+        found.setdefault(f"tf.{path.removeprefix(prefix)}", path)
+    for path in list(found):
+        while (path := path.rpartition(".")[0]) and path not in found:
+            found[path] = _namespace(path)
+    # With a touching parenthesis, a short form is an ordinary call.
+    found["builtins.const"], found["builtins.var"] = "constant", "Variable"
+    found["tf.compat"], found["tf.compat.v1"] = _namespace("tf.compat"), _namespace("tf")
+    return found
+
+
+@functools.cache
+def _namespace(path: str) -> Constant:
+    return Constant(path, Namespace(path))
 
 
 @functools.cache
 def table() -> Mapping[str, Function | Constant]:
     """Everything by its whole path: ``tf.nn.relu``, ``tf.relu``, ``np.zeros``, ``builtins.len``."""
-    found: dict[str, Function | Constant] = {f"tf.{path}": entry for path, entry in names.tree().items()}
-    for entry in entries():
-        for path in entry.paths:
-            found[path if path.startswith(("np.", "builtins.")) else f"tf.{path}"] = entry
-    for path, entry in list(found.items()):
-        for prefix in OPTIONAL_PREFIXES:
-            if path.startswith(f"tf.{prefix}"):
-                found.setdefault(path.replace(prefix, "", 1), entry)
-    for path in list(found):
-        while (path := path.rpartition(".")[0]) and path not in found:
-            found[path] = Constant(path, Namespace(path))
-    # With a touching parenthesis, a short form is an ordinary call.
-    found["builtins.const"], found["builtins.var"] = found["tf.constant"], found["tf.Variable"]
-    found["tf.compat"] = Constant("compat", Namespace("tf.compat"))
-    found["tf.compat.v1"] = found["tf"]
-    return found
+    return {path: _marked(True)[meant] if isinstance(meant, str) else meant for path, meant in _spellings(True).items()}
 
 
 def find(name: str) -> Function | Constant | None:
-    """What a name or dotted name means in a program that has not bound it."""
+    """What a name or dotted name means in a program that has not bound it. If nothing, the whole library loads."""
+    return _find(name, False) or _find(name, True)
+
+
+def _find(name: str, is_whole: bool) -> Function | Constant | None:
+    spellings = _spellings(is_whole)
     if name.partition(".")[0] in ("tf", "np"):
-        return table().get(name)
-    return table().get(f"builtins.{name}") or table().get(f"tf.{name}")
+        meant = spellings.get(name)
+    else:
+        meant = spellings.get(f"builtins.{name}") or spellings.get(f"tf.{name}")
+    return _marked(is_whole).get(meant) if isinstance(meant, str) else meant
 
 
 def names_under(path: str) -> list[str]:
@@ -68,6 +91,10 @@ def names_under(path: str) -> list[str]:
     if not path:
         return sorted({"tf", "np", *names_under("tf"), *names_under("builtins")})
     return sorted(whole.rpartition(".")[2] for whole in table() if whole.rpartition(".")[0] == path)
+
+
+def has_names_under(path: str) -> bool:
+    return any(each.startswith(f"{path}.") for each in _spellings(False)) or bool(names_under(path))
 
 
 class Library:

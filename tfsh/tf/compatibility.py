@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from tfsh.catalog import Constant
 from tfsh.graph.calls import function
-from tfsh.graph.shapes import TensorShape
 from tfsh.runtime.context import current_context
 
 VERSION = Constant("__version__", "1.13.1")
 OLD_VERSION = Constant("VERSION", VERSION.value)
 NEWAXIS = Constant("newaxis", None)
-TENSOR_SHAPE = function("TensorShape", example="tf.TensorShape([none, 2])")(TensorShape)
 
 DEBUG = Constant("logging.DEBUG", 10)
 INFO = Constant("logging.INFO", 20)

@@ -1,14 +1,16 @@
-"""Everything that stands under `tf.`, by its path. It is gathered from the marks, when it is first needed."""
+"""Everything that stands under `tf.`, by its path."""
 
 from __future__ import annotations
 
 import functools
+from collections import ChainMap
 from collections.abc import Mapping
 
-from tfsh.catalog import Constant, Function, PythonName, gather
+from tfsh.catalog import Constant, Function, Index, PythonName, gather
 from tfsh.graph import dtypes
+from tfsh.tf import methods  # noqa: F401 (it gives tensors their operators)
 
-_MARKED_IN = (
+MARKED_IN = (
     "tfsh.ops",
     "tfsh.library",
     "tfsh.runtime.config",
@@ -16,30 +18,24 @@ _MARKED_IN = (
     "tfsh.runtime.session",
     "tfsh.tf",
 )
-
-# What nearly every program uses. A front end may look here first, and load the rest only if that fails.
-_COMMON = (
-    *(f"tfsh.ops.{family}" for family in ("core", "math", "arrays", "random", "state")),
-    *(f"tfsh.tf.{module}" for module in ("compatibility", "methods", "sessions")),
-    "tfsh.library.variables",
-    "tfsh.runtime.session",
-)
+_DTYPES = {each.name: Constant(each.name, each) for each in dtypes.ALL}
 
 
 @functools.cache
-def entries(whole: bool = True) -> tuple[Function | Constant, ...]:
-    """Every function, class and constant, once each; or only the common ones."""
-    places = _MARKED_IN if whole else _COMMON
-    return (*gather(Function, *places), *gather(Constant, *places))
+def entries() -> tuple[Function | Constant, ...]:
+    """Every function, class and constant, once each."""
+    return (*gather(Function, *MARKED_IN), *gather(Constant, *MARKED_IN))
 
 
 @functools.cache
-def tree(whole: bool = True) -> Mapping[str, Function | Constant]:
-    """By each path, without ``tf.``: ``nn.relu``, ``float32``."""
-    found: dict[str, Function | Constant] = {each.name: Constant(each.name, each) for each in dtypes.ALL}
-    return found | {path: each for each in entries(whole) for path in each.paths}
+def tree(is_whole: bool, /) -> Mapping[str, Function | Constant]:
+    """By each path, without ``tf.``: ``nn.relu``, ``float32``. Unless it is whole, it has what the index lists."""
+    marked = {path: each for each in entries() for path in each.paths} if is_whole else Index("both")
+    return ChainMap(marked, _DTYPES)  # type: ignore[arg-type]
 
 
-def only_in_python(whole: bool = True) -> dict[str, object]:
-    marked = gather(PythonName, *(_MARKED_IN if whole else _COMMON))
-    return {path: each.value for each in marked for path in each.paths}
+@functools.cache
+def only_in_python(is_whole: bool, /) -> Mapping[str, PythonName]:
+    if not is_whole:
+        return Index("python")
+    return {path: each for each in gather(PythonName, *MARKED_IN) for path in each.paths}

@@ -13,7 +13,6 @@ from tfsh.formats.attr_values import Message, read_attr, write_attr
 from tfsh.graph.calls import builds
 from tfsh.graph.dtypes import as_dtype
 from tfsh.graph.graph import Graph
-from tfsh.graph.later import later
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import OpDef
 from tfsh.graph.shapes import Shape, as_shape
@@ -23,7 +22,7 @@ from tfsh.ops.core.literals import to_literal
 from tfsh.ops.math import arithmetic
 
 
-def _op_by_type(
+def op_by_type(
     graph: Graph, op_type: str, inputs: Sequence[Tensor], name: str | None, attrs: Mapping[str, Message] | None
 ) -> Operation:
     from tfsh.formats.graphdef.nodes import FileNode
@@ -97,8 +96,5 @@ def make_ndarray(tensor: Message) -> np.ndarray[Any, Any]:
     return np.array(read_attr(AttrValue(tensor=tensor)).array)
 
 
-def _shape_proto(shape: Shape) -> Message:
+def shape_proto(shape: Shape) -> Message:
     return _as_attr(shape).shape
-
-
-later.op_by_type, later.shape_proto = _op_by_type, _shape_proto

@@ -15,15 +15,12 @@ from tfsh.catalog import Constant
 from tfsh.errors import FailedPreconditionError, TfshTypeError
 from tfsh.formats import records
 from tfsh.graph.calls import function
-from tfsh.graph.later import later
 from tfsh.graph.wording import shown
 from tfsh.ops.input import reading
 from tfsh.ops.input.files import WITH_RECORDS
 from tfsh.runtime.context import current_context
 from tfsh.runtime.files import Files
 from tfsh.runtime.writing import Kind
-
-later.records_in = records.read_records
 
 NONE = Constant("python_io.TFRecordCompressionType.NONE", "")
 ZLIB = Constant("python_io.TFRecordCompressionType.ZLIB", "ZLIB")

@@ -28,7 +28,7 @@ def for_name(name: str, source: Source) -> str:
         return f"if this file is in tfsh's language, {_rename(source)}"
     from tfsh.v1 import paths
 
-    found = sorted((path for path in paths.values() if path.rpartition(".")[2] == name), key=len)
+    found = sorted((path for path in paths.of_values(True) if path.rpartition(".")[2] == name), key=len)
     return f"in Python its name is tf.{found[0]}" if found else ""
 
 

@@ -18,8 +18,6 @@ from tfsh.runtime.context import current_context
 from tfsh.v1 import paths
 from tfsh.v1.process import PythonContext
 
-_MISSING: Any = object()
-
 
 class Module(ModuleType):
     """One of TensorFlow's modules. A name is looked up when it is first used, and a program may rebind it."""
@@ -35,9 +33,9 @@ class Module(ModuleType):
         if name == "__all__":
             return [each for each in dir(self) if not each.startswith("_")]
         value = _find(self._path, name)
-        if value is _MISSING and name.startswith("_"):  # Python's own tools ask every module for these.
+        if value is paths.MISSING and name.startswith("_"):  # Python's own tools ask every module for these.
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-        if value is _MISSING:
+        if value is paths.MISSING:
             from tfsh.v1.missing import MissingName, lacking
 
             raise lacking(MissingName, paths.join(self._path, name), dir(self))
@@ -49,7 +47,7 @@ class Module(ModuleType):
     def __dir__(self) -> list[str]:
         found = {*vars(self)} - {"_path"}
         for place in paths.places_of(self._path):
-            found |= {*paths.children().get(place, ()), *getattr(_extras(place), "__all__", ())}
+            found |= {*paths.children(True).get(place, ()), *getattr(_extras(place), "__all__", ())}
         return sorted(found)
 
     def __repr__(self) -> str:
@@ -57,19 +55,19 @@ class Module(ModuleType):
 
 
 def _find(path: str, name: str) -> Any:
-    """The rarer families are loaded only for a name that the common ones lack, and that is no probe such as `_x`."""
-    for whole in (False,) if name.startswith("_") else (False, True):
+    """The whole library is loaded only for a name that the index lacks, and that is no probe such as `_x`."""
+    for is_whole in (False,) if name.startswith("_") else (False, True):
         for place in paths.places_of(path):
             full = paths.join(place, name)
-            if full in paths.values(whole):
-                return paths.values(whole)[full]
+            if (value := paths.value_at(full, is_whole)) is not paths.MISSING:
+                return value
             if full in paths.MESSAGES:
                 return getattr(importlib.import_module("tfsh.graph.messages"), name)
-            if full in paths.children(whole):
+            if full in paths.children(is_whole):
                 return module_at(paths.SAME.get(full, full))
             if not name.startswith("_") and name in getattr(extras := _extras(place), "__all__", ()):
                 return getattr(extras, name)
-    return _MISSING
+    return paths.MISSING
 
 
 def _extras(path: str) -> ModuleType | None:

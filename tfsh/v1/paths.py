@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from tfsh import errors
 from tfsh.catalog import Function
@@ -14,6 +14,7 @@ from tfsh.graph.shapes import Dimension
 from tfsh.tf import names
 from tfsh.tf.compatibility import VERSION
 
+MISSING = object()
 _ONLY_IN_THE_LANGUAGE = ("sgd", "adam")
 _ONLY_IN_PYTHON: Mapping[str, object] = {
     "Tensor": Tensor,
@@ -32,6 +33,12 @@ _ONLY_IN_PYTHON: Mapping[str, object] = {
 _OF_DTYPES = {
     **{each.name: each for each in dtypes.BY_ENUM.values() if not each.is_ref},
     **{"half": dtypes.float16, "double": dtypes.float64, "DType": dtypes.DType, "as_dtype": dtypes.as_dtype},
+}
+_ERRORS = [each for each in vars(errors).values() if isinstance(each, type) and issubclass(each, errors.OpError)]
+_UNMARKED = {
+    **{f"errors.{each.__name__}": each for each in _ERRORS},
+    **{path: value for name, value in _OF_DTYPES.items() for path in (name, f"dtypes.{name}")},
+    **_ONLY_IN_PYTHON,
 }
 
 # Classes of `tfsh.graph.messages`, which loads protobuf. Each has the last word of its path as its name there.
@@ -93,22 +100,28 @@ def places_of(path: str) -> tuple[str, ...]:
     return (path, _INNER[path]) if path in _INNER else (path,)
 
 
-@functools.cache
-def values(whole: bool = True) -> Mapping[str, object]:
-    """Every function, class and constant by its path, but for those in `extras/`; or only the common ones."""
-    shared = {path: each.call if isinstance(each, Function) else each.value for path, each in names.tree(whole).items()}
-    found = {path: value for path, value in shared.items() if path not in _ONLY_IN_THE_LANGUAGE}
-    kinds = (each for each in vars(errors).values() if isinstance(each, type) and issubclass(each, errors.OpError))
-    found |= {f"errors.{each.__name__}": each for each in kinds}
-    found |= {path: value for name, value in _OF_DTYPES.items() for path in (name, f"dtypes.{name}")}
-    return found | dict(_ONLY_IN_PYTHON) | names.only_in_python(whole)
+def value_at(path: str, is_whole: bool) -> object:
+    """A function, class or constant that is not in `extras/`, or MISSING. Unless whole, it loads only its module."""
+    if path in _UNMARKED:
+        return _UNMARKED[path]
+    entry = names.only_in_python(is_whole).get(path) or names.tree(is_whole).get(path)
+    if entry is None or path in _ONLY_IN_THE_LANGUAGE:
+        return MISSING
+    return entry.call if isinstance(entry, Function) else entry.value
 
 
 @functools.cache
-def children(whole: bool = True) -> Mapping[str, set[str]]:
+def of_values(is_whole: bool, /) -> Collection[str]:
+    """The path of each such value."""
+    found = (*names.tree(is_whole), *_UNMARKED, *names.only_in_python(is_whole))
+    return dict.fromkeys(path for path in found if path not in _ONLY_IN_THE_LANGUAGE)
+
+
+@functools.cache
+def children(is_whole: bool, /) -> Mapping[str, set[str]]:
     """The names in each module."""
     found: dict[str, set[str]] = {path: set() for path in (*EXTRAS, *SAME, *_INNER)}
-    for path in [*values(whole), *MESSAGES, *found]:
+    for path in [*of_values(is_whole), *MESSAGES, *found]:
         while path:
             path, _, name = path.rpartition(".")
             found.setdefault(path, set()).add(name)

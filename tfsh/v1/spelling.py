@@ -204,7 +204,7 @@ def _commands() -> dict[str, Command]:
 def _shortest_paths() -> dict[str, str]:
     """For each ending of a path, such as ``relu`` or ``layers.dense``, the shortest path that has it."""
     found: dict[str, str] = {}
-    for path in sorted(paths.values(), key=lambda path: (path.count("."), len(path), path)):
+    for path in sorted(paths.of_values(True), key=lambda path: (path.count("."), len(path), path)):
         parts = path.split(".")
         for start in range(len(parts)):
             found.setdefault(".".join(parts[start:]), path)

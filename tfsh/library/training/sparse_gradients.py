@@ -7,7 +7,6 @@ inputs. Whoever takes them from there leaves it out of the run, and so never pay
 from __future__ import annotations
 
 from tfsh.errors import TfshValueError
-from tfsh.graph.calls import function
 from tfsh.graph.nodes import Tensor
 from tfsh.graph.slices import IndexedSlices
 from tfsh.ops.arrays import gathers, joins, ranges, search, shapes
@@ -15,12 +14,6 @@ from tfsh.ops.arrays.gathers import GATHER, OLD_GATHER
 from tfsh.ops.core import casts
 from tfsh.ops.math import segments
 from tfsh.ops.math.arithmetic import ADD_N
-
-function(
-    "IndexedSlices",
-    example="rows = IndexedSlices(const [[1.0, 2.0], [3.0, 4.0]], const [2, 2], const [3, 2])\n"
-    "run convert_to_tensor(rows)",
-)(IndexedSlices)
 
 
 def terms_of(gradient: Tensor) -> list[Tensor]:

@@ -114,4 +114,4 @@ def _left_over(name: bytes, size: int) -> TfshError:
 
 def tf_records(files: Any, name: bytes | str, compression: str = "") -> Iterator[bytes]:
     with opened(files, name, compression) as file:
-        yield from later.records_in(file, os.fsdecode(name))
+        yield from later.read_records(file, os.fsdecode(name))
