@@ -1,18 +1,30 @@
 """Run every op and its gradients on one device, in many dtypes, ranks, sizes and modes, and compare with the CPU.
 
+With no OP named, it also trains small whole models, and tries each optimizer on dense and sparse gradients.
+
 python scripts/check_device.py GPU:0 [OP ...] [--no-values]
 """
 
 import argparse
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from tests.ops.probing import new_workspace
-from tests.runtime.variations import faults
+from tests.runtime.models import TRAININGS
+from tests.runtime.variations import example_fault, faults, training_fault
 from tfsh.errors import TfshError
 from tfsh.ops.table import op_table
+
+
+def trials(names: list[str], device: str, compare_values: bool) -> Iterator[str | None]:
+    for name in names or op_table():
+        yield example_fault(op_table()[name], device, compare_values)
+        yield from faults(op_table()[name], device, compare_values)
+    for model, optimizer in () if names else TRAININGS:
+        yield training_fault(model, optimizer, device, compare_values)
 
 
 def main() -> int:
@@ -28,12 +40,11 @@ def main() -> int:
     except TfshError as error:
         parser.error(error.message)
     tried = failed = 0
-    for name in options.ops or op_table():
-        for fault in faults(op_table()[name], device, not options.no_values):
-            tried += 1
-            if fault:
-                failed += 1
-                print(fault, flush=True)
+    for fault in trials(options.ops, device, not options.no_values):
+        tried += 1
+        if fault:
+            failed += 1
+            print(fault, flush=True)
     print(f"{tried} variations on {device}, of which {failed} differ from the CPU")
     return int(failed > 0)
 

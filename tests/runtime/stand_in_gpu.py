@@ -1,6 +1,6 @@
 """A stand-in for CuPy, for machines with no GPU.
 
-It computes with NumPy, counts every copy in and out, and refuses what CuPy 14 refuses: NumPy's arrays among its
+It computes with NumPy, counts every copy and every wait, and refuses what CuPy 14 refuses: NumPy's arrays among its
 own, its own arrays as settings, an array that lies on another card than the current one, and a product with no cuBLAS.
 It has only the functions that were checked against CuPy, so a kernel's new one fails here until it is listed.
 It says nothing about CUDA.
@@ -16,11 +16,11 @@ import numpy as np
 import pytest
 
 _METHODS = "all any argmax argmin astype copy cumsum max mean min prod ravel reshape squeeze sum swapaxes transpose"
-_OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor"
+_OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor rshift"
 _FUNCTIONS = """abs all any arccos arccosh arcsin arcsinh arctan arctan2 arctanh argmax argsort broadcast_arrays
 broadcast_to ceil concatenate cos cosh cumprod cumsum diagonal exp eye flip floor fmod full full_like isfinite isinf
 isnan log log1p maximum minimum moveaxis ones repeat reshape roll round sin sinh sqrt square stack sum take
-take_along_axis tan tanh tile where zeros"""
+take_along_axis tan tanh tile unique where zeros"""
 # For each of these, the places of the arguments that say how to compute. CuPy reads them on the host.
 _SETTINGS = {
     "arange": slice(None),
@@ -51,6 +51,7 @@ class Card:
 
 
 class DeviceArray:
+    __slots__ = ("__weakref__", "card", "held")
     __array_priority__ = 100
     __hash__ = None
 
@@ -78,10 +79,15 @@ class DeviceArray:
         return len(self.held)
 
     def __bool__(self):
-        return bool(self.held)
+        return bool(self.awaited())
 
     def __int__(self):
-        return int(self.held)
+        return int(self.awaited())
+
+    def awaited(self):
+        """The numbers, for which a real host would wait until the card had done all its work."""
+        sys.modules["cupy"].fetched.append(self.shape)
+        return self.held
 
 
 def _unwrapped(value):
@@ -109,6 +115,11 @@ def _wrapped(value):
     return DeviceArray(value) if isinstance(value, np.ndarray | np.generic) else value
 
 
+def _size_follows_values(function, args):
+    is_mask = function is operator.getitem and isinstance(args[1], DeviceArray) and args[1].dtype == bool
+    return is_mask or function is np.unique
+
+
 def _on_device(function):
     def call(*args, **options):
         if "initial" in options or "where" in options:
@@ -116,6 +127,8 @@ def _on_device(function):
         _refuse_as_setting([*args[_SETTINGS.get(function.__name__, slice(0))], *options.values()])
         if "matmul" in function.__name__ and not sys.modules["cupy"].has_cublas:
             raise ImportError("libcublas.so: cannot open shared object file")
+        if _size_follows_values(function, args):
+            args[0].awaited()
         return _wrapped(function(*_unwrapped(args), **options))
 
     return call
@@ -143,7 +156,7 @@ for _name in ["lt", "le", "gt", "ge", "eq", "ne", "neg", "abs", "invert", "getit
 class StandIn(types.ModuleType):
     def __init__(self):
         super().__init__("cupy")
-        self.sent, self.fetched = [], []  # the shape of each array that was copied
+        self.sent, self.fetched = [], []  # the shape of each array that was copied in, or read by the host
         self.has_cublas = True
         runtime = types.SimpleNamespace(
             getDeviceCount=lambda: CARDS, getDeviceProperties=lambda n: {"name": b"stand-in"}
@@ -162,8 +175,7 @@ class StandIn(types.ModuleType):
         return DeviceArray(np.array(value, dtype))
 
     def asnumpy(self, value):
-        self.fetched.append(np.shape(value))
-        return np.array(value.held if isinstance(value, DeviceArray) else value)
+        return np.array(value.awaited())
 
 
 @contextlib.contextmanager

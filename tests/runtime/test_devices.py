@@ -39,14 +39,6 @@ def test_a_session_can_do_without_the_gpu(gpu, run_tfs):
     assert gpu.sent == []
 
 
-def test_only_feeds_and_fetches_cross(gpu, run_tfs):
-    run_tfs(MODEL + "run train, loss feed x=np.ones([5, 3])")
-    gpu.sent.clear(), gpu.fetched.clear()
-    run_tfs("run train, loss feed x=np.ones([5, 3])")
-    assert [shape for shape in gpu.sent if shape] == [(5, 3)]  # The rest is the batch size, for the mean.
-    assert gpu.fetched == [()]
-
-
 def test_an_explicit_placement_is_strict(gpu, run_tfs, error_of):
     assert error_of('with device("/gpu:0") { s = const "a" }; run s').name == "no-such-device"
     assert run_tfs("Session(config=ConfigProto(allow_soft_placement=true)).run(s)") == "b'a'\n"

@@ -3,17 +3,13 @@
 import contextlib
 import functools
 
-import numpy as np
 import pytest
 
-from tests.ops.probing import sightings_of, sightings_on_the_cpu
-from tests.ops.test_table import OPS, assert_as_inferred, name_of
+from tests.ops.test_table import OPS, name_of
 from tests.runtime import stand_in_gpu, variations
 from tests.test_conformance import FOLDER
 from tests.test_conformance import test_prints_what_tensorflow_printed as check_case
 from tfsh.runtime.hardware import Hardware
-from tfsh.runtime.observer import UNSET
-from tfsh.runtime.steps import DEAD
 
 STAND_IN = "stand-in"
 CASES = sorted(FOLDER.rglob("*.tfs"))
@@ -36,18 +32,7 @@ def device(request):
 def test_an_op_gives_what_it_gives_on_the_cpu(op_def, device):
     if device.startswith("XLA") and op_def.host_only:
         pytest.skip("it runs on the host, which the stand-in GPU shows")
-    for expected, found in zip(sightings_on_the_cpu(op_def), sightings_of(op_def, device), strict=True):
-        assert_as_inferred(found)
-        is_repeatable = "seed" not in op_def.attrs or expected.op.attrs["seed"] or expected.op.attrs["seed2"]
-        for want, got in zip(expected.outputs, found.outputs, strict=True):
-            if want is DEAD or want is UNSET:
-                assert got is want
-            elif want.dtype.kind == "O" and op_def.uses_handle and not isinstance(want.flat[0], bytes):
-                assert type(got[()]) is type(want[()])
-            elif want.dtype.kind == "f" and is_repeatable:
-                np.testing.assert_allclose(got, want, rtol=1e-4, atol=1e-6)
-            elif is_repeatable:
-                np.testing.assert_array_equal(got, want)
+    assert variations.example_fault(op_def, device) is None
 
 
 @pytest.mark.parametrize("op_def", OPS, ids=name_of)

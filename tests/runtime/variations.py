@@ -1,10 +1,13 @@
 """Vary an op's example in dtype, rank, size and attrs, and hold a device to what the CPU makes of each variation."""
 
 import itertools
+from unittest import mock
 
 import numpy as np
 
-from tests.ops.probing import new_workspace, sightings_on_the_cpu
+from tests.ops.probing import new_workspace, sightings_of, sightings_on_the_cpu
+from tests.ops.test_table import assert_as_inferred
+from tests.runtime import models
 from tfsh import limits
 from tfsh.errors import InternalError, TfshError
 from tfsh.graph import dtypes
@@ -12,7 +15,9 @@ from tfsh.graph.current import activated
 from tfsh.graph.nodes import Variable
 from tfsh.library.gradients import gradients
 from tfsh.ops.core.sources import placeholder
+from tfsh.runtime.backends import host_memory
 from tfsh.runtime.observer import UNSET, Listener
+from tfsh.runtime.steps import DEAD
 
 RESHAPES = {
     "no rows": lambda x: x[:0] if x.ndim else x,
@@ -64,7 +69,10 @@ def outcome(context, op_def, attrs, values, device):
         op = g.create_op(op_def, inputs, dict(attrs))
         ys, xs = ([each for each in tensors if each.dtype.is_floating] for tensors in (op.outputs, feeds))
         slopes = gradients(ys, xs) if op_def.gradient and xs and ys else []
-    return context.session.run([*op.outputs, *(slope for slope in slopes if slope is not None)], feeds)
+    # A GPU leaves small work to NumPy, and this node's kernel is to be tried on the card.
+    usual = host_memory.suits_host
+    with mock.patch.object(host_memory, "suits_host", lambda node: None if node is op else usual(node)):
+        return context.session.run([*op.outputs, *(slope for slope in slopes if slope is not None)], feeds)
 
 
 def faults(op_def, device, compare_values=True):
@@ -90,6 +98,41 @@ def faults(op_def, device, compare_values=True):
             yield None
         except (TfshError, AssertionError) as fault:
             yield f"{op_def.name}, {label}: {' '.join(str(fault).split())}"
+
+
+def example_fault(op_def, device, compare_values=True):
+    """The same for the op's own example, which also reaches loops, containers and strings."""
+    try:
+        for expected, found in zip(sightings_on_the_cpu(op_def), sightings_of(op_def, device), strict=True):
+            assert_as_inferred(found)
+            is_repeatable = "seed" not in op_def.attrs or expected.op.attrs["seed"] or expected.op.attrs["seed2"]
+            for want, got in zip(expected.outputs, found.outputs, strict=True):
+                if want is DEAD or want is UNSET:
+                    assert got is want
+                elif want.dtype.kind == "O" and op_def.uses_handle and not isinstance(want.flat[0], bytes):
+                    assert type(got[()]) is type(want[()])
+                elif is_repeatable and compare_values and want.dtype.kind == "f":
+                    np.testing.assert_allclose(got, want, rtol=1e-4, atol=1e-6)
+                elif is_repeatable and compare_values:
+                    np.testing.assert_array_equal(got, want)
+    except (TfshError, AssertionError, ValueError) as fault:
+        return f"{op_def.name}, its example: {' '.join(str(fault).split())}"
+    return None
+
+
+def training_fault(model, optimizer, device, compare_values=True):
+    """The same for the losses and the variables of a few steps of training."""
+    outcomes = []
+    try:
+        for workspace in (new_workspace(), new_workspace(device)):
+            workspace.execute(models.program(model, optimizer))
+            workspace.execute("outcome = [step(n) for n in range(3)] + (run global_variables())")
+            outcomes.append(workspace.names["outcome"])
+        for want, got in zip(*outcomes, strict=True):
+            _compare(np.asarray(want), np.asarray(got), compare_values)
+    except (TfshError, AssertionError) as fault:
+        return f"{model} with {optimizer}: {' '.join(str(fault).split())}"
+    return None
 
 
 def _compare(want, got, compare_values):

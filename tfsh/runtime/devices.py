@@ -26,6 +26,7 @@ class Device:
     MEMBERS = ("name", "device_type")
     xp: Namespace = np
     is_host = True
+    holds_containers = False  # whether its loops keep their stacks and tensor arrays on it, and not on the host
 
     def __init__(self, device_type: str, index: int, description: str = "NumPy") -> None:
         self.device_type = device_type
@@ -83,8 +84,11 @@ class Accelerator(Device):
         """Only NumPy has arrays of strings."""
         return all(tensor.dtype.numpy.kind != "O" for tensor in (*op.inputs, *op.outputs))
 
+    def needs_host_help(self, op: Operation) -> bool:
+        return op.op_def.host_only
+
     def kernel(self, op: Operation, state: dict[str, Any]) -> Kernel:
-        if op.op_def.host_only:
+        if self.needs_host_help(op):
             return self._with_host_help(op, op.op_def.computation(np, op, state))
         compute = self.own_kernel(op, state)
         if not op.op_def.has_one_output or op.outputs[0].dtype.is_ref:

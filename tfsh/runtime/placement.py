@@ -8,8 +8,9 @@ from collections.abc import Callable
 from tfsh.errors import InvalidArgumentError, OpError
 from tfsh.graph import dtypes
 from tfsh.graph.device_spec import DeviceSpec
-from tfsh.graph.nodes import Operation
+from tfsh.graph.nodes import Operation, Tensor
 from tfsh.ops.arrays.fills import FILL
+from tfsh.ops.control.stacks import CONTAINER_OPS
 from tfsh.runtime.config import Config
 from tfsh.runtime.devices import Device
 from tfsh.runtime.hardware import EXTRAS, Hardware
@@ -29,6 +30,7 @@ class Placer:
         self.host = hardware.of_type("CPU", config.device_count)[0]
         self.placed: dict[Operation, Device] = {}
         self._sizes: set[Operation] = set()  # the nodes that work on sizes alone
+        self._homes: dict[Operation, Device | None] = {}
 
     @functools.cached_property
     def default(self) -> Device:
@@ -38,7 +40,7 @@ class Placer:
         device = self.placed.get(op)
         if device is None:
             leader = _leader_of(op)
-            device = self._choose(op) if leader is op else self._beside(op, leader)
+            device = self._home_of_container(op) or (self._choose(op) if leader is op else self._beside(op, leader))
             if not device.is_host and self._works_on_sizes(op):
                 self._sizes.add(op)
                 device = self.host
@@ -47,25 +49,54 @@ class Placer:
                 self.log(f"{op.name}: ({op.type}): {device.name}")
         return device
 
+    def _home_of_container(self, op: Operation) -> Device | None:
+        """For a node of a stack or a tensor array, the GPU that has the elements. All its nodes must agree on that."""
+        if (op.kind.role == "compute" and not op.kind.uses_handle) or not _handles(op):
+            return None
+        if op not in self._homes:
+            group = _joined_by_handles(op)
+            settled = [self._homes[each] for each in group if each in self._homes]
+            self._homes.update(dict.fromkeys(group, settled[0] if settled else self._new_home(group)))
+        return self._homes[op]
+
+    def _new_home(self, group: list[Operation]) -> Device | None:
+        first = min(group, key=lambda op: op.id)
+        kinds = {first.kind, *(op.kind for op in group if op.kind.role == "compute")}
+        if not kinds <= CONTAINER_OPS or any(value is dtypes.string for op in group for value in op.attrs.values()):
+            return None
+        wanted = self._wanted(first)
+        candidates = [self.default] if wanted is None else self._matching(wanted)
+        return next((device for device in candidates if device.holds_containers), None)
+
     def _beside(self, op: Operation, leader: Operation) -> Device:
         device = self.placed.get(leader) or self._choose(leader)
         return device if device.can_run(op) else self.host
 
     def _choose(self, op: Operation) -> Device:
         if any(tensor.dtype in (dtypes.resource, dtypes.variant) for tensor in (*op.inputs, *op.outputs)):
-            return self.host  # Stacks and tensor arrays live there, whatever device their loop asks for.
-        wanted = DeviceSpec.parse(op.device) if op.device else None
-        if wanted is None or (wanted.device_type is None and wanted.allows(self.host.spec)):
+            return self.host  # Such objects live there, whatever device their node asks for.
+        wanted = self._wanted(op)
+        if wanted is None:
             default = self.default
             if default.is_host or (default.can_run(op) and not op.op_def.host_only and not _is_input_data(op)):
                 return default
             return self.host
-        of_type = self.hardware.of_type((wanted.device_type or "CPU").upper(), self.config.device_count)
-        matching = [device for device in of_type if wanted._replace(device_type=None).allows(device.spec)]
+        matching = self._matching(wanted)
         able = next((device for device in matching if device.can_run(op)), None)
         if able is None and not self.config.allow_soft_placement:
             raise self._cannot_run(op) if matching else self._absent(op, wanted)
-        return able or next((device for device in of_type if device.can_run(op)), self.host)
+        return able or next((device for device in self._of_type(wanted) if device.can_run(op)), self.host)
+
+    def _wanted(self, op: Operation) -> DeviceSpec | None:
+        """What the node asks for, unless any device of this machine will do."""
+        wanted = DeviceSpec.parse(op.device) if op.device else None
+        return None if wanted is None or (wanted.device_type is None and wanted.allows(self.host.spec)) else wanted
+
+    def _of_type(self, wanted: DeviceSpec) -> list[Device]:
+        return self.hardware.of_type((wanted.device_type or "CPU").upper(), self.config.device_count)
+
+    def _matching(self, wanted: DeviceSpec) -> list[Device]:
+        return [device for device in self._of_type(wanted) if wanted._replace(device_type=None).allows(device.spec)]
 
     def _works_on_sizes(self, op: Operation) -> bool:
         if op.kind.measures:
@@ -106,6 +137,19 @@ def _is_input_data(op: Operation) -> bool:
     """Whether it is a constant for datasets or queues alone. A device then gets each batch, and never the whole."""
     users = op.outputs[0].users if op.op_def.role == "constant" else []
     return bool(users) and all(user.op_def.uses_handle for user in users)
+
+
+def _handles(op: Operation) -> list[Tensor]:
+    return [tensor for tensor in (*op.inputs, *op.outputs) if tensor.dtype is dtypes.resource]
+
+
+def _joined_by_handles(start: Operation) -> list[Operation]:
+    group, pending = {start}, [start]
+    while pending:
+        fresh = {op for handle in _handles(pending.pop()) for op in (handle.op, *handle.users)} - group
+        group |= fresh
+        pending += fresh
+    return list(group)
 
 
 def _leader_of(op: Operation) -> Operation:

@@ -143,6 +143,7 @@ class SessionHistory:
         updates = watch.float_updates if faults or fetched else filter(_is_cheap, watch.float_updates[:1])
         spoiled = (op for op in updates if _is_spoiled(session, watch.updates[op].op))
         stored = [Outcome(watch.updates[op], op, session.value_of(watch.updates[op].op)) for op in spoiled]
+        stored = [each for each in stored if not _is_finite(each.value)]  # The host's own look has the last word.
         watch.searches += bool(fetched or stored)
         for outcome in [*fetched[:_MOST_SEARCHES], *stored[:_MOST_SEARCHES]]:
             if found := self._explained(session, watch, given, faults, outcome):

@@ -17,6 +17,7 @@ from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops.arrays import arranging, fills, indexing, joins, ranges, shapes
 from tfsh.ops.core import casts
 from tfsh.ops.core.building import build
+from tfsh.ops.core.checking import any_outside
 from tfsh.ops.core.folding import static_list, static_sizes
 from tfsh.ops.core.scatter import scatter_add
 from tfsh.ops.core.shape_rules import checked_axis, with_rank_at_least
@@ -28,9 +29,8 @@ _INDEX = type_attr(dtypes.INDICES)
 
 def check_indices(xp: Namespace, indices: Array, size: int, where: str) -> None:
     """Refuse an index outside an axis of this size. The array libraries would wrap it around or clamp it."""
-    outside = (indices < 0) | (indices >= size)
-    if xp.any(outside):
-        index = int(indices.reshape(-1)[xp.argmax(outside)])
+    if any_outside(xp, indices, size):
+        index = int(indices.reshape(-1)[xp.argmax((indices < 0) | (indices >= size))])
         advice = f"the valid ones are 0 to {size - 1}" if size else "that axis is empty, so none is valid"
         raise InvalidArgumentError(
             "index-out-of-range",

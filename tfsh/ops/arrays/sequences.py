@@ -14,6 +14,7 @@ from tfsh.graph.shapes import Shape
 from tfsh.ops.arrays import ranges, shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.casts import CAST
+from tfsh.ops.core.checking import any_outside
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import with_rank
@@ -39,7 +40,7 @@ def _reversed_shape(op: Operation) -> Shape:
 
 def _reverse_each(xp: Namespace, x: Array, lengths: Array, *, seq_dim: int, batch_dim: int) -> Array:
     count = x.shape[seq_dim]
-    if xp.any((lengths < 0) | (lengths > count)):
+    if any_outside(xp, lengths, count + 1):
         message = f"the sequences have {count} steps, and a length is not between 0 and that"
         raise InvalidArgumentError("index-out-of-range", message, help="count only the steps before the padding")
     times, ends = xp.arange(count), lengths[:, None]

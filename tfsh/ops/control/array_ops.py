@@ -59,13 +59,14 @@ def _gather(xp: Namespace, handle: Array, indices: Array, flow: Array, *, dtype:
         return np.empty((0, *(element_shape.sizes or places.element_shape.sizes or ())), dtype.numpy)
     _alike([row.shape for row in rows])
     limits.check_array((len(rows), *rows[0].shape), dtype.numpy.itemsize)
-    return np.stack(rows)
+    return xp.stack(list(map(xp.asarray, rows)))
 
 
 def _concat(xp: Namespace, handle: Array, flow: Array, *, dtype: DType, element_shape_except0: Shape) -> list[Array]:
     pieces = [handle[()].read(index) for index in range(handle[()].size)]
     _alike([piece.shape[1:] for piece in pieces])
-    joined = np.concatenate(pieces) if pieces else np.empty((0, *(element_shape_except0.sizes or ())), dtype.numpy)
+    nothing = np.empty((0, *(element_shape_except0.sizes or ())), dtype.numpy)
+    joined = xp.concatenate(list(map(xp.asarray, pieces))) if pieces else nothing
     return [joined, np.array([len(piece) for piece in pieces], np.int64)]
 
 

@@ -13,6 +13,7 @@ from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, ShapeRule, type_attr
 from tfsh.graph.shapes import UNKNOWN
 
 HANDLE = UNKNOWN  # TensorFlow's handles have other shapes than ours, and an export must not contradict them.
+CONTAINER_OPS: set[OpDef] = set()  # the op types of stacks and of tensor arrays
 _EXAMPLE = (
     "x = const 2.0\n_, power = while_loop(lambda i, p: i < 3, lambda i, p: (i + 1, p * x), [0, 1.0])\n"
     "run gradients(power, x)"
@@ -31,9 +32,11 @@ def container_op(
 ) -> OpDef:
     """An op type that makes or uses a container. Of `more`, each `Attr` is an attr, and the rest is for `OpDef`."""
     attrs = {key: more.pop(key) for key in list(more) if isinstance(more[key], Attr)}
-    return OpDef(
+    op_def = OpDef(
         name, signature, attrs, summary=summary, shape=shape, kernel=kernel, host_only=True, stateful=True, **more
     )
+    CONTAINER_OPS.add(op_def)
+    return op_def
 
 
 class _Stack(list[Array]):

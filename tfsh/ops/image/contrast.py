@@ -15,6 +15,8 @@ def _shape(op: Operation) -> Shape:
 
 
 def _contrast(xp: Namespace, images: Array, factor: Array) -> Array:
+    if not images.size:
+        return images
     mean = images.mean(axis=(-3, -2), keepdims=True)
     return (images - mean) * factor + mean
 

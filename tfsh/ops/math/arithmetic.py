@@ -18,6 +18,7 @@ from tfsh.ops.arrays import fills
 from tfsh.ops.arrays.strings import join_elements
 from tfsh.ops.core import casts
 from tfsh.ops.core.building import build
+from tfsh.ops.core.checking import at_hand
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.elementwise import binary_op, by_operator
 from tfsh.ops.core.plumbing import identity
@@ -132,7 +133,10 @@ def divide(x: Any, y: Any, name: str | None = None) -> Any:
 
 def refuse_zero(xp: Namespace, x: Array, y: Array) -> None:
     """Whole numbers have no inf to stand for a division by zero."""
-    if not (isinstance(y, np.generic) and y) and x.size and xp.any(y == 0):
+    if isinstance(y, np.generic) and y:
+        return
+    xp, y = at_hand(xp, y)
+    if x.size and xp.any(y == 0):
         advice = "keep 0 out of the divisor, as with `maximum(y, 1)`, or cast both sides to `f32` to get inf"
         raise InvalidArgumentError("division-by-zero", "a whole number cannot be divided by zero", help=advice)
 

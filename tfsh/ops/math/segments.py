@@ -12,6 +12,7 @@ from tfsh.graph.opdef import Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops.arrays import fills, gathers, joins, shapes
 from tfsh.ops.core.building import build
+from tfsh.ops.core.checking import at_hand
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.folding import static_value
 from tfsh.ops.core.scatter import scatter_add
@@ -30,7 +31,8 @@ def grouped_shape(op: Operation) -> Shape:
 def _sum_kernel(xp: Namespace, data: Array, ids: Array, count: Array) -> Array:
     segments, flat = int(count), ids.reshape(-1)
     dropped = flat < 0
-    if xp.any(flat >= segments):
+    library, listed = at_hand(xp, ids)
+    if library.any(listed >= segments):
         gathers.check_indices(xp, flat[~dropped], segments, f"num_segments is {segments}")
     # Rows with a negative id go to an extra segment, which is cut off.
     rows = data.reshape((flat.size, *data.shape[ids.ndim :]))

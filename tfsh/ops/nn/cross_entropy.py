@@ -20,6 +20,7 @@ from tfsh.ops.arrays import shapes
 from tfsh.ops.arrays.shapes import RESHAPE
 from tfsh.ops.core.building import build
 from tfsh.ops.core.casts import CAST
+from tfsh.ops.core.checking import any_outside
 from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.plumbing import STOP_GRADIENT
 from tfsh.ops.core.shape_rules import broadcast, scalar, with_rank
@@ -161,9 +162,8 @@ def _sparse(xp: Namespace, logits: Array, labels: Array, *, op: Operation) -> tu
             return _sparse_by_columns(logits, labels)
         except ValueError:  # A label is out of range.
             pass
-    outside = (labels < 0) | (labels >= classes)
-    if xp.any(outside) or not classes:
-        label = int(labels[outside][0]) if labels.size else 0
+    if any_outside(xp, labels, classes) or not classes:
+        label = int(labels[(labels < 0) | (labels >= classes)][0]) if labels.size else 0
         error = InvalidArgumentError(
             "index-out-of-range",
             f"there is no class {label}: the logits score {classes} classes, numbered from 0",

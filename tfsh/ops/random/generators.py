@@ -14,10 +14,11 @@ from tfsh.ops.random.philox import TRUNCATION, Philox
 class Unseeded:
     """Offers what `Philox` does, with numbers that are not TensorFlow's."""
 
-    __slots__ = ("_generator",)
+    __slots__ = ("_generator", "must_repeat")
 
     def __init__(self, seed: tuple[int, int] | None) -> None:
         self._generator = np.random.default_rng(seed)
+        self.must_repeat = seed is not None  # as when work is replayed, on whichever device
 
     def words(self, count: int, reserve: int) -> Array:
         return self._generator.integers(2**32, size=count, dtype=np.uint32)

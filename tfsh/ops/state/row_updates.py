@@ -14,6 +14,7 @@ from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_at
 from tfsh.graph.shapes import Shape
 from tfsh.ops.arrays import gathers
 from tfsh.ops.core.building import build
+from tfsh.ops.core.checking import any_outside, at_hand
 from tfsh.ops.core.scatter import added_into, written_into
 from tfsh.ops.core.shape_rules import with_rank, with_rank_at_least
 from tfsh.ops.state import rarer_updates, updates
@@ -42,7 +43,7 @@ def _check_indices(xp: Namespace, table: Cell, indices: Array) -> None:
         message = f"{table.op.label} is one number, so it has no rows to update"
         raise InvalidArgumentError("wrong-rank", message, help="use assign_add or assign_sub")
     count = len(table.value)
-    if xp.any((indices < 0) | (indices >= count)):  # Finding a label costs more than the update.
+    if any_outside(xp, indices, count):  # Finding a label costs more than the update.
         gathers.check_indices(xp, indices, count, f"{table.op.label} has {count} rows")
 
 
@@ -141,7 +142,8 @@ def _for_rows(dense: OpDef) -> OpDef:
         _check_indices(xp, cells[0], indices)
         update = dense.computation(xp, op, {})
         # A row that is listed twice is updated twice, the second time from the result of the first.
-        repeats = len(xp.unique(indices)) < len(indices)
+        library, listed = at_hand(xp, indices)
+        repeats = len(library.unique(listed)) < len(indices)
         for part in [slice(n, n + 1) for n in range(len(indices))] if repeats else [slice(None)]:
             rows = [Cell(cell.op, cell.value[indices[part]]) for cell in cells]
             update(*rows, *inputs[tables:at], grad[part], *inputs[at + 2 :])
