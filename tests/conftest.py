@@ -1,5 +1,6 @@
 """Fixtures for every test: a workspace, ways to run a program in it, and a home folder that is not the user's."""
 
+import gc
 import io
 import os
 import signal
@@ -10,6 +11,12 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tfsh.startup import prepare_numpy
+
+# As in the `tfsh` process. Otherwise OpenBLAS's idle threads spin, on the cores that the other workers need.
+prepare_numpy()
+
+# ruff: noqa: E402
 from tfsh import cli
 from tfsh.api import open_workspace
 from tfsh.display.plain import PlainOutput
@@ -32,10 +39,17 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) else None
 
 
+def pytest_collection_finish():
+    """Thousands of tests and their modules stay to the end, so Python's collector need not look through them."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def cache_folder():
     """One cache for the whole run, so that libraries such as matplotlib fill theirs once."""
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # Or each process would compile tfsh again.
         patch.setenv("XDG_CACHE_HOME", folder)
         patch.setenv("HOME", folder)
         patch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep if "PYTHONPATH" in os.environ else None)
@@ -43,9 +57,9 @@ def cache_folder():
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(cache_folder, monkeypatch):
     """An empty home folder for each test."""
-    folder = tmp_path_factory.mktemp("home")
+    folder = Path(tempfile.mkdtemp(dir=cache_folder))
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(folder))
     for kind in ("CONFIG", "DATA", "STATE"):

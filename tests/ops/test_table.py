@@ -1,13 +1,12 @@
 """Tests that every op type and every function gets, just by being in its table."""
 
 import copy
+import itertools
 import re
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tests.ops.probing import gradient_gap, record, sightings_on_the_cpu
 from tfsh.catalog import Function, gather
@@ -73,10 +72,8 @@ def float_sighting(op_def):
 
 @pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("op_def", DIFFERENTIABLE, ids=name_of)
-@settings(max_examples=2)
-@given(seed=st.integers(0, 2**32))
-def test_a_gradient_agrees_with_finite_differences(op_def, order, seed):
-    for sizes_known in (True, False):
+def test_a_gradient_agrees_with_finite_differences(op_def, order):
+    for seed, sizes_known in itertools.product(range(2), (True, False)):
         assert gradient_gap(op_def, float_sighting(op_def), seed, order, sizes_known) < TOLERANCE
 
 

@@ -1,5 +1,6 @@
 """Sessions: plans, order, aliasing, memory and failures."""
 
+import sys
 import tracemalloc
 
 import numpy as np
@@ -9,8 +10,10 @@ from tfsh.runtime.observer import Observer
 from tfsh.runtime.session import RunRequest
 
 
-def test_a_chain_far_longer_than_pythons_stack_builds_and_runs(run_tfs):
-    assert run_tfs("one = const 1; h = one; for _ in range(40000) { h = h + one }; run h") == "40001\n"
+def test_a_chain_far_longer_than_pythons_stack_builds_and_runs(run_tfs, monkeypatch):
+    monkeypatch.setattr("tfsh.workspace._PYTHON_CALL_DEPTH", 0)
+    length = 3 * sys.getrecursionlimit()
+    assert run_tfs(f"one = const 1; h = one; for _ in range({length}) {{ h = h + one }}; run h") == f"{length + 1}\n"
 
 
 def test_a_plan_is_made_once_and_outlives_growth(workspace, run_tfs):

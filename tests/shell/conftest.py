@@ -26,11 +26,16 @@ class Terminal:
 
     @property
     def text(self):
-        return "\n".join(line.rstrip() for line in self.screen.display)
+        return "\n".join(map(self._line, range(self.screen.lines)))
 
     @property
     def current_line(self):
-        return self.screen.display[self.screen.cursor.y].rstrip()
+        return self._line(self.screen.cursor.y)
+
+    def _line(self, number):
+        """The emulator's own `display` measures every cell of the screen, written or not."""
+        row = self.screen.buffer[number]
+        return "".join(row[column].data for column in range(min(max(row, default=0) + 1, self.screen.columns))).rstrip()
 
     def wait_until(self, holds, what):
         deadline = time.monotonic() + PATIENCE_SECONDS

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from tfsh.catalog import Function, gather
 from tfsh.errors import LimitError
 from tfsh.lang.host.text import to_repr
 
@@ -163,12 +162,6 @@ def test_the_program_around_us_keeps_its_print_options_and_its_generator(run_tfs
         assert repr([np.array([0.5]), np.float32(7)]) == "[array([<0.5>]), np.float32(7.0)]"
     assert run_tfs("np.random.seed(0); np.random.rand()") == "0.5488135039273248\n"
     assert (np.random.get_state()[1] == state).all()
-
-
-@pytest.mark.parametrize("entry", gather(Function, "tfsh.lang.host"), ids=lambda entry: entry.paths[0])
-def test_every_function_has_help_and_an_example_that_runs(run_tfs, entry):
-    assert entry.call.__doc__
-    run_tfs(entry.example)
 
 
 @pytest.mark.parametrize(("symbol", "result"), [("//", "[1 2]"), ("%", "[1 0]"), ("**", "[ 9 16]")])
