@@ -5,7 +5,7 @@ import pytest
 
 from tfsh.ops.arrays import sets
 from tfsh.ops.core.building import build
-from tfsh.ops.nn import dilation, windows
+from tfsh.ops.nn import convolution, dilation, pooling
 
 NETWORK = """
 x = placeholder f32[?, ?, ?, 2]
@@ -18,7 +18,8 @@ fetches = [y] + gradients(square(y), [x, w])
 
 def test_results_do_not_depend_on_how_a_batch_is_cut_or_on_earlier_sizes(workspace, run_tfs, monkeypatch):
     run_tfs("np.random.seed(1)" + NETWORK + "images = np.random.randn(5, 6, 7, 2); whole = run fetches feed x=images")
-    monkeypatch.setattr(windows, "_ELEMENTS_AT_ONCE", 600)
+    for module in (convolution, pooling):
+        monkeypatch.setattr(module, "_ELEMENTS_AT_ONCE", 600)
     run_tfs("other = run fetches feed x=images[:, :4, :3]; cut = run fetches feed x=images")
     assert workspace.names["other"][0].shape == (5, 2, 2, 3)
     for whole, cut in zip(workspace.names["whole"], workspace.names["cut"], strict=True):

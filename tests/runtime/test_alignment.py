@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from tfsh.runtime.alignment import LINE_BYTES, aligned_copy
+from tfsh.ops.core.buffers import LINE_BYTES
+from tfsh.runtime.alignment import aligned_copy
 from tfsh.runtime.feeds import feeder
 
 

@@ -2,16 +2,18 @@
 
 OpenBLAS's own threads spin while they wait for each other. When another program holds a core, as on a
 server that a class shares, that makes a training step ten times slower. So the `tfsh` command starts
-OpenBLAS with one thread, and kernels hand half of their work to a helper that sleeps when it waits.
+OpenBLAS with one thread, and kernels share their work with a helper that sleeps when it waits.
 The work is cut in the same way whoever does it, so the numbers never depend on how busy the machine is.
 """
 
 from __future__ import annotations
 
 import functools
+import itertools
 import os
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -29,72 +31,86 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def cut(count: int, most: int) -> list[slice]:
+    """Cut `count` items into even parts of at most `most`, or of one. Several parts come in pairs, for two cores."""
+    if count <= max(1, most):
+        return [slice(0, count)]
+    parts = min(count, 2 * -(-count // (2 * max(1, most))))
+    return [slice(*ends) for ends in itertools.pairwise(count * n // parts for n in range(parts + 1))]
+
+
 def in_halves(work: Callable[[slice], T], count: int, lead: int = 0) -> list[T]:
-    """`work` on the first half of `count` items and on the second, side by side if a core is free.
+    """`work` on the first half of `count` items and on the second.
 
     The first half has `lead` more items: as many as can be done while the helper wakes. This thread then
     finishes last, and need not sleep and be woken itself.
     """
     middle = (count + min(lead, count // 4)) // 2
-    first, second = slice(0, middle), slice(middle, count)
-    helper = _helper(os.getpid())
+    return for_each(work, (slice(0, middle), slice(middle, count)))
+
+
+def for_each(work: Callable[[slice], T], parts: Sequence[slice]) -> list[T]:
+    """`work` on each part, two at a time if a core is free."""
+    helper = _helper(os.getpid()) if len(parts) > 1 else None
     if helper is None:
-        return [work(first), work(second)]
-    job = _Half(functools.partial(work, second))
+        return [work(part) for part in parts]
+    job = _Job(work, parts)
     helper.put(job)
     try:
-        result = work(first)
+        job.work_through(job.waiting.popleft)
     finally:
-        is_untouched = job.claim.acquire(blocking=False)
-        if not is_untouched:
-            job.finished.acquire()
-    return [result, work(second) if is_untouched else job.outcome()]
+        job.waiting.clear()
+        with job.helping:
+            del job.work  # Its views of a variable would make the next update copy that variable.
+    return job.outcome()
 
 
-class _Half:
-    """Whichever thread claims it first does it, so a helper that gets no core holds nobody up."""
+class _Job:
+    """The caller takes parts from the front and the helper from the back, so one with no core holds nobody up."""
 
-    def __init__(self, work: Callable[[], Any]) -> None:
-        self.work: Callable[[], Any] | None = work
-        self.claim, self.finished = threading.Lock(), threading.Lock()
-        self.finished.acquire()
-        self.result: Any = None
+    def __init__(self, work: Callable[[slice], Any], parts: Sequence[slice]) -> None:
+        self.work = work
+        self.waiting = deque(enumerate(parts))
+        self.results: list[Any] = [None] * len(parts)
+        self.helping = threading.Lock()
         self.fault: Exception | None = None
         self.flags: list[tuple[str, int]] = []
 
-    def do(self) -> None:
-        work, self.work = self.work, None
-        if work is None or not self.claim.acquire(blocking=False):
-            return
-        try:
-            with np.errstate(all="call", under="ignore", call=lambda *flag: self.flags.append(flag)):
-                self.result = work()
-        except Exception as fault:
-            self.fault = fault
-        finally:
-            del work  # Its views of a variable would make the next update copy that variable.
-            self.finished.release()
+    def work_through(self, take: Callable[[], tuple[int, slice]]) -> None:
+        while self.waiting:
+            try:
+                number, part = take()
+            except IndexError:  # The other thread has just taken the last one.
+                return
+            self.results[number] = self.work(part)
 
-    def outcome(self) -> Any:
-        """The result, with any error or floating-point fault passed on as if it had happened in this thread."""
+    def help(self) -> None:
+        with self.helping, np.errstate(all="call", under="ignore", call=lambda *flag: self.flags.append(flag)):
+            try:
+                self.work_through(self.waiting.pop)
+            except Exception as fault:
+                self.fault = fault
+
+    def outcome(self) -> list[Any]:
+        """The results, with any error or floating-point fault passed on as if it had happened in this thread."""
         if self.fault is not None:
             raise self.fault
         if self.flags and callable(listener := np.geterrcall()):
-            listener(*self.flags[0])
-        result, self.result = self.result, None
-        return result
+            listener(*self.flags[-1])
+        results, self.results = self.results, []
+        return results
 
 
 @functools.cache
-def _helper(process: int) -> SimpleQueue[_Half] | None:
+def _helper(process: int) -> SimpleQueue[_Job] | None:
     """The helper's queue. A forked process has no threads of its parent's, so each process starts its own."""
     if not manages_threads() or core_count() < 2:
         return None
-    jobs: SimpleQueue[_Half] = SimpleQueue()
+    jobs: SimpleQueue[_Job] = SimpleQueue()
 
     def serve() -> None:
         while True:
-            jobs.get().do()
+            jobs.get().help()
 
     try:
         threading.Thread(target=serve, name="tfsh-helper", daemon=True).start()

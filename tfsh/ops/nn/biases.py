@@ -15,7 +15,7 @@ from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import with_rank, with_rank_at_least
-from tfsh.ops.nn.windows import DATA_FORMAT
+from tfsh.ops.nn.window_rules import DATA_FORMAT
 
 _ATTRS = {"T": type_attr(dtypes.NUMBERS), "data_format": DATA_FORMAT}
 

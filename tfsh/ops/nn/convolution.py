@@ -1,6 +1,7 @@
 """Convolution: small filters that slide over images, and its two gradients.
 
 With every window laid out as a row, all three are matrix products: y = windows @ filter.
+`strips.py` has a quicker way for small filters on the CPU.
 """
 
 from __future__ import annotations
@@ -20,7 +21,8 @@ from tfsh.graph.shapes import Shape, Size
 from tfsh.ops.arrays import shapes
 from tfsh.ops.core.building import build, build_like
 from tfsh.ops.core.shape_rules import with_rank
-from tfsh.ops.nn.windows import (
+from tfsh.ops.nn import strips
+from tfsh.ops.nn.window_rules import (
     DATA_FORMAT,
     PADDING,
     channels_last,
@@ -29,9 +31,10 @@ from tfsh.ops.nn.windows import (
     image_shape,
     image_sizes,
     window_counts,
-    windows_of,
 )
+from tfsh.ops.nn.windows import Windows, for_each, joined, windows_of
 
+_ELEMENTS_AT_ONCE = 1 << 19  # enough for a product at full speed, and few enough for the processor's cache
 _ATTRS = {
     "T": type_attr(dtypes.FLOATS),
     "strides": Attr("list(int)"),
@@ -69,12 +72,18 @@ def _as_matrix(array: Array, row_axes: int) -> Array:
     return array.reshape(math.prod(array.shape[:row_axes]), math.prod(array.shape[row_axes:]))
 
 
+def _as_rows(xp: Namespace, windows: Windows, images: Array) -> Array:
+    return _as_matrix(windows.by_window.take(xp, images), 2)
+
+
 def _convolve(xp: Namespace, images: Array, filter: Array, *, op: Operation, state: dict[str, Any]) -> Array:
     windows = windows_of(op, state, images.shape[1:3], filter.shape[:2])
     sizes, weights = (len(images), *windows.counts, filter.shape[3]), _as_matrix(filter, 3)
     limits.check_array(sizes, 2 * images.dtype.itemsize)
-    rows = windows.in_parts(xp, images.shape, lambda part: _as_matrix(windows.gather(xp, images[part]), 2) @ weights)
-    return rows.reshape(sizes)
+    if strips.suits(xp, windows, len(images), filter.shape, filter.dtype):
+        return strips.convolve(windows, images, filter)
+    parts = windows.parts(xp, images.shape, _ELEMENTS_AT_ONCE)
+    return joined(xp, lambda part: _as_rows(xp, windows, images[part]) @ weights, parts, sizes, images.dtype)
 
 
 def _input_gradient(op: Operation, images: Tensor, filter: Tensor, dy: Tensor) -> Tensor:
@@ -132,12 +141,14 @@ def _backprop_input(
 ) -> Array:
     sizes = tuple(input_sizes.tolist())
     windows, weights = windows_of(op, state, sizes[1:3], filter.shape[:2]), _as_matrix(filter, 3).T
+    if strips.suits(xp, windows, len(dy), filter.shape, dy.dtype) and strips.can_reverse(windows, filter):
+        return strips.input_gradient(windows, filter, dy)
 
     def compute(part: slice) -> Array:
         cells = _as_matrix(dy[part], 3) @ weights
-        return windows.scatter(xp, cells.reshape(len(dy[part]), *windows.table.shape, sizes[3]))
+        return windows.scatter(xp, windows.by_window, cells.reshape(len(dy[part]), *windows.shape, sizes[3]))
 
-    return windows.in_parts(xp, sizes, compute)
+    return joined(xp, compute, windows.parts(xp, sizes, _ELEMENTS_AT_ONCE), sizes, dy.dtype)
 
 
 CONV2D_BACKPROP_INPUT = OpDef(
@@ -169,9 +180,10 @@ def _backprop_filter(
 ) -> Array:
     sizes = tuple(filter_sizes.tolist())
     windows = windows_of(op, state, images.shape[1:3], sizes[:2])
-    shares = windows.for_each_part(
-        xp, images.shape, lambda part: _as_matrix(windows.gather(xp, images[part]), 2).T @ _as_matrix(dy[part], 3)
-    )
+    if strips.suits(xp, windows, len(dy), sizes, dy.dtype) and windows.down.stride == 1:
+        return strips.filter_gradient(windows, images, dy).reshape(sizes)
+    parts = windows.parts(xp, images.shape, _ELEMENTS_AT_ONCE)
+    shares = for_each(xp, lambda part: _as_rows(xp, windows, images[part]).T @ _as_matrix(dy[part], 3), parts)
     return functools.reduce(operator.add, shares).reshape(sizes)
 
 

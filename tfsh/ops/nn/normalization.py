@@ -20,7 +20,7 @@ from tfsh.ops.core.shape_rules import with_rank
 from tfsh.ops.core.sources import constant
 from tfsh.ops.math import arithmetic, unary
 from tfsh.ops.math.reductions import reduce_mean, reduce_sum
-from tfsh.ops.nn.windows import DATA_FORMAT, image_shape, image_sizes
+from tfsh.ops.nn.window_rules import DATA_FORMAT, image_shape, image_sizes
 
 _LEAST_EPSILON = 1.001e-5  # cuDNN's, to which TensorFlow holds every device
 _BATCH_ATTRS = {

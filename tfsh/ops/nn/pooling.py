@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,9 @@ from tfsh.ops.arrays import fills, shapes
 from tfsh.ops.core.building import build, build_like
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.scopes import name_scope
-from tfsh.ops.nn.windows import (
+from tfsh.ops.nn.window_rules import (
     DATA_FORMAT,
     PADDING,
-    Windows,
     channels_last,
     check_gradient_shape,
     four_sizes,
@@ -27,9 +27,10 @@ from tfsh.ops.nn.windows import (
     image_sizes,
     steps,
     window_counts,
-    windows_of,
 )
+from tfsh.ops.nn.windows import Windows, joined, windows_of
 
+_ELEMENTS_AT_ONCE = 1 << 16  # few enough that all that is made of them stays in the processor's cache
 _WINDOW = {
     "ksize": Attr("list(int)", minimum=4),
     "strides": Attr("list(int)", minimum=4),
@@ -63,10 +64,23 @@ def _windows(op: Operation, state: dict[str, Any], sizes: tuple[int, ...]) -> Wi
     return windows_of(op, state, sizes[1:3], op.attrs["ksize"][1:3])
 
 
+def _pooled(xp: Namespace, windows: Windows, images: Array, compute: Callable[[slice], Array]) -> Array:
+    """What `compute` gives for each part of the batch, with a number for each window and channel."""
+    parts, sizes = windows.parts(xp, images.shape, _ELEMENTS_AT_ONCE), (len(images), *windows.counts, images.shape[3])
+    return joined(xp, compute, parts, sizes, images.dtype)
+
+
+def _spread(xp: Namespace, windows: Windows, dy: Array, compute: Callable[[slice], Array]) -> Array:
+    """Images, from the numbers for each cell of each window that `compute` gives for a part of the batch."""
+    sizes = (len(dy), *windows.sizes, dy.shape[3])
+    parts = windows.parts(xp, sizes, _ELEMENTS_AT_ONCE)
+    return joined(xp, lambda part: windows.scatter(xp, windows.by_cell, compute(part)), parts, sizes, dy.dtype)
+
+
 def _candidates(xp: Namespace, windows: Windows, images: Array) -> Array:
     """The cells of each window, with padding that cannot win."""
     lowest = -np.inf if images.dtype.kind == "f" else np.iinfo(images.dtype).min
-    return windows.gather(xp, images, lowest, cells_first=True)
+    return windows.by_cell.take(xp, images, lowest)
 
 
 def _winners(xp: Namespace, windows: Windows, images: Array) -> Array:
@@ -87,8 +101,7 @@ def _max_pool(xp: Namespace, images: Array, *, op: Operation, state: dict[str, A
     if op.attrs["ksize"][3] > 1 and op.attrs["data_format"] == "NHWC":
         return _max_across_channels(images, op.attrs["ksize"], op.attrs["strides"])
     windows = _windows(op, state, images.shape)
-    largest = windows.in_parts(xp, images.shape, lambda part: _candidates(xp, windows, images[part]).max(axis=1))
-    return largest.reshape(len(images), *windows.counts, images.shape[3])
+    return _pooled(xp, windows, images, lambda part: _candidates(xp, windows, images[part]).max(axis=1))
 
 
 def _max_across_channels(images: Array, ksize: tuple[int, ...], strides: tuple[int, ...]) -> Array:
@@ -137,11 +150,7 @@ def _max_gradient_shape(op: Operation) -> Shape:
 
 def _to_winners(xp: Namespace, images: Array, _: Array, dy: Array, *, op: Operation, state: dict[str, Any]) -> Array:
     windows = _windows(op, state, images.shape)
-
-    def compute(part: slice) -> Array:
-        return windows.scatter(xp, _winners(xp, windows, images[part]) * _per_window(dy[part]), cells_first=True)
-
-    return windows.in_parts(xp, images.shape, compute)
+    return _spread(xp, windows, dy, lambda part: _winners(xp, windows, images[part]) * _per_window(dy[part]))
 
 
 # A small change to the images picks the same winners, so only the gradient that passes through matters.
@@ -166,7 +175,7 @@ def _second_gradient_shape(op: Operation) -> Shape:
 
 def _from_winners(xp: Namespace, images: Array, _: Array, ddx: Array, *, op: Operation, state: dict[str, Any]) -> Array:
     windows = _windows(op, state, images.shape)
-    picked = _winners(xp, windows, images) * windows.gather(xp, ddx, cells_first=True)
+    picked = _winners(xp, windows, images) * windows.by_cell.take(xp, ddx)
     return picked.sum(axis=1, dtype=ddx.dtype).reshape(len(images), *windows.counts, images.shape[3])
 
 
@@ -184,13 +193,13 @@ MAX_POOL_GRAD_GRAD: OpDef = OpDef(
 
 def _cells_inside(xp: Namespace, windows: Windows, dtype: Any) -> Array:
     """For each window, how many of its cells lie on the image."""
-    return xp.asarray((windows.table < windows.pixels).sum(axis=1, keepdims=True).astype(dtype))
+    return xp.asarray((windows.by_window.numbers < windows.pixels).sum(axis=1, keepdims=True).astype(dtype))
 
 
 def _avg_pool(xp: Namespace, images: Array, *, op: Operation, state: dict[str, Any]) -> Array:
     windows = _windows(op, state, images.shape)
-    sums = windows.in_parts(xp, images.shape, lambda part: windows.gather(xp, images[part], cells_first=True).sum(1))
-    return (sums / _cells_inside(xp, windows, images.dtype)).reshape(len(images), *windows.counts, images.shape[3])
+    inside = _cells_inside(xp, windows, images.dtype)
+    return _pooled(xp, windows, images, lambda part: windows.by_cell.take(xp, images[part]).sum(axis=1) / inside)
 
 
 AVG_POOL = OpDef(
@@ -220,12 +229,9 @@ def _avg_gradient_shape(op: Operation) -> Shape:
 
 
 def _share_evenly(xp: Namespace, orig_input_shape: Array, dy: Array, *, op: Operation, state: dict[str, Any]) -> Array:
-    sizes = tuple(orig_input_shape.tolist())
-    windows = _windows(op, state, sizes)
-    shares, cells = _per_window(dy) / _cells_inside(xp, windows, dy.dtype), windows.table.shape[1]
-    return windows.in_parts(
-        xp, sizes, lambda part: windows.scatter(xp, xp.repeat(shares[part], cells, axis=1), cells_first=True)
-    )
+    windows = _windows(op, state, tuple(orig_input_shape.tolist()))
+    shares = _per_window(dy) / _cells_inside(xp, windows, dy.dtype)
+    return _spread(xp, windows, dy, lambda part: xp.repeat(shares[part], windows.shape[1], axis=1))
 
 
 AVG_POOL_GRAD: OpDef = OpDef(

@@ -1,0 +1,20 @@
+"""Fresh arrays that start on a cache line. A processor's widest loads are slower where they straddle two lines."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+LINE_BYTES = 64
+WORTH_ALIGNING = 1 << 16  # bytes
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike, least: int = WORTH_ALIGNING) -> NDArray[Any]:
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    if size < least or np.dtype(dtype).hasobject:
+        return np.empty(shape, dtype)
+    memory = np.empty(size + LINE_BYTES, np.uint8)
+    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % LINE_BYTES)
