@@ -3,8 +3,8 @@
 import inspect
 from pathlib import Path
 
-from tfsh.api import open_workspace
-from tfsh.catalog import INDEX_FILE, Constant, Function, PythonName, held_by, modules_of
+from tfsh.api import COMMANDS_IN, open_workspace
+from tfsh.catalog import INDEX_FILE, Command, Constant, Function, PythonName, held_by, modules_of
 from tfsh.display import manual
 from tfsh.display.plain import PlainOutput
 from tfsh.lang import library
@@ -63,11 +63,11 @@ def homes(kinds, packages) -> dict[str, str]:
 def index() -> str:
     both = homes(Function | Constant, names.MARKED_IN)
     host = {path: home for path, home in homes(Function | Constant, library.HOST_MODULES).items() if path not in both}
-    lines = {}
-    for part, found in {"both": both, "python": homes(PythonName, names.MARKED_IN), "language": host}.items():
+    python, words, lines = homes(PythonName, names.MARKED_IN), homes(Command, COMMANDS_IN), {}
+    for part, found in {"both": both, "python": python, "language": host, "commands": words}.items():
         for path, module in found.items():
             lines.setdefault(f"{part} {module}", []).append(path)
-    notice = "# Written by scripts/make_reference.py: for which front end, a module, and the paths that it marks.\n"
+    notice = "# Written by scripts/make_reference.py: a part of the index, a module, and the paths that it marks.\n"
     return notice + "".join(f"{head} {' '.join(paths)}\n" for head, paths in lines.items())
 
 

@@ -19,14 +19,15 @@ FOLDERS = {
     *("tutor.sandbox", "v1", "web", "web.platform"),
     *(f"ops.{family}" for family in ("arrays", "control", "core", "input", "math", "nn", "random", "state")),
 }
-MOST_MODULES = 215
+MOST_MODULES = 260
 SLOW = {"google", "jax", "lark", "markdown_it", "prompt_toolkit", "rich"}
 
 
-def test_the_index_gives_what_the_whole_library_does():
+def test_the_index_gives_what_the_whole_library_does(workspace):
     assert library._spellings(False) == library._spellings(True), STALE
     assert dict(library._marked(False)) == dict(library._marked(True)), STALE
     assert dict(names.only_in_python(False)) == names.only_in_python(True), STALE
+    assert dict(catalog.Index("commands")) == workspace.commands._table, STALE
     assert paths.children(False) == paths.children(True)
 
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TextIO
 import numpy as np
 
 from tfsh import workspace
-from tfsh.catalog import Command, gather
+from tfsh.catalog import Command, Index, gather
 from tfsh.display.plain import PlainOutput
 from tfsh.errors import TfshError, TfshTypeError, TfshValueError
 from tfsh.graph.dtypes import DType
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from tfsh.runtime.context import Context
 
 Outcome = Literal["done", "failed", "interrupted", "quit"]
+COMMANDS_IN = ("tfsh.commands", "tfsh.tutor.commands")
+_INDEX = Index("commands")
 
 
 class Completion(NamedTuple):
@@ -37,14 +39,14 @@ class Completion(NamedTuple):
 
 
 class _Commands(Mapping[str, Command]):
-    """Every command by its word. They are gathered when the first is looked up."""
+    """Every command by its word. They all load only to be listed, or for a word that the index lacks."""
 
     @functools.cached_property
     def _table(self) -> dict[str, Command]:
-        return {word: each for each in gather(Command, "tfsh.commands", "tfsh.tutor.commands") for word in each.words}
+        return {word: each for each in gather(Command, *COMMANDS_IN) for word in each.words}
 
     def __getitem__(self, word: str) -> Command:
-        return self._table[word]
+        return _INDEX.get(word) or self._table[word]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._table)

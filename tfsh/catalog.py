@@ -66,6 +66,10 @@ class Command(NamedTuple):
     example: str
     takes: Takes
 
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.words
+
 
 def host_function(*paths: str, example: str) -> Callable[[F], F]:
     """Offer a function on host values to the language alone. `tfsh.graph.calls.function` offers one of `tf`.
@@ -126,7 +130,7 @@ class Index(Mapping[str, Any]):
     It is only a short cut. What it lacks, such as a function that was added since, must then be looked for by `gather`.
     """
 
-    def __init__(self, part: Literal["both", "python", "language"]) -> None:
+    def __init__(self, part: Literal["both", "python", "language", "commands"]) -> None:
         self.part = part
 
     @functools.cached_property
@@ -141,7 +145,7 @@ class Index(Mapping[str, Any]):
         except ModuleNotFoundError:
             held = ()
         for each in held:
-            if isinstance(each, Function | Constant | PythonName) and path in each.paths:
+            if isinstance(each, Function | Constant | PythonName | Command) and path in each.paths:
                 return each
         raise KeyError(path)
 

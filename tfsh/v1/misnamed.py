@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import re
 
-from tfsh.catalog import Command, gather
 from tfsh.errors import Source, Span, TfshError, TfshSyntaxError
 from tfsh.lang import library
 from tfsh.lang.syntax.parser import parse
+from tfsh.v1 import paths
+from tfsh.v1.spelling import commands
 
 
 def for_syntax(span: Span, fault: SyntaxError) -> TfshError | None:
@@ -22,12 +23,10 @@ def for_syntax(span: Span, fault: SyntaxError) -> TfshError | None:
 
 def for_name(name: str, source: Source) -> str:
     """The advice for a name that Python lacks, if the language has it."""
-    if not library.find(name) and name not in _commands():
+    if not library.find(name) and name not in commands():
         return ""
     if source.name.lower().endswith(".py") and not _imports_tensorflow(source) and _parses(source):
         return f"if this file is in tfsh's language, {_rename(source)}"
-    from tfsh.v1 import paths
-
     found = sorted((path for path in paths.of_values(True) if path.rpartition(".")[2] == name), key=len)
     return f"in Python its name is tf.{found[0]}" if found else ""
 
@@ -40,13 +39,9 @@ def _imports_tensorflow(source: Source) -> bool:
     return bool(re.search(r"(?m)^\s*(import|from) (tensorflow|tfsh)", source.text))
 
 
-def _commands() -> dict[str, Command]:
-    return {word: each for each in gather(Command, "tfsh.commands") for word in each.words}
-
-
 def _parses(source: Source) -> bool:
     try:
-        parse(source, _commands())
+        parse(source, commands())
     except TfshError:
         return False
     return True

@@ -106,11 +106,11 @@ class Spelling:
 
     def _parsed(self, text: str) -> Node | None:
         # Python lets a program call a tensor `var`. Blanks of the same length keep the places of the other words.
-        own = self.words.bound & {*reserved_words(), *_commands()}
+        own = self.words.bound & {*reserved_words(), *commands()}
         masked = re.sub(r"\w+", lambda word: "_" * len(word[0]) if word[0] in own else word[0], text)
         for attempt in (text, masked):
             try:
-                return parse(Source(attempt), _commands())
+                return parse(Source(attempt), commands())
             except TfshError:
                 continue
         return None
@@ -196,7 +196,8 @@ class Spelling:
 
 
 @functools.cache
-def _commands() -> dict[str, Command]:
+def commands() -> dict[str, Command]:
+    """The language's commands, which its parser must know."""
     return {word: each for each in gather(Command, "tfsh.commands") for word in each.words}
 
 

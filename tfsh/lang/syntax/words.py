@@ -54,7 +54,7 @@ def settle_first_word(token: Node, rest: Waiting, commands: Mapping[str, Command
     elif (token.text == "import" and _names_a_module(rest)) or (token.text == "from" and _imports_from(rest)):
         token.type = token.text.upper()
         _join_bare_word(rest)
-    elif token.type == "NAME" and (command := commands.get(token.text)) and _is_command(token, rest, command):
+    elif token.type == "NAME" and (command := _command_at(token, rest, commands)):
         takes = "word" if command.takes == "topic" and _topic_holds_keyword(rest) else command.takes
         token.type = _COMMAND_TYPES[takes]
         if takes == "word":
@@ -107,13 +107,20 @@ def _topic_holds_keyword(rest: Waiting) -> bool:
     return is_topic and any(word.type != "NAME" for word in words)
 
 
-def _is_command(token: Node, rest: Waiting, command: Command) -> bool:
+def _command_at(token: Node, rest: Waiting, commands: Mapping[str, Command]) -> Command | None:
+    """The form of the statement comes first, so that ``x = 1`` loads no command to see whether `x` is one."""
+    fits = {takes_word: _is_command(token, rest, takes_word) for takes_word in (False, True)}
+    command = commands.get(token.text) if any(fits.values()) else None
+    return command if command and fits[command.takes == "word"] else None
+
+
+def _is_command(token: Node, rest: Waiting, takes_word: bool) -> bool:
     following = rest.peek()
     if following.text in _LINE_ENDS:
         return True
     if following.text in (".", "[", "("):
         return not touch(token, following)
-    if command.takes == "word" and rest.peek(2).text in _LINE_ENDS:
+    if takes_word and rest.peek(2).text in _LINE_ENDS:
         return following.text not in ("=", ",")  # `help if`, `help @`
     if following.text in _INFIX_WORDS or (following.type, rest.peek(2).type) == ("NOT", "IN"):
         return False
