@@ -68,6 +68,8 @@ def items(scope: Scope, nodes: Sequence[Node]) -> Callable[[Frame], list[Any]]:
     """Code that gives a new list of the values, with each ``*items`` spread."""
     codes = [scope.compile(node.children[0] if node.type == "star" else node) for node in nodes]
     if not any(node.type == "star" for node in nodes):
+        if len(codes) == 1:  # as in `run z`, where a comprehension would cost more than the item
+            return lambda frame: [codes[0](frame)]
         return lambda frame: [code(frame) for code in codes]
 
     def spread(frame: Frame) -> list[Any]:

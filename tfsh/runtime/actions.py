@@ -42,6 +42,11 @@ def compute(kernel: Callable[..., Any], inputs: Sequence[Place], output: int) ->
             def action(slots: Slots) -> None:
                 slots[output] = kernel(slots[a], slots[b], slots[c])
 
+        case [(a, False), (b, False), (c, False), (d, False)]:
+
+            def action(slots: Slots) -> None:
+                slots[output] = kernel(slots[a], slots[b], slots[c], slots[d])
+
         case sources:
 
             def action(slots: Slots) -> None:
@@ -138,15 +143,20 @@ def guarded(work: Action | None, guards: Sequence[int], outputs: Sequence[int], 
 
 
 def release(finished: Sequence[int]) -> Action:
-    def action(slots: Slots) -> None:
+    only = finished[0]
+
+    def one(slots: Slots) -> None:
+        slots[only] = None
+
+    def several(slots: Slots) -> None:
         for slot in finished:
             slots[slot] = None
 
-    return action
+    return one if len(finished) == 1 else several
 
 
-def repeat(loop: Loop) -> Action:
-    entry, condition, body, leaving = map(actions_of, (loop.entry, loop.condition, loop.body, loop.exit))
+def repeat(loop: Loop, condition: Sequence[Action], body: Sequence[Action]) -> Action:
+    entry, leaving = actions_of(loop.entry), actions_of(loop.exit)
     predicate, carries = loop.predicate, loop.carries
 
     def turn_after_turn(slots: Slots) -> None:

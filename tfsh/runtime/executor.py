@@ -1,9 +1,10 @@
-"""Execute a plan: at full speed, or with an observer looking at each step. Both do the same actions."""
+"""Execute a plan: at full speed, or with an observer looking at each step. Both get the same values."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from contextvars import ContextVar, copy_context
 from typing import Any
 
 import numpy as np
@@ -14,28 +15,35 @@ from tfsh.runtime import actions, failures
 from tfsh.runtime.observer import UNSET, Listener, Observer
 from tfsh.runtime.steps import DEAD, RUNNING, Action, Cluster, Loop, Place, Plan, Slots, Step
 
+_UNDER_WAY: ContextVar[tuple[Plan, Slots, Listener]] = ContextVar("the run under way")
+
 
 def execute(plan: Plan, slots: Slots, listener: Listener, observers: Sequence[Observer] = ()) -> None:
     """Fill the slots, whose feeds are in place already."""
-
-    def float_fault(fault: str, flags: int) -> None:
-        step = _running_step(plan, slots)
-        if step is not None:
-            listener.float_fault(step, _values(step.inputs, slots))
-
     try:
-        with np.errstate(all="call", under="ignore", call=float_fault):
-            if observers:
-                for observer in observers:
-                    observer.start(plan, {tensor: slots[place.slot] for tensor, place in plan.feeds.items()})
-                _observe(plan.steps, slots, observers)
-            else:
-                actions.do_each(plan.actions, slots)
+        copy_context().run(_execute, plan, slots, listener, observers)  # What the run sets there ends with it.
     except Exception as fault:
         step = _running_step(plan, slots)
         if step is None:
             raise
         raise failures.of_step(step, [slots[place.slot] for place in step.inputs], fault) from fault
+
+
+def _float_fault(fault: str, flags: int) -> None:
+    plan, slots, listener = _UNDER_WAY.get()
+    if (step := _running_step(plan, slots)) is not None:
+        listener.float_fault(step, _values(step.inputs, slots))
+
+
+@np.errstate(all="call", under="ignore", call=_float_fault)  # This takes half the time of a `with` block.
+def _execute(plan: Plan, slots: Slots, listener: Listener, observers: Sequence[Observer]) -> None:
+    _UNDER_WAY.set((plan, slots, listener))
+    if observers:
+        for observer in observers:
+            observer.start(plan, {tensor: slots[place.slot] for tensor, place in plan.feeds.items()})
+        _observe(plan.steps, slots, observers)
+    else:
+        actions.do_each(plan.actions, slots)
 
 
 def _running_step(plan: Plan, slots: Slots) -> Step | None:

@@ -66,22 +66,34 @@ def values_for(key: object, value: Any) -> list[Any]:
 def feeder(tensor: Tensor) -> Callable[[Any], Array]:
     """The function that converts and checks each value fed to this tensor."""
     dtype, shape = tensor.dtype.numpy, tensor.shape
-    takes_numbers = dtype.kind == "f" and dtype.itemsize > 2 and shape.fits(SCALAR)
+    holds_objects = dtype.kind == "O"
+    plain_numbers, lowest, highest = _plain_numbers(dtype) if shape.fits(SCALAR) else ((), 0, 0)
     last_good = None
 
     def convert(value: Any) -> Array:
         nonlocal last_good
-        if takes_numbers and type(value) in (int, float) and -1e38 < value < 1e38:
+        if type(value) is np.ndarray and value.dtype == dtype and not holds_objects:
+            array = value
+        elif type(value) in plain_numbers and lowest < value < highest:
             return dtype.type(value)
-        ready = type(value) is np.ndarray and value.dtype == dtype and dtype.kind != "O"
-        array = value if ready else _converted(tensor, value)
+        else:
+            array = _converted(tensor, value)
         if array.shape != last_good:
             if not shape.fits(Shape(array.shape)):
                 raise _wrong_shape(tensor, array).about(Fed(tensor), f"has the shape {list(array.shape)}")
             last_good = array.shape
-        return array if array.ndim or dtype.kind == "O" else array[()]
+        return array if array.ndim or holds_objects else array[()]
 
     return convert
+
+
+def _plain_numbers(dtype: np.dtype[Any]) -> tuple[tuple[type, ...], float, float]:
+    """The types of the Python numbers that a dtype takes with no further check, and their bounds."""
+    if dtype.kind == "f" and dtype.itemsize > 2:
+        return (int, float), -1e38, 1e38
+    if dtype.kind in "iu":
+        return (int,), np.iinfo(dtype).min, np.iinfo(dtype).max
+    return ((bool,), -1, 2) if dtype.kind == "b" else ((), 0, 0)
 
 
 def _converted(tensor: Tensor, value: Any) -> np.ndarray[Any, Any]:

@@ -33,7 +33,7 @@ def flatten(nested: Any, depth: int = 0) -> tuple[Any, ...]:
     """The leaves. Unlike `tfsh.graph.structures`, a run keeps a dict's own order, so its keys need not sort."""
     if not isinstance(nested, _NESTED):
         return (nested,)
-    if type(nested) is list and len(nested) == 1 and type(nested[0]) is Tensor:  # as `run z` gives
+    if type(nested) is list and len(nested) == 1 and type(nested[0]) in (Tensor, Operation):  # as `run z` gives
         return (nested[0],)
     if isinstance(nested, IndexedSlices):
         return nested.parts()
@@ -102,11 +102,11 @@ def _not_a_node(fetch: object) -> TfshError:
     return TfshTypeError("bad-fetch", message, help=advice).about(fetch, "is not a node")
 
 
-def result(element: Tensor | Operation, place: Place | None, slots: Slots) -> Any:
+def result(element: Tensor | Operation, place: Place, slots: Slots) -> Any:
     """The program's own copy of a fetched value. A variable is read now, at the end of the run."""
-    if place is None:
-        return None
     value = slots[place.slot]
+    if isinstance(value, np.generic):
+        return value
     if value is DEAD:
         assert isinstance(element, Tensor)
         raise failures.dead_fetch(element)

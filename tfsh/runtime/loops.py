@@ -51,7 +51,7 @@ def plan_loop(planner: Planner, frame: FrameNodes) -> None:
     planner.steps, planner.copies = outer, {}
 
     loop.predicate, loop.carries = planner.places[decision.outputs[0]], builder.carries
-    loop.action = actions.repeat(loop)
+    loop.action = actions.repeat(loop, planner.actions_of(loop.condition), planner.actions_of(loop.body))
     if guards:
         loop.action = actions.guarded(loop.action, guards, [each.slot for each in loop.outputs], planner.new_slot())
     planner.steps.append(loop)

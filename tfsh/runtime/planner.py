@@ -10,10 +10,12 @@ import numpy as np
 from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import ancestors, is_replaced
+from tfsh.ops.arrays.shapes import RESHAPE
 from tfsh.ops.control.flow import CONTROL_TRIGGER
 from tfsh.ops.core.plumbing import NO_OP
-from tfsh.runtime import actions, failures, size_memos
-from tfsh.runtime.devices import Device, Kernel
+from tfsh.ops.math.reductions import SUM
+from tfsh.runtime import actions, failures, shortcuts
+from tfsh.runtime.devices import Device
 from tfsh.runtime.loops import plan_loop
 from tfsh.runtime.ordering import FrameNodes, arrange, malformed
 from tfsh.runtime.size_checks import check_memory, host_input_numbers, with_broadcast_check, with_size_checks
@@ -48,7 +50,7 @@ def make_plan(
     fetched = {place.slot for _, place in places if place}
     planner.note_last_uses(fetched)
     steps = planner.fused(planner.steps, fetched)
-    return Plan(steps, planner.slots, planner.fed, places, targets, actions.actions_of(steps))
+    return Plan(steps, planner.slots, planner.fed, places, targets, planner.actions_of(steps))
 
 
 class Planner:
@@ -60,7 +62,7 @@ class Planner:
         self.slots: Slots = [None]  # the first is `RUNNING`
         self.steps: list[Step] = []
         self.large: set[int] = set()
-        self.measured: set[int] = set()  # the slots whose values follow from sizes and constants alone
+        self.settled: set[int] = set()  # the slots whose values follow from constants and sizes alone
         self.fed = {tensor: self.new_place(tensor, self.host) for tensor in feeds}
         self.places = dict(self.fed)
         self.copies: dict[tuple[Tensor, Device], Place] = {}
@@ -103,7 +105,7 @@ class Planner:
         if (tensor, device) in self.copies:
             return self.copies[tensor, device]
         if self._is_constant(tensor) and not (device.is_host and source.device.is_host):
-            return Place(self.new_slot(self.session.constant(tensor.op, device)), device)
+            return self._constant(tensor.op, device)
         target = self.new_place(tensor, device, source.branches)
         fetch, put = source.device.fetch, device.put
         action = actions.compute(lambda value: put(fetch(value)), [source], target.slot)
@@ -113,7 +115,13 @@ class Planner:
         self.steps.append(Step(tensor.op, device, [source], [target], action, guards, tensor))
         if not source.is_cell:  # A variable is read again for each user, since it may have changed.
             self.copies[tensor, device] = target
+        if source.slot in self.settled:
+            self.settled.add(target.slot)
         return target
+
+    def _constant(self, op: Operation, device: Device) -> Place:
+        self.settled.add(len(self.slots))
+        return Place(self.new_slot(self.session.constant(op, device)), device)
 
     def _is_constant(self, tensor: Tensor) -> bool:
         """Such a value is copied to each device that needs it once, and stays there."""
@@ -124,6 +132,9 @@ class Planner:
         for device in dict.fromkeys(step.device for step in steps):
             steps = device.fuse(steps, self.slots, kept)
         return steps
+
+    def actions_of(self, steps: list[Step]) -> list[Action]:
+        return shortcuts.quick_actions(steps, self.settled, self.slots)
 
     def note_last_uses(self, fetched: set[int]) -> None:
         """Have each large value freed by the last step that touches it."""
@@ -179,8 +190,7 @@ class Planner:
 
     def _add_source(self, op: Operation, device: Device) -> None:
         is_cell = op.op_def.role == "variable"
-        value = self.session.cell(op) if is_cell else self.session.constant(op, device)
-        source = Place(self.new_slot(value), device, is_cell)
+        source = Place(self.new_slot(self.session.cell(op)), device, True) if is_cell else self._constant(op, device)
         guards, branches = self.doubts(op, ())
         target = Place(self.new_slot(), device, is_cell, branches) if guards else source
         self.record(op, device, (), [target], actions.move(source, target) if guards else None, guards, branches)
@@ -222,25 +232,21 @@ class Planner:
             kernel = with_size_checks(op, kernel, varying)
         if op.outputs and op.outputs[0].dtype is dtypes.string and op_def.has_one_output:
             kernel = _giving_strings(kernel)
-        if device.is_host and (self.measured or op.kind.measures):
-            kernel = self._remembering_sizes(op, kernel, inputs, outputs)
         given = self._with_refs_unread(op, inputs) if op_def.takes_ref else inputs
         if op_def.has_one_output:
             action = actions.compute(kernel, given, outputs[0].slot)
         else:
             action = actions.compute_several(kernel, given, [place.slot for place in outputs])
-        self.record(op, device, inputs, outputs, None if op.kind is NO_OP else action, guards, branches)
+        if not guards and shortcuts.settles(op, inputs, self.settled):
+            self.settled.update(place.slot for place in outputs)
+        elif op.kind in (SUM, RESHAPE) and device.is_host and not inputs[0].is_cell and self._is_worked_out(inputs[1]):
+            action = shortcuts.passing_on(action, inputs[0].slot, inputs[1].slot, outputs[0].slot)
+        is_idle = op.kind is NO_OP or op.kind is CONTROL_TRIGGER
+        self.record(op, device, inputs, outputs, None if is_idle else action, guards, branches)
 
-    def _remembering_sizes(self, op: Operation, kernel: Kernel, inputs: list[Place], outputs: list[Place]) -> Kernel:
-        varying = [place for place in inputs if place.is_cell or self.slots[place.slot] is None]
-        if op.kind.measures and op.op_def.has_one_output:
-            kernel = size_memos.while_shape_repeats(kernel)
-        elif varying and not op.op_def.stateful and all(place.slot in self.measured for place in varying):
-            kernel = size_memos.while_inputs_repeat(kernel)
-        else:
-            return kernel
-        self.measured.update(place.slot for place in outputs)
-        return kernel
+    def _is_worked_out(self, place: Place) -> bool:
+        """Whether the value is settled, but no constant."""
+        return place.slot in self.settled and self.slots[place.slot] is None
 
     def _input(self, op: Operation, tensor: Tensor, device: Device, is_host_input: bool) -> Place:
         if op.kind.measures and not self.places[tensor].device.is_host:

@@ -15,7 +15,7 @@ from tfsh.graph.calls import function
 from tfsh.graph.cell import Cell
 from tfsh.graph.current import current
 from tfsh.graph.graph import Graph
-from tfsh.graph.nodes import Operation, operation_of
+from tfsh.graph.nodes import Operation, Tensor, Variable, operation_of
 from tfsh.graph.opdef import Array
 from tfsh.graph.slices import IndexedSlices
 from tfsh.runtime.config import Config
@@ -39,6 +39,7 @@ __all__ = ["InteractiveSession", "RunRequest", "Session"]
 
 _MOST_PLANS = 128
 _MOST_PLANNED_STEPS = 1_000_000
+_NODES = frozenset((Tensor, Operation, Variable))
 
 # The fetches, the feeds' keys and the targets of a run, as the program gave them.
 _Key = tuple[tuple[Any, ...], tuple[Any, ...], tuple[Any, ...]]
@@ -50,7 +51,7 @@ class _Sessions(WeakSet["Session"]):
 
 class _Prepared(NamedTuple):
     plan: Plan
-    feeders: list[tuple[int, Callable[[Any], Array]]]
+    feeders: list[tuple[int, int, Callable[[Any], Array]]]  # for each feed: its number, its slot, and its conversion
     has_tuples: bool  # whether a feed's key is several tensors, such as the state of an LSTM
 
 
@@ -83,7 +84,7 @@ class Session:
 
     def run(self, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None) -> Any:
         """Compute the fetches, and give their values in the same nesting."""
-        if feed_dict is not None and not isinstance(feed_dict, Mapping):
+        if type(feed_dict) is not dict and feed_dict is not None and not isinstance(feed_dict, Mapping):
             message = "the second argument of run is the feeds, as a dict"
             raise TfshTypeError(
                 "bad-feed",
@@ -91,34 +92,39 @@ class Session:
                 help="several fetches go in one list, and feeds in a dict: `s.run([a, b], feed_dict={x: 3})`",
             )
         observer = None if options is None else stopwatch(options, run_metadata)
-        return self.execute(RunRequest(fetches, feed_dict), observer)
+        return self.execute((fetches, feed_dict, ()), observer)
 
-    def execute(self, request: RunRequest, observer: Observer | None = None) -> Any:
+    def execute(self, request: tuple[Any, Mapping[Any, Any] | None, Any], observer: Observer | None = None) -> Any:
+        """Do a `RunRequest`. A small run spends most of its time here, so the usual cases call as little as can be."""
         fetches, feeds, targets = request
-        given = tuple(feeds.values()) if feeds else ()
-        key = flatten(fetches), tuple(feeds or ()), flatten(targets) if targets else ()
-        plan, feeders, has_tuples = self._prepared(key)
+        is_lone = type(fetches) in _NODES
+        wanted = (fetches,) if is_lone else flatten(fetches)
+        keys, given = (tuple(feeds), tuple(feeds.values())) if feeds else ((), ())
+        plan, feeders, has_tuples = self._prepared((wanted, keys, flatten(targets) if targets else ()))
         if has_tuples:
-            given = tuple(values_for(key[1], given))
+            given = tuple(values_for(keys, given))
         slots = plan.slots.copy()
-        for (slot, convert), value in zip(feeders, given):  # noqa: B905 (strict doubles the cost of a small zip)
-            slots[slot] = convert(value)
+        for number, slot, convert in feeders:
+            slots[slot] = convert(given[number])
         listener, monitor = self.context.listener, self.context.monitor
         watcher = listener.before_run(self, plan, given)
         observers = [each for each in (watcher, observer) if each] if watcher or observer else ()
         if monitor and (probe := monitor.before_run(self, plan, given)):
             observers = [*observers, probe]
+        values = []
         try:
             execute(plan, slots, listener, observers)
-            values = [result(element, place, slots) for element, place in plan.fetches]
+            for element, place in plan.fetches:
+                values.append(place and result(element, place, slots))
         except FailedPreconditionError as error:
             explain_uninitialized(error, self)
             raise
         if monitor:
             monitor.after_run(self, plan, values)
         listener.after_run(self, plan, values)
-        is_flat_list = type(fetches) is list and tuple(fetches) == key[0]
-        return values.copy() if is_flat_list else nest_like(fetches, iter(values))
+        if is_lone:
+            return values[0]
+        return values.copy() if type(fetches) is list and tuple(fetches) == wanted else nest_like(fetches, iter(values))
 
     # Plans
 
@@ -148,7 +154,7 @@ class Session:
             self._place_new_nodes()
         plan = make_plan(self, fetches, feeds, targets)
         self._make_room(len(plan.slots))
-        feeders = [(plan.feeds[tensor].slot, feeder(tensor)) for tensor in feeds]
+        feeders = [(number, plan.feeds[tensor].slot, feeder(tensor)) for number, tensor in enumerate(feeds)]
         self._plans[key] = _Prepared(plan, feeders, any(isinstance(each, tuple | IndexedSlices) for each in key[1]))
         return self._plans[key]
 

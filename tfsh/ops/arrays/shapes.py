@@ -142,7 +142,7 @@ def _reshape_kernel(xp: Namespace, x: Array, sizes: Array) -> Array:
     if -1 in wanted and (wanted.count(-1) > 1 or 0 in wanted):
         message = f"the -1 in the shape {wanted} could stand for more than one size"
         raise InvalidArgumentError("reshape-size", message, help="write -1 once at most, and not beside a size of 0")
-    return x.reshape(wanted)
+    return x if tuple(wanted) == x.shape else x.reshape(wanted)
 
 
 def reshape_like_input(op: Operation, dy: Tensor) -> Tensor:
