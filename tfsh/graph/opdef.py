@@ -104,6 +104,8 @@ class OpDef:
         The result depends on more than the inputs, or running it changes something.
     measures
         It reads only its inputs' sizes, and none of their numbers.
+    may_pass_on
+        For some shapes of its first input and values of its second, its kernel gives back the first itself.
     activation
         It is what a layer ends with, such as Relu.
     matrix_product
@@ -134,6 +136,7 @@ class OpDef:
         elementwise: bool = False,
         stateful: bool = False,
         measures: bool = False,
+        may_pass_on: bool = False,
         activation: bool = False,
         matrix_product: bool = False,
         slow_when_large: bool = False,
@@ -157,6 +160,7 @@ class OpDef:
         self.elementwise = elementwise
         self.stateful = stateful
         self.measures = measures
+        self.may_pass_on = may_pass_on
         self.activation = activation
         self.matrix_product = matrix_product
         self.slow_when_large = slow_when_large

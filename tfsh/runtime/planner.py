@@ -10,10 +10,8 @@ import numpy as np
 from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import ancestors, is_replaced
-from tfsh.ops.arrays.shapes import RESHAPE
 from tfsh.ops.control.flow import CONTROL_TRIGGER
 from tfsh.ops.core.plumbing import NO_OP
-from tfsh.ops.math.reductions import SUM
 from tfsh.runtime import actions, failures, shortcuts
 from tfsh.runtime.devices import Device
 from tfsh.runtime.loops import plan_loop
@@ -239,7 +237,7 @@ class Planner:
             action = actions.compute_several(kernel, given, [place.slot for place in outputs])
         if not guards and shortcuts.settles(op, inputs, self.settled):
             self.settled.update(place.slot for place in outputs)
-        elif op.kind in (SUM, RESHAPE) and device.is_host and not inputs[0].is_cell and self._is_worked_out(inputs[1]):
+        elif op_def.may_pass_on and device.is_host and not inputs[0].is_cell and self._is_worked_out(inputs[1]):
             action = shortcuts.passing_on(action, inputs[0].slot, inputs[1].slot, outputs[0].slot)
         is_idle = op.kind is NO_OP or op.kind is CONTROL_TRIGGER
         self.record(op, device, inputs, outputs, None if is_idle else action, guards, branches)

@@ -157,6 +157,7 @@ RESHAPE = OpDef(
     summary="Gives the same elements, in the same order, another shape.",
     shape=_reshaped,
     kernel=_reshape_kernel,
+    may_pass_on=True,
     gradient=(reshape_like_input, None),
     host_inputs=("shape",),
     example="run reshape([1.0, 2.0, 3.0, 4.0, 5.0, 6.0], [-1, 3])",

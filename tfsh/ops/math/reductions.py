@@ -74,6 +74,7 @@ def _reduction(
         gradient=(gradient, None) if gradient else NO_GRADIENT,
         derivative=(derivative,) if derivative else (),
         host_inputs=("reduction_indices",),
+        may_pass_on=True,
         example=example,
     )
 
