@@ -52,6 +52,17 @@ def test_only_what_the_lessons_need_is_handed_out(tfsh):
     assert all(name in shown.partition("left out")[2] for name in stray)
 
 
+def test_it_does_not_matter_which_function_reads_or_writes_a_file(tfsh):
+    text = lesson(
+        prose="Write `guesses.csv`.",
+        setup='rows = open("wee" + "k.txt").read()',
+        solution='y = 1; np.savetxt("guesses.csv", [7])',
+    )
+    write({"c/1.md": text, "c/week.txt": "1\n", "c/guesses.csv": "7\n"})
+    tfsh("course", "build", "c", "out")
+    assert files_in("out") == {"1.md", "week.txt"}
+
+
 def test_a_named_folder_goes_whole_but_for_its_secrets(tfsh):
     write({f"c/data/{name}": "1" for name in ("a.csv", "more/b.csv", "test.csv", "solution.csv")})
     write({"c/1.md": lesson("Pick from `data/`.", more='### Hidden check\n```tfsh\nload("data/test.csv")\n```\n')})

@@ -24,18 +24,15 @@ from tfsh.workspace import Workspace
 
 SOLUTION = re.compile(r"(?i)(?<![a-z])solutions?(?![a-z])")
 
-_USES_FILES = re.compile(r"\b(load|save|restore|import|export|source|exists|history)\b")
-
 
 def needed_files(lesson: Lesson, text: str, offered: Collection[str], commands: Mapping[str, Command]) -> set[str]:
     """Of the offered paths in the course's folder, those for the students' copy of a lesson, which has this text."""
     needed: set[str] = set()
     answers = {name for name in offered if SOLUTION.search(name)}
     solved_with: set[str] = set()
-    # A name may be computed, so each task that uses files is tried.
+    # A name may be computed, and many functions take one, so only running a task tells which files it uses.
     for task, copy in zip(lesson.tasks, parse_lesson(text, lesson.path).tasks, strict=True):
-        code = (*copy.setup, *copy.starter, *copy.checks, task.solution)
-        if offered and any(each and _USES_FILES.search(each.text) for each in code):
+        if offered:
             trial = _try_task(lesson, copy._replace(solution=task.solution), commands)
             needed |= trial.lesson_read
             solved_with |= trial.solution_read
