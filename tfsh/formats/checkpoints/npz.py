@@ -74,7 +74,7 @@ def read_checkpoint(path: Path) -> Contents:
     archive = zipfile.ZipFile(io.BytesIO(data))
     if archive.comment.startswith(_MARK) and archive.comment != _MARK + b"%d" % VERSION:
         message = f"{path.name} was saved by a newer tfsh, in a format that this one does not know"
-        raise TfshValueError("bad-file", message, help="upgrade with `pip install --upgrade tfsh`")
+        raise TfshValueError("bad-file", message, help="install a newer tfsh")
     saved = {entry.filename.removesuffix(".npy"): _identity(entry.comment) for entry in archive.infolist()}
     described = {name: identity for name, identity in saved.items() if identity}
     return Contents(path.name, arrays, described if described.keys() == arrays.keys() else {})
