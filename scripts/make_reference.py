@@ -18,8 +18,9 @@ def functions() -> str:
     parts = [
         NOTICE,
         "# Functions",
-        "Graph functions have TensorFlow 1.13's names, parameters and defaults. `tf.` is optional, and so are\n"
-        "`nn.`, `math.`, `train.` and `test.`. At the prompt, `help NAME` adds an example.",
+        "Graph functions have TensorFlow 1.13's names, parameters and defaults. In the language, `tf.` and\n"
+        "[some other prefixes](language.md#functions-and-attributes) are optional. At the prompt, `help NAME` adds an\n"
+        "example.",
     ]
     for title, entries in manual.function_groups().items():
         items = []

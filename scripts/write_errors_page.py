@@ -22,8 +22,8 @@ _OPENING = """\
 
 Each report starts with a name in brackets, such as `error[missing-feed]`, which never changes. An error then has
 its kind, the exception class that TensorFlow or Python would raise. The report marks the operands, says where
-each was made, and ends with a fix. `explain` shows the last report again with its page, and
-`explain missing-feed` shows any page."""
+each was made, and says what to do, often with [the corrected line](prompt.md#fix-a-line). `explain` shows the last
+report again with its page, and `explain missing-feed` shows any page."""
 
 
 def is_error(entry: Page) -> bool:

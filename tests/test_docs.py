@@ -89,7 +89,11 @@ def test_the_hand_in_of_the_grading_page_gets_the_row_shown_there(tmp_path, monk
 
 
 @pytest.mark.parametrize(
-    "words", ["", "learn", "course new", "course test", "course build", "handin", "grade", "present", "kernel install"]
+    "words",
+    [
+        *("", "learn", "handin", "grade", "present", "kernel install"),
+        *(f"course {action}" for action in ("new", "copy", "test", "build", "gradescope")),
+    ],
 )
 def test_every_flag_is_in_the_manual(words, capsys):
     assert cli.main([*words.split(), "--help"]) == 0
@@ -98,8 +102,18 @@ def test_every_flag_is_in_the_manual(words, capsys):
     assert [flag for flag in re.findall(r"(?<!\w)--[a-z-]+", capsys.readouterr().out) if f"`{flag}" not in manual] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", page.read_text(encoding="utf-8")))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    wanted = {}
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        wanted.setdefault(page.parent / file if file else page, set()).update([anchor] if anchor else [])
+    for target, named in wanted.items():
+        assert target.exists()
+        assert not named or named - anchors(target) == set()

@@ -24,13 +24,19 @@ def init(workspace: Workspace, *, new: bool = False) -> None:
 
 @command("reset", example="const 1\nreset\nconst 2")
 def reset(workspace: Workspace) -> None:
-    """Start a new, empty default graph. Names stay bound, to the nodes of the old graph."""
+    """Start a new, empty default graph. Names stay bound, to the nodes of the old graph.
+
+    The old graph is freed once neither a name nor `undo` can reach it.
+    """
     workspace.context.reset()
 
 
 @command("undo", example="a = const 1\na = const 2\nundo\nrun a")
 def undo(workspace: Workspace) -> None:
-    """Take back the last statement that made nodes or bound names. What has been run stands."""
+    """Take back the last statement that made nodes or bound names. What has been run stands.
+
+    A `reset`, or a whole `source`, counts as one statement.
+    """
     first, *others = workspace.undo().text.splitlines()
     workspace.context.output.log(f"took back: {first}{' ...' if others else ''}")
 
@@ -77,5 +83,5 @@ def version(workspace: Workspace) -> str:
 
 @command("quit", "exit", example='print "bye"\nquit\nprint "never"')
 def quit_(workspace: Workspace) -> NoReturn:
-    """Leave tfsh. At the prompt, Ctrl-D does the same."""
+    """Leave tfsh, or end a program with status 0. At the prompt, Ctrl-D does the same."""
     raise SystemExit(0)
