@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from tfsh.workspace import Workspace
 
 SUCCESS, PROGRAM_ERROR, WRONG_USAGE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
-_SUBCOMMANDS = ("kernel", "learn", "course", "handin", "grade", "present")
+_SUBCOMMANDS = ("kernel", "learn", "course", "handin", "grade", "present", "web")
 
 
 def main(arguments: Sequence[str] | None = None, when_loaded: Callable[[], None] = lambda: None) -> int:
@@ -54,7 +54,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
         "A .py file is run as a TensorFlow 1 program, and gets the arguments that follow it.",
         epilog="`tfsh learn` opens a guided course, `tfsh course` helps to write one, `tfsh handin` writes your work "
         "as one file, `tfsh grade` grades such files, and `tfsh present` plays a script as a lecture; "
-        "`tfsh kernel install` adds tfsh to Jupyter; each takes --help. "
+        "`tfsh web` opens tfsh in a browser, and `tfsh kernel install` adds it to Jupyter; each takes --help. "
         "Exit status: 0, 1 for an error in the program, 2 for wrong usage, 130 for Ctrl-C.",
         allow_abbrev=False,
         # Each new argument makes a formatter, and asking for the terminal's width would load several modules.

@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Sequence
 
 from tfsh.errors import TfshError
-from tfsh.subcommands import courses, grading, kernels, learning, lectures
+from tfsh.subcommands import courses, grading, kernels, learning, lectures, web
 from tfsh.workspace import Workspace
 
 
@@ -14,7 +14,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     """The options. Their `act` takes a workspace and the options, and says whether all went well."""
     parser = argparse.ArgumentParser(prog="tfsh", allow_abbrev=False)
     words = parser.add_subparsers(required=True)
-    for file in (learning, courses, grading, kernels, lectures):
+    for file in (learning, courses, grading, kernels, lectures, web):
         file.add_words(words.add_parser)
     options = parser.parse_args(arguments)
     if fault := options.misuse(options):

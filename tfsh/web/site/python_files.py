@@ -1,0 +1,128 @@
+"""The files of Python's file system in the browser, by their paths from its root.
+
+Compiling modules is most of what a start costs there, so each comes as bytecode, which Pyodide itself compiles.
+"""
+
+from __future__ import annotations
+
+import io
+import re
+import tempfile
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+
+from tfsh.catalog import Command
+from tfsh.tutor.course.copies import build_students_copy
+from tfsh.tutor.course.folder import built_in_folder
+from tfsh.tutor.course.label import LABEL
+from tfsh.web.site.packs import Files, digest, pack, squeeze, unpack
+from tfsh.web.site.toolbox import PACKAGE, Toolbox, files_under, shipped, sources
+
+_STANDARD = "lib/python314.zip/"
+_INSTALLED = "lib/python3.14/site-packages/"
+_TFSH = f"{_INSTALLED}tfsh/"
+_TAG = "cpython-314"
+
+# Tests, and what serves only a compiler, a type checker or an installer.
+_UNUSED = re.compile(
+    r"/tests/|^numpy/(f2py|_pyinstaller|_core/include|random/_examples)/|\.dist-info/(?!METADATA$)"
+    r"|\.(pyi|pxd|a|h|c|cpp|pc|ini|typed)$|/$"
+)
+_NOT_IN_BROWSER = ("web/site/", "web/sources/", "lessons/", "examples/")
+
+
+def standard_library(toolbox: Toolbox) -> bytes:
+    """Pyodide's own zip, as bytecode alone."""
+
+    def make() -> bytes:
+        toolbox.say("compiling Python's standard library")
+        files = _only_bytecode(toolbox, _unzipped(toolbox.pyodide / "python_stdlib.zip", _STANDARD))
+        return squeeze(_zipped({path.removeprefix(_STANDARD): data for path, data in files.items()}))
+
+    return toolbox.cached("standard", _recipe(), make)
+
+
+def libraries(toolbox: Toolbox) -> bytes:
+    """The wheels, installed as bytecode alone."""
+
+    def make() -> bytes:
+        toolbox.say("compiling NumPy and the other libraries")
+        files = {path: data for wheel in toolbox.wheels for path, data in _unzipped(wheel, _INSTALLED).items()}
+        return pack(_only_bytecode(toolbox, files))
+
+    return toolbox.cached("libraries", _recipe(), make)
+
+
+def package(toolbox: Toolbox, libraries_pack: bytes) -> bytes:
+    """tfsh with its source, its lessons and examples, and the parser's tables."""
+    own = {name: data for name, data in files_under(PACKAGE).items() if not name.startswith(_NOT_IN_BROWSER)}
+    own |= {f"lessons/{name}": data for name, data in files_under(built_in_folder()).items()}
+    examples = files_under(shipped("examples", "examples"))
+    own |= {f"examples/{name}": data for name, data in examples.items() if name.endswith((".tfs", ".py"))}
+    files = {_TFSH + name: data for name, data in own.items()}
+    files |= _bytecode(toolbox, {path: data for path, data in files.items() if path.endswith(".py")})
+
+    def make_tables() -> bytes:
+        toolbox.say("building the parser's tables")
+        return pack(_in_pyodide(toolbox, "tables.py", unpack(libraries_pack) | files))
+
+    grammar = [own["grammar.lark"], own["lang/syntax/grammar.py"], own["lang/syntax/tree.py"], _script("tables.py")]
+    return pack(files | unpack(toolbox.cached("tables", grammar, make_tables)))
+
+
+def students_course(path: Path, commands: Mapping[str, Command]) -> dict[str, bytes]:
+    """Just what `tfsh course build` hands out."""
+    with tempfile.TemporaryDirectory() as scratch:
+        build_students_copy(path, Path(scratch), commands)
+        files = files_under(Path(scratch)) | {LABEL: Path(scratch, LABEL).read_bytes()}
+    return {f"course/{name}": data for name, data in files.items()}
+
+
+def _only_bytecode(toolbox: Toolbox, files: Files) -> dict[str, bytes]:
+    modules = {path: data for path, data in files.items() if path.endswith(".py")}
+    compiled = {f"{path}c": code for path, code in _in_pyodide(toolbox, "bytecode.py", modules).items()}
+    return {path: data for path, data in files.items() if path not in modules} | compiled
+
+
+def _recipe() -> list[bytes]:
+    """What the third parties' packs depend on, apart from their versions."""
+    return [_UNUSED.pattern.encode(), _script("bytecode.py"), _script("python.mjs")]
+
+
+def _bytecode(toolbox: Toolbox, modules: Files) -> dict[str, bytes]:
+    """Each module is cached by itself, so that a change to one compiles only that one."""
+    script = _script("bytecode.py") + _script("python.mjs")
+    keys = {path: digest(toolbox.edition, script, path.encode(), data) for path, data in modules.items()}
+    compiled = {path: code for path, key in keys.items() if (code := toolbox.recall("module", key))}
+    if missing := {path: data for path, data in modules.items() if path not in compiled}:
+        toolbox.say("compiling tfsh")
+        for path, code in _in_pyodide(toolbox, "bytecode.py", missing).items():
+            compiled[path] = toolbox.keep("module", keys[path], code)
+    places = {path: PurePosixPath(path) for path in compiled}
+    return {f"{at.parent}/__pycache__/{at.stem}.{_TAG}.pyc": compiled[path] for path, at in places.items()}
+
+
+def _in_pyodide(toolbox: Toolbox, script: str, files: Files) -> dict[str, bytes]:
+    """The script finds the files in in.zip, and writes its own to out/out.zip."""
+    made = toolbox.run("python.mjs", {"in.zip": _zipped(files)}, script)["out.zip"]
+    with zipfile.ZipFile(io.BytesIO(made)) as archive:
+        return {path: archive.read(path) for path in archive.namelist()}
+
+
+def _script(name: str) -> bytes:
+    return (sources() / "steps" / name).read_bytes()
+
+
+def _zipped(files: Files) -> bytes:
+    """Not compressed, and with no dates."""
+    made = io.BytesIO()
+    with zipfile.ZipFile(made, "w") as archive:
+        for path in sorted(files):
+            archive.writestr(zipfile.ZipInfo(path), files[path])
+    return made.getvalue()
+
+
+def _unzipped(path: Path, prefix: str) -> dict[str, bytes]:
+    with zipfile.ZipFile(path) as archive:
+        return {prefix + name: archive.read(name) for name in archive.namelist() if not _UNUSED.search(name)}

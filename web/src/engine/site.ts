@@ -1,0 +1,21 @@
+// The facts of this build, which tfsh/web/site/assembly.py writes into index.html.
+
+export interface Site {
+  /** tfsh's version. */
+  version: string;
+  /** It differs between any two sites that differ. */
+  build: string;
+  /** Whether Python has a teacher's course at /course. */
+  hasCourse: boolean;
+  /** The size of each file that the site needs beside index.html, by its path. */
+  sizes: Record<string, number>;
+  worker: string;
+  wasm: string;
+  /** Python's standard library. */
+  standard: string;
+  packs: string[];
+  /** The HTML of the frame that holds the worker. */
+  frame: string;
+}
+
+export const site: Site = JSON.parse(document.getElementById("tfsh-site")?.textContent ?? "null");

@@ -1,0 +1,13 @@
+// The modules that the bundler knows and the type checker does not.
+
+declare module "*.css" {
+  const text: string;
+  export default text;
+}
+
+declare module "tfsh-screen/*";
+
+declare module "pyodide/pyodide.asm.mjs" {
+  const create: NonNullable<import("pyodide").PyodideConfig["createPyodideModule"]>;
+  export default create;
+}

@@ -1,0 +1,21 @@
+// Runs one of the Python scripts here on Pyodide, with the current folder as its own.
+
+import { readFileSync } from "node:fs";
+import { loadPyodide } from "pyodide";
+
+try {
+  const env = {
+    XDG_CACHE_HOME: "/var/cache", // The worker names the same folder, and so finds there what a script left.
+    PYTHONHASHSEED: "0",
+    PYTHONNODEBUGRANGES: "1", // Columns matter only in a student's own program.
+  };
+  const pyodide = await loadPyodide({ env });
+  pyodide.FS.mkdir("/job");
+  pyodide.mountNodeFS("/job", process.cwd());
+  pyodide.FS.chdir("/job");
+  pyodide.runPython(readFileSync(process.argv[2], "utf8"));
+} catch (fault) {
+  // Node would print the whole of Pyodide's one line of source.
+  console.error(String(fault));
+  process.exit(1);
+}
