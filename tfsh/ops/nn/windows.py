@@ -62,7 +62,7 @@ class Table:
         if xp is not np:
             return xp.take(rows, xp.asarray(self.numbers), axis=1)
         # In its usual mode, NumPy would fill a buffer of its own first.
-        return rows.take(self.numbers, 1, aligned_empty((batch, *self.numbers.shape, channels), rows.dtype), "wrap")
+        return rows.take(self.numbers, 1, aligned_empty((batch, *self.numbers.shape, channels), rows.dtype), "clip")
 
     @functools.cached_property
     def backwards(self) -> Table:
