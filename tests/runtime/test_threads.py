@@ -1,9 +1,11 @@
 """Work that is shared between cores gives the same numbers, and only a large product gets OpenBLAS's threads."""
 
+import itertools
 import os
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -66,12 +68,33 @@ def test_the_helper_passes_on_results_errors_and_float_faults(two_cores):
 
 
 @pytest.mark.parametrize(
-    ("count", "lead", "sizes"), [(100, 0, [50, 50]), (100, 16, [58, 42]), (100, 999, [62, 38]), (1, 9, [0, 1])]
+    ("count", "lead", "sizes"), [(100, 0, [50, 50]), (100, 16, [58, 42]), (100, 999, [62, 38]), (1, 9, [1])]
 )
 def test_the_halves_cover_every_item_whatever_the_lead(two_cores, count, lead, sizes):
-    first, second = cores.in_halves(lambda part: list(range(count)[part]), count, lead)
-    assert first + second == list(range(count))
-    assert [len(first), len(second)] == sizes
+    halves = cores.in_halves(lambda part: list(range(count)[part]), count, lead)
+    assert [item for half in halves for item in half] == list(range(count))
+    assert [len(half) for half in halves] == sizes
+
+
+def test_parts_are_even_and_cover_every_item():
+    for count, most in itertools.product(range(1, 30), range(8)):
+        parts = [range(count)[part] for part in cores.cut(count, most)]
+        assert [item for part in parts for item in part] == list(range(count))
+        assert max(map(len, parts)) <= min(max(1, most), min(map(len, parts)) + 1)
+
+
+def test_an_interrupt_leaves_the_other_parts_undone(two_cores):
+    done = []
+
+    def work(part):
+        if not part.start:
+            raise KeyboardInterrupt
+        time.sleep(0.01)
+        done.append(part)
+
+    with pytest.raises(KeyboardInterrupt):
+        cores.for_each(work, cores.cut(1000, 1))
+    assert len(done) < 500
 
 
 def test_training_on_two_cores_gives_the_numbers_of_one(two_cores, workspace, run_tfs, monkeypatch):
@@ -79,7 +102,7 @@ def test_training_on_two_cores_gives_the_numbers_of_one(two_cores, workspace, ru
     run_tfs(TRAINING)
     shared = workspace.names["found"]
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
-    monkeypatch.setattr("tfsh.ops.state.updates._WORTH_TWO_CORES", 1 << 60)
+    monkeypatch.setattr("tfsh.runtime.threads.LARGE_ARRAY", 1 << 60)
     cores._helper.cache_clear()
     run_tfs("reset" + TRAINING)
     for ours, alone in zip(shared, workspace.names["found"], strict=True):

@@ -62,7 +62,7 @@ class Device:
         compute = op.op_def.computation(np, op, state)
         if op.kind.matrix_product:
             return threads.on_enough_cores(op, compute)
-        return stoppable(compute) if op.kind.slow_when_large else threads.if_large(op, compute)
+        return stoppable(compute) if op.kind.slow_when_large else threads.if_large(op, state, compute)
 
     def fuse(self, steps: list[Step], slots: Slots, kept: Collection[int] | None) -> list[Step]:
         """The steps, with any that this device can compile together replaced by one."""

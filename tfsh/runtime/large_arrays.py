@@ -1,7 +1,7 @@
-"""Quicker forms of the simplest kernels, for arrays as large as a batch of feature maps.
+"""Quicker forms of the simplest kernels, for arrays as large as a batch of feature maps or a wide layer's weights.
 
-NumPy is quick along long rows and slow along short ones, such as the 16 channels that share a bias. So these kernels
-see their inputs as matrices with long rows, and work through parts that fit in the cache, on two cores.
+They work through parts that fit in the cache, on two cores. NumPy is quick along long rows and slow along short
+ones, such as the 16 channels that share a bias, so they also see their inputs as matrices with long rows.
 """
 
 from __future__ import annotations
@@ -9,11 +9,13 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation
-from tfsh.graph.opdef import Array, OpDef
+from tfsh.graph.opdef import Array, Namespace, OpDef
 from tfsh.ops.core import cores
 from tfsh.ops.core.buffers import aligned_empty
 from tfsh.ops.math.arithmetic import ADD, MUL, REAL_DIV, SUB
@@ -24,6 +26,8 @@ from tfsh.runtime.threads import LARGE_ARRAY
 
 _LONG_ROW = 1 << 12  # elements
 _ELEMENTS_AT_ONCE = 1 << 17
+_WEIGHTS_AT_ONCE = 50_000  # Each comes with its gradient, two slots or so, and a temporary.
+_WHILE_HELPER_WAKES = 20_000  # weights
 
 Kernel = Callable[..., Array]
 
@@ -43,8 +47,10 @@ _INTO: dict[OpDef, Callable[..., object]] = {
 }
 
 
-def quicker(op: Operation, kernel: Kernel) -> Kernel:
+def quicker(op: Operation, state: dict[str, Any], kernel: Kernel) -> Kernel:
     """The node's `kernel` still does what these forms cannot."""
+    if op.type.startswith("Apply"):
+        return functools.partial(_update, kernel, op, state)
     if op.kind is SUM:
         return functools.partial(_sum, kernel)
     if op.kind in _INTO and op.attrs.get("data_format") != "NCHW":
@@ -87,5 +93,36 @@ def _sum(kernel: Kernel, x: Array, axes: Array) -> Array:
     if not row or not outer < axes.size < x.ndim or axes.tolist() != list(range(axes.size)):
         return kernel(x, axes)
     rows = x.reshape(-1, math.prod(row))
-    first, second = cores.in_halves(lambda half: np.add.reduce(rows[half]), len(rows))
-    return kernel((first + second).reshape((1,) * outer + row), axes)
+    halves = cores.in_halves(lambda half: np.add.reduce(rows[half]), len(rows))
+    return kernel(np.add.reduce(halves).reshape((1,) * outer + row), axes)
+
+
+class _Part(Cell):
+    """A part of a variable that nothing else holds."""
+
+    __slots__ = ()
+
+    def writable(self, xp: Namespace) -> Array:
+        return self.value
+
+
+def _update(kernel: Kernel, op: Operation, state: dict[str, Any], *inputs: Any) -> Any:
+    """An optimizer treats each weight by itself, so its kernel can take the variable a part at a time."""
+    values = [each.writable(np) if isinstance(each, Cell) else each for each in inputs]
+    weights = values[0]
+    is_plain = all(each.shape == weights.shape and each.flags.c_contiguous for each in values if each.ndim)
+    if weights.size < LARGE_ARRAY or not is_plain:
+        del values, weights  # The kernel would take them for other users of the variables.
+        return kernel(*inputs)
+    values = [each.ravel() if each.ndim else each for each in values]
+
+    def update(part: slice) -> None:
+        views = [each[part] if each.ndim else each for each in values]
+        given = [_Part(op, view) if isinstance(each, Cell) else view for each, view in zip(inputs, views, strict=True)]
+        op.op_def.computation(np, op, state.setdefault(f"part {part.start}", {}))(*given)
+        for each, view in zip(given, views, strict=True):
+            if isinstance(each, Cell) and each.value is not view:
+                view[...] = each.value
+
+    cores.for_each(update, cores.cut(weights.size, _WEIGHTS_AT_ONCE, _WHILE_HELPER_WAKES))
+    return inputs[0]

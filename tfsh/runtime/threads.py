@@ -23,14 +23,14 @@ LARGE_ARRAY = 1 << 17  # elements
 _USUAL_BATCH = 64
 
 
-def if_large(op: Operation, kernel: Callable[..., Array]) -> Callable[..., Array]:
+def if_large(op: Operation, state: dict[str, Any], kernel: Callable[..., Array]) -> Callable[..., Array]:
     """A kernel for large arrays, where static shapes hint at them. To ask in every run would slow the small ones."""
     dims = op.inputs[0].shape.dims if op.inputs else None
-    if dims is None or len(dims) < 2 or math.prod(size or _USUAL_BATCH for size in dims) < LARGE_ARRAY:
+    if dims is None or math.prod(size or _USUAL_BATCH for size in dims) < LARGE_ARRAY:
         return kernel
     from tfsh.runtime import large_arrays
 
-    return large_arrays.quicker(op, kernel) if op.inputs[0].dtype.numpy.char in "fd" else kernel
+    return large_arrays.quicker(op, state, kernel) if op.inputs[0].dtype.numpy.char in "fd" else kernel
 
 
 def on_enough_cores(op: Operation, multiply: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Array]:

@@ -31,22 +31,23 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def cut(count: int, most: int) -> list[slice]:
-    """Cut `count` items into even parts of at most `most`, or of one. Several parts come in pairs, for two cores."""
+def cut(count: int, most: int, lead: int = 0) -> list[slice]:
+    """Cut `count` items into even parts of at most `most`, or of one. Several parts come in pairs, for two cores.
+
+    The first part gets `lead` more items: as many as can be done while the helper wakes. This thread then
+    finishes last, and need not sleep and be woken itself.
+    """
     if count <= max(1, most):
         return [slice(0, count)]
-    parts = min(count, 2 * -(-count // (2 * max(1, most))))
-    return [slice(*ends) for ends in itertools.pairwise(count * n // parts for n in range(parts + 1))]
+    lead = min(lead, count // 4)
+    rest = count - lead
+    parts = min(rest, 2 * -(-rest // (2 * max(1, most))))
+    ends = [lead + rest * n // parts for n in range(1, parts + 1)]
+    return [slice(*pair) for pair in itertools.pairwise([0, *ends])]
 
 
 def in_halves(work: Callable[[slice], T], count: int, lead: int = 0) -> list[T]:
-    """`work` on the first half of `count` items and on the second.
-
-    The first half has `lead` more items: as many as can be done while the helper wakes. This thread then
-    finishes last, and need not sleep and be woken itself.
-    """
-    middle = (count + min(lead, count // 4)) // 2
-    return for_each(work, (slice(0, middle), slice(middle, count)))
+    return for_each(work, cut(count, count - count // 2, lead))
 
 
 def for_each(work: Callable[[slice], T], parts: Sequence[slice]) -> list[T]:

@@ -16,7 +16,6 @@ from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef
 from tfsh.graph.shapes import Shape
-from tfsh.ops.core.cores import in_halves
 from tfsh.ops.core.shape_rules import same_shape, with_rank
 from tfsh.ops.state.storage import UPDATE_ATTRS
 
@@ -30,9 +29,6 @@ _STEPS_BETWEEN_CLEARING = 32
 _NEGLIGIBLE = 1e-30
 _NEGLIGIBLE_SQUARE = 1e-36
 
-_WORTH_TWO_CORES = 1 << 17  # elements
-_WHILE_HELPER_WAKES = 28_000  # elements
-
 
 def _subtract(xp: Namespace, var: Cell, step: Array) -> Cell:
     value = var.writable(xp)
@@ -41,17 +37,19 @@ def _subtract(xp: Namespace, var: Cell, step: Array) -> Cell:
     return var
 
 
-def _moved(average: Array, gap: Array, decay: Array) -> Array:
-    """average += (sample - average) * (1 - decay), where `gap` is that difference. Both may change in place."""
+def _move_average(xp: Namespace, average: Cell, gap: Array, decay: Array) -> Array:
+    """average += (sample - average) * (1 - decay), where `gap` is that difference, and is used up."""
     gap *= 1 - decay
-    average += gap
-    return average
-
-
-def _move_average(xp: Namespace, average: Cell, sample: Array, decay: Array) -> Array:
-    gap = sample - average.value
-    average.value = _moved(average.writable(xp), gap, decay)
+    value = average.writable(xp)
+    value += gap
+    average.value = value
     return average.value
+
+
+def _square_gap(grad: Array, average: Cell) -> Array:
+    gap = grad * grad
+    gap -= average.value
+    return gap
 
 
 def _clear_negligible(xp: Namespace, state: State, *averages: tuple[Cell, float]) -> None:
@@ -93,7 +91,7 @@ def _adagrad(xp: Namespace, var: Cell, accum: Cell, lr: Array, grad: Array, *, u
 def _rms_prop(xp: Namespace, var: Cell, ms: Cell, mom: Cell, *values: Array, state: State) -> Cell:
     lr, rho, momentum, epsilon, grad = values
     _clear_negligible(xp, state, (ms, _NEGLIGIBLE_SQUARE), (mom, _NEGLIGIBLE))
-    spread = _move_average(xp, ms, grad * grad, rho)
+    spread = _move_average(xp, ms, _square_gap(grad, ms), rho)
     mom.value = mom.value * momentum + grad * lr / xp.sqrt(spread + epsilon)
     return _subtract(xp, var, mom.value)
 
@@ -101,8 +99,8 @@ def _rms_prop(xp: Namespace, var: Cell, ms: Cell, mom: Cell, *values: Array, sta
 def _centered_rms_prop(xp: Namespace, var: Cell, mg: Cell, ms: Cell, mom: Cell, *values: Array, state: State) -> Cell:
     lr, rho, momentum, epsilon, grad = values
     _clear_negligible(xp, state, (mg, _NEGLIGIBLE), (ms, _NEGLIGIBLE_SQUARE), (mom, _NEGLIGIBLE))
-    mean = _move_average(xp, mg, grad, rho)
-    spread = _move_average(xp, ms, grad * grad, rho) - mean * mean
+    mean = _move_average(xp, mg, grad - mg.value, rho)
+    spread = _move_average(xp, ms, _square_gap(grad, ms), rho) - mean * mean
     mom.value = mom.value * momentum + grad * lr / xp.sqrt(spread + epsilon)
     return _subtract(xp, var, mom.value)
 
@@ -112,35 +110,14 @@ def _adam(xp: Namespace, var: Cell, m: Cell, v: Cell, *values: Array, use_nester
     _clear_negligible(xp, state, (m, _NEGLIGIBLE), (v, _NEGLIGIBLE_SQUARE))
     # Both averages start at 0 and so are too small at first, which the rate makes up for.
     rate = lr * xp.sqrt(1 - beta2_power) / (1 - beta1_power)
-
-    def average(mean: Array, square: Array, grad: Array) -> tuple[Array, Array]:
-        # One temporary at a time, so that each is made in the memory that the last has left in the cache.
-        gap = grad * grad
-        gap -= square
-        square = _moved(square, gap, beta2)
-        del gap
-        return _moved(mean, grad - mean, beta1), square
-
-    def descend(weights: Array, mean: Array, square: Array, grad: Array) -> Array:
-        size = xp.sqrt(square)
-        size += epsilon
-        heading = grad * (1 - beta1) + mean * beta1 if use_nesterov else mean
-        step = np.divide(heading, size, out=size) if isinstance(size, np.ndarray) else heading / size
-        step *= rate
-        weights -= step
-        return weights
-
-    weights, mean, square = var.writable(xp), m.writable(xp), v.writable(xp)
-
-    def update(rows: slice) -> None:
-        descend(weights[rows], *average(mean[rows], square[rows], grad[rows]), grad[rows])
-
-    if xp is np and grad.size >= _WORTH_TWO_CORES:
-        in_halves(update, len(grad), _WHILE_HELPER_WAKES * len(grad) // grad.size)
-    else:
-        m.value, v.value = average(mean, square, grad)
-        var.value = descend(weights, m.value, v.value, grad)
-    return var
+    mean = _move_average(xp, m, grad - m.value, beta1)
+    # One temporary at a time, so that each is made in the memory that the last has left in the cache.
+    size = xp.sqrt(_move_average(xp, v, _square_gap(grad, v), beta2))
+    size += epsilon
+    heading = grad * (1 - beta1) + mean * beta1 if use_nesterov else mean
+    step = np.divide(heading, size, out=size) if isinstance(size, np.ndarray) else heading / size
+    step *= rate
+    return _subtract(xp, var, step)
 
 
 def _dense_shape(op: Operation) -> Shape:
