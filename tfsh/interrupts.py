@@ -29,6 +29,8 @@ _FASTEST_GROWTH = 5e9  # bytes a second
 _LONG_WORK = 1 << 42
 _LONG_SLOW_WORK = 1 << 38  # Only float32 and float64 have fast routines.
 _WORKER = "tfsh-long-call"
+# A look at the memory is followed by a rest this many times as long.
+_REST_AFTER_LOOK = 10
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -76,7 +78,10 @@ def stoppable(compute: Callable[..., Any]) -> Callable[..., Any]:
             except Exception as fault:
                 outcome.set_exception(fault)
 
-        threading.Thread(target=contextvars.copy_context().run, args=(work,), name=_WORKER, daemon=True).start()
+        try:
+            threading.Thread(target=contextvars.copy_context().run, args=(work,), name=_WORKER, daemon=True).start()
+        except RuntimeError:  # A browser has no threads, and a memory cap may allow no further one.
+            work()
         while not wait([outcome], _GLANCE_SECONDS).done:  # On some systems an endless wait hears no signal.
             pass
         return outcome.result()
@@ -109,7 +114,10 @@ def _press_again() -> None:
 
 
 class Interrupts:
-    """Watches over a program inside a `with` block. Outside the main thread, or without timers, it does less."""
+    """Watches over a program inside a `with` block. Outside the main thread, or without SIGPROF, it does less.
+
+    In a browser there is no timer to set: the worker sends SIGPROF by itself, at a steady pace.
+    """
 
     def __init__(self) -> None:
         self.held = False  # Set directly, since a signal could slip in at the start of a call.
@@ -151,7 +159,7 @@ class Interrupts:
         if self._depth == 1:
             self._growth = None
             self._take(signal.SIGINT, (signal.default_int_handler, after_imports), self._on_ctrl_c)
-            if hasattr(signal, "setitimer") and self._take(signal.SIGPROF, (signal.SIG_DFL,), self._on_timer):
+            if hasattr(signal, "SIGPROF") and self._take(signal.SIGPROF, (signal.SIG_DFL,), self._on_timer):
                 signal.siginterrupt(signal.SIGPROF, False)
                 self._wake_in(_SOON_SECONDS)
 
@@ -174,7 +182,7 @@ class Interrupts:
 
     def _wake_in(self, seconds: float) -> None:
         """The timer counts the time spent computing, so it costs a waiting shell nothing."""
-        if getattr(signal, "SIGPROF", None) in self._earlier and (self._depth or not seconds):
+        if hasattr(signal, "setitimer") and signal.SIGPROF in self._earlier and (self._depth or not seconds):
             signal.setitimer(signal.ITIMER_PROF, seconds)
 
     def _on_ctrl_c(self, number: int, frame: FrameType | None) -> None:
@@ -212,10 +220,14 @@ class _Growth:
         # Where memory is short already, a small statement must still work.
         self._floor = min(limits.RESERVED_BYTES, memory.at_hand() // 8)
         self._first = self._last = memory.in_use()
+        self._next_look = 0.0
 
     def spare(self) -> int:
         """The bytes that it may still take. It is not stopped for what other programs have taken."""
+        if (start := time.monotonic()) < self._next_look:
+            return 0
         free, used = memory.at_hand(), memory.in_use()
+        self._next_look = start + (1 + _REST_AFTER_LOOK) * (time.monotonic() - start)
         step, self._last = used - self._last, used
         if free < max(self._floor, step) and used - self._first > self._floor // 2:
             self._first = used

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 _UNBOUNDED = 1 << 62
 # For each version of Linux's control groups: the folder, the limit, the use, and the part of the use that is cache.
@@ -18,14 +19,26 @@ _GROUPS_1 = (
 )
 
 
+class Heap(NamedTuple):
+    """For a place with no system to ask, such as a browser: the bytes that may be taken, and those that are."""
+
+    size: int
+    in_use: Callable[[], int]
+
+
+heap: Heap | None = None
+
+
 def at_hand(root: Path = Path("/")) -> int:
     """The bytes that this process can still take, as far as the system under `root` tells."""
+    if heap:
+        return max(0, heap.size - heap.in_use())
     return max(0, min(_free_on_machine(root), free_under_cap(), *_free_in_containers(root)))
 
 
 def in_use() -> int:
     """The bytes that this process holds, or 0 where the system does not tell."""
-    return _own_sizes()[1]
+    return heap.in_use() if heap else _own_sizes()[1]
 
 
 def address_space() -> int:

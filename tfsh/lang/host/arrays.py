@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from tfsh import limits
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.dtypes import DType
+from tfsh.lang.host.integers import FIXED_NAMES, array_of, as_counts
 from tfsh.lang.host.kinds import SYMBOLIC, Type, builtin_name, describe, needs_a_value
 from tfsh.lang.host.sequences import length_of
 from tfsh.runtime.alignment import aligned_copy
@@ -53,7 +54,7 @@ def as_numpy_dtype(dtype: Any) -> np.dtype[Any]:
     if isinstance(dtype, NumpyType):
         return dtype.dtype
     name = dtype if isinstance(dtype, str) else _BUILTIN_DTYPES.get(builtin_name(dtype), "")
-    name = "str" if name == "string" else name
+    name = "str" if name == "string" else FIXED_NAMES.get(name, name)
     if name.lstrip("<>=|").isalnum():
         try:
             found = quietly(np.dtype, name)
@@ -80,9 +81,9 @@ def as_array(value: Any, user: str, instead: str = "") -> Array:
     _check_nested_size(value)
     limits.check_nesting(value)
     if isinstance(value, range) and value:
-        value = np.arange(value.start, value.stop, value.step)
+        value = as_counts(np.arange(value.start, value.stop, value.step))
     try:
-        array = np.asarray(value)
+        array = array_of(value)
     except ValueError:
         for item in value:
             if isinstance(item, SYMBOLIC):
@@ -126,7 +127,7 @@ def _from_objects(array: Array, user: str, instead: str) -> Array:
                 help="keep other things in a list; for a missing number, write np.nan",
             )
     # What is left are the dimensions of a shape, and integers too long for int64.
-    numbers = np.array([item if isinstance(item, float | np.number) else int(item) for item in array.ravel()])
+    numbers = array_of([item if isinstance(item, float | np.number) else int(item) for item in array.ravel()])
     return (numbers.astype(np.float64) if numbers.dtype == object else numbers).reshape(array.shape)
 
 
@@ -239,7 +240,7 @@ def _by_value(scalar: Any, array: Array) -> Any:
             return value
         narrowest = np.min_scalar_type(value if kind == "u" or value < 0 else -value - 1)
         return np.float64(value) if narrowest.kind == "O" else narrowest.type(value)
-    return value if kind == "f" else scalar
+    return value if kind == "f" else _strong(scalar) if kind == "b" and type(scalar) is int else scalar
 
 
 def quietly(call: Callable[..., Any], *arguments: Any, **options: Any) -> Any:

@@ -9,6 +9,7 @@ import numpy as np
 from tfsh import limits
 from tfsh.errors import TfshIndexError, TfshKeyError, TfshTypeError
 from tfsh.lang.host.arrays import as_array, broadcast_shape
+from tfsh.lang.host.integers import check_positions
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 from tfsh.lang.host.sequences import SEQUENCES, collect
 from tfsh.lang.host.text import to_repr
@@ -75,6 +76,8 @@ def _checked_index(container: Any, key: Any) -> Any:
         return key
     parts = tuple(as_array(part, "an index") if isinstance(part, list | range) and part else part for part in parts)
     picks = [part for part in parts if isinstance(part, np.ndarray) and part.dtype != bool]
+    for pick in picks:
+        check_positions(pick)
     if picks:
         kept = container.shape[len(parts) :]
         picked = broadcast_shape(*(pick.shape for pick in picks))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -25,18 +26,25 @@ def _bind_cast(xp: Namespace, op: Operation) -> Callable[[Array], Array]:
         return lambda x: _refuse_text(op)
     if xp is np and target.is_floating:
         return target.numpy.type  # It takes arrays too, and is much quicker than `astype` on a scalar.
-    if xp is not np and source.is_floating and target.is_integer:
+    if source.is_floating and target.is_integer and not (xp is np and _casts_as_tensorflow()):
         return lambda x: _to_whole(xp, x, target.numpy)
     return lambda x: xp.asarray(x, source.numpy).astype(target.numpy)
 
 
+@functools.cache
+def _casts_as_tensorflow() -> bool:
+    """NumPy leaves a float that does not fit to the processor, and only x86 does what TensorFlow's results show."""
+    with np.errstate(all="ignore"):
+        return bool(np.array(np.inf).astype(np.int32) < 0)
+
+
 def _to_whole(xp: Namespace, x: Array, target: Any) -> Array:
-    """As TensorFlow's CPU does it, where CUDA and XLA would give the nearest whole number that fits.
+    """As TensorFlow's CPU does it, where CUDA, XLA and other processors would give the nearest whole number that fits.
 
     What 32 or 64 bits cannot hold becomes their lowest number, and a narrower dtype then keeps the last bits.
     """
     bits = np.iinfo(np.int32 if np.can_cast(target, np.int32) else np.int64)
-    x = x.astype(np.promote_types(x.dtype, np.float32))
+    x = xp.asarray(x).astype(np.promote_types(x.dtype, np.float32))
     fits = xp.abs(x) < -float(bits.min)
     return xp.where(fits, xp.where(fits, x, 0).astype(bits.dtype), bits.min).astype(target)
 

@@ -13,6 +13,7 @@ from tfsh import limits
 from tfsh.catalog import host_function
 from tfsh.errors import TfshTypeError
 from tfsh.lang.host.arrays import as_array, as_numpy_dtype, as_sizes, check_broadcast
+from tfsh.lang.host.integers import as_counts
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 from tfsh.runtime.context import current_context
 
@@ -65,7 +66,9 @@ def standard_normal(size: Any = None) -> Any:
 def binomial(n: Any, p: Any, size: Any = None) -> Any:
     """How many of n tries succeed, if each does with probability p."""
     n, p = _parameters("np.random.binomial", n, p)
-    return current_context().random.binomial(n, p, _size(size, "np.random.binomial"))
+    if n.dtype == np.int64:  # The generator counts in C's `long`, and refuses a wider dtype.
+        n = np.array(n.tolist(), np.long)
+    return as_counts(current_context().random.binomial(n, p, _size(size, "np.random.binomial")))
 
 
 @host_function("np.random.randint", example="np.random.randint(1, 7, size=5)")
@@ -95,7 +98,7 @@ def permutation(x: Any) -> Any:
     """The numbers 0 to x - 1 in random order, or a shuffled copy of an array's rows."""
     items = as_array(x, "np.random.permutation", "random_shuffle(...)")
     if items.ndim == 0:
-        items = np.arange(*_size(x, "np.random.permutation"))
+        items = np.arange(*_size(x, "np.random.permutation"), dtype=np.int64)
     return current_context().random.permutation(items)
 
 
@@ -120,4 +123,5 @@ def choice(a: Any, size: Any = None, replace: bool = True, p: Any = None) -> Any
     if items.ndim == 0 and not replace:
         _size(a, "np.random.choice")
     chances = None if p is None else as_array(p, "np.random.choice")
-    return current_context().random.choice(items, _size(size, "np.random.choice"), replace, chances)
+    drawn = current_context().random.choice(items, _size(size, "np.random.choice"), replace, chances)
+    return drawn if items.ndim else as_counts(drawn)

@@ -15,6 +15,7 @@ from tfsh.lang.host.arrays import (
     promoted,
     quietly,
 )
+from tfsh.lang.host.integers import as_counts
 
 
 def offer(call: Callable[..., Any], name: str, help: str, arguments: str) -> Callable[..., Any]:
@@ -120,7 +121,7 @@ def nan_to_num(x: Any, *, nan: float = 0.0, posinf: float | None = None, neginf:
 def where(condition: Any, x: Any = None, y: Any = None) -> Any:
     """Elements of x where the condition holds and of y elsewhere; with the condition alone, its true indices."""
     if x is None and y is None:
-        return np.where(np.atleast_1d(as_array(condition, "np.where", "tf.where(...)")))
+        return as_counts(np.where(np.atleast_1d(as_array(condition, "np.where", "tf.where(...)"))))
     condition, x, y = _operands("where", condition, x, y)
     return quietly(np.where, condition, *promoted(x, y))
 

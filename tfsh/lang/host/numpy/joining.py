@@ -19,6 +19,7 @@ from tfsh.lang.host.arrays import (
     check_joined,
     quietly,
 )
+from tfsh.lang.host.integers import check_positions
 from tfsh.lang.host.numpy.elements import offer
 from tfsh.lang.host.numpy.making import arange
 from tfsh.lang.host.sequences import collect
@@ -117,6 +118,7 @@ def take(a: Any, indices: Any, axis: int | None = None) -> Any:
 
 def _indices(value: Any, user: str) -> Array:
     indices = as_array(value, user)
+    check_positions(indices)
     return indices if indices.size else indices.astype(np.int64)
 
 

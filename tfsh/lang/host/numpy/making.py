@@ -22,6 +22,7 @@ from tfsh.lang.host.arrays import (
     cast,
     quietly,
 )
+from tfsh.lang.host.integers import as_counts
 from tfsh.runtime.alignment import aligned_empty
 
 PI = Constant("np.pi", np.pi)
@@ -66,7 +67,7 @@ def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Ar
     if step == 0:
         raise TfshZeroDivisionError("division-by-zero", "np.arange cannot go in steps of 0", help="give another step")
     limits.check_array([max(0, math.ceil((stop - start) / step))], 8)
-    return asarray(np.arange(start, stop, step), dtype)
+    return asarray(as_counts(np.arange(start, stop, step)), dtype)
 
 
 @host_function("np.linspace", example="np.linspace(0, 1, 5)")

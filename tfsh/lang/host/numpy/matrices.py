@@ -22,6 +22,7 @@ from tfsh.lang.host.arrays import (
     check_product,
     quietly,
 )
+from tfsh.lang.host.integers import as_counts, dtype_of_total
 from tfsh.lang.host.numpy.elements import offer
 
 _BY_SINGULAR_VALUES = ("linalg.svd", "linalg.pinv", "linalg.lstsq", "linalg.matrix_rank", "polyfit")
@@ -43,7 +44,8 @@ def dot(a: Any, b: Any) -> Any:
         limits.check_array((*a.shape[:-1], *b.shape[:-2], b.shape[-1]), max(a.itemsize, b.itemsize))
     else:
         check_product(a, b)
-    return quietly(stoppable(np.dot), a, b)
+    # Where NumPy has no BLAS, only `matmul` is quick.
+    return quietly(stoppable(np.matmul if a.ndim == b.ndim == 2 else np.dot), a, b)
 
 
 @host_function("np.outer", example="np.outer([1, 2], [10, 20])")
@@ -65,7 +67,8 @@ def diag(v: Any, k: int = 0) -> Array:
 @host_function("np.trace", example="np.trace(np.eye(3))")
 def trace(a: Any, offset: int = 0) -> Any:
     """The sum of a matrix's diagonal."""
-    return np.trace(as_array(a, "np.trace", "tf.trace(...)"), offset)
+    a = as_array(a, "np.trace", "tf.trace(...)")
+    return np.trace(a, offset, dtype=dtype_of_total(a))
 
 
 @host_function("np.linalg.norm", example="np.linalg.norm([3, 4])")
@@ -98,7 +101,7 @@ def _check_finite(name: str, arrays: list[Array]) -> None:
 
 def _of_one_matrix(name: str, help: str) -> Callable[..., Any]:
     def call(a: Any) -> Any:
-        return _computed(f"linalg.{name}", a)
+        return as_counts(_computed(f"linalg.{name}", a))
 
     return offer(call, f"linalg.{name}", help, "[[2, 1], [1, 2]]")
 

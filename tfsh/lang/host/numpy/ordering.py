@@ -17,13 +17,14 @@ from tfsh.lang.host.arrays import (
     check_joined,
     quietly,
 )
+from tfsh.lang.host.integers import as_counts
 from tfsh.lang.host.numpy.elements import offer
 
 
 @host_function("np.argsort", example="np.argsort([30, 10, 20])")
 def argsort(a: Any, axis: int | None = -1) -> Any:
     """The indices that would sort the array. Equal elements keep their order."""
-    return np.argsort(as_array(a, "np.argsort", "top_k(...)"), axis, kind="stable")
+    return as_counts(np.argsort(as_array(a, "np.argsort", "top_k(...)"), axis, kind="stable"))
 
 
 @host_function("np.unique", example="np.unique([3, 1, 3], return_counts=true)")
@@ -31,7 +32,8 @@ def unique(
     ar: Any, return_index: Any = False, return_inverse: Any = False, return_counts: Any = False, axis: Any = None
 ) -> Any:
     """The distinct elements, sorted."""
-    return np.unique(as_array(ar, "np.unique", "tf.unique(...)"), return_index, return_inverse, return_counts, axis)
+    found = np.unique(as_array(ar, "np.unique", "tf.unique(...)"), return_index, return_inverse, return_counts, axis)
+    return (found[0], *as_counts(found[1:])) if isinstance(found, tuple) else found
 
 
 @host_function("np.sort", example="np.sort([3, 1, 2])")
@@ -44,31 +46,31 @@ def sort(a: Any, axis: int | None = -1) -> Array:
 def searchsorted(a: Any, v: Any, side: Any = "left") -> Any:
     """Where each of v would go in the sorted vector a."""
     a, v = _comparable("np.searchsorted", a, v)
-    return np.searchsorted(a, v, side)
+    return as_counts(np.searchsorted(a, v, side))
 
 
 @host_function("np.digitize", example="np.digitize([5, 25], [10, 20])")
 def digitize(x: Any, bins: Any, right: bool = False) -> Any:
     """The number of each element's bin. `bins` are the edges, and what lies below the first is in bin 0."""
-    return np.digitize(as_array(x, "np.digitize"), as_array(bins, "np.digitize"), right)
+    return as_counts(np.digitize(as_array(x, "np.digitize"), as_array(bins, "np.digitize"), right))
 
 
 @host_function("np.nonzero", example="np.nonzero([0, 7, 8])")
 def nonzero(a: Any) -> Any:
     """The indices of the elements that are true, or not 0, as one vector for each axis."""
-    return np.nonzero(_searched(a, "np.nonzero"))
+    return as_counts(np.nonzero(_searched(a, "np.nonzero")))
 
 
 @host_function("np.flatnonzero", example="np.flatnonzero([0, 7, 8])")
 def flatnonzero(a: Any) -> Array:
     """The indices of the elements that are true, or not 0, in the flattened array."""
-    return np.flatnonzero(_searched(a, "np.flatnonzero"))
+    return as_counts(np.flatnonzero(_searched(a, "np.flatnonzero")))
 
 
 @host_function("np.argwhere", example="np.argwhere(np.eye(2))")
 def argwhere(a: Any) -> Array:
     """A row of indices for each element that is true, or not 0."""
-    return np.argwhere(_searched(a, "np.argwhere"))
+    return as_counts(np.argwhere(_searched(a, "np.argwhere")))
 
 
 def _searched(a: Any, user: str) -> Array:
@@ -108,7 +110,7 @@ def bincount(x: Any, weights: Any = None, minlength: int = 0) -> Array:
     x, minlength = as_array(x, "np.bincount"), as_integer(minlength, "np.bincount")
     x = x if x.size else x.astype(np.int64)
     limits.check_array([max(minlength, int(x.max(initial=0)) if x.dtype.kind in "iu" else 0)], 8)
-    return np.bincount(x, None if weights is None else as_array(weights, "np.bincount"), minlength)
+    return as_counts(np.bincount(x, None if weights is None else as_array(weights, "np.bincount"), minlength))
 
 
 @host_function("np.histogram", example="counts, edges = np.histogram([1, 2, 2, 5], bins=2); counts")
@@ -120,4 +122,5 @@ def histogram(a: Any, bins: Any = 10, range: Any = None, *, weights: Any = None,
     if not bins.ndim:
         limits.check_array([as_integer(bins, "np.histogram")], 16)
     ends, weights = (None if each is None else as_array(each, "np.histogram") for each in (range, weights))
-    return quietly(np.histogram, as_array(a, "np.histogram"), bins[()], ends, density=density, weights=weights)
+    counts, edges = quietly(np.histogram, as_array(a, "np.histogram"), bins[()], ends, density=density, weights=weights)
+    return as_counts(counts) if weights is None else counts, edges

@@ -16,13 +16,15 @@ from tfsh.lang.host.arrays import (
     as_numpy_dtype,
     quietly,
 )
+from tfsh.lang.host.integers import as_counts, dtype_of_total
 from tfsh.lang.host.numpy.elements import offer
 
 
 def _reduction(name: str, help: str) -> Callable[..., Any]:
     def call(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
         array = as_array(a, f"np.{name}", _in_a_graph(name))
-        return quietly(getattr(np, name), array, axis=as_axes(axis), keepdims=keepdims)
+        result = quietly(getattr(np, name), array, axis=as_axes(axis), keepdims=keepdims)
+        return as_counts(result) if "arg" in name or name == "count_nonzero" else result
 
     return offer(call, name, help, "[[1, 0], [3, 4]], axis=1")
 
@@ -30,13 +32,14 @@ def _reduction(name: str, help: str) -> Callable[..., Any]:
 def _total(name: str, help: str) -> Callable[..., Any]:
     def call(a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Any:
         array = as_array(a, f"np.{name}", _in_a_graph(name))
-        return quietly(getattr(np, name), array, as_axes(axis), _optional(dtype), keepdims=keepdims)
+        kept_in = _optional(dtype, None if name.endswith("mean") else dtype_of_total(array))
+        return quietly(getattr(np, name), array, as_axes(axis), kept_in, keepdims=keepdims)
 
     return offer(call, name, help, "[[1, 2], [3, 4]], axis=0")
 
 
-def _optional(dtype: Any) -> Any:
-    return None if dtype is None else as_numpy_dtype(dtype)
+def _optional(dtype: Any, default: Any = None) -> Any:
+    return default if dtype is None else as_numpy_dtype(dtype)
 
 
 def _spread(name: str, help: str) -> Callable[..., Any]:
@@ -49,7 +52,8 @@ def _spread(name: str, help: str) -> Callable[..., Any]:
 
 def _running(name: str, help: str) -> Callable[..., Any]:
     def call(a: Any, axis: int | None = None, dtype: Any = None) -> Any:
-        return quietly(getattr(np, name), as_array(a, f"np.{name}", f"tf.{name}(...)"), axis, _optional(dtype))
+        array = as_array(a, f"np.{name}", f"tf.{name}(...)")
+        return quietly(getattr(np, name), array, axis, _optional(dtype, dtype_of_total(array)))
 
     return offer(call, name, help, "[1, 2, 3]")
 
