@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 from typing import Any
 
@@ -17,4 +18,5 @@ def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike, least: int = WORTH_A
     if size < least or np.dtype(dtype).hasobject:
         return np.empty(shape, dtype)
     memory = np.empty(size + LINE_BYTES, np.uint8)
-    return np.ndarray(shape, dtype, memory, -memory.ctypes.data % LINE_BYTES)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))  # `memory.ctypes` takes thrice as long.
+    return np.ndarray(shape, dtype, memory, -address % LINE_BYTES)

@@ -82,7 +82,7 @@ def _convolve(xp: Namespace, images: Array, filter: Array, *, op: Operation, sta
     limits.check_array(sizes, 2 * images.dtype.itemsize)
     if strips.suits(xp, windows, len(images), filter.shape, filter.dtype):
         return strips.convolve(windows, images, filter)
-    parts = windows.parts(xp, images.shape, _ELEMENTS_AT_ONCE)
+    parts = windows.parts(xp, images.shape, _ELEMENTS_AT_ONCE, sizes[3])
     return joined(xp, lambda part: _as_rows(xp, windows, images[part]) @ weights, parts, sizes, images.dtype)
 
 
@@ -148,7 +148,7 @@ def _backprop_input(
         cells = _as_matrix(dy[part], 3) @ weights
         return windows.scatter(xp, windows.by_window, cells.reshape(len(dy[part]), *windows.shape, sizes[3]))
 
-    return joined(xp, compute, windows.parts(xp, sizes, _ELEMENTS_AT_ONCE), sizes, dy.dtype)
+    return joined(xp, compute, windows.parts(xp, sizes, _ELEMENTS_AT_ONCE, dy.shape[3]), sizes, dy.dtype)
 
 
 CONV2D_BACKPROP_INPUT = OpDef(
@@ -182,7 +182,7 @@ def _backprop_filter(
     windows = windows_of(op, state, images.shape[1:3], sizes[:2])
     if strips.suits(xp, windows, len(dy), sizes, dy.dtype) and windows.down.stride == 1:
         return strips.filter_gradient(windows, images, dy).reshape(sizes)
-    parts = windows.parts(xp, images.shape, _ELEMENTS_AT_ONCE)
+    parts = windows.parts(xp, images.shape, _ELEMENTS_AT_ONCE, sizes[3])
     shares = for_each(xp, lambda part: _as_rows(xp, windows, images[part]).T @ _as_matrix(dy[part], 3), parts)
     return functools.reduce(operator.add, shares).reshape(sizes)
 

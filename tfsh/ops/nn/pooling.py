@@ -30,7 +30,7 @@ from tfsh.ops.nn.window_rules import (
 )
 from tfsh.ops.nn.windows import Windows, joined, windows_of
 
-_ELEMENTS_AT_ONCE = 1 << 16  # few enough that all that is made of them stays in the processor's cache
+_ELEMENTS_AT_ONCE = 1 << 17  # few enough that all that is made of them stays in the processor's cache
 _WINDOW = {
     "ksize": Attr("list(int)", minimum=4),
     "strides": Attr("list(int)", minimum=4),

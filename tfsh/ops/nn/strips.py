@@ -33,7 +33,7 @@ def suits(xp: Namespace, windows: Windows, batch: int, filter: tuple[int, ...], 
         xp is np
         and dtype.char in "fd"
         and down.gap == 1
-        and down.stride < down.cells
+        and down.cells >= max(3, 2 * down.stride)  # Otherwise the windows share too little.
         and across.count >= _FEWEST_ACROSS
         and 0 < math.prod(filter) <= _LARGEST_FILTER
         and batch * down.count * across.count * math.prod(filter[:3]) >= _LEAST_WORK
@@ -63,7 +63,7 @@ def _convolve_into(result: Array, owner: Windows, down: Axis, across: Axis, imag
         else:  # The same row of every image goes into one product, so that the filter is rearranged less often.
             target[...] = np.matmul(rows.reshape(down.count, -1, len(weights)), weights).reshape(target.shape)
 
-    cores.for_each(fill, _parts(table, images, result[0].size))
+    cores.for_each(fill, _parts(table, images, result[0].size, result.size * len(weights)))
 
 
 def filter_gradient(windows: Windows, images: Array, dy: Array) -> Array:
@@ -79,8 +79,8 @@ def filter_gradient(windows: Windows, images: Array, dy: Array) -> Array:
         columns = np.ndarray(shape, strips.dtype, strips, strides=(image, row, strips.itemsize, strip))
         return np.matmul(columns, dy[part]).sum(axis=0)
 
-    shares = cores.for_each(share, _parts(table, images, dy[0].size + height * width * dy.shape[3]))
-    return functools.reduce(operator.add, shares)
+    parts = _parts(table, images, dy[0].size + height * width * dy.shape[3], dy.size * height * width)
+    return functools.reduce(operator.add, cores.for_each(share, parts))
 
 
 def can_reverse(windows: Windows, filter: Array) -> bool:
@@ -126,9 +126,9 @@ def _table(owner: Windows, down: Axis, across: Axis, upright: bool) -> Table:
     return owner.other_tables[down, across, upright]
 
 
-def _parts(table: Table, images: Array, more: int) -> list[slice]:
+def _parts(table: Table, images: Array, more: int, multiplications: int) -> list[slice]:
     """Parts of the batch that stay in the cache, with their strips and `more` elements for each image."""
-    return parts_of(len(images), table.numbers.size * images.shape[3] + more, _ELEMENTS_AT_ONCE)
+    return parts_of(len(images), table.numbers.size * images.shape[3] + more, _ELEMENTS_AT_ONCE, multiplications)
 
 
 def _laid_out(matrix: Array, by_columns: bool) -> Array:

@@ -22,6 +22,7 @@ from tfsh.ops.core.buffers import aligned_empty
 from tfsh.ops.nn.window_rules import check_runnable, steps, window_counts
 
 _ELEMENTS_ON_A_DEVICE = 1 << 25  # It wants few and large calls, so only its memory sets a bound.
+_WORTH_TWO_CORES = 1 << 23  # multiplications
 
 
 class Axis(NamedTuple):
@@ -105,9 +106,12 @@ class Windows:
         total = shares[:, 0] if shares.shape[1] == 1 else shares.sum(axis=1, dtype=cells.dtype)
         return total.reshape(len(cells), *self.sizes, cells.shape[-1])
 
-    def parts(self, xp: Namespace, sizes: tuple[int, ...], most: int) -> list[slice]:
+    def parts(self, xp: Namespace, sizes: tuple[int, ...], most: int, filters: int = 0) -> list[slice]:
         """Cut a batch of images with these sizes into parts whose windows have at most this many elements."""
-        return parts_of(sizes[0], math.prod(self.shape) * sizes[3], most if xp is np else _ELEMENTS_ON_A_DEVICE)
+        each = math.prod(self.shape) * sizes[3]
+        if xp is not np:
+            return parts_of(sizes[0], each, _ELEMENTS_ON_A_DEVICE)
+        return parts_of(sizes[0], each, most, sizes[0] * each * filters)
 
 
 def _axis(size: int, cells: int, stride: int, gap: int, count: int, padding: str) -> Axis:
@@ -116,9 +120,10 @@ def _axis(size: int, cells: int, stride: int, gap: int, count: int, padding: str
     return Axis(size, cells, stride, gap, count, -(overhang // 2))
 
 
-def parts_of(batch: int, each: int, most: int) -> list[slice]:
+def parts_of(batch: int, each: int, most: int, multiplications: int = 0) -> list[slice]:
     limits.check_array((each,), 24)
-    return cores.cut(batch, most // max(1, each))
+    largest = batch if multiplications < _WORTH_TWO_CORES else (batch + 1) // 2
+    return cores.cut(batch, min(largest, most // max(1, each)))
 
 
 def for_each(xp: Namespace, compute: Callable[[slice], Array], parts: list[slice]) -> list[Array]:
