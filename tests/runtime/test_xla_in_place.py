@@ -144,6 +144,17 @@ def test_a_failure_with_new_sizes_loses_nothing(workspace, run_tfs):
     assert levels(workspace, "v") == [7]
 
 
+def test_memory_that_runs_out_after_a_step_has_fitted_loses_nothing(workspace, run_tfs, monkeypatch):
+    from tfsh.runtime.backends import donation
+
+    run_tfs(COUNTER)
+    assert not donation.has_room(1 << 60)
+    monkeypatch.setattr(donation, "has_room", lambda size: False)
+    fail_after_the_call(compiled_of(workspace))
+    run_tfs("run bump feed i=[1]")
+    assert levels(workspace, "v") == [5]
+
+
 def test_a_failure_in_place_says_what_is_lost(workspace, run_tfs, error_of):
     run_tfs(COUNTER)
     fail_after_the_call(compiled_of(workspace))

@@ -37,7 +37,7 @@ class _Layout:
         self.donated = [cell for cell in dict.fromkeys(cells) if cell in donated]
         self.others = [cell for cell in dict.fromkeys(cells) if cell not in donated]
         self.by_id = {cell.op.id: cell for cell in cells}
-        self.proven: set[tuple[Any, ...]] = set()  # the settings and sizes of the calls that have worked
+        self.proven: dict[tuple[Any, ...], int] = {}  # the settings and sizes that have worked, and the bytes they take
 
 
 class _Outcome(NamedTuple):
@@ -67,7 +67,7 @@ class Compiled:
         # Each argument costs time in every call, so single numbers are compiled in.
         self.numbers = {slot: slots[slot] for slot in self.value_slots if getattr(slots[slot], "ndim", 1) == 0}
         self.value_slots = [slot for slot in self.value_slots if slot not in self.numbers]
-        self.donated_slots = donation.worthwhile_slots(steps).intersection(self.cell_slots)
+        self.donated_slots = donation.worthwhile_slots(steps).intersection(self.cell_slots if device.is_cpu else ())
         self.layouts: dict[tuple[Cell, ...], _Layout] = {}
         self.versions = 0
         self.function = jax.jit(self._trace, static_argnums=(0, 1), donate_argnums=2, out_shardings=device.sharding)
@@ -89,22 +89,26 @@ class Compiled:
         if not layout.donated:
             return self._call(layout, settings, slots, ())
         sizes = (settings, *[slots[slot].shape for slot in self.value_slots])
-        if sizes in layout.proven and not is_shared:
+        if sizes in layout.proven and not is_shared and donation.has_room(layout.proven[sizes]):
             return self._call_in_place(layout, settings, slots)
         # The copies are made inside the call, where a lack of memory is caught.
         worked = self._call(layout, settings, slots, (self.device.copy(cell.value) for cell in layout.donated))
-        if worked:
-            layout.proven.add(sizes)
+        if worked and sizes not in layout.proven:
+            arguments = self._arguments(layout, settings, slots, _values_of(layout.donated))
+            compiled = self.function.lower(*arguments).compile()  # from JAX's cache
+            layout.proven[sizes] = donation.bytes_needed(compiled)
         return worked
 
     @done_whole
     def _call_in_place(self, layout: _Layout, settings: Any, slots: Slots) -> bool:
         return self._call(layout, settings, slots, [cell.value for cell in layout.donated])
 
+    def _arguments(self, layout: _Layout, settings: Any, slots: Slots, donated: Iterable[Array]) -> tuple[Any, ...]:
+        return layout, settings, list(donated), _values_of(layout.others), [slots[slot] for slot in self.value_slots]
+
     def _call(self, layout: _Layout, settings: Any, slots: Slots, donated: Iterable[Array]) -> bool:
-        values = [slots[slot] for slot in self.value_slots]
         try:
-            outcome = self.function(layout, settings, list(donated), _values_of(layout.others), values)
+            outcome = self.function(*self._arguments(layout, settings, slots, donated))
             _wait_for(outcome)
         except BaseException as fault:
             loss = donation.forget_lost(layout.donated)

@@ -3,6 +3,8 @@
 JAX calls that donating the old value. It is gone once the call has begun, so:
 
 - XLA gets a copy while anything else holds the value, and until a call with the same sizes has worked.
+- XLA also gets a copy unless the memory that the call needs has just been found free. Only the host can be asked
+  that, so an XLA_GPU device donates nothing.
 - When a kernel refuses its values, the function gives the variable back unchanged.
 - Ctrl-C waits until the new value is stored.
 """
@@ -10,6 +12,7 @@ JAX calls that donating the old value. It is gone once the call has begun, so:
 from __future__ import annotations
 
 import functools
+import mmap
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
@@ -24,6 +27,7 @@ from tfsh.ops.state.storage import ASSIGN, IS_VARIABLE_INITIALIZED
 from tfsh.runtime.steps import Step
 
 WORTH_DONATING = 1 << 14  # elements
+_SPARE_BYTES = 1 << 27  # for what XLA's threads and the allocator take beside the call's own buffers
 
 
 def worthwhile_slots(steps: Sequence[Step]) -> set[int]:
@@ -44,6 +48,21 @@ def worthwhile_slots(steps: Sequence[Step]) -> set[int]:
         for argument, tensor, place in zip(step.op.op_def.inputs, step.op.inputs, step.inputs, strict=True)
         if argument.is_ref and (tensor.shape.num_elements() or 0) >= WORTH_DONATING and uses[place.slot] <= 2
     }
+
+
+def bytes_needed(compiled: Any) -> int:
+    """What one call of a compiled function allocates, with some to spare."""
+    plan = compiled.memory_analysis()
+    return int(plan.temp_size_in_bytes + plan.output_size_in_bytes - plan.alias_size_in_bytes) + _SPARE_BYTES
+
+
+def has_room(size: int) -> bool:
+    """Whether the system would give this much memory now. None of it is touched, so asking takes microseconds."""
+    try:
+        mmap.mmap(-1, size, access=mmap.ACCESS_COPY).close()
+    except OSError:
+        return False
+    return True
 
 
 def any_of(doubts: Sequence[Array]) -> Array:
@@ -73,7 +92,7 @@ class GuardedCell(Cell):
 
 
 def forget_lost(cells: Sequence[Cell]) -> TfshError | None:
-    """Empty the cells that a failed call has used up, as when another program took the memory that it once had."""
+    """Empty the cells that a failed call has used up, in spite of the rules above."""
     lost = [cell for cell in cells if cell.initialized and cell.value.is_deleted()]
     for cell in lost:
         del cell.value

@@ -52,6 +52,7 @@ class XlaDevice(Accelerator):
         super().__init__(device_type, index, f"XLA through JAX {jax.__version__}")
         self.xp = _Numpy()
         self.target = target
+        self.is_cpu = target.platform == "cpu"
 
     @functools.cached_property
     def sharding(self) -> Any:
@@ -71,7 +72,7 @@ class XlaDevice(Accelerator):
 
     def is_finite(self, value: Array) -> bool:
         # Outside a cluster JAX compiles each call, and on the CPU NumPy can read the value where it lies.
-        return bool(np.isfinite(value).all()) if self.target.platform == "cpu" else super().is_finite(value)
+        return bool(np.isfinite(value).all()) if self.is_cpu else super().is_finite(value)
 
     def own_kernel(self, op: Operation, state: dict[str, Any]) -> Kernel:
         compute = xla_kernels.kernel(op, super().own_kernel(op, state))
