@@ -34,8 +34,8 @@ def step(n) {
 MODELS = {
     "mlp": "features = tf.layers.dense(x, 8, activation=relu)",
     "convnet": """maps = tf.layers.conv2d(reshape(x, [-1, 4, 4, 1]), 2, 3, padding="same", activation=relu)
-maps = tf.layers.conv2d(tf.layers.max_pooling2d(maps, 2, 2), 3, 2, padding="same")
-features = tf.layers.flatten(tf.layers.average_pooling2d(maps, 2, 1))""",
+maps = tf.layers.conv2d(tf.layers.max_pooling2d(maps, 2, 2), 3, 2, strides=[1, 2], padding="same")
+features = tf.layers.flatten(tf.layers.average_pooling2d(maps, 2, 1, "same"))""",
     "lstm": "features = tf.nn.dynamic_rnn(cell(), reshape(x, [-1, 4, 4]), dtype=f32)[0][:, -1]",
     "lstm of words": """both = tf.nn.bidirectional_dynamic_rnn(cell(), cell(), table(), words[:, 0] % 5, dtype=f32)
 features = reduce_mean(concat(both[0], 2), 1)""",

@@ -67,7 +67,7 @@ class DeviceArray:
         return _on_device(getattr(ufunc, method))(*inputs, **options)
 
     def __getattr__(self, name):
-        if name in ("shape", "dtype", "ndim", "size", "itemsize", "nbytes", "base"):
+        if name in ("shape", "dtype", "ndim", "size", "itemsize", "nbytes", "base", "strides"):
             return getattr(self.held, name)
         if name in ("T", "mT"):
             return DeviceArray(getattr(_unwrapped(self), name))
@@ -162,6 +162,8 @@ class StandIn(types.ModuleType):
             getDeviceCount=lambda: CARDS, getDeviceProperties=lambda n: {"name": b"stand-in"}
         )
         self.cuda = types.SimpleNamespace(Device=Card, runtime=runtime)
+        tricks = types.SimpleNamespace(as_strided=_on_device(np.lib.stride_tricks.as_strided))
+        self.lib = types.SimpleNamespace(stride_tricks=tricks)
         self.add = types.SimpleNamespace(at=_on_device(_add_at))
         for function in (arange, np.array, np.pad):
             setattr(self, function.__name__, _on_device(function))

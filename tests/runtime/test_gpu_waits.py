@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from benchmarks import gpu_step
 from tests.ops.probing import new_workspace
 from tests.runtime import models, stand_in_gpu
 from tfsh.runtime.backends.cuda_kernels import _unit_floats
@@ -35,10 +36,9 @@ def test_a_step_sends_its_batch_and_waits_only_at_its_end(model, optimizer, gpu,
     sent, fetched = crossings(gpu, run_tfs, "second = step(1)")
     assert workspace.names["second"] == pytest.approx(on_cpu.names["second"], rel=1e-5)
     assert fetched == [(), ()]  # the loss, and then the adviser's look for a nan, which it takes in early steps
-    if model != "convnet":
-        # Only what follows from the batch is sent: a row for each of its 6 examples, or a list of a table's rows.
-        assert [shape for shape in sent if shape[:1] != (6,) and len(shape) != 1] == []
-        assert len(sent) <= (3 if model != "lstm of words" else 8)  # That one has a mask for each time step.
+    # Only what follows from the batch is sent: a row for each of its 6 examples, or a list of a table's rows.
+    assert [shape for shape in sent if shape[:1] != (6,) and len(shape) != 1] == []
+    assert len(sent) <= (3 if model != "lstm of words" else 8)  # That one has a mask for each time step.
     session = workspace.context.session
     weights = [cell.value for cell in session.cells.values() if cell.value.ndim]
     assert {type(value) for value in weights} == {stand_in_gpu.DeviceArray}
@@ -91,7 +91,28 @@ def test_the_cards_numbers_are_even_and_below_one(dtype):
     np.testing.assert_allclose(pairs, 25_000 / 16, rtol=0.1)
 
 
+@pytest.mark.parametrize("padding", ["SAME", "VALID"])
+@pytest.mark.parametrize("window", [(1, 1), (2, 3), (3, 2), (4, 6)])
+def test_the_cards_own_convolution_and_pooling_agree_with_the_cpu(window, padding, gpu, workspace):
+    on_cpu, (down, across) = new_workspace(), window
+    for each in (on_cpu, workspace):
+        each.execute(f"""x = const(np.round(2 * np.sin(np.arange(288))).reshape([2, 12, 6, 2]), f32)  # with ties
+w = const(np.cos(np.arange({down * across} * 6)).reshape([{down}, {across}, 2, 3]), f32); k = [1, {down}, {across}, 1]
+ys = [conv2d(x, w, [1, 1, 1, 1], "{padding}"), max_pool(x, k, k, "{padding}")]
+found = run ys + [gradients(sin(y), x)[0] for y in ys] + gradients(sin(ys[0]), w)""")
+    for want, got in zip(on_cpu.names["found"], workspace.names["found"], strict=True):
+        np.testing.assert_allclose(got, want, atol=1e-4)
+
+
 def test_a_nan_that_the_host_cannot_find_is_no_error(gpu, workspace, run_tfs, stderr):
     workspace.context.session.placer.default.is_finite = lambda value: False
     run_tfs(CLASSIFIER.replace("LABELS", "y") + "run train feed y=[0, 1]")
     assert stderr.getvalue() == ""
+
+
+@pytest.mark.parametrize("model", [gpu_step.mlp, gpu_step.convnet])
+def test_the_benchmarks_plain_steps_are_those_of_tfsh(model):
+    shell, by_hand = gpu_step.prepare(model, np, "CPU:0", small=True)
+    assert gpu_step.check(shell, by_hand)
+    by_hand.weights[0] *= 1.01
+    assert not gpu_step.check(shell, by_hand)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from tfsh.errors import TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
@@ -73,7 +75,7 @@ def _bias_gradient_shape(op: Operation) -> Shape:
 
 def _sum_for_each_channel(xp: Namespace, dy: Array, *, data_format: str) -> Array:
     others = tuple(axis for axis in range(dy.ndim) if axis != _channel_axis(data_format, dy.ndim))
-    if dy.ndim > 2 and data_format == "NHWC":
+    if xp is np and dy.ndim > 2 and data_format == "NHWC":
         # NumPy is quick with long rows and slow with short ones, so add whole examples first.
         dy = dy.sum(axis=0, dtype=dy.dtype, keepdims=True)
     return dy.sum(axis=others, dtype=dy.dtype)

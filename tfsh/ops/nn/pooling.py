@@ -191,14 +191,9 @@ MAX_POOL_GRAD_GRAD: OpDef = OpDef(
 )
 
 
-def _cells_inside(xp: Namespace, windows: Windows, dtype: Any) -> Array:
-    """For each window, how many of its cells lie on the image."""
-    return xp.asarray((windows.by_window.numbers < windows.pixels).sum(axis=1, keepdims=True).astype(dtype))
-
-
 def _avg_pool(xp: Namespace, images: Array, *, op: Operation, state: dict[str, Any]) -> Array:
     windows = _windows(op, state, images.shape)
-    inside = _cells_inside(xp, windows, images.dtype)
+    inside = windows.cells_inside.on(xp).astype(images.dtype)
     return _pooled(xp, windows, images, lambda part: windows.by_cell.take(xp, images[part]).sum(axis=1) / inside)
 
 
@@ -230,7 +225,7 @@ def _avg_gradient_shape(op: Operation) -> Shape:
 
 def _share_evenly(xp: Namespace, orig_input_shape: Array, dy: Array, *, op: Operation, state: dict[str, Any]) -> Array:
     windows = _windows(op, state, tuple(orig_input_shape.tolist()))
-    shares = _per_window(dy) / _cells_inside(xp, windows, dy.dtype)
+    shares = _per_window(dy) / windows.cells_inside.on(xp).astype(dy.dtype)
     return _spread(xp, windows, dy, lambda part: xp.repeat(shares[part], windows.shape[1], axis=1))
 
 

@@ -41,11 +41,24 @@ class Axis(NamedTuple):
         return self.first + np.arange(self.count)[:, None] * self.stride + np.arange(self.cells) * self.gap
 
 
+class Resident:
+    """A NumPy array that a kernel needs in every run. A GPU is sent it once."""
+
+    def __init__(self, array: Array) -> None:
+        self.array, self._copy = array, None
+
+    def on(self, xp: Namespace) -> Array:
+        if self._copy is None or hasattr(self._copy, "at"):  # JAX's copy may belong to one compilation.
+            self._copy = xp.asarray(self.array)
+        return self._copy
+
+
 class Table:
     """Numbers of rows to copy, out of `count`. The number just past the last row stands for padding."""
 
     def __init__(self, numbers: Array, count: int) -> None:
         self.numbers, self.count = np.ascontiguousarray(numbers, np.intp), count
+        self._resident = Resident(self.numbers)
         self._has_padding = numbers.max(initial=-1) == count
 
     @staticmethod
@@ -61,7 +74,7 @@ class Table:
         if self._has_padding:
             rows = xp.concatenate([rows, xp.full((batch, 1, channels), padding, rows.dtype)], axis=1)
         if xp is not np:
-            return xp.take(rows, xp.asarray(self.numbers), axis=1)
+            return xp.take(rows, self._resident.on(xp), axis=1)
         # In its usual mode, NumPy would fill a buffer of its own first.
         return rows.take(self.numbers, 1, aligned_empty((batch, *self.numbers.shape, channels), rows.dtype), "clip")
 
@@ -99,6 +112,11 @@ class Windows:
     def by_cell(self) -> Table:
         """[cells, windows], which reduces more quickly."""
         return Table(self.by_window.numbers.T, self.pixels)
+
+    @functools.cached_property
+    def cells_inside(self) -> Resident:
+        """For each window, how many of its cells lie on the image."""
+        return Resident((self.by_window.numbers < self.pixels).sum(axis=1, keepdims=True))
 
     def scatter(self, xp: Namespace, table: Table, cells: Array) -> Array:
         """The reverse of `table.take`: give each pixel the sum of all the cells that lie on it."""
