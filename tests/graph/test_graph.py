@@ -4,6 +4,7 @@ import pytest
 
 from tfsh.errors import TfshError
 from tfsh.graph.device_spec import DeviceSpec
+from tfsh.graph.graph import Graph
 from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.graph.walks import in_order
 from tfsh.ops.core.plumbing import identity
@@ -65,3 +66,17 @@ def test_bad_device_strings(text):
 def test_in_order_keeps_the_given_order_where_it_can_and_drops_cycles():
     before = {"a": "c", "b": "", "c": "", "d": "e", "e": "d"}
     assert in_order("abcde", before.get) == ["b", "c", "a"]
+
+
+def test_changes_to_two_graphs_are_taken_back_in_order_and_no_further(graph):
+    other, journal = Graph(), graph.journal.shared
+    kept = constant(0, name="a")
+    earlier = journal.take()
+    for each in (graph, other, other, graph):
+        with each.as_default():
+            constant(1, name="a")
+    journal.revert(journal.take())
+    assert (graph.operations, graph.names.uses, other.operations, other.names.uses) == ([kept.op], {"a": 1}, [], {})
+    assert constant(2, name="A").op.name == "A_1"
+    journal.revert([*earlier, *journal.take()])
+    assert (graph.operations, graph.names.uses) == ([], {})

@@ -15,6 +15,7 @@ from tfsh.catalog import Function
 from tfsh.errors import TfshError
 from tfsh.graph.arguments import explain_failed_call
 from tfsh.graph.current import CALL, Call, current, tell_result
+from tfsh.graph.dtypes import DType
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 
@@ -22,6 +23,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _NODES = (Tensor, Variable, Operation)
 _LISTS = (list, tuple)
+_PLAIN = frozenset((str, int, float, bool, type(None), DType))
 _OWN = ("tfsh.library", "tfsh.ops")
 # A long list is data. A node that hides further in is found when it is used, and refused if it is of another graph.
 _ITEMS_SEARCHED, _DEPTH_SEARCHED = 8, 3
@@ -48,15 +50,18 @@ def function(*paths: str, example: str) -> Callable[[F], F]:
 def builds(call: F, name: str = "") -> F:
     """Make a function or method build in the graph of the nodes that it is given, and else in the default graph."""
 
-    is_constructor = call.__name__ == "__init__"
+    name, is_constructor = name or call.__name__, call.__name__ == "__init__"
 
     @functools.wraps(call)
     def door(*values: Any, **options: Any) -> Any:
         is_inner = CALL.get() is not None
-        is_outermost = not is_inner and not any(map(_is_callback, (*values, *options.values())))
-        token = CALL.set(Call(name or call.__name__)) if is_outermost else None
+        is_outermost = not is_inner and not _has_callback((*values, *options.values()) if options else values)
+        token = CALL.set(Call(name)) if is_outermost else None
         try:
-            graph = _graph_of(values) or (_graph_of(options.values()) if options else None)
+            if values and type(values[0]) is Tensor:
+                graph: Graph | None = values[0].op.graph
+            else:
+                graph = _graph_of(values) or (_graph_of(options.values()) if options else None)
             if graph is None or graph is (default := current().graph) or graph in default.enclosing:
                 result = call(*values, **options)
             else:
@@ -65,7 +70,7 @@ def builds(call: F, name: str = "") -> F:
         except TfshError:
             raise
         except Exception as fault:
-            explain_failed_call(name or call.__name__, call, values, options, fault)
+            explain_failed_call(name, call, values, options, fault)
             raise
         finally:
             if token is not None:
@@ -77,15 +82,20 @@ def builds(call: F, name: str = "") -> F:
     return cast(F, door)
 
 
-def _is_callback(value: Any) -> bool:
+def _has_callback(values: Iterable[Any]) -> bool:
     """A function of the program's own, as `cond` takes. The calls in it are the program's too, so each stands alone."""
-    return (
-        callable(value) and not hasattr(value, "entry") and not str(getattr(value, "__module__", "")).startswith(_OWN)
-    )
+    for value in filter(callable, values):
+        if not hasattr(value, "entry") and not str(getattr(value, "__module__", "")).startswith(_OWN):
+            return True
+    return False
 
 
 def _graph_of(values: Iterable[Any], depth: int = _DEPTH_SEARCHED) -> Graph | None:
     for value in values:
+        if type(value) is Tensor:
+            return value.op.graph
+        if type(value) in _PLAIN:
+            continue
         if isinstance(value, _NODES):
             if graph := getattr(value, "graph", None):  # A variable that is still being made has none.
                 return graph

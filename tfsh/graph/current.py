@@ -41,13 +41,13 @@ def current() -> Defaults:
 
 def tell_result(result: object, is_named: bool) -> None:
     """Send `Events.call_returned`. A call that builds nothing may be made with no program running."""
-    if context := _CURRENT.get(None) or next(iter(_OF_THE_PROCESS), None):
+    if context := _CURRENT.get(None) or (_OF_THE_PROCESS[0] if _OF_THE_PROCESS else None):
         context.events.call_returned(result, is_named)
 
 
 def default_graph() -> Graph:
     """The graph in which nodes are built. `tfsh.graph.calls` makes it that of a function's inputs."""
-    return current().graph
+    return (_CURRENT.get(None) or current()).graph
 
 
 @contextlib.contextmanager

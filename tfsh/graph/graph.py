@@ -73,22 +73,30 @@ class Graph:
         """
         if isinstance(op_def, str):
             return later.op_by_type(self, op_def, inputs, name, as_in_tensorflow.get("attrs"))
-        self._check_open()
-        scopes = self.scopes
+        if self.finalized or len(self.operations) >= limits.GRAPH_NODES:
+            self._check_open()
+        scopes, context = self.scopes, current()
         for tensor in inputs:
             source = tensor.op
             if source.graph is not self or source.removed:
                 self.check_member(tensor)
             if source.flow is not None and source.flow is not scopes.flow:
                 source.flow.check_use(tensor, scopes.flow)
-        op = Operation(self, op_def, self._node_name(op_def.name if name is None else name), inputs, attrs)
-        shapes = op_def.output_shapes(op) if shapes is None else shapes
-        dtypes = op_def.output_dtypes(attrs)
-        op.outputs = tuple([Tensor(op, index, dtype, shapes[index]) for index, dtype in enumerate(dtypes)])
-        self._add(op)
+        name = self._node_name(op_def.name if name is None else name)
+        op = Operation(self, op_def, name, inputs, attrs, context.site)
+        found = op_def.shape(op) if shapes is None else shapes
+        if type(found) is Shape and (only := op_def.plain_output):  # as with nearly every node
+            op.outputs = (Tensor(op, 0, only.dtype or attrs[only.dtype_attr], found),)
+        else:
+            op.outputs = _outputs(op, (found,) if isinstance(found, Shape) else found)
+        self.journal.note(Graph._remove, self, op)
+        self.operations.append(op)
+        self.by_name[name] = op
+        for tensor in op.inputs:
+            tensor.users.append(op)
         if scopes.colocation or scopes.dependencies or scopes.flow:
             self._apply_scopes(op)
-        current().events.node_made(op)
+        context.events.node_made(op)
         return op
 
     def _check_open(self) -> None:
@@ -106,27 +114,23 @@ class Graph:
             )
 
     def _node_name(self, name: str) -> str:
-        if not isinstance(name, str) or not name.endswith("/"):
-            check_name(name, bool(self.scopes.name))
-            return self.names.take(self.scopes.name + name)
-        if name[:-1] in self.by_name:
+        scope = self.scopes.name
+        if not isinstance(name, str) or name[-1:] != "/":
+            check_name(name, scope != "")
+            return self.names.take(scope + name)
+        whole = name[:-1]
+        if whole in self.by_name:
             raise TfshValueError(
                 "bad-node-name",
-                f"a node is named {name[:-1]!r} already",
+                f"a node is named {whole!r} already",
                 help="leave out the final slash, and the name is made unique",
             )
-        check_name(name[:-1], inside_scope=False)
-        return name[:-1]
-
-    def _add(self, op: Operation) -> None:
-        self.journal.note(self._remove, op)
-        self.operations.append(op)
-        self.by_name[op.name] = op
-        for tensor in op.inputs:
-            tensor.users.append(op)
+        if name != scope or not name[0].isalnum():  # Most nodes are named as their scope, which has been checked.
+            check_name(whole, inside_scope=False)
+        return whole
 
     def _remove(self, op: Operation) -> None:
-        # Ctrl-C may have stopped `_add` part of the way.
+        # Ctrl-C may have stopped `create_op` part of the way.
         op.removed = True
         self.revision += 1
         del self.operations[op.id :]
@@ -190,10 +194,13 @@ class Graph:
 
     def scope_name(self, name: str | None) -> str:
         """Take a free name for a scope here, and give it in full, with its final slash."""
+        outer = self.scopes.name
+        if name is outer:
+            return outer
         if name is None or name == "":
             return ""
-        check_name(name, bool(self.scopes.name))
-        return name if name.endswith("/") else self.names.take(self.scopes.name + name) + "/"
+        check_name(name, outer != "")
+        return name if name[-1] == "/" else self.names.take(outer + name) + "/"
 
     def get_name_scope(self) -> str:
         return self.scopes.name.removesuffix("/")
@@ -324,3 +331,8 @@ class Graph:
 
     def __repr__(self) -> str:
         return f"<Graph with {counted(len(self.operations), 'operation')}>"
+
+
+def _outputs(op: Operation, shapes: Sequence[Shape]) -> tuple[Tensor, ...]:
+    dtypes = op.op_def.output_dtypes(op.attrs)
+    return tuple([Tensor(op, index, dtype, shapes[index]) for index, dtype in enumerate(dtypes)])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Iterable, MutableMapping
+from collections.abc import Iterable, MutableMapping
 from typing import Any
 
 Changes = list[tuple[Any, ...]]
@@ -12,8 +12,8 @@ Changes = list[tuple[Any, ...]]
 class _Recorder:
     __slots__ = ()
 
-    def note(self, undo: Callable[..., object], *arguments: object) -> None:
-        """Record that `undo(*arguments)` takes back a change. Note it first, in case Ctrl-C comes between."""
+    def note(self, *change: Any) -> None:
+        """Record a function, and the arguments with which it takes back a change. Note it first, in case of Ctrl-C."""
         raise NotImplementedError
 
     def set_attribute(self, owner: object, name: str, value: object) -> None:
@@ -33,26 +33,38 @@ class _Recorder:
 
 
 class GraphJournal(_Recorder):
-    """One graph's changes. The shared journal only points at them, so that it keeps no graph alive."""
+    """One graph's changes. The shared journal only points at them, so that it keeps no graph alive.
 
-    __slots__ = ("__weakref__", "_pointer", "changes", "shared")
+    It points once at each batch, which lasts until something else is noted there, or its changes are taken.
+    """
+
+    __slots__ = ("__weakref__", "_pointer", "batches", "shared")
 
     def __init__(self, shared: Journal) -> None:
-        self.shared = shared
-        self.changes: Changes = []
-        self._pointer = weakref.ref(self)
+        self.start_in(shared)
 
-    def note(self, undo: Callable[..., object], *arguments: object) -> None:
-        if self.shared.is_kept:
-            self.changes.append((undo, *arguments))
-            self.shared.changes.append((_take_back, self._pointer, len(self.changes) - 1))
+    def start_in(self, shared: Journal) -> None:
+        """What has been done so far stands."""
+        self.shared = shared
+        self.batches: list[Changes] = []
+        self._pointer: tuple[Any, ...] = ()  # what the shared journal has for the last batch
+
+    def note(self, *change: Any) -> None:
+        noted = self.shared.changes
+        if noted and noted[-1] is self._pointer:
+            self.batches[-1].append(change)
+        elif self.shared.is_kept:
+            self._pointer = (_take_back, weakref.ref(self), len(self.batches))
+            self.batches.append([change])
+            noted.append(self._pointer)
 
 
 def _take_back(pointer: weakref.ref[GraphJournal], index: int) -> None:
-    if (journal := pointer()) and index < len(journal.changes):
-        undo, *arguments = journal.changes[index]
-        del journal.changes[index:]
-        undo(*arguments)
+    if (journal := pointer()) and index < len(journal.batches):
+        batch = journal.batches[index]
+        del journal.batches[index:]
+        journal._pointer = ()
+        Journal.revert(batch)
 
 
 class Journal(_Recorder):
@@ -64,8 +76,7 @@ class Journal(_Recorder):
     def __init__(self) -> None:
         self.changes: Changes = []
 
-    def note(self, undo: Callable[..., object], *arguments: object) -> None:
-        change = (undo, *arguments)
+    def note(self, *change: Any) -> None:
         if not (subject := _attribute_in(change)) or subject not in map(_attribute_in, self.changes):
             self.changes.append(change)
 
@@ -88,7 +99,7 @@ class NoJournal(Journal):
     __slots__ = ()
     is_kept = False
 
-    def note(self, undo: Callable[..., object], *arguments: object) -> None:
+    def note(self, *change: Any) -> None:
         pass
 
 

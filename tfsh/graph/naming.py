@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import string
-
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.journal import GraphJournal
 from tfsh.graph.wording import shown
 
-_FIRST = frozenset(string.ascii_letters + string.digits + ".")
+_FIRST = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.")
 _LATER = _FIRST | frozenset("_-/")
 
 
@@ -23,20 +21,26 @@ class NodeNames:
 
     def take(self, name: str) -> str:
         """`name`, or the first free one of ``name_1``, ``name_2`` and so on."""
-        key = name.lower()
-        count = self.uses.get(key, 0)
-        while count and f"{key}_{count}" in self.uses:
+        uses, key = self.uses, name.lower()
+        before = count = uses.get(key, 0)
+        free = key
+        while count and (free := f"{key}_{count}") in uses:
             count += 1
-        self.journal.set_item(self.uses, key, count + 1)
-        if not count:
-            return name
-        self.journal.set_item(self.uses, f"{key}_{count}", 1)
-        return f"{name}_{count}"
+        self.journal.note(_give_back, uses, key, before, free)
+        uses[free] = 1
+        uses[key] = count + 1
+        return f"{name}_{count}" if count else name
 
     def reserve(self, name: str) -> None:
         """Keep later nodes from a name that was given exactly, as on import."""
         if name.lower() not in self.uses:
             self.journal.set_item(self.uses, name.lower(), 1)
+
+
+def _give_back(uses: dict[str, int], key: str, count: int, taken: str) -> None:
+    uses.pop(taken, None)
+    if count:
+        uses[key] = count
 
 
 def check_is_text(name: object) -> None:
@@ -49,8 +53,8 @@ def check_is_text(name: object) -> None:
 
 
 def check_name(name: str, inside_scope: bool) -> None:
-    check_is_text(name)
-    if not (_LATER.issuperset(name) and (inside_scope or name[:1] in _FIRST)):
+    if not (isinstance(name, str) and _LATER.issuperset(name) and (inside_scope or name[:1] in _FIRST)):
+        check_is_text(name)
         fixed = "".join(each if each in _LATER else "_" for each in name).lstrip("_-/") or "node"
         raise TfshValueError(
             "bad-node-name",

@@ -185,6 +185,19 @@ class OpDef:
         return len(self.outputs) == 1 and not self.is_list(self.outputs[0])
 
     @functools.cached_property
+    def plain_output(self) -> Argument | None:
+        """Its output, if it has just one, and that is no variable."""
+        return self.outputs[0] if self.has_one_output and not self.outputs[0].is_ref else None
+
+    @functools.cached_property
+    def plain_dtypes(self) -> frozenset[int]:
+        """If it is like Neg or Add, with one or two inputs of dtype T and no other attr: the enums that T allows."""
+        is_plain = {each[1:] for each in self.inputs} == {(None, "T", "", False)} and list(self.attrs) == ["T"]
+        is_plain = is_plain and not self.is_list(self.inputs[0])
+        allowed = self.attrs["T"].allowed if is_plain and len(self.inputs) <= 2 and self.plain_output else ()
+        return frozenset(dtype.enum for dtype in allowed)
+
+    @functools.cached_property
     def takes_ref(self) -> bool:
         """Whether it works on a variable itself, and not on its value."""
         return any(argument.is_ref for argument in self.inputs)

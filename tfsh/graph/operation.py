@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from tfsh.errors import Span, TfshValueError
-from tfsh.graph.current import CALL, current
+from tfsh.graph.current import CALL
 from tfsh.graph.later import later
 from tfsh.graph.literal import Literal
 from tfsh.graph.shapes import Shape
@@ -36,22 +36,27 @@ class Operation:
 
     __slots__ = (
         "__dict__", "__weakref__", "alias", "attrs", "call", "control_inputs", "derivative", "device", "fetchable",
-        "flow", "graph", "id", "inputs", "name", "op_def", "outputs", "removed", "site", "superseded",
+        "flow", "graph", "id", "inputs", "kind", "name", "op_def", "outputs", "removed", "site", "superseded",
     )  # fmt: skip
 
-    def __init__(self, graph: Graph, op_def: OpDef, name: str, inputs: Sequence[Tensor], attrs: dict[str, Any]) -> None:
+    def __init__(
+        self, graph: Graph, op_def: OpDef, name: str, inputs: Sequence[Tensor], attrs: dict[str, Any], site: Span | None
+    ) -> None:
+        scopes = graph.scopes
         self.graph = graph
         self.op_def = op_def
+        # Its type, to compare with: ``op.kind is RESHAPE``. An imported node that cannot run still has its own.
+        self.kind = op_def.stands_for or op_def
         self.name = name
         self.inputs = tuple(inputs)
         self.attrs = attrs
         self.outputs: tuple[Tensor, ...] = ()
         self.control_inputs: tuple[Operation, ...] = ()
         self.id = len(graph.operations)  # its place in the order of making
-        self.device = graph.scopes.device
-        self.flow = graph.scopes.flow
-        self.derivative = graph.scopes.derivative  # what it is for, if `gradients` built it
-        self.site: Span | None = current().site  # the expression that made it
+        self.device = scopes.device
+        self.flow = scopes.flow
+        self.derivative = scopes.derivative  # what it is for, if `gradients` built it
+        self.site = site  # the expression that made it
         self.call = CALL.get()  # the outermost call of the library that built it
         self.alias = ""  # the shell name that it was given
         self.superseded = False  # that name has been bound to something else since
@@ -61,11 +66,6 @@ class Operation:
     @property
     def type(self) -> str:
         return self.op_def.name
-
-    @property
-    def kind(self) -> OpDef:
-        """Its type, to compare with: ``op.kind is RESHAPE``. An imported node that cannot run still has its own."""
-        return self.op_def.stands_for or self.op_def
 
     @property
     def is_gradient(self) -> bool:

@@ -124,8 +124,8 @@ class Shape:
         return "[" + ", ".join("?" if size is None else str(size) for size in self.dims) + "]"
 
     def num_elements(self) -> int | None:
-        sizes = self.sizes
-        return None if sizes is None else math.prod(sizes)
+        dims = self.dims
+        return None if dims is None or None in dims else math.prod(dims)  # type: ignore[arg-type]
 
     def as_list(self) -> list[Size]:
         if self.dims is None:

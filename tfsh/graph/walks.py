@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from collections import deque
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from operator import attrgetter
 from typing import TypeVar
 
 from tfsh.graph.nodes import Operation, Tensor
@@ -14,7 +15,10 @@ T = TypeVar("T", bound=Hashable)
 
 def needs(op: Operation, fed: Collection[Tensor] = ()) -> list[Operation]:
     """The nodes that must run before `op`, when the tensors in `fed` are given."""
-    found = [tensor.op for tensor in op.inputs if tensor not in fed]
+    found = []
+    for tensor in op.inputs:
+        if tensor not in fed:
+            found.append(tensor.op)
     if op.control_inputs:
         found += [other for other in op.control_inputs if not is_replaced(other, fed)]
     return found
@@ -28,13 +32,13 @@ def is_replaced(op: Operation, fed: Collection[Tensor]) -> bool:
 def ancestors(roots: Iterable[Operation], fed: Collection[Tensor] = ()) -> list[Operation]:
     """The roots and all that they need, in the order of making. This is pruning."""
     seen = set(roots)
-    pending = list(seen)
-    while pending:
-        for other in needs(pending.pop(), fed):
+    found = list(seen)
+    for op in found:
+        for other in needs(op, fed) if op.inputs or op.control_inputs else ():
             if other not in seen:
                 seen.add(other)
-                pending.append(other)
-    return sorted(seen, key=lambda op: op.id)
+                found.append(other)
+    return sorted(found, key=attrgetter("id"))
 
 
 def path_to(target: Operation, roots: Iterable[Operation], fed: Collection[Tensor] = ()) -> list[Operation]:
@@ -59,9 +63,9 @@ def in_order(items: Sequence[T], before: Callable[[T], Iterable[T]]) -> list[T]:
     Anything that `before` names outside the items is ignored. Items on or behind a cycle are left out.
     """
     place = {item: index for index, item in enumerate(items)}
-    earlier = [[place[other] for other in before(item) if other in place] for item in items]
-    if all(other < index for index, others in enumerate(earlier) for other in others):
+    if not any(True for at, item in enumerate(items) for other in before(item) if place.get(other, -1) >= at):
         return list(items)
+    earlier = [[place[other] for other in before(item) if other in place] for item in items]
     waiting = [len(others) for others in earlier]
     later: list[list[int]] = [[] for _ in items]
     for index, others in enumerate(earlier):

@@ -103,8 +103,7 @@ def _of_kind(kind: Any, values: list[Any]) -> list[Any]:
 
 def _move(graphs: list[Graph], sessions: list[Session], context: Context) -> None:
     for graph in graphs:
-        graph.journal.shared = context.journal
-        graph.journal.changes.clear()
+        graph.journal.start_in(context.journal)
     for session in sessions:
         session.context = context
 

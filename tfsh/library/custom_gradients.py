@@ -47,7 +47,7 @@ def custom_gradient(f: Any) -> Callable[..., Any]:
         # One node takes in the results and the arguments, so that its gradient can lead straight from one to the other.
         outputs = identity_n([*results, *inputs])
         op = outputs[0].op
-        op.op_def = copy.copy(op.op_def)
+        op.op_def = op.kind = copy.copy(op.op_def)
         op.op_def.gradient = functools.partial(_pass_back, rule, len(results))
         return pack(result, outputs[: len(results)])
 

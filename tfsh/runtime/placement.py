@@ -73,6 +73,8 @@ class Placer:
         return device if device.can_run(op) else self.host
 
     def _choose(self, op: Operation) -> Device:
+        if not op.device and self.default is self.host:
+            return self.host
         if any(tensor.dtype in (dtypes.resource, dtypes.variant) for tensor in (*op.inputs, *op.outputs)):
             return self.host  # Such objects live there, whatever device their node asks for.
         wanted = self._wanted(op)

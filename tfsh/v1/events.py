@@ -28,6 +28,7 @@ from tfsh.v1.sites import program_frame, site_of
 
 # The operators and methods of nodes are here. They only pass a result on, where other code may call many functions.
 _PASSING_ON = os.path.dirname(tfsh.graph.__file__) + os.sep
+_FOLLOWED = (*NODES, list, tuple)
 
 
 class _Frames:
@@ -100,7 +101,7 @@ class PythonAdviser(Adviser):
 
     def call_returned(self, result: object, is_named: bool) -> None:
         super().call_returned(result, is_named)
-        if not issubclass(type(result), (*NODES, list, tuple)) and not hasattr(type(result), "flat_map"):
+        if not issubclass(type(result), _FOLLOWED) and not hasattr(type(result), "flat_map"):
             return
         frame: Any = sys._getframe(1)
         while frame.f_code.co_filename.startswith(_PASSING_ON):

@@ -58,7 +58,7 @@ def _hand_over(workspace: Workspace, context: Visitor, bound: dict[str, Any]) ->
     graphs = [*([session.graph] if session else []), context.base_graph, *(each.graph for each in reversed(nodes))]
     graphs += [value for value in names.values() if isinstance(value, Graph)]
     for each in graphs:
-        each.journal.shared = workspace.context.journal
+        each.journal.start_in(workspace.context.journal)
     built = sorted((each for each in graphs if each.operations), key=lambda each: each.retired)
     graph = built[0] if built else None
     if session is not None:

@@ -20,10 +20,20 @@ def build(op_def: OpDef, *inputs: Any, name: str | None = None, **attrs: Any) ->
     A host value among the inputs becomes a Const named after the argument, such as ``Sum/input``.
     An attr that is None gets its default.
     """
+    if op_def.plain_dtypes and not attrs and name != "" and (dtype := _one_dtype(op_def, inputs)):
+        return default_graph().create_op(op_def, inputs, {"T": dtype}, name).outputs[0]
     op = build_op(op_def, inputs, name, attrs)
     if op_def.has_one_output:
         return op.outputs[0]
     return list(op.outputs) if op_def.outputs else op
+
+
+def _one_dtype(op_def: OpDef, inputs: tuple[Any, ...]) -> DType | None:
+    """Most nodes do arithmetic on tensors of one dtype that suits them, and there is nothing to convert or infer."""
+    first, last = inputs[0], inputs[-1]
+    if type(first) is Tensor is type(last) and first.dtype is last.dtype and len(inputs) == len(op_def.inputs):
+        return first.dtype if first.dtype.enum in op_def.plain_dtypes else None
+    return None
 
 
 def build_like(op: Operation, op_def: OpDef, *inputs: Tensor) -> Tensor:
@@ -36,7 +46,7 @@ def build_op(op_def: OpDef, inputs: tuple[Any, ...], name: str | None, given: di
     scopes, outer = graph.scopes, graph.scopes.name
     scopes.name = scope = graph.scope_name(op_def.name if name is None else name)
     try:
-        attrs = {key: checked_attr(op_def, key, value) for key, value in given.items() if value is not None}
+        attrs = _checked(op_def, given) if given else {}
         tensors: list[Tensor] = []
         variables: list[Tensor] = []
         for argument, value in zip(op_def.inputs, inputs, strict=True):
@@ -60,13 +70,15 @@ def build_op(op_def: OpDef, inputs: tuple[Any, ...], name: str | None, given: di
         scopes.name = outer
 
 
+def _checked(op_def: OpDef, given: dict[str, Any]) -> dict[str, Any]:
+    return {key: checked_attr(op_def, key, value) for key, value in given.items() if value is not None}
+
+
 def _input(op_def: OpDef, argument: Argument, value: Any, attrs: dict[str, Any], earlier: list[Tensor]) -> Tensor:
     """Convert one input. The first input of a dtype attr fixes that attr for the rest."""
     key = argument.dtype_attr
     wanted = argument.dtype or attrs.get(key)
-    if isinstance(value, Variable):
-        value = value.ref if argument.is_ref else value.read
-    if not isinstance(value, Tensor):
+    if type(value) is not Tensor:
         value = _converted(op_def, argument, value, wanted)
     dtype = value.dtype.base_dtype
     if wanted is None:
@@ -86,6 +98,10 @@ def _input(op_def: OpDef, argument: Argument, value: Any, attrs: dict[str, Any],
 
 
 def _converted(op_def: OpDef, argument: Argument, value: Any, wanted: DType | None) -> Tensor:
+    if isinstance(value, Variable):
+        return value.ref if argument.is_ref else value.read
+    if isinstance(value, Tensor):
+        return value
     preferred = None if wanted else op_def.attrs[argument.dtype_attr].default
     try:
         return convert(value, argument.name, wanted, preferred)

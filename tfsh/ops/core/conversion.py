@@ -8,14 +8,19 @@ from tfsh import limits
 from tfsh.errors import Replace, TfshError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
-from tfsh.graph.current import default_graph
+from tfsh.graph.current import CALL, default_graph
 from tfsh.graph.dtypes import DType, as_dtype
 from tfsh.graph.later import later
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable
 from tfsh.graph.shapes import Dimension, Shape
 from tfsh.graph.slices import IndexedSlices
+from tfsh.ops.core.literals import to_literal
 from tfsh.ops.core.scopes import name_scope
-from tfsh.ops.core.sources import constant
+from tfsh.ops.core.sources import add_constant, constant
+
+# Every input passes these tests, and `a | b` would make a new type each time.
+_OPERANDS, _LISTS, _SIZES = (Tensor, Variable), (list, tuple), (Shape, Dimension)
+_NUMBERS = (float, int)
 
 
 def convert(value: Any, name: str | None = None, dtype: DType | None = None, preferred: DType | None = None) -> Tensor:
@@ -23,7 +28,9 @@ def convert(value: Any, name: str | None = None, dtype: DType | None = None, pre
 
     It must have `dtype`, and gets `preferred` if it can.
     """
-    if isinstance(value, Tensor | Variable):
+    if type(value) in _NUMBERS and preferred is None and CALL.get():  # Inside a call, a number needs no door.
+        return add_constant(to_literal(value, dtype and dtype.base_dtype), name)
+    if isinstance(value, _OPERANDS):
         tensor = value.read if isinstance(value, Variable) else value
         if dtype is not None and tensor.dtype.base_dtype is not dtype.base_dtype:
             error = TfshValueError(
@@ -40,11 +47,11 @@ def convert(value: Any, name: str | None = None, dtype: DType | None = None, pre
             return convert(value, name, preferred)
         except (TfshTypeError, TfshValueError):
             pass
-    if isinstance(value, list | tuple) and (first := first_tensor(value)) is not None:
+    if isinstance(value, _LISTS) and (first := first_tensor(value)) is not None:
         if dtype is not None and dtype.base_dtype is not first.dtype.base_dtype:
             value = _cast_tensors(value, dtype)
         return _pack(value, (dtype or first.dtype).base_dtype, name or "packed")
-    if isinstance(value, Shape | Dimension):
+    if isinstance(value, _SIZES):
         return _from_static_shape(value, dtype, name)
     if isinstance(value, Operation):
         raise _not_a_tensor(value)

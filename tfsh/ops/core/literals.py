@@ -28,9 +28,10 @@ _TAKES = {"f": "fib", "c": "fib", "i": "ib", "u": "ib", "b": "b", "O": "O"}
 def to_literal(value: Any, dtype: DType | None = None, sizes: tuple[int, ...] | None = None) -> Literal:
     if sizes is None:
         # Nearly every constant is a number written beside an operator.
-        if type(value) is float and dtype in (None, dtypes.float32) and -1e38 < value < 1e38:
+        is_float = dtype is dtypes.float32
+        if type(value) is float and (is_float or dtype is None) and -1e38 < value < 1e38:
             return Literal(dtypes.float32, (), np.array(value, np.float32))
-        if type(value) is int and -(2**31) <= value < 2**31 and dtype in (None, dtypes.int32, dtypes.float32):
+        if type(value) is int and (is_float or dtype is None or dtype is dtypes.int32) and -(2**31) <= value < 2**31:
             return Literal(dtype or dtypes.int32, (), np.array(value, dtype.numpy if dtype else np.int32))
     with np.errstate(all="ignore"):
         if hasattr(value, "__array__"):

@@ -8,6 +8,7 @@ from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
 from tfsh.graph.dtypes import as_dtype
+from tfsh.graph.literal import Literal
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Attr, OpDef, type_attr
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape, as_shape
@@ -41,6 +42,10 @@ def constant(
     if verify_shape and literal.listed.shape != literal.sizes:
         message = f"the value has the shape {list(literal.listed.shape)}, not {list(literal.sizes)}"
         raise TfshTypeError("shape-mismatch", message, help="leave out verify_shape to have the value fitted")
+    return add_constant(literal, name)
+
+
+def add_constant(literal: Literal, name: str | None) -> Tensor:
     return default_graph().create_op(CONST, (), {"value": literal, "dtype": literal.dtype}, name).outputs[0]
 
 

@@ -9,11 +9,11 @@ from typing import Any
 
 from tfsh.errors import TfshTypeError
 from tfsh.graph.calls import builds
+from tfsh.graph.current import default_graph
 from tfsh.graph.dtypes import float32
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.ops.core.conversion import convert, spelling, suggest_cast
 from tfsh.ops.core.plumbing import IDENTITY
-from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.math import arithmetic, logic, matrices
 from tfsh.ops.math import unary as unary_ops
 
@@ -48,13 +48,16 @@ def binary(symbol: str, a: Any, b: Any) -> Tensor:
     if symbol in _COMPARISONS:
         return _compare(symbol, a, b)
     name, family, builder = _ARITHMETIC[symbol]
-    with name_scope(name) as scope:
+    graph = default_graph()
+    scopes, outer = graph.scopes, graph.scopes.name
+    scopes.name = scope = graph.scope_name(name)
+    try:
         if isinstance(a, _OPERANDS):
             b = b if isinstance(b, Tensor) else _beside(b, "y", a)
         else:
             a = _beside(a, "x", convert(b, "y"))
         try:
-            return getattr(family, builder)(a, b, name=scope)
+            return getattr(family, builder).__wrapped__(a, b, name=scope)  # The operator has come through the door.
         except TfshTypeError as error:
             if symbol in ("&", "|"):
                 error.help = (
@@ -62,6 +65,8 @@ def binary(symbol: str, a: Any, b: Any) -> Tensor:
                 )
                 error.suggest()
             raise
+    finally:
+        scopes.name = outer
 
 
 def _compare(symbol: str, a: Any, b: Any) -> Tensor:
