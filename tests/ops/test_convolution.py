@@ -21,7 +21,9 @@ def pairs(size, cells, stride, gap, padding):
 
 def random_case(seed):
     random = np.random.RandomState(seed)
-    window, strides, gaps = random.randint(1, 6, 2), random.choice([1, 1, 2, 3], 2), random.choice([1, 1, 1, 2], 2)
+    window, strides, gaps = random.randint(1, 6, 2), random.randint(1, 4, 2), random.randint(1, 3, 2)
+    if seed % 3:  # Most cases are of the kind that strips take.
+        window[0], strides, gaps = random.randint(4, 7), random.randint(1, 3, 2), np.ones(2, int)
     sizes = (window - 1) * gaps + random.randint(1, 7, 2)
     batch, channels, filters = random.randint(1, 6), random.choice([1, 3, 17]), random.choice([1, 2, 19])
     x, w = random.randint(-4, 5, (batch, *sizes, channels)), random.randint(-4, 5, (*window, channels, filters))
@@ -34,6 +36,7 @@ def way(request, monkeypatch, workspace):
     workspace.context.hardware.prefer("CPU:0")
     monkeypatch.setattr(strips, "_LEAST_WORK", 1 << 60 if request.param == "whole windows" else 1)
     monkeypatch.setattr(strips, "_FEWEST_ACROSS", 1)
+    monkeypatch.setattr(strips, "_FEWEST_ROWS", 1)
     monkeypatch.setattr(strips, "_has_small_products", lambda: "small" in request.param)
     for module in (strips, convolution):
         monkeypatch.setattr(module, "_ELEMENTS_AT_ONCE", 1500)

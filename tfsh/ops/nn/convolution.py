@@ -80,7 +80,7 @@ def _convolve(xp: Namespace, images: Array, filter: Array, *, op: Operation, sta
     windows = windows_of(op, state, images.shape[1:3], filter.shape[:2])
     sizes, weights = (len(images), *windows.counts, filter.shape[3]), _as_matrix(filter, 3)
     limits.check_array(sizes, 2 * images.dtype.itemsize)
-    if strips.suits(xp, windows, len(images), filter.shape, filter.dtype):
+    if strips.suits(xp, windows, len(images), filter.shape, filter.dtype) and strips.saves_copying(filter.shape):
         return strips.convolve(windows, images, filter)
     parts = windows.parts(xp, images.shape, _ELEMENTS_AT_ONCE, sizes[3])
     return joined(xp, lambda part: _as_rows(xp, windows, images[part]) @ weights, parts, sizes, images.dtype)
@@ -180,7 +180,7 @@ def _backprop_filter(
 ) -> Array:
     sizes = tuple(filter_sizes.tolist())
     windows = windows_of(op, state, images.shape[1:3], sizes[:2])
-    if strips.suits(xp, windows, len(dy), sizes, dy.dtype) and windows.down.stride == 1:
+    if strips.suits(xp, windows, len(dy), sizes, dy.dtype) and strips.saves_copying(sizes) and windows.down.stride == 1:
         return strips.filter_gradient(windows, images, dy).reshape(sizes)
     parts = windows.parts(xp, images.shape, _ELEMENTS_AT_ONCE, sizes[3])
     shares = for_each(xp, lambda part: _as_rows(xp, windows, images[part]).T @ _as_matrix(dy[part], 3), parts)

@@ -21,6 +21,7 @@ from tfsh.ops.nn.windows import Axis, Table, Windows, parts_of
 
 _LARGEST_FILTER = 1 << 16  # elements. It is read again for each row of windows, so it must stay in the cache.
 _FEWEST_ACROSS = 6  # windows
+_FEWEST_ROWS = 64  # of a product for which the filter is rearranged
 _LEAST_WORK = 1 << 15  # elements in all the windows
 _ELEMENTS_AT_ONCE = 1 << 18
 _SMALL_PRODUCT = 1_000_000  # multiplications
@@ -35,9 +36,15 @@ def suits(xp: Namespace, windows: Windows, batch: int, filter: tuple[int, ...], 
         and down.gap == 1
         and down.cells >= max(3, 2 * down.stride)  # Otherwise the windows share too little.
         and across.count >= _FEWEST_ACROSS
+        and (_has_small_products() or batch * across.count >= _FEWEST_ROWS)
         and 0 < math.prod(filter) <= _LARGEST_FILTER
         and batch * down.count * across.count * math.prod(filter[:3]) >= _LEAST_WORK
     )
+
+
+def saves_copying(filter: tuple[int, ...]) -> bool:
+    """If OpenBLAS copies the windows anyway, strips pay only for a tall filter with little work for each window."""
+    return _has_small_products() or (filter[0] > 3 and filter[3] <= 2 * _NARROW)
 
 
 def convolve(windows: Windows, images: Array, filter: Array) -> Array:
@@ -87,7 +94,7 @@ def can_reverse(windows: Windows, filter: Array) -> bool:
     """`input_gradient` copies `dy` and not the images. It multiplies the filter by padding, which makes nan of inf."""
     axes, (channels, filters) = (windows.down, windows.across), filter.shape[2:]
     return (
-        filters <= 4 * channels
+        filters * windows.down.stride * windows.across.stride <= 4 * channels
         and all(axis.gap == 1 and axis.stride <= min(2, axis.cells, axis.size) for axis in axes)
         and windows.pixels <= 3 * math.prod(axis.count * axis.stride for axis in axes)
         and bool(np.isfinite(filter).all())
