@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TextIO
 
 import numpy as np
@@ -100,11 +101,18 @@ class Workspace:
 
     def enter(self, text: str) -> Outcome:
         """Run an input as the prompt does: an error or an interrupt is reported in the output, and not raised."""
+        self._workspace.is_typed = True
+        return self._reporting(lambda: self._workspace.execute(text))
+
+    def enter_file(self, path: str | Path) -> Outcome:
+        """Run a `.tfs` file in the same way. Paths in it start from its own folder."""
+        return self._reporting(lambda: self._workspace.execute_file(Path(path), str(path)))
+
+    def _reporting(self, work: Callable[[], None]) -> Outcome:
         inner = self._workspace
-        inner.is_typed = True
         try:
             with ending_live_views(inner.context):
-                inner.execute(text)
+                work()
         except TfshError as error:
             self._end_line()
             inner.report(error)

@@ -72,6 +72,7 @@ class Workspace:
         self.type_ahead: Callable[[str], None] | None = None  # fills the next input, where there is a line editor
         self.debug = False  # whether a report shows the Python exception behind an error
         self.guide: Any = None  # the student's place in a course, which `tfsh.tutor` keeps here
+        self.course_folder: Path | None = None  # what `lesson` opens, if not the built-in course
         # Each statement runs inside this, and so does each one of a sourced file. A lesson records the work by it.
         self.around_statement: Callable[[Span], contextlib.AbstractContextManager[object]] = contextlib.nullcontext
         # Runs a Python file, with the user's rights. Only the `tfsh` command sets it, for the user's own workspace.

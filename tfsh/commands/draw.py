@@ -18,7 +18,9 @@ from tfsh.runtime.writing import PICTURE
 from tfsh.workspace import Workspace
 
 if TYPE_CHECKING:
+    from tfsh.display.diagram.drawing import Drawing
     from tfsh.display.view import View
+    from tfsh.runtime.context import Context
 
 _PICTURE_COLUMNS = 150
 
@@ -30,17 +32,9 @@ def draw(workspace: Workspace, *nodes: object, open: object = (), file: str | No
     Layers, repeats and scopes fold until a model fits a page, and initializers and savers are left out.
     open="gradients" opens a scope, a node, a variable or a list of them, and open=true shows every node.
     """
-    from tfsh.display.diagram.drawing import Drawing
-    from tfsh.display.diagram.training import without_chores
-
     context = workspace.context
-    ops = _needed_by(flatten(nodes), context.graph) if nodes else context.graph.operations
-    if not ops:
+    if not (drawing := drawing_of(context, nodes, open)):
         return "the graph is empty: make a node first, as in `a = const 3`"
-    opened = names_to_open(open, ops)
-    is_whole_graph = all(isinstance(node, Graph) for node in nodes)
-    ops, left_out = without_chores(ops, opened) if is_whole_graph and open is not True else (ops, [])
-    drawing = Drawing(ops, _devices(ops, context.session), opened, everything=open is True, left_out=left_out)
     if file is None:
         return drawing
     if not isinstance(file, str) or not file.lower().endswith(".svg"):
@@ -52,6 +46,20 @@ def draw(workspace: Workspace, *nodes: object, open: object = (), file: str | No
     with context.files.replacing(file, PICTURE) as saved:
         saved.write(picture.encode())
     return f"wrote {file}"
+
+
+def drawing_of(context: Context, nodes: Sequence[object] = (), open: object = ()) -> Drawing | None:
+    """Of these nodes, or else of the default graph. None if there is nothing to draw."""
+    from tfsh.display.diagram.drawing import Drawing
+    from tfsh.display.diagram.training import without_chores
+
+    ops = _needed_by(flatten(nodes), context.graph) if nodes else context.graph.operations
+    if not ops:
+        return None
+    opened = names_to_open(open, ops)
+    is_whole_graph = all(isinstance(node, Graph) for node in nodes)
+    ops, left_out = without_chores(ops, opened) if is_whole_graph and open is not True else (ops, [])
+    return Drawing(ops, _devices(ops, context.session), opened, everything=open is True, left_out=left_out)
 
 
 def _needed_by(nodes: Sequence[object], graph: Graph) -> list[Operation]:

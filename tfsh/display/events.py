@@ -36,22 +36,23 @@ class Event:
         if isinstance(self._content, str):
             return self._content
         paint = _painted if colour else lambda text, style: text
-        return "".join("".join(paint(*piece) for piece in line).rstrip() + "\n" for line in self._view.lines(width))
+        return "".join("".join(paint(*piece) for piece in line).rstrip() + "\n" for line in self.view.lines(width))
 
-    def html(self) -> str:
-        """A fragment that needs nothing from outside."""
+    def html(self, width: int = _USUAL_WIDTH) -> str:
+        """A fragment that needs nothing from outside. `width` is the room in characters."""
         from tfsh.display.screen import html_of
 
-        return html_of(self._view)
+        return html_of(self.view, width)
 
     def svg(self) -> str | None:
         """The picture, if this is one."""
         from tfsh.display.screen import svg_of
 
-        return svg_of(self._view)
+        return svg_of(self.view)
 
     @property
-    def _view(self) -> View:
+    def view(self) -> View:
+        """For tfsh's own front ends."""
         content = self._content
         if isinstance(content, str):
             return _Lines(lambda width: [[(line, "")] for line in content.removesuffix("\n").split("\n")])

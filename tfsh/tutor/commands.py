@@ -102,9 +102,13 @@ def _guide(workspace: Workspace) -> Guide:
     if not workspace.leave_out_of_history():
         message = "a lesson's commands cannot stand inside a block or a function"
         raise TfshRuntimeError("no-lesson", message, help="type it on a line of its own")
+    return guide_of(workspace)
+
+
+def guide_of(workspace: Workspace) -> Guide:
     if workspace.guide is None:
         from tfsh.tutor.course.folder import Course
         from tfsh.tutor.guide.guide import Guide
 
-        workspace.guide = Guide(workspace, Course())
+        workspace.guide = Guide(workspace, Course(workspace.course_folder))
     return workspace.guide

@@ -1,30 +1,36 @@
 // Brings a drawing to life. scenes.py has laid out each scene and worded each panel, with all names escaped.
 // Every drawing carries this script, and the first on a page defines the element for all.
 customElements.get("tfsh-player-v1") || customElements.define("tfsh-player-v1", class extends HTMLElement {
+  // A page that does not trust what made the drawing puts its own way of writing HTML here.
+  static write(part, html) {
+    part.innerHTML = html;
+  }
+
   async connectedCallback() {
     if (this.started) return; // A notebook takes cells off the page and puts them back.
     this.started = true;
     const bytes = Uint8Array.from(atob(this.dataset.scenes), (letter) => letter.charCodeAt(0));
     this.data = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
-    this.attachShadow({ mode: "open" }).innerHTML = `<style>${this.data.style}</style>
-      <div id="frame" tabindex="0" role="group" aria-label="a drawing of the graph">
+    this.attachShadow({ mode: "open" }).innerHTML = `<style id="style"></style>
+      <div id="frame" tabindex="0" role="group" aria-label="a drawing of the graph; the left and right arrows move through it">
         <div id="bar">
           <span id="run">
-            <button data-key="ArrowLeft" title="the step before (←)">←</button>
+            <button data-key="ArrowLeft" title="the step before (←)" aria-label="the step before">←</button>
             <button data-key="p" id="play" title="play or pause (p)">play</button>
-            <button data-key="ArrowRight" title="the next step (→)">→</button>
+            <button data-key="ArrowRight" title="the next step (→)" aria-label="the next step">→</button>
             <input id="slider" type="range" min="0" aria-label="step">
-            <button data-key="!" id="flaw" title="go to what went wrong (!)">!</button>
+            <button data-key="!" id="flaw" title="go to what went wrong (!)" aria-label="go to what went wrong">!</button>
           </span>
           <span id="hint"></span>
           <button data-key="o" id="shut" title="shut the box that was opened last (o)">shut</button>
-          <button data-key="-" title="zoom out (-)">−</button>
-          <button data-key="+" title="zoom in (+, or Ctrl and the wheel)">+</button>
+          <button data-key="-" title="zoom out (-)" aria-label="zoom out">−</button>
+          <button data-key="+" title="zoom in (+, or Ctrl and the wheel)" aria-label="zoom in">+</button>
           <button data-key="0" title="show it all (0)">fit</button>
         </div>
         <div id="stage"></div><div id="key"></div><div id="panel" aria-live="polite"></div>
       </div>`;
     this.parts = Object.fromEntries([...this.shadowRoot.querySelectorAll("[id]")].map((part) => [part.id, part]));
+    this.parts.style.textContent = this.data.style;
     this.dataset.lmSuppressShortcuts = "true"; // JupyterLab then leaves the keys to us.
     this.trail = []; // the scenes that led to this one
     this.scale = 0.87;
@@ -92,8 +98,8 @@ customElements.get("tfsh-player-v1") || customElements.define("tfsh-player-v1", 
     const { frame, stage, key, run, slider, flaw, shut, hint } = this.parts;
     const hadFocus = frame.matches(":focus-within");
     this.scene = scene;
-    stage.innerHTML = scene.svg;
-    key.innerHTML = this.data.panels[scene.key];
+    this.constructor.write(stage, scene.svg);
+    this.constructor.write(key, this.data.panels[scene.key]);
     this.svg = stage.firstElementChild;
     this.boxes = [...this.svg.querySelectorAll("g")];
     run.hidden = !scene.stops.length;
@@ -101,7 +107,7 @@ customElements.get("tfsh-player-v1") || customElements.define("tfsh-player-v1", 
     shut.hidden = !this.trail.length;
     slider.max = scene.stops.length - 1;
     const canOpen = scene.boxes.some((box) => box.opens !== null);
-    hint.textContent = "click a box for its properties" + (canOpen ? ", double-click a pile to open it" : "");
+    hint.textContent = "click a box to learn about it" + (canOpen ? ", double-click a pile to open it" : "");
     frame.classList.toggle("plays", !run.hidden);
     if (hadFocus) frame.focus({ preventScroll: true });
     this.zoom(this.scale);
@@ -127,7 +133,8 @@ customElements.get("tfsh-player-v1") || customElements.define("tfsh-player-v1", 
     this.chosen = index;
     this.boxes.forEach((box, at) => box.classList.toggle("chosen", at === index));
     const subject = this.scene.boxes[index] ?? this.scene.stops[this.at];
-    this.parts.panel.innerHTML = subject ? this.data.panels[subject.panel] : "";
+    this.constructor.write(this.parts.panel, subject ? this.data.panels[subject.panel] : "");
+    this.dispatchEvent(new CustomEvent("choose", { bubbles: true, detail: this.scene.boxes[index]?.node ?? "" }));
     this.reveal(this.boxes[index]);
   }
 
@@ -177,7 +184,7 @@ customElements.get("tfsh-player-v1") || customElements.define("tfsh-player-v1", 
 
   fit(least) {
     const { stage } = this.parts, { width, height } = this.svg.viewBox.baseVal;
-    const across = (stage.clientWidth || width) / width, down = parseFloat(getComputedStyle(stage).maxHeight) / height;
+    const across = (stage.clientWidth || width) / width, down = (parseFloat(getComputedStyle(stage).maxHeight) || stage.clientHeight) / height;
     this.zoom(Math.max(least, 0.99 * Math.min(0.88, across, down || 1)));
     stage.scrollTo((stage.scrollWidth - stage.clientWidth) / 2, 0);
     this.reveal(this.boxes[this.scene.stops[this.at]?.box]);

@@ -16,10 +16,10 @@ from tfsh.display.screen.text import picture, preformatted
 _ELEMENT = "tfsh-player-v1"
 
 
-def player(play: Play, when_still: str = "") -> str:
+def player(play: Play, width: int, when_still: str = "") -> str:
     """Scenes differ little, so they pack to a tenth. In base64, no name in them can end an attribute or a script."""
-    scenes, opens = scenes_of(play)
-    data = json.dumps({**as_data(scenes, opens), "style": _source("player.css")}, separators=(",", ":"))
+    scenes, opens = scenes_of(play, width)
+    data = json.dumps({**as_data(scenes, opens, width), "style": _source("player.css")}, separators=(",", ":"))
     packed = b64encode(gzip.compress(data.encode(), 6, mtime=0)).decode()
     first = scenes[0]
     still = picture(first.svg, "a graph of " + some_of([box.title for box in first.boxes], 8))

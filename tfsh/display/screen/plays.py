@@ -17,8 +17,6 @@ from tfsh.display.tracing.walk import news
 from tfsh.display.view import HEADING, QUIET, Line, text_of
 from tfsh.graph.nodes import Tensor
 
-PANEL_COLUMNS = 100
-
 
 class BoxChange(NamedTuple):
     """A change to a box: its state (done, dead or back), one of its lines of values, or both."""
@@ -50,7 +48,7 @@ class Play:
     def stops(self) -> Iterator[SliderStop]:
         return iter(())
 
-    def words(self, time: int) -> list[Line]:
+    def words(self, time: int, width: int) -> list[Line]:
         """What stands below the drawing at a stop."""
         raise NotImplementedError
 
@@ -81,10 +79,10 @@ class Steps(Play):
     def _values(self, known: list[tuple[Tensor, Seen]]) -> list[BoxChange]:
         return [BoxChange(box, value=text_in_box(value)) for x, value in known if (box := self._walk.box_showing(x))]
 
-    def words(self, time: int) -> list[Line]:
+    def words(self, time: int, width: int) -> list[Line]:
         self._walk.position = time
         if time not in self._details:
-            self._details[time] = self._walk.details(PANEL_COLUMNS)
+            self._details[time] = self._walk.details(width)
         return [self._walk.heading(), *self._details[time]]
 
 
@@ -111,8 +109,8 @@ class Backprop(Play):
             marks.append(BoxChange(box, "back" if is_back else "done", value, int(is_back)))
             yield SliderStop(time, box, marks, bool(row.remark))
 
-    def words(self, time: int) -> list[Line]:
+    def words(self, time: int, width: int) -> list[Line]:
         is_back = time >= self._turn
         number, count = (time - self._turn, len(self._rows) - self._turn) if is_back else (time, self._turn)
         heading = [(" backward" if is_back else " forward", HEADING), (f", {number + 1:,} of {count:,}", QUIET)]
-        return [heading, *row_lines(self._rows[time], 0, 0, PANEL_COLUMNS)]
+        return [heading, *row_lines(self._rows[time], 0, 0, width)]

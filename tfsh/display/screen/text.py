@@ -20,6 +20,11 @@ _STYLES = {
 }  # fmt: skip
 
 
+def in_small_type(width: int) -> int:
+    """The columns that a table or a drawing has, in the room of so many columns of text."""
+    return width * 6 // 5
+
+
 def preformatted(lines: Iterable[Line]) -> str:
     rows = [spans(line) for line in lines]
     text = "".join(row + "\n" for row in rows)

@@ -134,4 +134,4 @@ def _login_name() -> str:
         return getpass.getuser()
     except (ImportError, KeyError, OSError):
         message = "a hand-in needs your name"
-        raise TfshValueError("missing-argument", message, help='add it: --name "Your Name"') from None
+        raise TfshValueError("missing-argument", message, help='add it: --name "Your Name", or at the prompt, name="Your Name"') from None

@@ -46,7 +46,8 @@ class Guide:
             self.skip()
         elif self._attempt:
             parts = screens.task_parts(self._attempt.lesson, self._index, with_lead=False)
-            self._show(*parts, self._attempt.task.after_starter, self._directions())
+            self._show_task(*parts, self._attempt.task.after_starter)
+            self.workspace.context.output.show(self._directions())
         elif lesson := self._lesson_to_resume():
             self._show(screens.course_table(self.course, self.progress))
             ids, place = [task.id for task in lesson.tasks], self.progress.place(lesson)
@@ -176,8 +177,9 @@ class Guide:
         self._hints_given, self._failures, self._has_passed = 0, 0, False
         self._set_status()
         try:
-            aside = Sentence("Your own graph and names are put aside until `lesson stop`.") if had_own_work else ""
-            self._show(aside, *screens.task_parts(lesson, index, with_lead=not afresh))
+            if had_own_work:
+                self.workspace.context.output.show(Sentence("Your own graph and names are put aside until `lesson stop`."))
+            self._show_task(*screens.task_parts(lesson, index, with_lead=not afresh))
             attempt.start(again=not afresh and self.progress.has_begun(lesson, task))
         except BaseException:
             self._leave()
@@ -199,9 +201,11 @@ class Guide:
         output = self.workspace.context.output
         recalled = "\n".join(["# ..."] * (len(typed) > _STATEMENTS_RECALLED) + typed[-_STATEMENTS_RECALLED:])
         earlier = f"Your earlier work is back (`lesson restart` clears it):\n\n{fenced(recalled)}" if typed else ""
-        if earlier or attempt.task.after_starter:
-            self._show(attempt.task.after_starter, earlier)
-        elif attempt.task.starter:
+        if attempt.task.after_starter:
+            self._show_task(attempt.task.after_starter)
+        if earlier:
+            self._show(earlier)
+        elif attempt.task.starter and not attempt.task.after_starter:
             output.show("")
         output.show(self._directions())
 
@@ -240,6 +244,9 @@ class Guide:
 
     def _show(self, *parts: View | str) -> None:
         self.workspace.context.output.show(screens.Screen(self.workspace.commands, *parts))
+
+    def _show_task(self, *parts: View | str) -> None:
+        self.workspace.context.output.show(screens.TaskText(self.workspace.commands, *parts))
 
 
 def _restore(attempt: Attempt, work: list[str]) -> list[str]:

@@ -52,6 +52,14 @@ class Screen(View):
         return [line for part in self.parts for line in [[], *part.lines(width)]] + [[]]
 
 
+class TaskText(Screen):
+    """A task's own words, which a page keeps in a panel. The part that begins the task has a title."""
+
+    def __init__(self, commands: Mapping[str, Command], *parts: View | str) -> None:
+        super().__init__(commands, *parts)
+        self.title = next((part.title for part in reversed(parts) if isinstance(part, Banner)), "")
+
+
 def course_table(course: Course, progress: Progress) -> Table:
     rows: list[list[str | Line]] = []
     for number, lesson in enumerate(course.lessons, 1):

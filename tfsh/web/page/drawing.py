@@ -1,0 +1,43 @@
+"""The page's graph: drawn again when it has changed, with a few lines about the node that is clicked."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tfsh.web.page.peeking import LastFeeds
+from tfsh.workspace import Workspace
+
+_MOST_NODES = 3_000  # A larger graph would hold up every line, so it is drawn when asked for.
+
+
+class GraphPane:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._feeds = workspace.context.listener = LastFeeds(workspace.context.listener)
+        self._drawn: object = None
+
+    def redrawn(self, across: int) -> dict[str, Any] | None:
+        """The drawing, `across` characters wide, or None if the last one still holds."""
+        graph = self._workspace.context.graph
+        ops = graph.operations
+        if not 0 < len(ops) <= _MOST_NODES:
+            self._drawn = None
+            return {"nodes": len(ops), "html": ""}
+        from tfsh.commands.draw import drawing_of
+        from tfsh.display.brief import shell_name
+        from tfsh.display.screen import html_of
+
+        state = across, graph.revision, [(op, shell_name(op)) for op in ops]
+        if state == self._drawn:
+            return None
+        drawing = drawing_of(self._workspace.context)
+        html = html_of(drawing, across) if drawing else ""
+        self._drawn = state
+        return {"nodes": len(ops), "html": html}
+
+    def about(self, name: str) -> str:
+        from tfsh.web.page.nodes import node_html
+
+        context = self._workspace.context
+        op = next((op for op in context.graph.operations if op.name == name), None)
+        return node_html(op, self._workspace, self._feeds.of(context.graph)) if op else ""

@@ -1,0 +1,239 @@
+// Joins the panels to tfsh: what happens when something is run, and how a workspace comes back once it is lost.
+
+import { button, byId, counted, saveAs } from "./dom";
+import { Editor } from "./editor";
+import { GraphPane } from "./graph";
+import { LessonPane } from "./lessons";
+import { Log } from "./log";
+import { WORK } from "./paths";
+import { Prompt } from "./prompt";
+import { Python } from "./python";
+import type { Earlier, Output, Problem, Result } from "./requests";
+import type { Store } from "./store";
+import { Turns } from "./turns";
+import { Visits } from "./visits";
+
+const QUICK_REPLAY = 5; // seconds; longer work comes back only when asked for
+const MOST_FILES_NAMED = 4;
+
+export class Shell {
+  readonly log = new Log();
+  readonly prompt: Prompt;
+  readonly editor: Editor;
+  private python: Python;
+  private graph: GraphPane;
+  private lessons: LessonPane;
+  private visits: Visits;
+  private turns = new Turns();
+  private earlier: Earlier = { statements: [], seconds: 0, hasPython: false };
+  private task = "";
+  private hasJustComeBack = false;
+
+  constructor(
+    private store: Store,
+    private isVisit: boolean,
+  ) {
+    this.python = new Python(store, {
+      progress: (loaded, total) => Object.assign(byId("loading"), { max: total, value: loaded }),
+      output: (output) => this.show(output),
+      lost: (wasStopped) => this.recover(wasStopped),
+    });
+    this.prompt = new Prompt(this.python, (text) => this.enter(text));
+    this.editor = new Editor(this.python, store, () => this.run());
+    this.graph = new GraphPane(this.python, () => this.turns.take("Computing…", () => this.graph.describeChosen()));
+    this.lessons = new LessonPane(this.python, (text) => this.press(text));
+    this.visits = new Visits(store);
+    this.turns.waitFor(this.python.ready, "Loading Python… You can read and type meanwhile.");
+  }
+
+  get ready(): Promise<unknown> {
+    return this.python.ready;
+  }
+
+  /** Go on from where this tab, or else the last one, left off. */
+  async resume(program: string): Promise<void> {
+    const visit = await this.visits.last();
+    await this.editor.open(program || (visit?.program ?? this.editor.name));
+    if (visit) {
+      this.log.restore(visit.transcript);
+      this.prompt.typed.unshift(...visit.typed);
+      ({ earlier: this.earlier, task: this.task } = visit);
+      this.comeBack();
+    }
+    await this.ready;
+    if (!this.task) await this.showCourse();
+  }
+
+  /** Run a line as if it was typed. Gives the names of the files that it wrote. */
+  async enter(text: string): Promise<string[]> {
+    let written: string[] = [];
+    await this.turns.take("Running…", async () => {
+      this.log.expire();
+      const colour = this.log.input(text);
+      colour((await this.python.ask("read", { text, python: false }))?.colours ?? []);
+      written = await this.perform(() => this.python.ask("enter", { text, columns: this.log.columns }));
+    });
+    return written;
+  }
+
+  run(): Promise<unknown> {
+    const { name } = this.editor;
+    return this.turns.take("Running…", async () => {
+      this.log.expire();
+      this.log.heading(this.task ? `Run ${name}` : `Run ${name}, from an empty graph`);
+      await this.editor.save();
+      this.editor.mark(null);
+      await this.perform(() => this.python.ask("run", { name, columns: this.log.columns }));
+    });
+  }
+
+  /** Says whether anything was running. */
+  stop(): boolean {
+    if (document.body.dataset.state !== "running") return false;
+    this.turns.dropWaiting();
+    this.prompt.dropWaiting();
+    void this.python.stop();
+    return true;
+  }
+
+  async edit(name: string): Promise<void> {
+    await this.editor.open(name);
+    this.editor.unfold(true);
+    await this.keep();
+  }
+
+  redraw(): void {
+    if (!this.turns.isBusy && document.body.dataset.state === "ready") {
+      void this.turns.take("Drawing…", () => this.graph.redraw());
+    }
+  }
+
+  async download(name: string): Promise<void> {
+    const stored = await this.store.read(WORK + name);
+    if (stored) saveAs(name, stored.data);
+    else this.log.note(`${name} is no longer among your files.`);
+  }
+
+  keep(): Promise<void> {
+    const { earlier, task, editor, prompt, log } = this;
+    return this.visits.keep({ program: editor.name, typed: prompt.typed, transcript: log.kept(), earlier, task });
+  }
+
+  async afterImport(added: { path: string }[]): Promise<void> {
+    const visit = await this.visits.latest(added);
+    this.prompt.typed.unshift(...(visit?.typed ?? []));
+    if (visit?.earlier.statements.length) this.offerReplay("It also holds names and a graph.", visit.earlier);
+    if (!this.task) await this.turns.take("Reading the course…", () => this.showCourse());
+  }
+
+  /** For a button: the keyboard goes on at the prompt. */
+  private press(text: string): void {
+    void this.enter(text);
+    if (matchMedia("(pointer: fine)").matches) this.prompt.focus(); // On a tablet that would cover half the screen.
+  }
+
+  private async perform(work: () => Promise<Result | null>, isReplay = false): Promise<string[]> {
+    this.hasJustComeBack = isReplay;
+    await this.python.push();
+    const result = await work();
+    const written = await this.python.pull();
+    this.offerDownloads(written);
+    if (!result) return written;
+    if (result.outcome === "quit") this.log.note("There is nothing to quit here. Close the tab when you are done.");
+    const { lesson } = result;
+    const wasInLesson = Boolean(this.task);
+    this.earlier = result.earlier;
+    this.task = lesson ? `${lesson.number}.${lesson.task}` : "";
+    await this.keep();
+    if (!this.isVisit) {
+      if (wasInLesson !== Boolean(lesson) || (isReplay && lesson)) this.editor.unfold(!lesson);
+      await this.lessons.show(lesson);
+      if (wasInLesson && !lesson) await this.showCourse();
+    }
+    await this.graph.redraw();
+    await this.graph.describeChosen();
+    return written;
+  }
+
+  private async showCourse(): Promise<void> {
+    if (this.isVisit) return;
+    await this.python.push();
+    await this.lessons.showCourse();
+  }
+
+  private show(output: Output): void {
+    if (output.kind === "suggest") this.prompt.suggest(output.text);
+    const entry = this.log.show(output);
+    if (output.kind === "diagnostic") entry?.append(...this.waysOut(output.problem));
+  }
+
+  private waysOut(problem: Problem): HTMLElement[] {
+    const isInEditor = this.editor.holds(problem);
+    if (isInEditor) this.editor.mark(problem);
+    if (isInEditor && problem.severity === "error") this.editor.reveal(problem);
+    const changed = () => this.log.note("The program has changed since. Run it again to see what is left.");
+    const fix = isInEditor ? () => this.editor.mend(problem) || changed() : () => this.press("fix");
+    const canFix = problem.mend.length && (isInEditor || problem.place?.file === "<input>");
+    const topic = /^[a-z-]+$/.test(problem.name) ? problem.name : "";
+    // `fix` mends only the latest problem.
+    for (const earlier of isInEditor ? [] : byId("log").querySelectorAll(".fix")) earlier.remove();
+    const buttons = [button("Explain", () => this.press(`explain ${topic}`))];
+    if (canFix) buttons.unshift(button(problem.certain ? "Fix it" : "Try the fix", fix));
+    for (const each of buttons) each.classList.add("passing");
+    if (canFix && !isInEditor) buttons[0]?.classList.add("fix");
+    return buttons;
+  }
+
+  private offerDownloads(names: string[]): void {
+    const named = names.slice(0, MOST_FILES_NAMED).map((name) => button(`Download ${name}`, () => this.download(name)));
+    const more = names.length > named.length ? [`and ${names.length - named.length} more, under Files.`] : [];
+    if (names.length) this.log.note(...named, ...more).classList.add("fleeting");
+  }
+
+  private recover(wasStopped: boolean): void {
+    this.turns.dropWaiting();
+    this.prompt.dropWaiting();
+    const cause = wasStopped ? "That could be stopped only by ending Python" : "Python ran out of memory or stack";
+    this.log.note(`${cause}, so it is starting again. Your files and your work in the lessons are safe.`);
+    this.turns.waitFor(this.python.ready, "Starting Python again…");
+    if (this.hasJustComeBack) this.task = ""; // Or coming back might end it again, for ever.
+    this.comeBack();
+    if (!this.task && !this.isVisit) void this.lessons.show(null);
+  }
+
+  /** Build the names and the graph again, and open the task that was under way. */
+  private comeBack(): void {
+    const { earlier, task } = this;
+    const isQuick = earlier.seconds < QUICK_REPLAY && !earlier.hasPython && !this.hasJustComeBack;
+    if (earlier.statements.length && isQuick) this.replay(earlier, false);
+    else if (earlier.statements.length) this.offerReplay("Your names and graph are not loaded.", earlier);
+    if (!task) return this.redraw();
+    void this.turns.take("Opening your lesson…", () => {
+      const request = { text: `lesson ${task}`, columns: this.log.columns };
+      return this.perform(() => this.python.ask("enter", request), true);
+    });
+  }
+
+  private offerReplay(words: string, earlier: Earlier): void {
+    const again = button("Bring them back", () => {
+      offer.remove();
+      if (this.task) void this.enter("lesson stop");
+      this.replay(earlier, true);
+    });
+    const cost = `${counted(earlier.statements.length, "statement")} again, in about ${Math.ceil(earlier.seconds)} s`;
+    const offer = this.log.note(`${words} `, again, ` That runs ${cost}, in place of those that you have now.`);
+    offer.classList.add("fleeting");
+  }
+
+  private replay({ statements }: Earlier, python: boolean): void {
+    void this.turns.take("Bringing back your names and graph…", () =>
+      this.perform(async () => {
+        const result = await this.python.ask("replay", { statements, python });
+        const back = `Your names and graph are back: ${counted(statements.length, "statement")} ran again.`;
+        const words = { done: back, quit: back, failed: `${back} Some failed.`, interrupted: "Stopped. Only a part is back." };
+        if (result) this.log.note(words[result.outcome]).classList.add("fleeting");
+        return result;
+      }, true),
+    );
+  }
+}
