@@ -80,7 +80,9 @@ def _html(view: View, width: int) -> str:
 
 def _parts(view: Composite, width: int, has_no_edge: bool = False) -> str:
     html = []
-    for _, run in groupby(view.parts(sys.maxsize if has_no_edge else in_small_type(width)), lambda part: isinstance(part, View)):
+    for _, run in groupby(
+        view.parts(sys.maxsize if has_no_edge else in_small_type(width)), lambda part: isinstance(part, View)
+    ):
         parts = list(run)
         html += [_html(part, width) for part in parts if isinstance(part, View)]
         html.append(preformatted(part for part in parts if not isinstance(part, View)))

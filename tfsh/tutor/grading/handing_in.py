@@ -134,4 +134,5 @@ def _login_name() -> str:
         return getpass.getuser()
     except (ImportError, KeyError, OSError):
         message = "a hand-in needs your name"
-        raise TfshValueError("missing-argument", message, help='add it: --name "Your Name", or at the prompt, name="Your Name"') from None
+        advice = 'add it: --name "Your Name", or at the prompt, name="Your Name"'
+        raise TfshValueError("missing-argument", message, help=advice) from None

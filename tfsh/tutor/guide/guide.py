@@ -178,7 +178,9 @@ class Guide:
         self._set_status()
         try:
             if had_own_work:
-                self.workspace.context.output.show(Sentence("Your own graph and names are put aside until `lesson stop`."))
+                self.workspace.context.output.show(
+                    Sentence("Your own graph and names are put aside until `lesson stop`.")
+                )
             self._show_task(*screens.task_parts(lesson, index, with_lead=not afresh))
             attempt.start(again=not afresh and self.progress.has_begun(lesson, task))
         except BaseException:

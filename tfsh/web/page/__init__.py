@@ -1,4 +1,4 @@
-"""The Python side of the browser's page. It answers requests in JSON, and `web/src/page/requests.ts` has their types."""
+"""The Python side of the browser's page. It answers the requests whose types are in `web/src/page/requests.ts`."""
 
 from __future__ import annotations
 

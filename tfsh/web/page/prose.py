@@ -18,7 +18,9 @@ from tfsh.display.view import Line
 
 def prose_html(text: str, commands: Mapping[str, Command]) -> str:
     markdown = parser()
-    return f'<div class="prose">{_Renderer().render(markdown.parse(text), markdown.options, {"commands": commands})}</div>'
+    return (
+        f'<div class="prose">{_Renderer().render(markdown.parse(text), markdown.options, {"commands": commands})}</div>'
+    )
 
 
 def styled(line: Line) -> str:

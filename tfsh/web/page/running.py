@@ -15,7 +15,6 @@ from tfsh.output import Silence
 from tfsh.web.page.output import PageOutput
 from tfsh.workspace import Workspace
 
-
 SITE_COURSE = Path("/course")  # where a site that was built with --course has it
 
 

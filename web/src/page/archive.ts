@@ -29,12 +29,18 @@ export function unpack(archive: Uint8Array): Map<string, Uint8Array> {
     };
     files = new Map(Object.entries(unzipSync(archive, { filter })));
     // A folder that was unpacked and packed again has everything one level down.
-    const label = [...files.keys()].sort((a, b) => a.length - b.length).find((path) => `/${path}`.endsWith(`/${LABEL}`));
+    const label = [...files.keys()]
+      .sort((a, b) => a.length - b.length)
+      .find((path) => `/${path}`.endsWith(`/${LABEL}`));
     const top = label?.slice(0, -LABEL.length) ?? "";
-    files = new Map([...files].filter(([path]) => path.startsWith(top)).map(([path, data]) => [path.slice(top.length), data]));
+    files = new Map(
+      [...files].filter(([path]) => path.startsWith(top)).map(([path, data]) => [path.slice(top.length), data]),
+    );
     ({ format } = JSON.parse(new TextDecoder().decode(files.get(LABEL))));
   } catch (fault) {
-    throw fault instanceof Refusal ? fault : new Refusal("It is damaged, or is not a file that “Export my work” wrote.");
+    throw fault instanceof Refusal
+      ? fault
+      : new Refusal("It is damaged, or is not a file that “Export my work” wrote.");
   }
   if (format !== FORMAT) throw new Refusal("A newer tfsh wrote it. Reload this page while you are online.");
   files.delete(LABEL);

@@ -1,17 +1,17 @@
 // The programs to start from: the project's own examples, in the order in which a newcomer can follow them.
 
-import assignment from "../../../examples/assignment.tfs" with { type: "text" };
-import charRnn from "../../../examples/char_rnn.tfs" with { type: "text" };
-import first from "../../../examples/first.tfs" with { type: "text" };
-import kmeans from "../../../examples/kmeans.tfs" with { type: "text" };
-import lineInPython from "../../../examples/line_fit.py" with { type: "text" };
-import line from "../../../examples/line_fit.tfs" with { type: "text" };
-import logistic from "../../../examples/logistic_regression.tfs" with { type: "text" };
-import convnet from "../../../examples/mnist_convnet.tfs" with { type: "text" };
-import mlp from "../../../examples/mnist_mlp.tfs" with { type: "text" };
-import watch from "../../../examples/watch.tfs" with { type: "text" };
-import words from "../../../examples/word_embeddings.tfs" with { type: "text" };
-import xor from "../../../examples/xor.tfs" with { type: "text" };
+import assignment from "tfsh-examples/assignment.tfs" with { type: "text" };
+import charRnn from "tfsh-examples/char_rnn.tfs" with { type: "text" };
+import first from "tfsh-examples/first.tfs" with { type: "text" };
+import kmeans from "tfsh-examples/kmeans.tfs" with { type: "text" };
+import lineInPython from "tfsh-examples/line_fit.py" with { type: "text" };
+import line from "tfsh-examples/line_fit.tfs" with { type: "text" };
+import logistic from "tfsh-examples/logistic_regression.tfs" with { type: "text" };
+import convnet from "tfsh-examples/mnist_convnet.tfs" with { type: "text" };
+import mlp from "tfsh-examples/mnist_mlp.tfs" with { type: "text" };
+import watch from "tfsh-examples/watch.tfs" with { type: "text" };
+import words from "tfsh-examples/word_embeddings.tfs" with { type: "text" };
+import xor from "tfsh-examples/xor.tfs" with { type: "text" };
 import { button, byId, make } from "./dom";
 
 export interface Program {

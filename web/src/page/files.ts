@@ -45,7 +45,8 @@ export class Files {
     this.dialog.close();
     for (const file of [...(files ?? [])]) {
       await take(file).catch((fault) => {
-        const reason = fault instanceof Refusal ? fault.message : "It cannot be read. If it is a folder, add its files.";
+        const reason =
+          fault instanceof Refusal ? fault.message : "It cannot be read. If it is a folder, add its files.";
         this.shell.log.note(`${file.name} was not added. ${reason}`);
       });
     }

@@ -24,9 +24,14 @@ export class LessonPane {
     if (!lessons) return;
     const rows = lessons.map(({ title, passed }, index) => {
       const done = passed.filter(Boolean).length;
-      const state = done === passed.length ? make("small", "green", "✓ done") : make("small", "", `${done} of ${passed.length}`);
+      const state =
+        done === passed.length ? make("small", "green", "✓ done") : make("small", "", `${done} of ${passed.length}`);
       const label = [make("span", "", `${index + 1}. ${title}`), state];
-      return make("li", "", button(label, () => this.enter(`lesson ${index + 1}`)));
+      return make(
+        "li",
+        "",
+        button(label, () => this.enter(`lesson ${index + 1}`)),
+      );
     });
     const hasBegun = lessons.some(({ passed }) => passed.includes(true));
     const latest = lessons.findLastIndex(({ passed }) => passed.includes(true));

@@ -46,7 +46,9 @@ async function start(): Promise<void> {
   addEventListener("beforeunload", (event) => byId("not-stored").hidden || event.preventDefault());
   store.addEventListener("set-aside", (event) => {
     const { path, copy } = (event as CustomEvent<{ path: string; copy: string }>).detail;
-    log.note(`${path.slice(WORK.length)} was changed in two places at once. The other version is ${copy.slice(WORK.length)}.`);
+    log.note(
+      `${path.slice(WORK.length)} was changed in two places at once. The other version is ${copy.slice(WORK.length)}.`,
+    );
   });
 
   if (matchMedia("(pointer: fine)").matches) prompt.focus();

@@ -6,7 +6,9 @@ export const WORK = "work/";
 export const PAGE = "page/";
 
 export function isSoundPath(path: string): boolean {
-  return path.length <= 1000 && path.split("/").every((part) => !["", ".", ".."].includes(part) && !/[\0\\]/.test(part));
+  return (
+    path.length <= 1000 && path.split("/").every((part) => !["", ".", ".."].includes(part) && !/[\0\\]/.test(part))
+  );
 }
 
 export const isPython = (name: string) => /\.py$/i.test(name);

@@ -20,7 +20,9 @@ export async function share(editor: Editor, log: Log): Promise<void> {
     await navigator.clipboard.writeText(link);
     log.note("The link is copied.");
   } catch (fault) {
-    log.note(fault instanceof Refusal ? fault.message : "The browser would not copy the link. Select it, and press Ctrl-C.");
+    log.note(
+      fault instanceof Refusal ? fault.message : "The browser would not copy the link. Select it, and press Ctrl-C.",
+    );
   }
 }
 
@@ -50,7 +52,8 @@ export function justKept(): string {
 
 async function keepCopy(editor: Editor, log: Log): Promise<void> {
   const { name, text } = editor;
-  const warning = "Among your own files, a Python program can change or delete them, and your progress in the lessons. Keep it only if you trust whoever sent it.";
+  const warning =
+    "Among your own files, a Python program can change or delete them, and your progress in the lessons. Keep it only if you trust whoever sent it.";
   if (isPython(name) && (await ask("Keep this Python program?", warning, "Keep it")) === null) return;
   let isRefused = false;
   const own = await Store.open(() => {

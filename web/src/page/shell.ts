@@ -199,6 +199,7 @@ export class Shell {
     if (this.hasJustComeBack) this.task = ""; // Or coming back might end it again, for ever.
     this.comeBack();
     if (!this.task && !this.isVisit) void this.lessons.show(null);
+    void this.turns.take("Drawing…", () => this.graph.redraw());
   }
 
   /** Build the names and the graph again, and open the task that was under way. */
@@ -207,7 +208,7 @@ export class Shell {
     const isQuick = earlier.seconds < QUICK_REPLAY && !earlier.hasPython && !this.hasJustComeBack;
     if (earlier.statements.length && isQuick) this.replay(earlier, false);
     else if (earlier.statements.length) this.offerReplay("Your names and graph are not loaded.", earlier);
-    if (!task) return this.redraw();
+    if (!task) return;
     void this.turns.take("Opening your lesson…", () => {
       const request = { text: `lesson ${task}`, columns: this.log.columns };
       return this.perform(() => this.python.ask("enter", request), true);
@@ -230,7 +231,12 @@ export class Shell {
       this.perform(async () => {
         const result = await this.python.ask("replay", { statements, python });
         const back = `Your names and graph are back: ${counted(statements.length, "statement")} ran again.`;
-        const words = { done: back, quit: back, failed: `${back} Some failed.`, interrupted: "Stopped. Only a part is back." };
+        const words = {
+          done: back,
+          quit: back,
+          failed: `${back} Some failed.`,
+          interrupted: "Stopped. Only a part is back.",
+        };
         if (result) this.log.note(words[result.outcome]).classList.add("fleeting");
         return result;
       }, true),

@@ -68,8 +68,8 @@ export class Store extends EventTarget {
   }
 
   async read(path: string): Promise<Stored | undefined> {
-    return this.orNothing((database) => this.tableOf(database, "readonly").table.get(path), undefined).then(
-      (stored) => (this.held.has(path) ? (this.held.get(path) ?? undefined) : stored),
+    return this.orNothing((database) => this.tableOf(database, "readonly").table.get(path), undefined).then((stored) =>
+      this.held.has(path) ? (this.held.get(path) ?? undefined) : stored,
     );
   }
 

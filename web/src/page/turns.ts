@@ -36,17 +36,21 @@ export class Turns {
   waitFor(started: Promise<unknown>, words: string): void {
     document.body.dataset.state = "loading";
     this.say(words);
-    this.last = this.last.then(() => started).then(
-      () => {
-        document.body.dataset.state = this.count ? "running" : "ready";
-        this.say("");
-      },
-      (fault) => {
-        document.body.dataset.state = "failed";
-        this.say(`Python could not start: ${fault instanceof Error ? fault.message : fault} Reload the page to try again.`);
-        return new Promise(() => {});
-      },
-    );
+    this.last = this.last
+      .then(() => started)
+      .then(
+        () => {
+          document.body.dataset.state = this.count ? "running" : "ready";
+          this.say("");
+        },
+        (fault) => {
+          document.body.dataset.state = "failed";
+          this.say(
+            `Python could not start: ${fault instanceof Error ? fault.message : fault} Reload the page to try again.`,
+          );
+          return new Promise(() => {});
+        },
+      );
   }
 
   private rest(): void {

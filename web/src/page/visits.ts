@@ -25,7 +25,8 @@ export function readVisit(data: Uint8Array): (Visit & { at: number }) | null {
   try {
     const found = JSON.parse(new TextDecoder().decode(data));
     const { format, at, program, typed, transcript, earlier, task } = found;
-    const isSound = [[program, task], typed, transcript, earlier.statements].every(isTexts) && /^(\d+\.\d+)?$/.test(task);
+    const isSound =
+      [[program, task], typed, transcript, earlier.statements].every(isTexts) && /^(\d+\.\d+)?$/.test(task);
     return format === FORMAT && isSound && [at, earlier.seconds].every(Number.isFinite) ? found : null;
   } catch {
     return null;

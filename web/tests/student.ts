@@ -1,0 +1,75 @@
+// What a student does on the page, for the tests to share.
+
+import { readFileSync } from "node:fs";
+import { expect, type Page } from "@playwright/test";
+
+export class Student {
+  constructor(readonly page: Page) {}
+
+  static async arrives(page: Page, address = "./"): Promise<Student> {
+    await page.goto(address);
+    return new Student(page).waits();
+  }
+
+  get log() {
+    return this.page.getByRole("log");
+  }
+
+  get last() {
+    return this.log.locator("> :last-child");
+  }
+
+  get editor() {
+    return this.page.getByRole("textbox", { name: /^The program/ });
+  }
+
+  get prompt() {
+    return this.page.getByRole("textbox", { name: "Prompt" });
+  }
+
+  async waits(): Promise<this> {
+    await expect(this.page.locator("body")).toHaveAttribute("data-state", "ready", { timeout: 90_000 });
+    return this;
+  }
+
+  /** Enters a line, and waits until it has begun. */
+  async starts(line: string): Promise<void> {
+    const inputs = this.log.locator(".input");
+    const count = await inputs.count();
+    await this.prompt.fill(line);
+    await this.prompt.press("Enter");
+    await expect(inputs).toHaveCount(count + 1, { timeout: 90_000 });
+  }
+
+  async enters(...lines: string[]): Promise<void> {
+    for (const line of lines) {
+      await this.starts(line);
+      await this.waits();
+    }
+  }
+
+  async presses(name: string | RegExp): Promise<void> {
+    await this.page.getByRole("button", { name, exact: true }).click();
+  }
+
+  async runs(): Promise<void> {
+    await this.presses("Run");
+    await this.waits();
+  }
+
+  async adds(name: string, content: string | Buffer): Promise<void> {
+    const file = { name, mimeType: "application/octet-stream", buffer: Buffer.from(content) };
+    await this.page.locator("#chosen-files").setInputFiles(file);
+    await expect(this.log.locator(".note").last()).toContainText(/Added|Imported|not added/);
+  }
+
+  async downloads(act: () => Promise<void>): Promise<{ name: string; data: Buffer }> {
+    const [file] = await Promise.all([this.page.waitForEvent("download"), act()]);
+    return { name: file.suggestedFilename(), data: readFileSync(await file.path()) };
+  }
+
+  async reloads(): Promise<void> {
+    await this.page.reload();
+    await this.waits();
+  }
+}
