@@ -7,6 +7,11 @@ declare module "*.css" {
 
 declare module "tfsh-screen/*";
 
+declare module "tfsh-examples/*" {
+  const text: string;
+  export default text;
+}
+
 declare module "pyodide/pyodide.asm.mjs" {
   const create: NonNullable<import("pyodide").PyodideConfig["createPyodideModule"]>;
   export default create;

@@ -18,7 +18,7 @@ const built = await Promise.all([
     ...common,
     entryPoints: { page: "src/page/main.ts" },
     format: "esm",
-    alias: { "tfsh-screen": "./screen" },
+    alias: { "tfsh-screen": "./screen", "tfsh-examples": "./examples" },
     loader: { ".svg": "dataurl", ".png": "dataurl" },
   }),
   build({

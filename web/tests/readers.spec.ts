@@ -54,7 +54,10 @@ test("a link past the limits is refused", () => {
 
 const someFiles = fc
   .array(fc.tuple(fc.string({ unit: "grapheme" }), fc.uint8Array()))
-  .map((pairs) => new Map(pairs.map(([name, data]) => [`work/${name}`, data] as const).filter(([path]) => isSoundPath(path))));
+  .map(
+    (pairs) =>
+      new Map(pairs.map(([name, data]) => [`work/${name}`, data] as const).filter(([path]) => isSoundPath(path))),
+  );
 
 test("an export gives back every file", () => {
   fc.assert(fc.property(someFiles, (files) => void expect(unpack(pack(files))).toEqual(files)));

@@ -19,7 +19,7 @@ from tfsh.web.site import python_files
 from tfsh.web.site.folder import SiteFolder, stamped
 from tfsh.web.site.notices import notices
 from tfsh.web.site.packs import Files, digest, pack, squeeze
-from tfsh.web.site.toolbox import PACKAGE, Toolbox, cache_folder, files_under, sources
+from tfsh.web.site.toolbox import PACKAGE, Toolbox, cache_folder, files_under, shipped, sources
 
 
 def build_site(folder: Path, course: Path | None, commands: Mapping[str, Command], say: Callable[[str], None]) -> int:
@@ -77,6 +77,7 @@ def lay_out(template: str, bundles: Files, wasm: bytes, standard: bytes, packs: 
 
 def _page_sources() -> dict[str, bytes]:
     folders = {"src": sources() / "src", "screen": PACKAGE / "display" / "screen"}
+    folders["examples"] = shipped("examples", "examples")
     return {f"{place}/{name}": data for place, at in folders.items() for name, data in files_under(at).items()}
 
 

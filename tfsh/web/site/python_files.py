@@ -17,7 +17,7 @@ from tfsh.tutor.course.copies import build_students_copy
 from tfsh.tutor.course.folder import built_in_folder
 from tfsh.tutor.course.label import LABEL
 from tfsh.web.site.packs import Files, digest, pack, squeeze, unpack
-from tfsh.web.site.toolbox import PACKAGE, Toolbox, files_under, shipped, sources
+from tfsh.web.site.toolbox import PACKAGE, Toolbox, files_under, sources
 
 _STANDARD = "lib/python314.zip/"
 _INSTALLED = "lib/python3.14/site-packages/"
@@ -55,11 +55,9 @@ def libraries(toolbox: Toolbox) -> bytes:
 
 
 def package(toolbox: Toolbox, libraries_pack: bytes) -> bytes:
-    """tfsh with its source, its lessons and examples, and the parser's tables."""
+    """tfsh with its source, its lessons, and the parser's tables."""
     own = {name: data for name, data in files_under(PACKAGE).items() if not name.startswith(_NOT_IN_BROWSER)}
     own |= {f"lessons/{name}": data for name, data in files_under(built_in_folder()).items()}
-    examples = files_under(shipped("examples", "examples"))
-    own |= {f"examples/{name}": data for name, data in examples.items() if name.endswith((".tfs", ".py"))}
     files = {_TFSH + name: data for name, data in own.items()}
     files |= _bytecode(toolbox, {path: data for path, data in files.items() if path.endswith(".py")})
 

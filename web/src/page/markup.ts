@@ -17,7 +17,7 @@ const RULES = {
 };
 
 export function harmless(html: string): DocumentFragment {
-  return DOMPurify.sanitize(String(html), RULES);
+  return DOMPurify.sanitize(String(html), RULES) ?? new DocumentFragment();
 }
 
 Object.assign(customElements.get(PLAYER) ?? {}, {

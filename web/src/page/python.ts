@@ -35,7 +35,7 @@ export class Python {
     const asked = this.engine;
     const engine = await asked.catch(() => null);
     try {
-      return (await engine?.call({ do: name, ...given })) ?? null;
+      return ((await engine?.call({ do: name, ...given })) ?? null) as Requests[Name][1] | null;
     } catch (fault) {
       if (asked === this.engine) {
         engine?.end();
