@@ -13,7 +13,7 @@ from tfsh.api import open_workspace
 from tfsh.display.code import highlight
 from tfsh.display.terminal import TerminalOutput
 from tfsh.errors import TfshError
-from tfsh.shell.prompt import PROMPT
+from tfsh.lang.syntax.transcripts import PROMPT
 
 WIDTH = 68
 WIDER = {"monitor": 80, "backprop": 80}

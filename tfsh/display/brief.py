@@ -11,7 +11,7 @@ import numpy as np
 
 from tfsh.display.view import clip, escape
 from tfsh.graph.device_spec import DeviceSpec
-from tfsh.graph.nodes import Node, Operation, Tensor
+from tfsh.graph.nodes import Node, Operation, Tensor, stored_by
 from tfsh.graph.wording import counted
 from tfsh.runtime.steps import Step
 
@@ -54,8 +54,7 @@ def _element(value: Any) -> str:
 
 def shell_name(op: Operation) -> str:
     """The name that the program gave to a node or to its outputs, if any."""
-    variable = op.outputs[0].variable if op.outputs else None
-    if variable is not None and variable.op is op and variable.alias:
+    if (variable := stored_by(op)) and variable.alias:
         return alias_of(variable)
     return alias_of(op) or ", ".join([alias_of(tensor) for tensor in op.outputs if tensor.alias][:4])
 

@@ -15,6 +15,7 @@ from markdown_it.token import Token
 from tfsh.catalog import Command
 from tfsh.display.code import highlight, printable
 from tfsh.display.formulas import readable
+from tfsh.display.plain import takes_unicode
 from tfsh.display.table import Across, Column, Table
 from tfsh.display.view import HEADING, OP, QUIET, WIDEST_PROSE, Line, View, escape, width_of, wrap
 
@@ -92,7 +93,7 @@ def _with_spaces(lines: list[Line]) -> list[Line]:
 
 
 def _formula(tex: str) -> str:
-    return escape(readable(tex, unicode=(sys.stdout.encoding or "utf-8").lower().startswith("utf")))
+    return escape(readable(tex, unicode=takes_unicode(sys.stdout)))
 
 
 def _table(tokens: Iterator[Token], width: int) -> list[Line]:

@@ -42,10 +42,6 @@ class PlainOutput:
         except (AttributeError, OSError, TypeError, ValueError):  # A stream need have no more than `write`.
             return _USUAL_WIDTH
 
-    @property
-    def _takes_unicode(self) -> bool:
-        return (getattr(self._out, "encoding", None) or "utf-8").lower().startswith("utf")
-
     def print(self, text: str, end: str = "\n") -> None:
         try:
             self._out.write(text + end)
@@ -61,7 +57,7 @@ class PlainOutput:
             for part in view:
                 self.show(part)
         else:
-            self.print(view if isinstance(view, str) else view.plain(self.width, unicode=self._takes_unicode))
+            self.print(view if isinstance(view, str) else view.plain(self.width, unicode=takes_unicode(self._out)))
 
     def log(self, text: str) -> None:
         try:
@@ -79,6 +75,10 @@ class PlainOutput:
 
     def track(self, turns: Iterable[T]) -> Iterable[T]:
         return turns
+
+
+def takes_unicode(stream: object) -> bool:
+    return (getattr(stream, "encoding", None) or "utf-8").lower().startswith("utf")
 
 
 def _flush(stream: TextIO) -> None:

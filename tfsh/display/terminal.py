@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Callable, Iterable
 from typing import Any, TextIO, TypeVar
 
-from tfsh.display.plain import PlainOutput
+from tfsh.display.plain import PlainOutput, takes_unicode
 from tfsh.display.view import Line, View, columns, escape, text_of, to_ascii, width_of, wrap
 from tfsh.errors import Diagnostic
 from tfsh.output import OutputClosed
@@ -126,7 +126,7 @@ class TerminalOutput(PlainOutput):
         from rich.segment import Segment, Segments
         from rich.style import Style
 
-        spell = str if self._takes_unicode else to_ascii
+        spell = str if takes_unicode(self._out) else to_ascii
         segments = []
         for line in lines:
             segments += [Segment(spell(text), Style.parse(style) if style else None) for text, style in line]

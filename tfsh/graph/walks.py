@@ -81,3 +81,15 @@ def in_order(items: Sequence[T], before: Callable[[T], Iterable[T]]) -> list[T]:
             if not waiting[other]:
                 heapq.heappush(ready, other)
     return ordered
+
+
+def reached(starts: Iterable[T], onward: Callable[[T], Iterable[T]]) -> set[T]:
+    """The starts, and all that any number of steps `onward` lead to."""
+    found = set(starts)
+    pending = list(found)
+    while pending:
+        for item in onward(pending.pop()):
+            if item not in found:
+                found.add(item)
+                pending.append(item)
+    return found

@@ -13,6 +13,7 @@ from tfsh.graph.graph import Graph
 from tfsh.output import Output
 from tfsh.runtime.context import Context
 from tfsh.runtime.session import Session
+from tfsh.tutor.steering import OF_LESSONS, muted
 from tfsh.v1.prompt import Visitor, for_the_prompt, is_wanted
 from tfsh.workspace import Workspace
 
@@ -35,10 +36,7 @@ class Sharing:
         self._workspace = workspace
         self._reopened: tuple[Session, Session] | None = None  # a closed session, and an open one with its values
         workspace.context.files, workspace.context.hardware = notebook.files, notebook.hardware
-        workspace.machine.commands = {
-            word: each._replace(call=_refuse_lesson) if each.call.__module__.startswith("tfsh.tutor") else each
-            for word, each in workspace.commands.items()
-        }
+        workspace.machine.commands = muted(workspace.commands, OF_LESSONS, _refuse_lesson)
 
     @contextlib.contextmanager
     def lent(self, names: dict[str, Any], hidden: Mapping[str, Any]) -> Iterator[None]:

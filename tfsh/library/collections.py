@@ -44,3 +44,9 @@ def add_to_collection(name: Any, value: Any) -> None:
 def get_collection(key: Any, scope: str | None = None) -> list[Any]:
     """A copy of one of the graph's named lists. `scope` keeps the items whose names start with that pattern."""
     return default_graph().get_collection(key, scope)
+
+
+def collect(value: Any, keys: Any) -> None:
+    """Add it under one key, or under each of a list. None is no key."""
+    for key in [keys] if isinstance(keys, str) else keys or ():
+        default_graph().add_to_collection(key, value)

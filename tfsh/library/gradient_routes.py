@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Collection, Iterable, Sequence
 
 from tfsh.errors import TfshNotImplementedError
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT
-from tfsh.graph.walks import in_order
+from tfsh.graph.walks import in_order, reached
 from tfsh.ops.control.flow import Region, loop_of, region_of
 from tfsh.ops.control.frames import Frame
 from tfsh.ops.control.rewinding import Rewind
 
-T = TypeVar("T")
 Unit = Operation | Frame
 
 
@@ -32,11 +30,11 @@ class Route:
             fed_by.update(dict.fromkeys(results, sources))
             for x in sources:
                 feeds[x] += results
-        moved = _reached((x for x in xs if x.dtype.is_floating), lambda x: feeds.get(x, ()))
-        self.wanted = moved & _reached(ys, lambda y: fed_by.get(y, ()))
+        moved = reached((x for x in xs if x.dtype.is_floating), lambda x: feeds.get(x, ()))
+        self.wanted = moved & reached(ys, lambda y: fed_by.get(y, ()))
         # Within a loop, a gradient stays in its own turn, and the nodes of that loop are like any others.
         starts = [region for region in (home, *(region_of(y.op.flow) for y in ys)) if region]
-        self._open = _reached(starts, lambda region: [region.outer] if region.outer else [])
+        self._open = reached(starts, lambda region: [region.outer] if region.outer else [])
         self._units: dict[Frame | None, dict[Unit, None]] = defaultdict(dict)
         for op in ops:
             self._place(op)
@@ -70,17 +68,6 @@ class Route:
         return [index for index, tensor in enumerate(op.inputs) if tensor in self.wanted and passes(op, index)]
 
 
-def _reached(starts: Iterable[T], onward: Callable[[T], Iterable[T]]) -> set[T]:
-    found = set(starts)
-    pending = list(found)
-    while pending:
-        for item in onward(pending.pop()):
-            if item not in found:
-                found.add(item)
-                pending.append(item)
-    return found
-
-
 def _reads(op: Operation) -> Sequence[Tensor]:
     """A node's inputs. One that recalls a value from a loop's earlier turn reads that, though no edge shows it."""
     if op.flow is not None and isinstance(loop := op.flow.loop, Rewind) and op in loop.saved:
@@ -90,13 +77,13 @@ def _reads(op: Operation) -> Sequence[Tensor]:
 
 def between(ys: Iterable[Tensor], xs: Iterable[Tensor], stopped: Collection[Operation] = ()) -> list[Operation]:
     """The nodes on a path of data edges from an x to a y, in the order of making."""
-    behind = _reached((y.op for y in ys), lambda op: () if op in stopped else [x.op for x in _reads(op)])
+    behind = reached((y.op for y in ys), lambda op: () if op in stopped else [x.op for x in _reads(op)])
     readers: dict[Tensor, list[Operation]] = defaultdict(list)
     for op in behind:
         for tensor in _reads(op):
             readers[tensor].append(op)
     first = (op for x in xs for op in readers.get(x, ()))
-    found = _reached(first, lambda op: [reader for y in op.outputs for reader in readers.get(y, ())])
+    found = reached(first, lambda op: [reader for y in op.outputs for reader in readers.get(y, ())])
     return sorted(found, key=lambda op: op.id)
 
 

@@ -110,12 +110,8 @@ class RandomNormal(Initializer):
     "initializers.truncated_normal",
     example=_example("truncated_normal_initializer(stddev=0.1, seed=1)"),
 )
-class TruncatedNormal(Initializer):
+class TruncatedNormal(RandomNormal):
     """Draws from a normal distribution, and draws again where that lands over two deviations from the mean."""
-
-    def __init__(self, mean: Any = 0.0, stddev: Any = 1.0, seed: int | None = None, dtype: Any = float32) -> None:
-        super().__init__(_floating(dtype))
-        self.mean, self.stddev, self.seed = mean, stddev, seed
 
     def _build(self, shape: Any, dtype: DType) -> Tensor:
         return distributions.truncated_normal(shape, self.mean, self.stddev, dtype, self.seed)

@@ -17,6 +17,7 @@ from prompt_toolkit.renderer import CPR_Support
 from prompt_toolkit.styles import Style
 
 from tfsh.api import public_face
+from tfsh.display.plain import takes_unicode
 from tfsh.display.view import Line, clip, escape, to_ascii
 from tfsh.shell.history import LastingHistory
 from tfsh.shell.keys import key_bindings
@@ -93,7 +94,7 @@ class Editor(Completer):
         return self._session.output.get_size().columns
 
     def _spelled(self, text: str) -> str:
-        return text if sys.stdout.encoding.lower().startswith("utf") else to_ascii(text)
+        return text if takes_unicode(sys.stdout) else to_ascii(text)
 
     def _toolbar(self) -> StyleAndTextTuples:
         before = self._session.default_buffer.document.text_before_cursor

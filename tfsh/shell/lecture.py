@@ -14,8 +14,8 @@ from tfsh.display.table import Column, Table
 from tfsh.display.terminal import TerminalOutput, is_dumb
 from tfsh.display.view import Line
 from tfsh.lang.syntax.parser import is_unfinished
+from tfsh.lang.syntax.transcripts import CONTINUATION, PROMPT
 from tfsh.output import flush_stdout
-from tfsh.shell.prompt import CONTINUATION, PROMPT
 from tfsh.tutor.guide.screens import Sentence
 from tfsh.tutor.lecture.notes import write_notes
 from tfsh.tutor.lecture.script import LectureStep

@@ -7,6 +7,7 @@ import shutil
 import sys
 from typing import Any
 
+from tfsh.display.plain import takes_unicode
 from tfsh.display.terminal import TerminalOutput, is_dumb
 from tfsh.display.view import View
 
@@ -19,7 +20,7 @@ class ShellOutput(TerminalOutput):
             super().show(view)
             return
         self._erase_bar()
-        unicode, colour = self._takes_unicode, not os.environ.get("NO_COLOR")
+        unicode, colour = takes_unicode(self._out), not os.environ.get("NO_COLOR")
         # A StepView exists only once its module is loaded, and the first screen should not wait for that.
         listing = sys.modules.get("tfsh.display.tracing.listing")
         if listing is not None and isinstance(view, listing.StepView):

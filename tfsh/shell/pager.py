@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from prompt_toolkit import Application
+from prompt_toolkit.filters import FilterOrBool
 from prompt_toolkit.formatted_text import StyleAndTextTuples
-from prompt_toolkit.key_binding import KeyBindings
+from prompt_toolkit.key_binding import KeyBindings, KeyBindingsBase
 from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 from prompt_toolkit.output import ColorDepth
+from prompt_toolkit.styles import Style
 
 from tfsh.display.view import QUIET, Line, View, clip, to_ascii
-from tfsh.shell.styles import fragments
+from tfsh.shell.styles import PROMPT_STYLES, fragments
 
 _KEYS = "Space more  b back  ↑↓ scroll  q quit"
 
@@ -26,19 +28,31 @@ def screen_of(lines: list[Line], unicode: bool) -> StyleAndTextTuples:
     return fragments([(text if unicode else to_ascii(text), style) for text, style in pieces])
 
 
+def bound(actions: Mapping[str, Callable[[], None]], when: FilterOrBool = True) -> KeyBindings:
+    """Each action, under the names of its keys."""
+    bindings = KeyBindings()
+    for keys, action in actions.items():
+        for key in keys.split():
+            bindings.add(key, filter=when, eager=True)(lambda event, action=action: action())
+    return bindings
+
+
+def full_screen(layout: Layout, keys: KeyBindingsBase, colour: bool) -> Application[None]:
+    depth = ColorDepth.DEPTH_4_BIT if colour else ColorDepth.DEPTH_1_BIT
+    style = Style(list(PROMPT_STYLES))
+    application = Application[None](layout, style, key_bindings=keys, full_screen=True, color_depth=depth)
+    application.ttimeoutlen = 0.05  # so that Escape answers at once
+    return application
+
+
 class _Pager:
     def __init__(self, view: View, unicode: bool, colour: bool) -> None:
         self.view = view
         self.unicode = unicode
         self.top = 0
         self._laid_out: tuple[int, list[Line]] = (0, [])
-        self.application: Application[None] = Application(
-            Layout(Window(FormattedTextControl(self._screen, focusable=True), always_hide_cursor=True)),
-            key_bindings=self._key_bindings(),
-            full_screen=True,
-            color_depth=ColorDepth.DEPTH_4_BIT if colour else ColorDepth.DEPTH_1_BIT,
-        )
-        self.application.ttimeoutlen = 0.05  # so that Escape answers at once
+        window = Window(FormattedTextControl(self._screen, focusable=True), always_hide_cursor=True)
+        self.application = full_screen(Layout(window), self._key_bindings(), colour)
 
     @property
     def lines(self) -> list[Line]:
@@ -52,7 +66,6 @@ class _Pager:
         return max(1, self.application.output.get_size().rows - 1)
 
     def _key_bindings(self) -> KeyBindings:
-        bindings = KeyBindings()
         actions: dict[str, Callable[[], None]] = {
             "space": lambda: self._read_on(self.room),
             "enter": lambda: self._read_on(1),
@@ -65,10 +78,7 @@ class _Pager:
             "q escape c-d": lambda: self.application.exit(),
             "c-c": lambda: self.application.exit(exception=KeyboardInterrupt),
         }
-        for keys, action in actions.items():
-            for key in keys.split():
-                bindings.add(key, eager=True)(lambda event, action=action: action())
-        return bindings
+        return bound(actions)
 
     def _read_on(self, lines: int) -> None:
         if self.top + self.room >= len(self.lines):

@@ -14,9 +14,9 @@ from prompt_toolkit.layout import FormattedTextControl, Layout, Window
 from tfsh.display.diagnostics import QuietReport
 from tfsh.display.view import View
 from tfsh.errors import Diagnostic
+from tfsh.lang.syntax.transcripts import CONTINUATION, PROMPT
 from tfsh.shell.editor import Editor
 from tfsh.shell.output import ShellOutput
-from tfsh.shell.prompt import CONTINUATION, PROMPT
 from tfsh.workspace import Workspace
 
 _FORWARD, _BACK = ("enter", "right", "pagedown", " "), ("left", "pageup")

@@ -14,14 +14,11 @@ from tfsh.errors import TfshError
 from tfsh.lang.reading import as_program
 from tfsh.lang.syntax.layout import LaidOutTokens
 from tfsh.lang.syntax.parser import is_unfinished
-from tfsh.lang.syntax.transcripts import without_prompts
+from tfsh.lang.syntax.transcripts import CONTINUATION, PROMPT, without_prompts
 from tfsh.output import flush_stdout
 from tfsh.shell.output import ShellOutput
 from tfsh.version import __version__
 from tfsh.workspace import Workspace
-
-PROMPT = "tfsh> "
-CONTINUATION = "  ... "
 
 _MOST_OFFERS = 3
 _PART_OF_A_BLOCK = rb"[\s#]|\xc2\xa0|\.\.\.|(else|elif|catch|except)\b"

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from prompt_toolkit import Application
 from prompt_toolkit.buffer import Buffer
 from prompt_toolkit.completion import DynamicCompleter, WordCompleter
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.formatted_text import StyleAndTextTuples
-from prompt_toolkit.key_binding import KeyBindings
+from prompt_toolkit.key_binding import KeyBindingsBase, merge_key_bindings
 from prompt_toolkit.layout import (
     BufferControl,
     CompletionsMenu,
@@ -22,8 +21,6 @@ from prompt_toolkit.layout import (
     Window,
 )
 from prompt_toolkit.layout.processors import BeforeInput
-from prompt_toolkit.output import ColorDepth
-from prompt_toolkit.styles import Style
 
 from tfsh.display.tracing.cells import tensor_name, type_text
 from tfsh.display.tracing.listing import StepView
@@ -33,8 +30,7 @@ from tfsh.display.tracing.stepping import Stepping
 from tfsh.display.values import ValueView
 from tfsh.display.view import NAME, QUIET, WRONG, Line, clip, escape
 from tfsh.graph.nodes import Tensor
-from tfsh.shell.pager import screen_of
-from tfsh.shell.styles import PROMPT_STYLES
+from tfsh.shell.pager import bound, full_screen, screen_of
 
 _DETAIL_LINES = 5
 _SCROLL_LINES = 3
@@ -64,19 +60,11 @@ class _Stepper:
         prompt = BufferControl(self.answer, [BeforeInput(lambda: _QUESTIONS.get(self.question, ""))])
         rows = [self.screen, ConditionalContainer(Window(prompt, height=1), asking)]
         body = FloatContainer(HSplit(rows), [Float(CompletionsMenu(max_height=8), xcursor=True, ycursor=True)])
-        self.application: Application[None] = Application(
-            Layout(body, focused_element=self.screen),
-            key_bindings=self._key_bindings(asking),
-            full_screen=True,
-            style=Style(list(PROMPT_STYLES)),
-            color_depth=ColorDepth.DEPTH_4_BIT if colour else ColorDepth.DEPTH_1_BIT,
-        )
-        self.application.ttimeoutlen = 0.05  # so that Escape answers at once
+        self.application = full_screen(Layout(body, focused_element=self.screen), self._key_bindings(asking), colour)
 
     # Keys
 
-    def _key_bindings(self, asking: Condition) -> KeyBindings:
-        bindings = KeyBindings()
+    def _key_bindings(self, asking: Condition) -> KeyBindingsBase:
         everything = len(self.stepping.events)
         actions: dict[str, Callable[[], None]] = {
             "right space enter n": lambda: self._move(1),
@@ -93,12 +81,7 @@ class _Stepper:
             "q escape": lambda: self._move(0) if self.values else self.application.exit(),
             "c-c c-d": lambda: self.application.exit(),
         }
-        for keys, action in actions.items():
-            for key in keys.split():
-                bindings.add(key, filter=~asking, eager=True)(lambda event, action=action: action())
-        for key in ("escape", "c-c", "c-d"):
-            bindings.add(key, filter=asking, eager=True)(lambda event: self._ask(""))
-        return bindings
+        return merge_key_bindings([bound(actions, ~asking), bound({"escape c-c c-d": lambda: self._ask("")}, asking)])
 
     def _move(self, steps: int) -> None:
         self.stepping.move(steps)

@@ -5,8 +5,9 @@ from __future__ import annotations
 from tfsh.catalog import Constant
 from tfsh.graph.calls import function
 from tfsh.runtime.context import current_context
+from tfsh.version import TENSORFLOW_VERSION
 
-VERSION = Constant("__version__", "1.13.1")
+VERSION = Constant("__version__", TENSORFLOW_VERSION)
 OLD_VERSION = Constant("VERSION", VERSION.value)
 NEWAXIS = Constant("newaxis", None)
 

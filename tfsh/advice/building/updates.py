@@ -9,6 +9,7 @@ from tfsh.advice.clues import is_optimizer, is_update, listing, mark, quoted, up
 from tfsh.errors import Diagnostic, InsertBefore, Replace, Span, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.structures import as_list
+from tfsh.graph.walks import reached
 from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.plumbing import NO_OP
 from tfsh.ops.state.storage import ASSIGN, ASSIGN_ADD, ASSIGN_SUB
@@ -59,13 +60,10 @@ def _has_a_use(update: Operation) -> bool:
 
 
 def _updates_behind(roots: Sequence[Operation], made: Collection[Operation]) -> list[Operation]:
-    seen, pending = set(roots), list(roots)
-    while pending:
-        op = pending.pop()
-        near = {other for other in op.predecessors if other in made or (op.kind is NO_OP and is_update(other))}
-        pending += near - seen
-        seen |= near
-    return sorted(filter(is_update, seen), key=lambda op: op.id)
+    def near(op: Operation) -> Iterator[Operation]:
+        return (other for other in op.predecessors if other in made or (op.kind is NO_OP and is_update(other)))
+
+    return sorted(filter(is_update, reached(roots, near)), key=lambda op: op.id)
 
 
 class _Updates:

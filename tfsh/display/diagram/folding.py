@@ -17,7 +17,7 @@ from tfsh.display.diagram.layers import with_chains_folded, with_layers_folded
 from tfsh.display.diagram.repeats import with_repeats_folded
 from tfsh.display.diagram.scopes import MOST_BOXES, with_scopes_folded
 from tfsh.display.diagram.training import is_training, saver_scopes, with_training_folded
-from tfsh.graph.nodes import Operation, Variable
+from tfsh.graph.nodes import Operation, Variable, stored_by
 
 _FEW_STEPS = 3  # a call that computes no more than this, as a dense layer does, shows its nodes
 _TINY = 9  # boxes: up to here every constant has its own
@@ -65,7 +65,7 @@ def with_variables_whole(ops: Sequence[Operation], opened: Collection[str]) -> l
     head: dict[Operation, Operation] = {}
     present = set(ops)
     for op in ops:
-        if op.op_def.role == "variable" and op.name not in opened and (variable := op.outputs[0].variable):
+        if op.name not in opened and (variable := stored_by(op)):
             head.update(dict.fromkeys(_parts_of(variable, present), op))
     groups: dict[Operation, Group] = {}
     for op in ops:

@@ -10,8 +10,8 @@ from tfsh.display.diagram.groups import Group, common_scope
 from tfsh.display.learning.names import gradient_name
 from tfsh.display.view import NAME, OP, QUIET, TYPE, VARIABLE, Line, clip, escape, width_of
 from tfsh.graph.aliases import is_global_name
-from tfsh.graph.nodes import Node, Operation, Tensor, Variable
-from tfsh.graph.wording import counted
+from tfsh.graph.nodes import Node, Operation, Tensor, Variable, stored_by, variables_among
+from tfsh.graph.wording import counted, first_few
 
 _LONGEST_TYPE = 24
 _LONGEST_LINK = 36
@@ -21,7 +21,7 @@ _MOST_TYPES = 4
 
 def global_name(op: Operation) -> str:
     """A node's shell name, unless that was only a function's local name."""
-    variable = op.outputs[0].variable if op.op_def.role == "variable" else None
+    variable = stored_by(op)
     nodes: list[Node] = [op, *op.outputs, *([variable] if variable else [])]
     return shell_name(op) if any(node.superseded or is_global_name(node) for node in nodes) else ""
 
@@ -78,8 +78,7 @@ def _work(group: Group) -> str:
 
 
 def _variables(ops: Iterable[Operation]) -> list[Variable]:
-    held = sorted((op for op in ops if op.op_def.role == "variable"), key=lambda op: op.id)
-    return [variable for op in held if (variable := op.outputs[0].variable)]
+    return sorted(variables_among(ops), key=lambda variable: variable.op.id)
 
 
 def _listed(variables: list[Variable]) -> str:
@@ -93,8 +92,7 @@ def _slopes(group: Group) -> str:
     found.sort(key=lambda pair: pair[0].op.id)
     wanted = [pair for pair in found if pair[0].variable] or [pair for pair in found if pair[0] is found[0][0]]
     slopes = (gradient_name(tensor).removeprefix("part of ") for _, op in wanted for tensor in op.outputs)
-    names = list(dict.fromkeys(filter(None, slopes)))
-    return "".join(names[:1]) + (f" and {len(names) - 1:,} more" if names[1:] else "")
+    return first_few(list(dict.fromkeys(filter(None, slopes))), 1)
 
 
 def _changed(group: Group) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from tfsh.advice.running.replay import values_from
 from tfsh.display.learning.layers import ModelLayer
 from tfsh.display.learning.symptoms import FLATTENING, RELUS, by_unit, saturated_share, sum_of_squares
-from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.nodes import Operation, Tensor, Variable, variables_among
 from tfsh.graph.opdef import Array
 from tfsh.graph.walks import ancestors
 from tfsh.runtime.observer import UNSET, Observer
@@ -52,7 +52,7 @@ class Probe(Observer):
             {loss} if loss is not None else set()
         )
         seen = {*plan.feeds, *(y for step in _outer_steps(plan.steps) for y in step.op.outputs)}
-        seen |= {variable.ref for variable in _variables_in(plan)}
+        seen |= {variable.ref for variable in variables_among(plan.operations)}
         self._rest = ancestors((y.op for y in wanted - seen if y.op.flow is None), seen)
         self._wanted = wanted | {x for op in self._rest for x in op.inputs}
         self._values: dict[Tensor, Any] = {}
@@ -104,10 +104,6 @@ class Probe(Observer):
         gradient = math.sqrt(sum(slopes) / count) if slopes else None
         saturated = sum(flat) / len(flat) if flat else None
         return Reading(gradient, math.sqrt(weight / count), update, saturated, active, sum(map(len, relus)))
-
-
-def _variables_in(plan: Plan) -> list[Variable]:
-    return [variable for op in plan.operations if op.op_def.role == "variable" and (variable := op.outputs[0].variable)]
 
 
 def _outer_steps(steps: Sequence[Step]) -> list[Step]:

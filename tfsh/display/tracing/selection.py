@@ -13,7 +13,7 @@ from tfsh.display.diagram.summaries import global_name
 from tfsh.display.diagram.training import is_training, is_update
 from tfsh.display.learning.names import gradient_name
 from tfsh.display.tracing.record import FLAWS, Entry, LoopRemark, Recording, StepEvent
-from tfsh.graph.nodes import Operation
+from tfsh.graph.nodes import Operation, stored_by
 
 _MOST_LISTED = 50  # nodes: a longer run is shown in outline
 _MOST_OF_TRAINING = 24
@@ -54,8 +54,8 @@ def _ops_of(recording: Recording) -> list[Operation]:
 
 def names_of(op: Operation) -> list[str]:
     """All that a student may call a node."""
-    variable = op.outputs[0].variable if op.outputs else None
-    names = [op.alias, variable.alias if variable and variable.op is op else "", op.name]
+    variable = stored_by(op)
+    names = [op.alias, variable.alias if variable else "", op.name]
     names += [name for tensor in op.outputs for name in (tensor.alias, gradient_name(tensor), tensor.name)]
     return [name for name in dict.fromkeys(names) if name]
 

@@ -26,7 +26,7 @@ from tfsh.formats.checkpoints.sorted_table import MAGIC, read_exactly, read_tabl
 from tfsh.formats.records import checksum
 from tfsh.graph import dtypes
 from tfsh.graph.messages import BundleEntryProto, BundleHeaderProto, crc32c, masked
-from tfsh.graph.wording import nearest
+from tfsh.graph.wording import first_few, nearest
 from tfsh.runtime.files import Files
 from tfsh.runtime.writing import Kind
 
@@ -101,9 +101,8 @@ class Bundle:
                 f"it has {first!r}, so the model seems to have been built twice in one graph, and the second time "
                 "got new names; build it once, or call `reset_default_graph()` before building it again"
             )
-        more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
         error = NotFoundError("not-in-checkpoint", f'"{self.prefix}" has no value for {name!r}', help=advice)
-        return error.note(f"the checkpoint holds {', '.join(map(repr, names[:_MOST_LISTED])) or 'nothing'}{more}")
+        return error.note(f"the checkpoint holds {first_few([*map(repr, names)], _MOST_LISTED) or 'nothing'}")
 
     @contextlib.contextmanager
     def _reading(self, name: str) -> Iterator[IO[bytes]]:

@@ -26,6 +26,7 @@ from tfsh.graph.messages import CollectionDef, MetaGraphDef, VariableDef, crc32c
 from tfsh.graph.nodes import Node, Tensor, Variable
 from tfsh.ops.state.storage import ASSIGN
 from tfsh.runtime.writing import Kind
+from tfsh.version import TENSORFLOW_VERSION
 
 _SEAL = b"tfsh 1, crc32c %08x"
 _SEALED = re.compile(rb"(?s).{4,8}?(tfsh 1, crc32c ([0-9a-f]{8}))")
@@ -39,7 +40,9 @@ _LEFT_OUT = ("cond_context", "while_context", "queue_runners", "savers")
 
 
 def meta_graph_def(graph: Graph, graph_def: Message, saver_def: Message | None, keys: Iterable[Any] | None) -> Message:
-    message = MetaGraphDef(meta_info_def={"tensorflow_version": "1.13.1"}, graph_def=graph_def, saver_def=saver_def)
+    message = MetaGraphDef(
+        meta_info_def={"tensorflow_version": TENSORFLOW_VERSION}, graph_def=graph_def, saver_def=saver_def
+    )
     for key in graph.collections if keys is None else keys:
         if isinstance(key, str) and (items := graph.get_collection(key)) and (held := _collection_def(key, items)):
             message.collection_def[key].CopyFrom(held)

@@ -14,6 +14,7 @@ from tfsh.formats.variable_identity import Identity, paired, rival_of
 from tfsh.graph import dtypes
 from tfsh.graph.nodes import Variable
 from tfsh.graph.shapes import Shape
+from tfsh.graph.wording import first_few
 from tfsh.ops.core.literals import to_strings
 
 # The kinds of array that each kind of variable takes.
@@ -105,5 +106,4 @@ def _holds(value: NDArray[Any], array: NDArray[Any]) -> bool:
 
 
 def _listing(names: list[str]) -> str:
-    shown = ", ".join(names[:8]) or "nothing"
-    return shown + (f" and {len(names) - 8} more" if len(names) > 8 else "")
+    return first_few(names, 8) or "nothing"

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from tfsh.errors import TfshError
 from tfsh.formats.python import functions, idioms, spelling
 from tfsh.graph.graph import Graph
-from tfsh.graph.nodes import Node, Operation, Tensor
+from tfsh.graph.nodes import Node, Operation, Tensor, stored_by
 from tfsh.graph.walks import in_order
 
 _LONGEST_NAME = 28
@@ -42,7 +42,7 @@ class Body:
     # Which nodes share a statement
 
     def _find_parts(self, op: Operation) -> None:
-        variable = op.outputs[0].variable if op.op_def.role == "variable" else None
+        variable = stored_by(op)
         idiom = idioms.variable_idiom(variable) if variable else idioms.idiom_ending_at(op, self.seed)
         if idiom and (variable or not any(map(self._is_wanted, idiom.parts))):
             self.idioms[op] = idiom

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+PROMPT, CONTINUATION = "tfsh> ", "  ... "
+
 _PROMPT = r"[^\S\n]*(tfsh>|>>>(?!\S)|In \[[ \d]*\]:)[^\S\n]?"
 _CONTINUATION = r"\s*(?:\.\.\.|…):?(?:\s|$)"
 _PRINTS_NOTHING = r"\s*(?:$|#|(?:import|from|def)\s|[\w\s,]+[-+*/]?=(?!=))"

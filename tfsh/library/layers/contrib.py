@@ -8,7 +8,7 @@ from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
 from tfsh.graph.nodes import Tensor
 from tfsh.library import networks
-from tfsh.library.collections import GLOBAL_VARIABLES, MODEL_VARIABLES
+from tfsh.library.collections import GLOBAL_VARIABLES, MODEL_VARIABLES, collect
 from tfsh.library.initializers import GlorotUniform
 from tfsh.library.layers import dense
 from tfsh.library.layers.arg_scopes import takes_arg_scope
@@ -27,11 +27,6 @@ _FORMATS = {"nhwc": "channels_last", "nwc": "channels_last", "nchw": "channels_f
 
 def long_format(data_format: str | None) -> str:
     return chosen("data_format", data_format or "NHWC", _FORMATS)
-
-
-def collect(value: Any, keys: Any) -> None:
-    for key in [keys] if isinstance(keys, str) else keys or ():
-        default_graph().add_to_collection(key, value)
 
 
 def adopt(layer: Layer) -> None:

@@ -8,7 +8,7 @@ from tfsh.graph import dtypes
 from tfsh.graph.arguments import refuse_options
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Tensor
-from tfsh.library.collections import UPDATE_OPS
+from tfsh.library.collections import UPDATE_OPS, collect
 from tfsh.library.layers import contrib
 from tfsh.library.layers.arg_scopes import takes_arg_scope
 from tfsh.library.layers.arguments import inputs_per_unit, layout_of
@@ -41,7 +41,7 @@ class _BatchNorm(BatchNormalization):
 
     def _add_update(self, update: Tensor) -> None:
         self.updates.append(update.op)
-        contrib.collect(update.op, self.update_keys)
+        collect(update.op, self.update_keys)
 
     def _direct(self, x: Tensor, training: Any) -> Tensor:
         layout = "NCHW" if self.axes == [1] and x.shape.ndims == 4 else "NHWC"
@@ -69,7 +69,7 @@ class _BatchNorm(BatchNormalization):
             y = when(training, updated, lambda: y)
         elif known_truth(training) is not False:
             for update in when(training, updates, lambda: averages):
-                contrib.collect(update, self.update_keys)
+                collect(update, self.update_keys)
         y.set_shape(images.shape)
         return y if images is x else shapes.reshape(y, shapes.shape(x))
 

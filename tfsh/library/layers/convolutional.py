@@ -86,10 +86,10 @@ class Conv2D(_Convolution):
 
 
 @function("layers.Conv2DTranspose", example=IMAGES + "layers.Conv2DTranspose(3, 2, strides=2)(images)")
-class Conv2DTranspose(KernelLayer):
+class Conv2DTranspose(_Convolution):
     """A convolutional layer run backwards, which makes images larger: with strides=2, twice as high and wide."""
 
-    KIND, AXES = "conv2d_transpose", 2
+    KIND = "conv2d_transpose"
 
     def __init__(
         self,
@@ -110,14 +110,10 @@ class Conv2DTranspose(KernelLayer):
         trainable: bool = True,
         name: str | None = None,
     ) -> None:
-        super().__init__(trainable, name)
-        self.activation, self.activity_regularizer = activation, activity_regularizer
-        self.for_kernel = WeightRecipe(kernel_initializer, kernel_regularizer, kernel_constraint)
-        self.for_bias = WeightRecipe(bias_initializer, bias_regularizer, bias_constraint) if use_bias else None
-        self.filters, self.layout = whole_number("filters", filters), layout_of(data_format)
-        self.window = one_for_each_axis("kernel_size", kernel_size, self.AXES)
-        self.strides = one_for_each_axis("strides", strides, self.AXES)
-        self.padding = padding_of(padding)
+        geometry = filters, kernel_size, strides, padding, data_format, 1
+        starts, limits = (kernel_initializer, bias_initializer), (kernel_constraint, bias_constraint)
+        penalties = kernel_regularizer, bias_regularizer, activity_regularizer
+        super().__init__(*geometry, activation, use_bias, *starts, *penalties, *limits, trainable, name)
 
     def _call(self, inputs: Any) -> Tensor:
         x, first = checked_pictures(self.KIND, inputs, 2), 1 if self.layout == "NHWC" else 2

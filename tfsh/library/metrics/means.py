@@ -7,9 +7,9 @@ from typing import Any
 from tfsh.catalog import Constant
 from tfsh.errors import TfshValueError
 from tfsh.graph.calls import function
-from tfsh.graph.current import default_graph
 from tfsh.graph.graph import LOCAL_VARIABLES
 from tfsh.graph.nodes import Tensor, Variable
+from tfsh.library.collections import collect
 from tfsh.library.losses.weights import broadcast_weights, squeezed_alike, squeezed_if
 from tfsh.library.variable_scopes import variable_scope
 from tfsh.ops.arrays import fills, shapes
@@ -37,8 +37,7 @@ def tally(name: str, *sizes: int) -> Variable:
 def collected(metric: Metric, *collections: Any) -> Metric:
     """Put the value and the update in the collections that are listed for each."""
     for tensor, keys in zip(metric, collections, strict=True):
-        for key in [keys] if isinstance(keys, str) else keys or ():
-            default_graph().add_to_collection(key, tensor)
+        collect(tensor, keys)
     return metric
 
 

@@ -17,6 +17,7 @@ from tfsh.ops.input.handles import SHARING, Element, at_least, boxed, input_op, 
 from tfsh.ops.input.queue_state import Queue
 from tfsh.ops.input.streams import words_of
 from tfsh.ops.random.generators import generator_of
+from tfsh.ops.random.seeds import SEEDS
 
 
 def queue_of(op: Operation, state: dict[str, Any]) -> Queue:
@@ -89,7 +90,7 @@ FIFO_QUEUE = input_op(
 RANDOM_SHUFFLE_QUEUE = input_op(
     "RandomShuffleQueueV2",
     "-> handle: resource",
-    {**_HOLDING, "min_after_dequeue": Attr("int", 0, minimum=0), "seed": Attr("int", 0), "seed2": Attr("int", 0)},
+    {**_HOLDING, "min_after_dequeue": Attr("int", 0, minimum=0), **SEEDS},
     _queue,
     "Keeps elements, and gives them out in a random order.",
     "q = RandomShuffleQueue(10, 0, i32, shapes=[[]], seed=1)\nrun q.enqueue_many([[1, 2, 3]])\nrun q.dequeue_many(3)",

@@ -20,8 +20,6 @@ from tfsh.ops.math import arithmetic
 from tfsh.ops.math.imported_arithmetic import DIV_NO_NAN
 from tfsh.ops.math.matrices import matmul
 
-_T = {"T": type_attr((dtypes.float32, dtypes.float64))}
-
 
 def _eigen_shape(op: Operation) -> tuple[Shape, Shape]:
     square = linear_algebra.square_shape(op)
@@ -52,7 +50,7 @@ def _eigen_gradient(op: Operation, de: Tensor | None, dv: Tensor | None) -> Tens
 EIGEN: OpDef = OpDef(
     "SelfAdjointEigV2",
     "input: T -> e: T, v: T",
-    {"compute_v": Attr("bool", True), **_T},
+    {"compute_v": Attr("bool", True), **linear_algebra.FLOAT_T},
     summary="Finds the eigenvalues and eigenvectors of a symmetric matrix.",
     shape=_eigen_shape,
     kernel=_eigen,
@@ -80,7 +78,7 @@ def _qr_shape(op: Operation) -> tuple[Shape, Shape]:
     if dims is None:
         return UNKNOWN, UNKNOWN
     *stack, rows, columns = dims
-    inner = rows if op.attrs["full_matrices"] else None if rows is None or columns is None else min(rows, columns)
+    inner = rows if op.attrs["full_matrices"] else diagonals.diagonal_length(rows, columns)
     return Shape([*stack, rows, inner]), Shape([*stack, inner, columns])
 
 
@@ -102,7 +100,7 @@ def _qr_gradient(op: Operation, dq: Tensor | None, dr: Tensor | None) -> Tensor:
 QR = OpDef(
     "Qr",
     "input: T -> q: T, r: T",
-    {"full_matrices": Attr("bool", False), **_T},
+    {"full_matrices": Attr("bool", False), **linear_algebra.FLOAT_T},
     summary="Splits a matrix into perpendicular columns and an upper triangle.",
     shape=_qr_shape,
     kernel=lambda xp, x, *, full_matrices: tuple(xp.linalg.qr(x, "complete" if full_matrices else "reduced")),

@@ -29,6 +29,10 @@ _MATRIX = [[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]
 MATRIX_HELP = "a matrix is a list of rows, as in [[1.0, 2.0], [3.0, 4.0]]"
 
 
+def diagonal_length(rows: int | None, columns: int | None) -> int | None:
+    return None if rows is None or columns is None else min(rows, columns)
+
+
 def _zero(xp: Namespace, like: Array) -> Array:
     return xp.full((), fills.nothing(like), like.dtype)
 
@@ -110,10 +114,7 @@ MATRIX_DIAG = OpDef(
 
 def _matrix_diag_part_shape(op: Operation) -> Shape:
     dims = with_rank_at_least(op, op.inputs[0], 2, MATRIX_HELP)
-    if dims is None:
-        return UNKNOWN
-    rows, columns = dims[-2:]
-    return Shape((*dims[:-2], None if rows is None or columns is None else min(rows, columns)))
+    return UNKNOWN if dims is None else Shape((*dims[:-2], diagonal_length(*dims[-2:])))
 
 
 def _onto_diagonal(op: Operation, dy: Tensor) -> Tensor:

@@ -7,18 +7,15 @@ from typing import Any
 import numpy as np
 
 from tfsh.errors import InvalidArgumentError, TfshLookupError
-from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
+from tfsh.graph.opdef import Array, Attr, Namespace, OpDef
 from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops.arrays import fills, shapes
 from tfsh.ops.core.building import build
 from tfsh.ops.core.shape_rules import with_rank_at_least
 from tfsh.ops.linalg import diagonals, linear_algebra
 from tfsh.ops.math import arithmetic, imported_arithmetic, matrices, unary
-
-_T = {"T": type_attr((dtypes.float32, dtypes.float64))}
 
 
 def _cholesky(xp: Namespace, x: Array, *, op: Operation) -> Array:
@@ -46,7 +43,7 @@ def _cholesky_gradient(op: Operation, dy: Tensor) -> Tensor:
 CHOLESKY = OpDef(
     "Cholesky",
     "input: T -> output: T",
-    _T,
+    linear_algebra.FLOAT_T,
     summary="Finds the lower triangular L for which L @ transpose(L) is the input.",
     shape=lambda op: linear_algebra.square_shape(op),
     kernel=_cholesky,
@@ -66,7 +63,7 @@ def cholesky(input: Any, name: str | None = None) -> Tensor:
 def _svd_shape(op: Operation) -> tuple[Shape, Shape, Shape]:
     dims = with_rank_at_least(op, op.inputs[0], 2, diagonals.MATRIX_HELP)
     *stack, rows, columns = dims or (None, None)
-    count = None if rows is None or columns is None else min(rows, columns)
+    count = diagonals.diagonal_length(rows, columns)
     full = op.attrs["full_matrices"]
     ends = ([count], [rows, rows if full else count], [columns, columns if full else count])
     s, u, v = (UNKNOWN if dims is None else Shape(stack + end) for end in ends)
@@ -112,7 +109,7 @@ def _through_vectors(s: Tensor, u: Tensor, du: Tensor) -> Tensor:
 SVD = OpDef(
     "Svd",
     "input: T -> s: T, u: T, v: T",
-    {"compute_uv": Attr("bool", True), "full_matrices": Attr("bool", False), **_T},
+    {"compute_uv": Attr("bool", True), "full_matrices": Attr("bool", False), **linear_algebra.FLOAT_T},
     summary="Splits a matrix into two rotations and the stretches between them, its singular values.",
     shape=_svd_shape,
     kernel=_svd,

@@ -20,7 +20,7 @@ from tfsh.ops.core.shape_rules import with_rank_at_least
 from tfsh.ops.linalg import diagonals
 from tfsh.ops.math import matrices
 
-_T = {"T": type_attr((dtypes.float32, dtypes.float64))}
+FLOAT_T = {"T": type_attr((dtypes.float32, dtypes.float64))}
 _ADJOINT = {"adjoint": Attr("bool", False)}
 _EXAMPLE_MATRIX = "[[4.0, 2.0], [2.0, 3.0]]"
 
@@ -67,7 +67,7 @@ def _inverse_gradient(op: Operation, dy: Tensor) -> Tensor:
 MATRIX_INVERSE = OpDef(
     "MatrixInverse",
     "input: T -> output: T",
-    {**_ADJOINT, **_T},
+    {**_ADJOINT, **FLOAT_T},
     summary="Inverts a square matrix.",
     shape=square_shape,
     kernel=lambda xp, x, *, adjoint, op: _unless_singular(op, xp.linalg.inv, _flipped(x, adjoint)),
@@ -99,7 +99,7 @@ def _determinant_shape(op: Operation) -> Shape:
 MATRIX_DETERMINANT = OpDef(
     "MatrixDeterminant",
     "input: T -> output: T",
-    _T,
+    FLOAT_T,
     summary="Gives the determinant of a square matrix.",
     shape=_determinant_shape,
     kernel=lambda xp, x: xp.linalg.det(x),
@@ -147,7 +147,7 @@ def _solve(xp: Namespace, matrix: Array, rhs: Array, *, adjoint: bool, op: Opera
 MATRIX_SOLVE = OpDef(
     "MatrixSolve",
     "matrix: T, rhs: T -> output: T",
-    {**_ADJOINT, **_T},
+    {**_ADJOINT, **FLOAT_T},
     summary="Finds the x for which matrix @ x = rhs.",
     shape=_solution_shape,
     kernel=_solve,
@@ -160,7 +160,7 @@ MATRIX_SOLVE = OpDef(
 MATRIX_TRIANGULAR_SOLVE = OpDef(
     "MatrixTriangularSolve",
     MATRIX_SOLVE.signature,
-    {"lower": Attr("bool", True), **_ADJOINT, **_T},
+    {"lower": Attr("bool", True), **_ADJOINT, **FLOAT_T},
     summary="Finds the x for which matrix @ x = rhs, reading only one triangle of the matrix.",
     shape=_solution_shape,
     kernel=_solve,

@@ -22,10 +22,9 @@ from tfsh.ops.core.building import build
 from tfsh.ops.core.shape_rules import with_rank
 from tfsh.ops.random.chances import Chances, Even, Listed, Zipf
 from tfsh.ops.random.generators import generator_of
-from tfsh.ops.random.seeds import seed_attrs
+from tfsh.ops.random.seeds import SEEDS, seed_attrs
 
 _COUNT = Attr("int", minimum=1)
-_SEEDS = {"seed": Attr("int", 0), "seed2": Attr("int", 0)}
 _ATTRS = {"num_true": _COUNT, "num_sampled": _COUNT, "unique": Attr("bool"), "range_max": _COUNT}
 _BLOCKS_PER_CANDIDATE = 512  # that a run sets aside, since a class that must be new may take many tries
 _MOST_TRIES = 1 << 24
@@ -88,7 +87,7 @@ def _sampler(kind: str, summary: str, chances_of: Callable[..., Chances], attrs:
         f"{kind}CandidateSampler",
         "true_classes: int64 -> "
         "sampled_candidates: int64, true_expected_count: float32, sampled_expected_count: float32",
-        _ATTRS | attrs | _SEEDS,
+        _ATTRS | attrs | SEEDS,
         summary=summary,
         shape=lambda op: [Shape([op.attrs["num_sampled"]]), _true_shape(op), Shape([op.attrs["num_sampled"]])],
         kernel=kernel,
@@ -210,7 +209,7 @@ def _hits(xp: Namespace, true_classes: Array, sampled: Array) -> tuple[Array, Ar
 ACCIDENTAL_HITS = OpDef(
     "ComputeAccidentalHits",
     "true_classes: int64, sampled_candidates: int64 -> indices: int32, ids: int64, weights: float32",
-    {"num_true": Attr("int"), **_SEEDS},
+    {"num_true": Attr("int"), **SEEDS},
     summary="Finds the sampled classes that are an example's true class too.",
     shape=_hits_shape,
     kernel=_hits,

@@ -15,7 +15,7 @@ from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
 from tfsh.graph.dtypes import as_dtype
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
+from tfsh.graph.opdef import NO_GRADIENT, Array, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
@@ -25,9 +25,8 @@ from tfsh.ops.core.shape_rules import unchanged, with_rank
 from tfsh.ops.math import arithmetic
 from tfsh.ops.random import philox
 from tfsh.ops.random.generators import generator_of
-from tfsh.ops.random.seeds import seed_attrs
+from tfsh.ops.random.seeds import SEEDS, seed_attrs
 
-_SEEDS = {"seed": Attr("int", 0), "seed2": Attr("int", 0)}
 _WORKING_BYTES = 16  # for each element, with the words that it is made from
 
 
@@ -55,7 +54,7 @@ def _distribution(name: str, method: str, summary: str, example: str) -> OpDef:
     return OpDef(
         name,
         "shape: T -> output: dtype",
-        {**_SEEDS, "dtype": type_attr(dtypes.FLOATS), "T": type_attr(dtypes.INDICES)},
+        {**SEEDS, "dtype": type_attr(dtypes.FLOATS), "T": type_attr(dtypes.INDICES)},
         summary=summary,
         shape=_requested_shape,
         kernel=kernel,
@@ -100,7 +99,7 @@ def _uniform_integers(
 RANDOM_UNIFORM_INT = OpDef(
     "RandomUniformInt",
     "shape: T, minval: Tout, maxval: Tout -> output: Tout",
-    {**_SEEDS, "Tout": type_attr(dtypes.INDICES), "T": type_attr(dtypes.INDICES)},
+    {**SEEDS, "Tout": type_attr(dtypes.INDICES), "T": type_attr(dtypes.INDICES)},
     summary="Draws whole numbers evenly from minval up to, but not including, maxval.",
     shape=_requested_shape,
     kernel=_uniform_integers,
@@ -192,7 +191,7 @@ def _shuffle(xp: Namespace, value: Array, *, op: Operation, state: dict[str, Any
 RANDOM_SHUFFLE = OpDef(
     "RandomShuffle",
     "value: T -> output: T",
-    {**_SEEDS, "T": type_attr()},
+    {**SEEDS, "T": type_attr()},
     summary="Puts the rows of a tensor in a random order.",
     shape=unchanged,
     kernel=_shuffle,
@@ -239,7 +238,7 @@ def _multinomial(xp: Namespace, logits: Array, num_samples: Array, *, op: Operat
 MULTINOMIAL = OpDef(
     "Multinomial",
     "logits: T, num_samples: int32 -> output: output_dtype",
-    {**_SEEDS, "T": type_attr(dtypes.NUMBERS), "output_dtype": type_attr(dtypes.INDICES, dtypes.int64)},
+    {**SEEDS, "T": type_attr(dtypes.NUMBERS), "output_dtype": type_attr(dtypes.INDICES, dtypes.int64)},
     summary="Draws class numbers, with the chances that softmax gives each row of logits.",
     shape=_multinomial_shape,
     kernel=_multinomial,

@@ -13,11 +13,13 @@ import numpy as np
 from tfsh.errors import TfshTypeError
 from tfsh.graph.calls import function
 from tfsh.graph.current import default_graph
+from tfsh.graph.opdef import Attr
 from tfsh.graph.wording import shown
 
 # The first seed of a node that has a seed of its own, in a graph that has none.
 DEFAULT_GRAPH_SEED = 87654321
 SEED_LIMIT = 2**31 - 1
+SEEDS = {"seed": Attr("int", 0), "seed2": Attr("int", 0)}
 
 
 def seed_attrs(seed: Any) -> dict[str, int]:

@@ -19,12 +19,13 @@ from tfsh.output import Output, Silence
 from tfsh.runtime.session import Session
 from tfsh.tutor.checks.expect import Expect
 from tfsh.tutor.checks.names import Names, Work, shielded
-from tfsh.tutor.checks.record import Record
-from tfsh.tutor.checks.scratch import Copier, muted, scratch, sessions_to_judge
+from tfsh.tutor.checks.record import OutputRecorder, Record, RunRecorder
+from tfsh.tutor.checks.scratch import Copier, scratch, sessions_to_judge
 from tfsh.tutor.course.lesson import Code, Lesson, Mistake, Task
+from tfsh.tutor.steering import STEERING, muted
 from tfsh.tutor.work.own_files import OwnFiles
-from tfsh.tutor.work.pace import Pace, PacedOutput, PacedRuns, Stopped
-from tfsh.tutor.work.recorder import STEERING, Recorder
+from tfsh.tutor.work.pace import Pace, Stopped
+from tfsh.tutor.work.recorder import Recorder
 from tfsh.tutor.work.steps import WorkStep
 from tfsh.workspace import Workspace
 
@@ -50,8 +51,8 @@ class Attempt:
         self._record = Record()
         self._given: dict[str, Any] = {}
         self._given_nodes: set[Operation] = set()
-        self._output = PacedOutput(workspace.context.output, self._record, self.pace)
-        self._listener = PacedRuns(workspace.context.listener, self._record, self.pace)
+        self._output = OutputRecorder(workspace.context.output, self._record, self.pace)
+        self._listener = RunRecorder(workspace.context.listener, self._record, self.pace)
         self._recorder = Recorder(workspace, self.pace, self._files, self._note)
         self.steps = self._recorder.steps
 

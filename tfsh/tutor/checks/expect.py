@@ -11,7 +11,7 @@ from tfsh.errors import TfshValueError
 from tfsh.graph.dtypes import as_dtype
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
 from tfsh.graph.shapes import as_shape
-from tfsh.graph.walks import ancestors
+from tfsh.graph.walks import ancestors, reached
 from tfsh.graph.wording import counted
 from tfsh.lang.host.kinds import describe
 from tfsh.lang.machine import NODES
@@ -148,12 +148,7 @@ class Expect(LearningClaims):
             roots = [earlier for op in ancestors(roots) for earlier in op.control_inputs]
         if by != "data":
             return target in ancestors(roots)
-        seen = set(roots)
-        while roots:
-            found = {tensor.op for tensor in roots.pop().inputs} - seen
-            seen |= found
-            roots += found
-        return target in seen
+        return target in reached(roots, lambda op: (tensor.op for tensor in op.inputs))
 
     def uses(self, node: Any, *types: str, say: str = "") -> None:
         if not self.needed(node, *types):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from tfsh.graph.nodes import Tensor, Variable, operation_of
+from tfsh.graph.nodes import Tensor, Variable, operation_of, variables_among
 from tfsh.graph.wording import counted
 from tfsh.runtime.session import Session
 from tfsh.tutor.checks.claims import Claims
@@ -105,8 +105,7 @@ class LearningClaims(Claims):
         return {key: value for key, value in fed if operation_of(key).type.startswith("Placeholder")}
 
     def _variables(self, nodes: Any) -> list[Variable]:
-        found = (op.outputs[0].variable for op in self.needed(nodes) if op.op_def.role == "variable")
-        return [each for each in found if each]
+        return variables_among(self.needed(nodes))
 
 
 def _set(session: Session, variables: list[Variable], values: list[Any]) -> None:

@@ -15,6 +15,7 @@ from tfsh.runtime.observer import Listener, Observer
 from tfsh.runtime.session import Session
 from tfsh.runtime.steps import Plan, Step
 from tfsh.tutor.checks.training import TrainingTrails
+from tfsh.tutor.work.pace import Pace
 
 T = TypeVar("T")
 
@@ -72,7 +73,8 @@ class Record:
 class RunRecorder(Listener):
     """Notes each run, and passes everything on to the listener that was there before."""
 
-    def __init__(self, inner: Listener, record: Record) -> None:
+    def __init__(self, inner: Listener, record: Record, pace: Pace) -> None:
+        self._pace = pace
         self.inner = inner
         self.record = record
         self._given: Sequence[Any] = ()
@@ -104,12 +106,14 @@ class RunRecorder(Listener):
         self.record.times.add(self._nodes, len(session.graph.operations))
         self.record.training.settle()
         self.inner.after_run(session, plan, values)
+        self._pace.beat()
 
 
 class OutputRecorder:
     """Notes what a program prints and is warned of, on its way to another output."""
 
-    def __init__(self, inner: Output, record: Record) -> None:
+    def __init__(self, inner: Output, record: Record, pace: Pace) -> None:
+        self._pace = pace
         self.inner = inner
         self.record = record
         self._line_is_open = False
@@ -137,4 +141,6 @@ class OutputRecorder:
         self.inner.report(diagnostic)
 
     def track(self, turns: Iterable[T]) -> Iterable[T]:
-        return self.inner.track(turns)
+        for turn in self.inner.track(turns):
+            self._pace.beat()
+            yield turn

@@ -7,18 +7,18 @@ cannot simply be given a second workspace: the first one is filled with copies f
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from tfsh.catalog import Command
 from tfsh.graph.events import Events
 from tfsh.graph.graph import Graph
 from tfsh.output import Silence
 from tfsh.runtime.observer import Listener
 from tfsh.runtime.session import Session
 from tfsh.tutor.checks.training import TrainingTrails
+from tfsh.tutor.steering import muted
 from tfsh.workspace import Workspace
 
 # Every other command does nothing during a check, so a function with `quit` in it stops nothing.
@@ -139,12 +139,3 @@ def _put_back(table: dict[str, Any], earlier: dict[str, Any], keep: str = "") ->
     kept = {keep: table[keep]} if keep in table else {}
     table.clear()
     table.update(earlier | kept)
-
-
-def muted(commands: Mapping[str, Command], words: Collection[str]) -> dict[str, Command]:
-    """The commands, with these doing nothing."""
-    return {word: each._replace(call=_do_nothing) if word in words else each for word, each in commands.items()}
-
-
-def _do_nothing(workspace: Workspace, *values: object, **options: object) -> None:
-    pass

@@ -18,6 +18,7 @@ from tfsh.tutor.course.label import LABEL, CourseLabel, read_label
 from tfsh.tutor.course.lesson import Lesson
 from tfsh.tutor.course.needs import needed_files
 from tfsh.tutor.course.reader import STUDENTS_FIRST_LINE, lesson_source, lesson_text
+from tfsh.tutor.places import lies_openly_in
 
 _EXAMPLE = Path(__file__).parent / "example"
 _MOST_LISTED = 20
@@ -92,12 +93,9 @@ def students_text(lesson: Lesson) -> str:
 
 def is_data(folder: Path, path: Path) -> bool:
     """Whether a path may be data: it lies under the course's folder, and is not hidden, a lesson or a solution's."""
-    if not path.is_relative_to(folder):
+    if not lies_openly_in(folder, path) or "solutions" in map(str.casefold, path.relative_to(folder).parts):
         return False
-    is_shown = not any(
-        part.startswith(".") or part.casefold() == "solutions" for part in path.relative_to(folder).parts
-    )
-    return is_shown and not (path.is_file() and is_lesson(path))
+    return not (path.is_file() and is_lesson(path))
 
 
 def _listed(heading: str, names: Iterable[str]) -> list[str]:

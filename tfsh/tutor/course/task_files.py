@@ -22,6 +22,7 @@ from typing import BinaryIO, NamedTuple
 from tfsh.errors import TfshError, TfshFileNotFoundError, TfshOSError, TfshPermissionError
 from tfsh.runtime.files import Files, path_holding
 from tfsh.runtime.writing import ANY_FILE, Kind
+from tfsh.tutor.places import lies_openly_in, real_path
 
 
 class _Written(NamedTuple):
@@ -39,8 +40,8 @@ class TaskFiles(Files):
         super().__init__()
         self.outer = outer  # the real files, or the sandbox's
         self.folder = outer.folder
-        self._course = _real(course)
-        self._working = _real(outer.folder)
+        self._course = real_path(course)
+        self._working = real_path(outer.folder)
         self._written: dict[Path, _Written] = {}
         self._is_starting = self._is_checking = False
 
@@ -68,7 +69,7 @@ class TaskFiles(Files):
     # Reading
 
     def readable(self, path: object) -> Path:
-        real, in_course = _real(self.locate(path)), self._in_course(path)
+        real, in_course = real_path(self.locate(path)), self._in_course(path)
         written, is_data = self._written.get(real), in_course is not None and os.path.isfile(in_course)
         if written and not (is_data and self._is_checking and not written.by_lesson):
             if self.by_lesson or self._is_replay or written.hides_disk or not os.path.isfile(real):
@@ -80,7 +81,7 @@ class TaskFiles(Files):
         return self._outer_here.readable(path)
 
     def exists(self, path: object) -> bool:
-        real = _real(self.locate(path))
+        real = real_path(self.locate(path))
         if self._in_course(path) or any(each.is_relative_to(real) for each in self._written):
             return True
         return not self.by_lesson and self._outer_here.exists(path)
@@ -88,28 +89,28 @@ class TaskFiles(Files):
     def _in_course(self, path: object) -> Path | None:
         """The course's file or folder of that name. A sourced file of the course has paths of its own."""
         for place in (self._course / str(path), self.locate(path)):
-            if _lies_openly_in(self._course, _real(place)) and self.outer.exists(place.absolute()):
+            if lies_openly_in(self._course, real_path(place)) and self.outer.exists(place.absolute()):
                 return place.absolute()
         return None
 
     def _unreadable(self, path: object) -> TfshError:
         """It is worded from the path alone, so it does not tell which of the student's files exist."""
         advice = "a lesson's own code reads only the files in its course's folder, and those written during the task"
-        if _lies_openly_in(self._course, _real(self._course / os.path.expanduser(str(path)))):
+        if lies_openly_in(self._course, real_path(self._course / os.path.expanduser(str(path)))):
             return TfshFileNotFoundError("no-such-file", f'there is no file "{path}" in this task', help=advice)
         return TfshPermissionError("bad-file", f'a lesson may not read "{path}"', help=advice)
 
     # Writing
 
     def writable(self, path: object) -> Path:
-        if self.by_lesson and not _lies_openly_in(self._working, _real(self.locate(path))):
+        if self.by_lesson and not lies_openly_in(self._working, real_path(self.locate(path))):
             advice = "a lesson's own code writes only new files under the working directory, and no hidden ones"
             raise TfshPermissionError("cannot-write", f'a lesson may not write "{path}"', help=advice)
         return self._outer_here.writable(path)
 
     @contextlib.contextmanager
     def replacing(self, path: object, kind: Kind = ANY_FILE) -> Iterator[BinaryIO]:
-        real = _real(self.writable(path))
+        real = real_path(self.writable(path))
         to_disk = not self._is_replay and (not self.by_lesson or self._is_free_for_lesson(real))
         # A set-up meets its own files of an earlier day, and goes on without touching them.
         if not (to_disk or self._is_replay or self._is_starting):
@@ -128,13 +129,13 @@ class TaskFiles(Files):
             self._outer_here.refuse_to_replace(path, kind)
 
     def remove(self, path: object, kind: Kind) -> None:
-        real = _real(self.writable(path))
+        real = real_path(self.writable(path))
         if not self._is_replay and (not self.by_lesson or self._is_free_for_lesson(real)):
             self._outer_here.remove(path, kind)
         self._written.pop(real, None)
 
     def append(self, path: object, data: bytes) -> None:
-        real = _real(self.writable(path))
+        real = real_path(self.writable(path))
         if not self._is_replay:
             # A replay has opened this log, and the student goes on with it.
             if (written := self._written.get(real)) and not written.reached_disk:
@@ -167,12 +168,3 @@ class TaskFiles(Files):
         here = copy.copy(self.outer)
         here.folder = self.folder
         return here
-
-
-def _real(path: Path) -> Path:
-    """Where the path leads, after `..` and links."""
-    return Path(os.path.realpath(path))
-
-
-def _lies_openly_in(folder: Path, real: Path) -> bool:
-    return real.is_relative_to(folder) and not any(part.startswith(".") for part in real.relative_to(folder).parts)

@@ -18,6 +18,7 @@ from tfsh.tutor.course.reader import check_syntax, lesson_text
 from tfsh.tutor.grading.handin import chosen_lessons, task_key
 from tfsh.tutor.grading.intake.finding import Found
 from tfsh.tutor.grading.intake.submissions import Submission, read_submissions
+from tfsh.tutor.places import real_path
 from tfsh.tutor.work.steps import WorkStep
 
 # How a file with grades begins: tfsh's sheets, pages and marks, and the gradebooks of Canvas and Moodle.
@@ -97,7 +98,7 @@ class Assignment:
 
 def _shelf(course: Course, lessons: Sequence[Lesson], submitted: Sequence[Path]) -> Shelf:
     folder = course.folder
-    inside = [str(real).casefold() for path in submitted if folder in (real := Path(os.path.realpath(path))).parents]
+    inside = [str(real).casefold() for path in submitted if folder in (real := real_path(path)).parents]
     outermost = set(inside)
     inside = [each for each in outermost if outermost.isdisjoint(map(str, Path(each).parents))]
     texts = "\n".join(lesson_text(lesson.path) for lesson in lessons)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from tfsh import memory
 from tfsh.errors import TfshError, warning
 from tfsh.graph.wording import counted
+from tfsh.ops.core.cores import core_count
 from tfsh.output import Output
 from tfsh.tutor.grading.assignment import Assignment
 from tfsh.tutor.grading.gradebook import Grade, Gradebook, TaskMark, failure
@@ -159,5 +159,4 @@ def _mark_all(markings: Iterable[_Marking], at_once: int) -> None:
 
 
 def _processes_at_once(allowance: Allowance) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, memory.at_hand() // max(1, allowance.bytes), 32))
+    return max(1, min(core_count(), memory.at_hand() // max(1, allowance.bytes), 32))

@@ -27,6 +27,7 @@ from tfsh.tutor.grading.results.sheets import as_csv, as_json
 from tfsh.tutor.grading.results.table import as_tables
 from tfsh.tutor.grading.schools.filling import Filling
 from tfsh.tutor.grading.schools.rosters import read_roster
+from tfsh.tutor.places import real_path
 from tfsh.tutor.sandbox.allowance import Allowance
 
 PRINTED = Path("-")  # standard output, where a sheet takes the table's place
@@ -63,7 +64,7 @@ def grade(
 ) -> None:
     _refuse_clashes(papers, submitted)
     roster = read_roster(papers.fill, column) if papers.fill else None
-    own = [Path(os.path.realpath(path)) for path in papers.on_disk().values()]
+    own = [real_path(path) for path in papers.on_disk().values()]
     files = [
         found
         for found in find_files(submitted, course.folder, are_downloads=bool(roster))

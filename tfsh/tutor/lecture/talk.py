@@ -14,12 +14,12 @@ from tfsh.display.view import Line
 from tfsh.errors import TfshError, TfshRuntimeError
 from tfsh.lang.reading import read_file
 from tfsh.output import Output, Silence
-from tfsh.tutor.checks.record import Record
+from tfsh.tutor.checks.record import OutputRecorder, Record, RunRecorder
 from tfsh.tutor.lecture.files import LectureFiles
 from tfsh.tutor.lecture.script import LectureStep, read_steps
 from tfsh.tutor.lecture.transcript import StepScreen, Transcript
-from tfsh.tutor.work.pace import Pace, PacedOutput, PacedRuns, Stopped
-from tfsh.tutor.work.recorder import STEERING
+from tfsh.tutor.steering import OF_LESSONS, muted
+from tfsh.tutor.work.pace import Pace, Stopped
 from tfsh.workspace import PROMPT, Workspace
 
 _SEED = 1  # Always the same, so that the rehearsal, the talk and the notes show the same numbers.
@@ -40,17 +40,13 @@ class Talk:
         self._played: list[_Played] = []  # those, and the questions between them
         self._done_once: set[int] = set()  # the steps that have had their turn to write files
         self._pace = Pace()
-        context, commands = workspace.context, workspace.commands
+        context = workspace.context
         self.output = context.output
-        context.output = self._paced = PacedOutput(self.output, Record(), self._pace)
-        context.listener = self._runs = PacedRuns(context.listener, Record(), self._pace)
+        context.output = self._paced = OutputRecorder(self.output, Record(), self._pace)
+        context.listener = self._runs = RunRecorder(context.listener, Record(), self._pace)
         context.files = self._files = LectureFiles(path.absolute().parent)
         self._verbosity = context.verbosity
-        of_lessons = set(STEERING) - {"quit", "exit"}
-        workspace.machine.commands = {
-            **commands,
-            **{word: commands[word]._replace(call=_refuse) for word in of_lessons},
-        }
+        workspace.machine.commands = muted(workspace.commands, OF_LESSONS, _refuse)
         self._begin()
 
     @property

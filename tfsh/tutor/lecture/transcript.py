@@ -11,12 +11,11 @@ from tfsh.display.code import highlight, printable
 from tfsh.display.markdown import Markdown
 from tfsh.display.terminal import TerminalOutput
 from tfsh.display.view import QUIET, Line, View, wrap
+from tfsh.lang.syntax.transcripts import CONTINUATION, PROMPT
 from tfsh.tutor.guide.screens import Banner
 from tfsh.tutor.lecture.script import LectureStep
 
 T = TypeVar("T")
-
-_PROMPT, _CONTINUATION = "tfsh> ", "  ... "
 
 
 class StepScreen(View):
@@ -36,8 +35,8 @@ class StepScreen(View):
         if step.code:
             lines += [[]] * bool(lines)
             for number, line in enumerate(highlight(step.code, self.commands)):
-                prompt = (_CONTINUATION, QUIET) if number else (_PROMPT, "bold")
-                lines += wrap([prompt, *printable(line)], width, len(_PROMPT) + 4)
+                prompt = (CONTINUATION, QUIET) if number else (PROMPT, "bold")
+                lines += wrap([prompt, *printable(line)], width, len(PROMPT) + 4)
         return lines
 
 

@@ -13,6 +13,7 @@ from tfsh.errors import TfshFileNotFoundError, TfshPermissionError
 from tfsh.graph.wording import nearest
 from tfsh.runtime.files import Files, path_holding
 from tfsh.runtime.writing import ANY_FILE, Kind
+from tfsh.tutor.places import lies_openly_in, real_path
 
 
 class ReadOnlyFiles(Files):
@@ -20,7 +21,7 @@ class ReadOnlyFiles(Files):
 
     def __init__(self, root: Path, is_secret: Callable[[Path], bool] = lambda path: False) -> None:
         super().__init__()
-        self.folder = self._root = Path(os.path.realpath(root))
+        self.folder = self._root = real_path(root)
         self._is_secret = is_secret
 
     def readable(self, path: object) -> Path:
@@ -44,13 +45,10 @@ class ReadOnlyFiles(Files):
 
     def _real(self, path: object) -> Path:
         """Where the path leads, after `~`, `..` and links."""
-        return Path(os.path.realpath(self.locate(path)))
+        return real_path(self.locate(path))
 
     def _allows(self, real: Path) -> bool:
-        if not real.is_relative_to(self._root):
-            return False
-        is_hidden = any(part.startswith(".") for part in real.relative_to(self._root).parts)
-        return not is_hidden and not self._is_secret(real)
+        return lies_openly_in(self._root, real) and not self._is_secret(real)
 
     def _nearest(self, missing: Path) -> str:
         with contextlib.suppress(OSError):

@@ -7,16 +7,13 @@ from collections.abc import Mapping
 from tfsh.catalog import Command
 from tfsh.output import Output
 from tfsh.runtime.files import Files
+from tfsh.tutor.steering import OF_LESSONS, muted
 from tfsh.workspace import Workspace
 
 
 def sandboxed_workspace(output: Output, commands: Mapping[str, Command], files: Files) -> Workspace:
     """The commands of lessons do nothing in it: they would show solutions, and read and write progress."""
-    harmless = {
-        word: command._replace(call=_ignore) if command.call.__module__.startswith("tfsh.tutor.") else command
-        for word, command in commands.items()
-    }
-    workspace = Workspace(output, harmless)
+    workspace = Workspace(output, muted(commands, OF_LESSONS, _ignore))
     workspace.context.files = files
     return workspace
 

@@ -16,6 +16,7 @@ from tfsh.tutor.course.folder import lesson_files
 from tfsh.tutor.course.label import read_label
 from tfsh.tutor.course.reader import lesson_text
 from tfsh.tutor.course.task_files import TaskFiles
+from tfsh.tutor.places import real_path
 from tfsh.tutor.work.steps import WorkStep
 
 LARGEST_BYTES = 5_000_000
@@ -63,7 +64,7 @@ class OwnFiles(TaskFiles):
         if not self.by_lesson and self._is_replay and self._may_write_elsewhere:
             return place  # A replay writes to memory.
         place = super().writable(path)
-        self.wrote_elsewhere |= not Path(os.path.realpath(place)).is_relative_to(self._working)
+        self.wrote_elsewhere |= not real_path(place).is_relative_to(self._working)
         return place
 
     @contextlib.contextmanager
@@ -80,7 +81,7 @@ class OwnFiles(TaskFiles):
 
     def _is_the_courses(self, found: Path) -> bool:
         """Students put files of their own into the course's folder too, and edit those that are there."""
-        real = Path(os.path.realpath(found))
+        real = real_path(found)
         if not real.is_relative_to(self._course):
             return False
         with contextlib.suppress(TfshError, OSError):

@@ -5,17 +5,9 @@ from __future__ import annotations
 import contextlib
 import math
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Iterator
 
-from tfsh.output import Output
-from tfsh.runtime.observer import Listener
-from tfsh.runtime.session import Session
-from tfsh.runtime.steps import Plan
-from tfsh.tutor.checks.record import OutputRecorder, Record, RunRecorder
 from tfsh.tutor.sandbox.allowance import Allowance
-
-T = TypeVar("T")
 
 
 class Stopped(KeyboardInterrupt):
@@ -46,24 +38,3 @@ class Pace:
             yield
         finally:
             self._deadline = math.inf
-
-
-class PacedRuns(RunRecorder):
-    def __init__(self, inner: Listener, record: Record, pace: Pace) -> None:
-        super().__init__(inner, record)
-        self._pace = pace
-
-    def after_run(self, session: Session, plan: Plan, values: Sequence[Any]) -> None:
-        super().after_run(session, plan, values)
-        self._pace.beat()
-
-
-class PacedOutput(OutputRecorder):
-    def __init__(self, inner: Output, record: Record, pace: Pace) -> None:
-        super().__init__(inner, record)
-        self._pace = pace
-
-    def track(self, turns: Iterable[T]) -> Iterable[T]:
-        for turn in super().track(turns):
-            self._pace.beat()
-            yield turn

@@ -9,13 +9,11 @@ from collections.abc import Callable, Iterator
 
 from tfsh.errors import Source, Span, TfshError
 from tfsh.lang.syntax.parser import parse
+from tfsh.tutor.steering import STEERING
 from tfsh.tutor.work.own_files import OwnFiles
 from tfsh.tutor.work.pace import Pace
 from tfsh.tutor.work.steps import WorkStep
 from tfsh.workspace import Workspace
-
-# What is no part of the work, and what a set-up or a replay must not do: leave tfsh, or move to another task.
-STEERING = ("quit", "exit", "lesson", "task", "hint", "check", "solution", "skip", "back", "handin")
 
 
 class Recorder:

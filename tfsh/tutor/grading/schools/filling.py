@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tfsh.errors import warning
-from tfsh.graph.wording import counted
+from tfsh.graph.wording import counted, first_few
 from tfsh.output import Output
 from tfsh.tutor.course.points import tidy
 from tfsh.tutor.grading.cells import number_in
@@ -77,5 +77,4 @@ def _seated(submission: Submission, seats: Sequence[Seat]) -> Submission:
 
 
 def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - _NAMED:,} more" if names[_NAMED:] else ""
-    return ", ".join(repr(name[:60]) for name in names[:_NAMED]) + more
+    return first_few([repr(name[:60]) for name in names], _NAMED)
