@@ -13,6 +13,7 @@ import argparse
 import contextlib
 import io
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -99,10 +100,12 @@ class Case:
         """Make the runs in tfsh, and give those that worked. One may have counted on a state that is gone."""
         session, done, steps, results = self.workspace.context.session, [], [], []
         for node, given in runs:
-            with contextlib.suppress(TfshError):
+            with contextlib.suppress(TfshError), session.context.files.replaying() as written:
                 draws = [op for op in ancestors([operation_of(node)], given) if is_drawn_once(op, feed_seeded)]
                 feeds = given | session.run({y: y for op in draws if op.flow is None for y in op.outputs}, given)
                 value = session.run(node, feeds)
+                if written:  # TensorFlow would write the real file.
+                    continue
                 comparable = all(op.flow is None for op in draws) and not operation_of(node).type.endswith("Summary")
                 results.append((node.name, value if comparable else None))
                 steps.append({"fetch": node.name, "feeds": {key.name: self._kept(each) for key, each in feeds.items()}})
@@ -157,14 +160,12 @@ def agree(want: Any, got: Any) -> bool:
 
 
 def cases_of(program: Path, folder: Path) -> list[Case]:
-    """Run a copy of the program, so that what it writes stays out of its own folder."""
-    home = folder / "program"
-    shutil.copytree(program.parent, home)
+    """The program runs as a replay, so that nothing that it writes reaches the disk."""
     workspace, recorder = open_workspace(PlainOutput(io.StringIO(), io.StringIO())), Recorder()
     workspace.context.listener = recorder
     try:
-        with contextlib.suppress(SystemExit):
-            workspace.execute_file(home / program.name, program.name)
+        with contextlib.suppress(SystemExit), workspace.context.files.replaying():
+            workspace.execute_file(program, program.name)
     except TfshError as error:
         sys.exit(f"{program} fails in tfsh itself: {error}")
     workspace.context.listener = Listener()
@@ -182,7 +183,11 @@ def cases_of(program: Path, folder: Path) -> list[Case]:
 
 def check(python: str, cases: dict[Path, list[Case]]) -> bool:
     folders = [str(case.folder) for each in cases.values() for case in each]
-    command = [python, str(HERE / "replay_in_tensorflow.py"), *folders]
+    command = [
+        os.path.abspath(shutil.which(python) or python),
+        str(HERE.absolute() / "replay_in_tensorflow.py"),
+        *folders,
+    ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(f"{python} could not repeat the runs:\n{done.stderr[-2000:]}")

@@ -253,3 +253,18 @@ def test_the_views_work_on_a_graph_from_python(python):
     assert re.search(r"hidden +dense relu +\[\?, 4\] +w \[2, 4\], b \[4\] +12", ran.out)
     assert "d loss / d hidden/w" in ran.out
     assert "dies: 100% of the relus" in ran.out
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        "dynamic_rnn(LSTMCell(4), x, dtype=f32)[0]",
+        "map_fn(lambda rows: layers.dense(rows, 2), x)",
+        "cond(reduce_sum(x) > 0, lambda: layers.dense(x[:, 0], 3), lambda: x[:, 0])",
+    ],
+)
+def test_model_alone_finds_a_layer_inside_a_loop_or_a_branch_that_nothing_follows(run_tfs, result):
+    run_tfs(f"x = placeholder f32[?, 5, 3]; y = {result}")
+    assert " input " in (alone := run_tfs("model"))
+    assert alone == run_tfs("model y")
+    assert alone == run_tfs("train = adam(0.1).minimize(reduce_sum(y)); model")

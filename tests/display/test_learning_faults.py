@@ -27,6 +27,8 @@ FAULTS = {
     "too low": {"optimizer": "sgd(1e-5)"},
     "too low for adam": {"optimizer": "adam(1e-6)"},
     "sigmoids": {"depth": 8, "layer": "layers.dense(h, 16, activation=sigmoid)"},
+    "large weights": {"layer": "layers.dense(h, 16, tanh, kernel_initializer=random_normal_initializer(0, 99))"},
+    "a large bias": {"depth": 1, "layer": "layers.dense(h, 16, sigmoid, bias_initializer=constant_initializer(50))"},
     "cut": {"last": "stop_gradient(h)"},
     "cut by rounding": {"last": "cast(cast(h, i32), f32)"},
 }
@@ -53,6 +55,8 @@ def views(run_tfs):
         ("too low", "the rate is too low", ""),
         ("too low for adam", "the rate is too low", ""),
         ("sigmoids", "dense: the gradient vanishes", "vanishes: "),
+        ("large weights", "dense: nearly all of its tanhs are saturated", "dies: "),
+        ("a large bias", "dense: all of its sigmoids are saturated", "dies: 100% of the sigmoids"),
         ("cut", "dense_1: the gradient is cut: StopGradient on line 7", "cut: StopGradient on line 7"),
         ("cut by rounding", "dense_1: the gradient is cut: Cast on line 7", "cut: Cast on line 7"),
     ],
@@ -89,3 +93,13 @@ def test_weights_that_start_at_zero_show_too_low_a_rate_by_staying_there(run_tfs
         program = CLASSIFIER.format(**HEALTHY | {"depth": 0, "optimizer": f"sgd({rate})"})
         run_tfs("reset\nmonitor off" + program.replace("layers.dense(h, 3)", "x @ (var zeros([4, 3]))"))
         assert re.findall("! .* yet (.*)", run_tfs("monitor")) == expected
+
+
+@pytest.mark.parametrize(("weight", "expected"), [(-50.0, ["all of its sigmoids are saturated"]), (50.0, [])])
+def test_a_saturated_last_layer_gets_a_verdict_only_if_it_is_wrong(run_tfs, weight, expected):
+    run_tfs(f"""
+        x = const [[-1.0], [1.0]]; p = sigmoid(x @ (var [[{weight}]]))
+        train = sgd(0.3).minimize(reduce_mean(square(p - [[0.0], [1.0]])))
+        init; monitor; for i in range(30) {{ run train }}
+    """)
+    assert re.findall(r"! \w+: ([^,]*)", run_tfs("monitor")) == expected

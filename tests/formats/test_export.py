@@ -2,6 +2,7 @@
 
 import ast
 import base64
+import runpy
 from pathlib import Path
 
 import numpy as np
@@ -91,3 +92,15 @@ def test_a_constant_keeps_every_bit(dtype, count):
     array = np.frombuffer(np.random.default_rng(0).bytes(count * int(dtype[1])), dtype).reshape(-1, 3)
     written = spelling.constant_arguments(to_literal(array))[0]
     np.testing.assert_array_equal(np.array(eval(written, {"np": np, "base64": base64}), dtype), array)
+
+
+def test_the_check_of_exports_neither_copies_nor_changes_a_programs_folder(tmp_path, monkeypatch):
+    (own := tmp_path / "own").mkdir()
+    monkeypatch.chdir(own)
+    Path("data.csv").write_text("1,2\n")
+    Path("p.tfs").write_text('w = var load("data.csv"); init; save "w.npz"; run w * 2, write_file("out.txt", "a")')
+    script = runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "check_exports.py"))
+    (case,) = script["cases_of"](Path("p.tfs"), tmp_path / "scratch")
+    assert {step["fetch"] for step in case.steps["graph.pb"]} == {"Variable/Assign", "mul:0", "Variable:0"}
+    assert sorted(file.name for file in own.iterdir()) == ["data.csv", "p.tfs"]
+    assert not list((tmp_path / "scratch").rglob("*.csv"))

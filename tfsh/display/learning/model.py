@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from posixpath import commonpath, dirname
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from tfsh.display.learning.names import distinct_name
 from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.shapes import Shape
-from tfsh.graph.walks import ancestors
+from tfsh.graph.walks import ancestors, reached
 from tfsh.ops.core.sources import PLACEHOLDER
 from tfsh.ops.input.iterators import GET_NEXT
 from tfsh.ops.math.arithmetic import MUL
@@ -76,14 +77,17 @@ def summarize(graph: Graph, loss: Tensor | None) -> ModelSummary:
 
 def _without_training(graph: Graph) -> list[Operation]:
     """The nodes that compute with trainable variables, less those that follow from a gradient or an update."""
-    training: set[Operation] = set()
-    moved = {variable.op for variable in graph.variable_of.values() if variable.trainable}
+    # The order of making will not do for a walk: the node that brings a weight into a loop comes after its user.
+    followers: defaultdict[Operation, list[Operation]] = defaultdict(list)
     for op in graph.operations:
-        if op.is_gradient or is_update(op) or any(other in training for other in op.predecessors):
-            training.add(op)
-        elif any(x.op in moved for x in op.inputs) and op.outputs:
-            moved.add(op)
-    return forward_ops(moved)
+        for other in op.predecessors:
+            followers[other].append(op)
+    training = reached((op for op in graph.operations if op.is_gradient or is_update(op)), followers.__getitem__)
+
+    def users(op: Operation) -> Iterator[Operation]:
+        return (user for y in op.outputs for user in y.users if user.outputs and user not in training)
+
+    return forward_ops(reached((variable.op for variable in graph.variable_of.values() if variable.trainable), users))
 
 
 def _weight(variable: Variable) -> Weight:

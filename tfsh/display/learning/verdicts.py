@@ -22,6 +22,7 @@ _HUGE_UPDATE = 0.3
 _TINY_UPDATE = 1e-4
 _CLEAR_SLOPE = 1e-3
 _NEAR_ZERO = 1e-4
+_CLEAR_LOSS = 0.1
 _DEEP = 4  # layers of sigmoids or tanhs, among which a gentler fading is suspect too
 
 
@@ -108,7 +109,7 @@ def _idle(training: Training, lately: list[LayerSample], is_stalled: bool) -> It
     for index, (facts, layer) in enumerate(zip(training.layers, lately, strict=True)):
         if layer.dead is not None and layer.dead >= (_MOST if is_stalled else NEARLY_ALL):
             kind, share, state = "dead", layer.dead, "off for every input"
-        elif layer.saturated is not None and is_stalled and layer.saturated >= NEARLY_ALL and index + 1 < len(lately):
+        elif layer.saturated and layer.saturated >= NEARLY_ALL and _is_held_back(training, lately, index, is_stalled):
             kind, share, state = "saturated", layer.saturated, "saturated"
         else:
             continue
@@ -116,6 +117,16 @@ def _idle(training: Training, lately: list[LayerSample], is_stalled: bool) -> It
         passing = "no" if share == 1 and kind == "dead" else "little"
         yield Verdict(kind, index, f"{amount} of its {facts.bend} are {state}, so {passing} gradient gets back")
         return
+
+
+def _is_held_back(training: Training, lately: list[LayerSample], index: int, is_stalled: bool) -> bool:
+    """Whether a layer's saturation does harm. It is also how a model that has learned comes to be sure."""
+    first, last = training.samples[0], training.samples[-1]
+    if index + 1 == len(lately):
+        return is_stalled and (last.loss or 0) > _CLEAR_LOSS
+    # The later layers may lower the loss by themselves, behind one that has never had a chance to move.
+    began_so = (first.layers[index].saturated or 0) >= NEARLY_ALL
+    return is_stalled or (began_so and (lately[index].update or 0) < _TINY_UPDATE)
 
 
 def _vanishing(training: Training, firsts: list[float | None], is_stalled: bool) -> Iterator[Verdict]:
