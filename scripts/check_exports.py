@@ -13,8 +13,6 @@ import argparse
 import contextlib
 import io
 import json
-import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -183,11 +181,7 @@ def cases_of(program: Path, folder: Path) -> list[Case]:
 
 def check(python: str, cases: dict[Path, list[Case]]) -> bool:
     folders = [str(case.folder) for each in cases.values() for case in each]
-    command = [
-        os.path.abspath(shutil.which(python) or python),
-        str(HERE.absolute() / "replay_in_tensorflow.py"),
-        *folders,
-    ]
+    command = [python, str(HERE / "replay_in_tensorflow.py"), *folders]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode:
         sys.exit(f"{python} could not repeat the runs:\n{done.stderr[-2000:]}")

@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from tests.advice.test_rules import names_in
+
 HEAD = "import numpy as np\nimport tensorflow as tf\n"
 START = "sess = tf.Session()\nsess.run(tf.global_variables_initializer())\n"
 COUNTER = "n = tf.Variable(1.0); m = tf.Variable(2.0)\n" + START
@@ -121,10 +123,6 @@ LET_PASS = [
     f"m = {MEAN}  # allow: integer-mean",
     f"def main():\n    for i in range(2):  # allow: integer-mean\n        a = 1\n        m = {MEAN}\nmain()",
 ]
-
-
-def names_in(report):
-    return re.findall(r"^warning\[(.*?)\]", report, re.MULTILINE)
 
 
 @pytest.mark.parametrize(

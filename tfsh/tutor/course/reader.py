@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -45,6 +46,7 @@ def lesson_source(text: str, path: Path) -> Source:
     return Source(uncommented(_MARKUP_LINE.sub(lambda line: line[0].replace("\xa0", " "), text)), str(path))
 
 
+@functools.lru_cache(maxsize=64)  # Each workspace reads the whole course, and a lesson never changes.
 def parse_lesson(text: str, path: Path) -> Lesson:
     source = lesson_source(text, path)
     format, for_students = _first_line(source)

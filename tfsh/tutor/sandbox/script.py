@@ -42,7 +42,7 @@ def run_script(
     script: Script, commands: Mapping[str, Command], allowance: Allowance, output: Output, warnings: Mode
 ) -> bool:
     """Whether the program ended well. An error that it could not report itself is raised."""
-    job = _Job(script, commands, warnings, PlainOutput().width, sys.stdout.encoding or "utf-8")
+    job = _ScriptJob(script, commands, warnings, PlainOutput().width, sys.stdout.encoding or "utf-8")
     with contextlib.closing(Confined(job.run, allowance)) as process:
         while True:
             kind, content = process.receive()
@@ -54,7 +54,7 @@ def run_script(
                 output.print(content, "\n" if kind == "print" else "")
 
 
-class _Job(NamedTuple):
+class _ScriptJob(NamedTuple):
     script: Script
     commands: Mapping[str, Command]
     warnings: Mode
