@@ -34,9 +34,9 @@ function serve(page: MessagePort): void {
   };
 }
 
-onmessage = ({ source, ports: [page] }) => {
+self.onmessage = ({ source, ports: [page] }) => {
   if (source === parent && page) {
-    onmessage = null;
+    self.onmessage = null;
     serve(page);
   }
 };

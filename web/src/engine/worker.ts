@@ -68,7 +68,7 @@ async function serve(runtime: Runtime, report: (message: Report) => void): Promi
   const leash = new Leash(() => report({ is: "interrupted" }));
   python.setInterruptBuffer(leash.signals);
 
-  onmessage = ({ data: task }: MessageEvent<Task>) => {
+  self.onmessage = ({ data: task }: MessageEvent<Task>) => {
     if (task.do !== "call") return;
     try {
       report({ is: "reply", text: leash.during(task.leave, () => answer(task.request)) });
@@ -80,7 +80,7 @@ async function serve(runtime: Runtime, report: (message: Report) => void): Promi
   report({ is: "ready" });
 }
 
-onmessage = ({ data: task, ports: [page] }: MessageEvent<Task>) => {
+self.onmessage = ({ data: task, ports: [page] }: MessageEvent<Task>) => {
   if (task.do !== "start" || !page) return;
   const report = (message: Report) => page.postMessage(message);
   serve(task.runtime, report).catch((fault) => report({ is: "crashed", text: fault?.message ?? String(fault) }));
