@@ -10,6 +10,9 @@ import numpy as np
 from tfsh import limits
 from tfsh.graph.opdef import Array, Namespace
 
+_WORTH_SORTING = 8192  # elements
+_WIDE_ROW = 64
+
 
 def scatter_add(xp: Namespace, rows: int, indices: Array, updates: Array) -> Array:
     """An array of `rows` rows of zeros, with updates[i] added to row indices[i]. Repeated indices add up.
@@ -27,16 +30,43 @@ def added_into(xp: Namespace, sums: Array, indices: Array, updates: Array) -> Ar
     if hasattr(sums, "at"):  # JAX, whose arrays never change
         return sums.at[indices].add(updates)
     if xp is np:
-        # NumPy has a quick loop for vectors alone, so number the elements in place of the rows.
-        sums, width = np.ascontiguousarray(sums), math.prod(sums.shape[1:])
-        places = indices.astype(np.intp)[:, None] * width + np.arange(width)
-        np.add.at(sums.reshape(-1), places.reshape(-1), updates.reshape(-1))
+        sums = np.ascontiguousarray(sums)
+        is_wide = updates.size >= max(_WORTH_SORTING, len(indices) * _WIDE_ROW)
+        (_add_by_rows if is_wide else _add_by_elements)(sums, indices, updates)
         return sums
     # A GPU adds atomically, which it cannot do for the narrow integers. They wrap around the same in 32 bits.
     wide = np.int32 if updates.dtype.kind in "iub" and updates.dtype.itemsize < 4 else updates.dtype
     sums = sums.astype(wide, copy=False)
     xp.add.at(sums, indices, updates.astype(wide, copy=False))
     return sums.astype(updates.dtype, copy=False)
+
+
+def _add_by_elements(sums: Array, indices: Array, updates: Array) -> None:
+    # `add.at` has a quick loop for vectors alone, so number the elements in place of the rows.
+    width = math.prod(sums.shape[1:])
+    places = indices.astype(np.intp)[:, None] * width + np.arange(width)
+    np.add.at(sums.reshape(-1), places.reshape(-1), updates.reshape(-1))
+
+
+def _add_by_rows(sums: Array, indices: Array, updates: Array) -> None:
+    """The same sums in the same order, and three times as fast where few indices are repeated.
+
+    Each index gets a copy of its row. The update of a repeated index is also added to the copy of its first mention,
+    which is the one to be stored. `sums` changes in one call, so Ctrl-C never leaves it half updated.
+    """
+    order = indices.argsort(kind="stable")
+    ascending = indices[order]
+    repeats = (ascending[1:] == ascending[:-1]).nonzero()[0] + 1
+    if len(repeats) > len(indices) // 3:
+        return _add_by_elements(sums, indices, updates)
+    rows = sums.take(indices, axis=0)
+    rows += updates
+    if len(repeats):
+        later, first = order[repeats], order[ascending.searchsorted(ascending[repeats])]
+        _add_by_elements(rows, first, updates[later])
+        rows[later] = rows[first]
+    sums[indices] = rows
+    return None
 
 
 def written_into(blank: Array, index: tuple[Any, ...], part: Array) -> Array:

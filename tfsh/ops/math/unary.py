@@ -263,16 +263,17 @@ def tanh(x: Any, name: str | None = None) -> Tensor:
     return build(TANH, x, name=name)
 
 
-def _sigmoid(xp: Namespace, x: Array) -> Array:
-    # Neither power can overflow, as that of 1 / (1 + exp(-x)) would.
-    return xp.exp(xp.minimum(x, 0)) / (1 + xp.exp(-abs(x)))
+def sigmoid_fraction(xp: Namespace, x: Array) -> tuple[Array, Array]:
+    """A numerator and a denominator whose power cannot overflow, as that of 1 / (1 + exp(-x)) would."""
+    power = xp.exp(-abs(x))
+    return xp.maximum(power, x >= 0), power + 1
 
 
 SIGMOID = unary_op(
     "Sigmoid",
     dtypes.FLOATS,
     "1 / (1 + exp(-x)) for each element.",
-    kernel=_sigmoid,
+    kernel=lambda xp, x: operator.truediv(*sigmoid_fraction(xp, x)),
     gradient=(lambda op, dy: build(slopes.SIGMOID_GRAD, op.outputs[0], dy),),
     derivative=("grad * y * (1 - y)",),
     example="run sigmoid([-2.0, 0.0, 2.0])",

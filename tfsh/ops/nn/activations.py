@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
@@ -23,6 +25,7 @@ from tfsh.ops.math import arithmetic, logic, unary
 _FLOATS = {"T": type_attr(dtypes.FLOATS)}
 _NUMBERS = {"T": type_attr(dtypes.NUMBERS)}
 _SAMPLE = "[-2.0, -0.5, 0.5, 7.0]"
+_WORTH_ZEROS = 4096  # elements
 
 
 def _activation(
@@ -70,12 +73,19 @@ def _activation(
     return forward, twin
 
 
+def _relu(xp: Namespace, x: Array) -> Array:
+    if xp is np and x.size >= _WORTH_ZEROS:  # NumPy compares two arrays much faster than an array and a number.
+        zeros = np.zeros_like(x)
+        return np.maximum(x, zeros, out=zeros)
+    return xp.maximum(x, 0)
+
+
 RELU, RELU_GRAD = _activation(
     "Relu",
     _NUMBERS,
     summary="Replaces each negative number with 0.",
     call="relu",
-    kernel=lambda xp, x: xp.maximum(x, 0),
+    kernel=_relu,
     backward=lambda xp, dy, y: dy * (y > 0),
     reads_output=True,
     derivative=("grad * (features > 0)",),
@@ -93,7 +103,7 @@ RELU6, RELU6_GRAD = _activation(
     _NUMBERS,
     summary="Holds each number between 0 and 6.",
     call="relu6",
-    kernel=lambda xp, x: xp.minimum(xp.maximum(x, 0), 6),
+    kernel=lambda xp, x: xp.minimum(_relu(xp, x), 6),
     backward=lambda xp, dy, y: dy * ((y > 0) & (y < 6)),
     reads_output=True,
     derivative=("grad * (features > 0) * (features < 6)",),
@@ -176,8 +186,8 @@ def selu(features: Any, name: str | None = None) -> Tensor:
 
 
 def _softplus_backward(xp: Namespace, dy: Array, x: Array) -> Array:
-    # The slope is sigmoid(x), written so that no exponent is positive and nothing overflows.
-    return dy * xp.exp(xp.minimum(x, 0)) / (1 + xp.exp(-xp.abs(x)))
+    above, below = unary.sigmoid_fraction(xp, x)
+    return dy * above / below
 
 
 def _softplus_bend(op: Operation, ddy: Tensor) -> Tensor:
@@ -191,7 +201,7 @@ SOFTPLUS, SOFTPLUS_GRAD = _activation(
     _FLOATS,
     summary="Gives log(1 + exp(x)) for each element.",
     call="softplus",
-    kernel=lambda xp, x: xp.maximum(x, 0) + xp.log1p(xp.exp(-xp.abs(x))),
+    kernel=lambda xp, x: _relu(xp, x) + xp.log1p(xp.exp(-xp.abs(x))),
     backward=_softplus_backward,
     bend=_softplus_bend,
     derivative=("grad * sigmoid(features)",),
