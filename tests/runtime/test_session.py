@@ -35,8 +35,10 @@ def test_undo_frees_a_name_for_another_node(run_tfs):
     assert run_tfs('b = var 2 name="v"; try { run "v:0" } catch e { e.kind }') == "FailedPreconditionError\n"
 
 
-def test_values_are_freed_after_their_last_use(run_tfs):
-    run_tfs("x = placeholder f32[?]; h = x; for _ in range(50) { h = h + 1 }; data = np.zeros([1000000], f32)")
+@pytest.mark.parametrize("node", ["chain(x)", "while_loop(lambda h: h[0] < 20, chain, [x])"])
+def test_values_are_freed_after_their_last_use(run_tfs, node):
+    run_tfs("def chain(h) { for _ in range(20) { h = h + 1 }; return h }")
+    run_tfs(f"x = placeholder f32[?]; h = {node}; data = np.zeros([1000000], f32)")
     tracemalloc.start()
     run_tfs("out = run h feed x=data")
     peak = tracemalloc.get_traced_memory()[1]

@@ -155,9 +155,8 @@ def release(finished: Sequence[int]) -> Action:
     return one if len(finished) == 1 else several
 
 
-def repeat(loop: Loop, condition: Sequence[Action], body: Sequence[Action]) -> Action:
-    entry, leaving = actions_of(loop.entry), actions_of(loop.exit)
-    predicate, carries = loop.predicate, loop.carries
+def repeat(loop: Loop, condition: list[Action], body: list[Action], leaving: list[Action]) -> Action:
+    entry, predicate, carries = actions_of(loop.entry), loop.predicate, loop.carries
 
     def turn_after_turn(slots: Slots) -> None:
         action: Action | None = None

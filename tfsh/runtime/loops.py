@@ -15,7 +15,8 @@ from tfsh.graph.walks import needs
 from tfsh.ops.control.frames import check_cycle
 from tfsh.runtime import actions
 from tfsh.runtime.ordering import FrameNodes, malformed
-from tfsh.runtime.steps import ALWAYS, Branches, Loop, Place, Step
+from tfsh.runtime.steps import ALWAYS, Action, Branches, Loop, Place, Step
+from tfsh.runtime.summed_products import summed_products
 
 if TYPE_CHECKING:
     from tfsh.runtime.planner import Planner
@@ -47,14 +48,27 @@ def plan_loop(planner: Planner, frame: FrameNodes) -> None:
         planner.steps, planner.copies = parts[phase], {}
         for unit in units:
             builder.add(unit)
+        if phase == _BODY:  # What a turn makes is freed, but for what it hands to the next.
+            made = {place.slot for step in loop.body if step.action for place in step.outputs}
+            planner.note_last_uses(made.difference(source for source, _ in builder.carries))
         parts[phase][:] = planner.fused(parts[phase])
     planner.steps, planner.copies = outer, {}
 
     loop.predicate, loop.carries = planner.places[decision.outputs[0]], builder.carries
-    loop.action = actions.repeat(loop, planner.actions_of(loop.condition), planner.actions_of(loop.body))
+    loop.action = _action_of(loop, planner)
     if guards:
         loop.action = actions.guarded(loop.action, guards, [each.slot for each in loop.outputs], planner.new_slot())
     planner.steps.append(loop)
+
+
+def _action_of(loop: Loop, planner: Planner) -> Action:
+    sums = summed_products(loop, planner.new_slot)
+    replaced: dict[Action | None, Action | None] = {}
+    for each in sums:
+        replaced |= {each.steps[0].action: each.take, each.steps[1].action: None}
+    body = [action for each in planner.actions_of(loop.body) if (action := replaced.get(each, each))]
+    leaving = [*(each.catch_up for each in sums), *actions.actions_of(loop.exit)]
+    return actions.repeat(loop, planner.actions_of(loop.condition), body, leaving)
 
 
 def _is_head(op: Operation) -> bool:

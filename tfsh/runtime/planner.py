@@ -46,7 +46,7 @@ def make_plan(
             raise malformed(op, "is inside a loop, so a run cannot ask for it")
     places = [(each, planner.places[each] if isinstance(each, Tensor) else None) for each in fetches]
     fetched = {place.slot for _, place in places if place}
-    planner.note_last_uses(fetched)
+    planner.note_last_uses(planner.large - fetched)
     steps = planner.fused(planner.steps, fetched)
     return Plan(steps, planner.slots, planner.fed, places, targets, planner.actions_of(steps))
 
@@ -134,9 +134,9 @@ class Planner:
     def actions_of(self, steps: list[Step]) -> list[Action]:
         return shortcuts.quick_actions(steps, self.settled, self.slots)
 
-    def note_last_uses(self, fetched: set[int]) -> None:
-        """Have each large value freed by the last step that touches it."""
-        waiting = self.large - fetched
+    def note_last_uses(self, slots: set[int]) -> None:
+        """Have the large values in these slots freed, each by the last step that touches it."""
+        waiting = self.large & slots
         for step in reversed(self.steps):
             if not waiting:
                 return

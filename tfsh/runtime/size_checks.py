@@ -50,8 +50,12 @@ def with_size_checks(op: Operation, kernel: Callable[..., Any], varying: Sequenc
         passed.add(key)
 
     def checked(*inputs: Array) -> Any:
-        key = (*[inputs[n].shape for n in open_inputs], *[inputs[n].tobytes() for n in varying])
-        if key not in passed:
+        key = []
+        for n in open_inputs:
+            key.append(inputs[n].shape)
+        for n in varying:
+            key.append(inputs[n].tobytes())
+        if (key := tuple(key)) not in passed:
             check(key, inputs)
         return kernel(*inputs)
 

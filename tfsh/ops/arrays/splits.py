@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -84,22 +85,25 @@ def _piece_sizes(x: Tensor, axis: int, sizes: list[int]) -> list[Size]:
     return [rest if size == -1 else size for size in sizes]
 
 
-def _cut(x: Array, sizes: list[int], axis: int) -> list[Array]:
-    before = (slice(None),) * (axis % x.ndim)
-    return [x[(*before, slice(*ends))] for ends in pairwise(accumulate(sizes, initial=0))]
+@functools.lru_cache(256)
+def _cuts(whole: int, sizes: tuple[int, ...], axis: int) -> list[tuple[slice, ...]]:
+    """The index of each piece. A recurrent cell asks for the same ones in every turn."""
+    ends = accumulate((whole - sum(sizes) - 1 if size == -1 else size for size in sizes), initial=0)
+    return [(*[slice(None)] * axis, slice(*pair)) for pair in pairwise(ends)]
 
 
 def _split_kernel(xp: Namespace, axis: Array, x: Array, *, num_split: int) -> list[Array]:
-    return _cut(x, [x.shape[int(axis)] // num_split] * num_split, int(axis))
+    along = int(axis) % x.ndim
+    whole = x.shape[along]
+    return [x[cut] for cut in _cuts(whole, (whole // num_split,) * num_split, along)]
 
 
 def _split_by_sizes_kernel(xp: Namespace, x: Array, sizes: Array, axis: Array) -> list[Array]:
     if sizes.ndim != 1:
         message = f"the sizes of the pieces are a list, and these have the shape {list(sizes.shape)}"
         raise InvalidArgumentError("wrong-rank", message, help="use one pair of square brackets, as in [2, 3]")
-    listed = sizes.tolist()
-    rest = x.shape[int(axis)] - sum(listed) - 1
-    return _cut(x, [rest if size == -1 else size for size in listed], int(axis))
+    along = int(axis) % x.ndim
+    return [x[cut] for cut in _cuts(x.shape[along], tuple(sizes.tolist()), along)]
 
 
 def _split_gradient(op: Operation, *dy: Tensor) -> Tensor:

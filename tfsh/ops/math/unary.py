@@ -6,6 +6,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Tensor
@@ -15,6 +17,8 @@ from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.elementwise import by_library, by_operator, unary_op
 from tfsh.ops.math import arithmetic, slopes
+
+_MANY = 1024  # elements
 
 
 def _times(derivative: Callable[[Tensor], Tensor]) -> tuple[Gradient]:
@@ -263,17 +267,19 @@ def tanh(x: Any, name: str | None = None) -> Tensor:
     return build(TANH, x, name=name)
 
 
-def sigmoid_fraction(xp: Namespace, x: Array) -> tuple[Array, Array]:
-    """A numerator and a denominator whose power cannot overflow, as that of 1 / (1 + exp(-x)) would."""
-    power = xp.exp(-abs(x))
-    return xp.maximum(power, x >= 0), power + 1
+def times_sigmoid(xp: Namespace, factor: Array, x: Array) -> Array:
+    if x.size < _MANY:  # The power cannot overflow, and the last digits are more often TensorFlow's.
+        power = xp.exp(-abs(x))
+        return factor * xp.maximum(power, x >= 0) / (power + 1)
+    with np.errstate(over="ignore"):  # Dividing by inf gives the right answer, 0.
+        return factor / (xp.exp(-x) + 1)
 
 
 SIGMOID = unary_op(
     "Sigmoid",
     dtypes.FLOATS,
     "1 / (1 + exp(-x)) for each element.",
-    kernel=lambda xp, x: operator.truediv(*sigmoid_fraction(xp, x)),
+    kernel=lambda xp, x: times_sigmoid(xp, 1, x),
     gradient=(lambda op, dy: build(slopes.SIGMOID_GRAD, op.outputs[0], dy),),
     derivative=("grad * y * (1 - y)",),
     example="run sigmoid([-2.0, 0.0, 2.0])",

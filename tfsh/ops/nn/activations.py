@@ -8,12 +8,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
-
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.opdef import Array, Attr, Gradient, Namespace, OpDef, type_attr
+from tfsh.graph.opdef import Array, Attr, Gradient, OpDef, type_attr
 from tfsh.ops.arrays import fills
 from tfsh.ops.core import casts
 from tfsh.ops.core.building import build, build_like
@@ -25,7 +23,6 @@ from tfsh.ops.math import arithmetic, logic, unary
 _FLOATS = {"T": type_attr(dtypes.FLOATS)}
 _NUMBERS = {"T": type_attr(dtypes.NUMBERS)}
 _SAMPLE = "[-2.0, -0.5, 0.5, 7.0]"
-_WORTH_ZEROS = 4096  # elements
 
 
 def _activation(
@@ -73,19 +70,12 @@ def _activation(
     return forward, twin
 
 
-def _relu(xp: Namespace, x: Array) -> Array:
-    if xp is np and x.size >= _WORTH_ZEROS:  # NumPy compares two arrays much faster than an array and a number.
-        zeros = np.zeros_like(x)
-        return np.maximum(x, zeros, out=zeros)
-    return xp.maximum(x, 0)
-
-
 RELU, RELU_GRAD = _activation(
     "Relu",
     _NUMBERS,
     summary="Replaces each negative number with 0.",
     call="relu",
-    kernel=_relu,
+    kernel=lambda xp, x: xp.maximum(x, 0),
     backward=lambda xp, dy, y: dy * (y > 0),
     reads_output=True,
     derivative=("grad * (features > 0)",),
@@ -103,7 +93,7 @@ RELU6, RELU6_GRAD = _activation(
     _NUMBERS,
     summary="Holds each number between 0 and 6.",
     call="relu6",
-    kernel=lambda xp, x: xp.minimum(_relu(xp, x), 6),
+    kernel=lambda xp, x: xp.minimum(xp.maximum(x, 0), 6),
     backward=lambda xp, dy, y: dy * ((y > 0) & (y < 6)),
     reads_output=True,
     derivative=("grad * (features > 0) * (features < 6)",),
@@ -185,11 +175,6 @@ def selu(features: Any, name: str | None = None) -> Tensor:
     return build(SELU, features, name=name)
 
 
-def _softplus_backward(xp: Namespace, dy: Array, x: Array) -> Array:
-    above, below = unary.sigmoid_fraction(xp, x)
-    return dy * above / below
-
-
 def _softplus_bend(op: Operation, ddy: Tensor) -> Tensor:
     """The slope sigmoid(x) has the slope sigmoid(x) sigmoid(-x)."""
     falling = unary.sigmoid(unary.negative(op.inputs[1]))
@@ -201,8 +186,8 @@ SOFTPLUS, SOFTPLUS_GRAD = _activation(
     _FLOATS,
     summary="Gives log(1 + exp(x)) for each element.",
     call="softplus",
-    kernel=lambda xp, x: _relu(xp, x) + xp.log1p(xp.exp(-xp.abs(x))),
-    backward=_softplus_backward,
+    kernel=lambda xp, x: xp.maximum(x, 0) + xp.log1p(xp.exp(-xp.abs(x))),
+    backward=lambda xp, dy, x: unary.times_sigmoid(xp, dy, x),
     bend=_softplus_bend,
     derivative=("grad * sigmoid(features)",),
 )
