@@ -43,7 +43,7 @@ def check(workspace, run_tfs, monkeypatch):
         plain, cuts, cut = workspace.names["found"], [], large_arrays.cores.cut
         monkeypatch.setattr(large_arrays.cores, "cut", lambda *sizes: cuts.append(sizes) or cut(*sizes))
         monkeypatch.setattr(threads, "LARGE_ARRAY", 40)
-        for name, size in {"LARGE_ARRAY": 40, "_LONG_ROW": 6, "_ELEMENTS_AT_ONCE": 40, "_WEIGHTS_AT_ONCE": 20}.items():
+        for name, size in {"LARGE_ARRAY": 40, "_LONG_ROW": 6, "_WEIGHTS_AT_ONCE": 20}.items():
             monkeypatch.setattr(large_arrays, name, size)
         run_tfs("reset" + program)
         assert cuts

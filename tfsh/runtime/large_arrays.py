@@ -1,7 +1,7 @@
 """Quicker forms of the simplest kernels, for arrays as large as a batch of feature maps or a wide layer's weights.
 
-They work through parts that fit in the cache, on two cores. NumPy is quick along long rows and slow along short
-ones, such as the 16 channels that share a bias, so they also see their inputs as matrices with long rows.
+They share their work between two cores. NumPy is quick along long rows and slow along short ones,
+such as the 16 channels that share a bias, so they also see their inputs as matrices with long rows.
 """
 
 from __future__ import annotations
@@ -25,8 +25,7 @@ from tfsh.ops.nn.biases import BIAS_ADD
 from tfsh.runtime.threads import LARGE_ARRAY
 
 _LONG_ROW = 1 << 12  # elements
-_ELEMENTS_AT_ONCE = 1 << 17
-_WEIGHTS_AT_ONCE = 50_000  # Each comes with its gradient, two slots or so, and a temporary.
+_WEIGHTS_AT_ONCE = 100_000  # Each comes with its gradient, its slots and a temporary or two.
 _WHILE_HELPER_WAKES = 20_000  # weights
 
 Kernel = Callable[..., Array]
@@ -72,8 +71,7 @@ def _each(kernel: Kernel, into: Callable[..., object], x: Array, *others: Array)
         return kernel(x, *others)
     result, width = aligned_empty(x.shape, x.dtype), math.prod(row)
     matrices = [*rows, result.reshape(-1, width)]
-    parts = cores.cut(x.size // width, _ELEMENTS_AT_ONCE // width)
-    cores.for_each(lambda part: into(*[each[part] if each.ndim == 2 else each for each in matrices]), parts)
+    cores.in_halves(lambda half: into(*[each[half] if each.ndim == 2 else each for each in matrices]), x.size // width)
     return result
 
 

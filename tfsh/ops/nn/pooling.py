@@ -30,7 +30,7 @@ from tfsh.ops.nn.window_rules import (
 )
 from tfsh.ops.nn.windows import Windows, joined, windows_of
 
-_ELEMENTS_AT_ONCE = 1 << 17  # few enough that all that is made of them stays in the processor's cache
+_ELEMENTS_AT_ONCE = 1 << 18  # few enough to stay in the processor's cache
 _WINDOW = {
     "ksize": Attr("list(int)", minimum=4),
     "strides": Attr("list(int)", minimum=4),
@@ -226,6 +226,8 @@ def _avg_gradient_shape(op: Operation) -> Shape:
 def _share_evenly(xp: Namespace, orig_input_shape: Array, dy: Array, *, op: Operation, state: dict[str, Any]) -> Array:
     windows = _windows(op, state, tuple(orig_input_shape.tolist()))
     shares = _per_window(dy) / windows.cells_inside.on(xp).astype(dy.dtype)
+    if windows.of_pixel is not None:
+        return windows.of_pixel.take(xp, shares).reshape(len(dy), *windows.sizes, dy.shape[3])
     return _spread(xp, windows, dy, lambda part: xp.repeat(shares[part], windows.shape[1], axis=1))
 
 

@@ -23,7 +23,7 @@ _LARGEST_FILTER = 1 << 16  # elements. It is read again for each row of windows,
 _FEWEST_ACROSS = 6  # windows
 _FEWEST_ROWS = 64  # of a product for which the filter is rearranged
 _LEAST_WORK = 1 << 15  # elements in all the windows
-_ELEMENTS_AT_ONCE = 1 << 18
+_ELEMENTS_AT_ONCE = 1 << 19
 _SMALL_PRODUCT = 1_000_000  # multiplications
 _NARROW, _LONG = 16, 128  # filters, and the elements of each
 

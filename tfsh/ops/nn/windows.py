@@ -114,6 +114,12 @@ class Windows:
         return Table(self.by_window.numbers.T, self.pixels)
 
     @functools.cached_property
+    def of_pixel(self) -> Table | None:
+        """[pixels]: the window that each is in, unless windows overlap."""
+        cells = self.by_window.backwards.numbers
+        return Table(cells[0] // self.shape[1], self.shape[0]) if len(cells) == 1 else None
+
+    @functools.cached_property
     def cells_inside(self) -> Resident:
         """For each window, how many of its cells lie on the image."""
         return Resident((self.by_window.numbers < self.pixels).sum(axis=1, keepdims=True))
