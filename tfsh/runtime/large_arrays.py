@@ -1,7 +1,7 @@
 """Quicker forms of the simplest kernels, for arrays as large as a batch of feature maps or a wide layer's weights.
 
-They share their work between two cores. NumPy is quick along long rows and slow along short ones,
-such as the 16 channels that share a bias, so they also see their inputs as matrices with long rows.
+They share their work between two cores. NumPy is quick along long rows and slow along short ones, such as the 16
+channels that share a bias, so they also see their inputs as matrices with long rows.
 """
 
 from __future__ import annotations
@@ -66,7 +66,7 @@ def _long_row(x: Array) -> tuple[int, ...]:
 
 def _each(kernel: Kernel, into: Callable[..., object], x: Array, *others: Array) -> Array:
     row = _long_row(x)
-    rows = [_as_rows(other, x.shape, row) for other in (x, *others)] if row else [None]
+    rows: list[Array] = [_as_rows(other, x.shape, row) for other in (x, *others)] if row else [None]
     if any(each is None for each in rows):
         return kernel(x, *others)
     result, width = aligned_empty(x.shape, x.dtype), math.prod(row)
