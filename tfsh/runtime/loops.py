@@ -16,7 +16,6 @@ from tfsh.ops.control.frames import check_cycle
 from tfsh.runtime import actions
 from tfsh.runtime.ordering import FrameNodes, malformed
 from tfsh.runtime.steps import ALWAYS, Action, Branches, Loop, Place, Step
-from tfsh.runtime.summed_products import summed_products
 
 if TYPE_CHECKING:
     from tfsh.runtime.planner import Planner
@@ -62,12 +61,14 @@ def plan_loop(planner: Planner, frame: FrameNodes) -> None:
 
 
 def _action_of(loop: Loop, planner: Planner) -> Action:
-    sums = summed_products(loop, planner.new_slot)
-    replaced: dict[Action | None, Action | None] = {}
-    for each in sums:
-        replaced |= {each.steps[0].action: each.take, each.steps[1].action: None}
-    body = [action for each in planner.actions_of(loop.body) if (action := replaced.get(each, each))]
-    leaving = [*(each.catch_up for each in sums), *actions.actions_of(loop.exit)]
+    body, leaving = planner.actions_of(loop.body), actions.actions_of(loop.exit)
+    if any(step.op.is_gradient for step in loop.body):
+        from tfsh.runtime.loop_sums import sums_in
+
+        for each in sums_in(loop, planner.settled, planner.new_slot):
+            stand_ins = each.stand_ins()
+            body = [action for old in body if (action := stand_ins.get(old, old))]
+            leaving.insert(0, each.catch_up)
     return actions.repeat(loop, planner.actions_of(loop.condition), body, leaving)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import math
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,10 @@ from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import checked_axis, with_rank
 from tfsh.ops.core.sizes import INDEX_TYPE, rank_with_one_each
 from tfsh.ops.math import reductions, unbroadcast
+
+_QUICKER_THAN_A_VIEW = 1 << 16  # Up to so many elements, NumPy makes and reads real copies faster.
+
+_QUICKER_THAN_A_VIEW = 1 << 16  # Up to so many elements, NumPy makes and reads real copies faster.
 
 
 def _transposed(op: Operation) -> Shape:
@@ -209,7 +215,10 @@ def _broadcast_shape(op: Operation) -> Shape:
 
 
 def _broadcast_kernel(xp: Namespace, x: Array, shape: Array) -> Array:
-    return xp.broadcast_to(x, fills.checked_sizes(shape, x))
+    sizes = fills.checked_sizes(shape, x)
+    if xp is np and math.prod(sizes) <= _QUICKER_THAN_A_VIEW:
+        return np.full(sizes, x, x.dtype)
+    return xp.broadcast_to(x, sizes)
 
 
 def _broadcast_gradient(op: Operation, dy: Tensor) -> Tensor:

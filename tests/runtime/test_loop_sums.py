@@ -1,9 +1,9 @@
-"""A loop's gradient for large weights, summed in few products, agrees with that of a watched run."""
+"""A loop's gradient for a large tensor, added up from many turns at once, agrees with that of a watched run."""
 
 import numpy as np
 import pytest
 
-from tfsh.runtime import summed_products
+from tfsh.runtime import loop_sums
 from tfsh.runtime.observer import Listener, Observer
 from tfsh.runtime.session import RunRequest
 
@@ -17,6 +17,10 @@ CELLS = {
     "twice": "lambda h: tanh(h @ w) @ w",
     "nested": "lambda h: repeated(lambda g: tanh(g @ w), h)",
     "branch": "lambda h: cond(reduce_sum(h) > 0, lambda: h @ w, lambda: -h)",
+    "slices": "lambda h: tanh(h * w[size(h) % 5] + w[:, 3] + w[none, 2, ::-1])",
+    "rows": "lambda h: tanh(h + gather(w, argmax(h, 1)) * reduce_sum(gather(w, [[1, 1], [2, 0]])))",
+    "mixed": "lambda h: tanh(h @ w + w[0])",
+    "read whole too": "lambda h: tanh(h @ w + reduce_mean(w))",
 }
 
 
@@ -37,24 +41,44 @@ def run_cell(workspace, run_tfs):
 
 @pytest.mark.parametrize("cell", CELLS)
 def test_the_sums_agree(run_cell, monkeypatch, cell):
-    monkeypatch.setattr(summed_products, "_MOST_WAITING", 2000)  # three turns of three rows
+    monkeypatch.setattr(loop_sums, "_MOST_WAITING", 0)  # Then three turns of 20 rows may wait.
     run = run_cell(cell)
-    for rows, turns in [(3, 0), (3, 1), (3, 3), (3, 5), (0, 2), (70, 2)]:
+    for rows, turns in [(3, 0), (3, 1), (3, 3), (20, 5), (0, 2), (70, 2)]:
         x = np.random.default_rng(0).random((rows, 128))
         for got, wanted in zip(run(x, turns), run(x, turns, Observer()), strict=True):
             np.testing.assert_allclose(got, wanted, atol=1e-4, rtol=1e-4)
 
 
-def test_many_turns_take_one_product(run_cell, monkeypatch):
-    counts, at_once = [], summed_products.SummedProduct._at_once
+@pytest.mark.parametrize(("cell", "terms"), [("plain", 1), ("twice", 2), ("slices", 3), ("rows", 2), ("mixed", 2)])
+def test_many_turns_are_added_at_once(run_cell, monkeypatch, cell, terms):
+    done, at_once = [], loop_sums.LoopSum._at_once
 
-    def counted(self, pairs, earlier):
-        counts.append(len(pairs))
-        return at_once(self, pairs, earlier)
+    def counted(self, noted, earlier):
+        total = at_once(self, noted, earlier)
+        done.append((len(noted), total is not None))
+        return total
 
-    monkeypatch.setattr(summed_products.SummedProduct, "_at_once", counted)
-    run_cell("plain")(np.ones((2, 128)), 9)
-    assert counts == [9]
+    monkeypatch.setattr(loop_sums.LoopSum, "_at_once", counted)
+    run_cell(cell)(np.ones((2, 128)), 9)
+    assert done == [(9 * terms, True)]
+
+
+def test_a_term_that_is_the_same_in_every_turn_is_added_too(run_tfs):
+    printed = run_tfs("""
+        w = ones([128, 128])
+        _, h = while_loop(lambda i, h: i < 4, lambda i, h: (i + 1, h + w[0, 0] * 3), [0, 0.0])
+        run reduce_sum(gradients(h, w)[0])
+    """)
+    assert printed == "12.0\n"
+
+
+def test_a_term_that_is_the_same_in_every_turn_is_added_too(run_tfs):
+    printed = run_tfs("""
+        w = ones([128, 128])
+        _, h = while_loop(lambda i, h: i < 4, lambda i, h: (i + 1, h + w[0, 0] * 3), [0, 0.0])
+        run reduce_sum(gradients(h, w)[0])
+    """)
+    assert printed == "12.0\n"
 
 
 def test_an_overflow_is_heard_from_the_node_and_the_turn_that_made_it(workspace, run_cell):
