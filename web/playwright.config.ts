@@ -11,6 +11,10 @@ if (!executablePath) throw new Error("The tests need Chromium: install it, or gi
 
 export default defineConfig({
   testDir: "tests",
+  projects: [
+    { name: "tests", testMatch: "*.spec.ts" },
+    { name: "benchmark", testMatch: "benchmark.ts" },
+  ],
   globalSetup: "./tests/setup.ts",
   forbidOnly: !!process.env.CI,
   reporter: "list",

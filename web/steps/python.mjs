@@ -1,6 +1,6 @@
 // Runs one of the Python scripts here on Pyodide, with the current folder as its own.
 
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { loadPyodide } from "pyodide";
 
 try {
@@ -9,7 +9,7 @@ try {
     PYTHONHASHSEED: "0",
     PYTHONNODEBUGRANGES: "1", // Columns matter only in a student's own program.
   };
-  const pyodide = await loadPyodide({ env });
+  const pyodide = await loadPyodide({ env, stdLibURL: existsSync("standard.zip") ? "standard.zip" : undefined });
   pyodide.FS.mkdir("/job");
   pyodide.mountNodeFS("/job", process.cwd());
   pyodide.FS.chdir("/job");

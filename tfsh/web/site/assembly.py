@@ -29,8 +29,7 @@ def build_site(folder: Path, course: Path | None, commands: Mapping[str, Command
     try:
         toolbox = Toolbox(say)
         standard = python_files.standard_library(toolbox)
-        libraries = python_files.libraries(toolbox)
-        packs = {"libraries": libraries, "tfsh": python_files.package(toolbox, libraries)}
+        packs = {"libraries": python_files.libraries(toolbox), "tfsh": python_files.package(toolbox)}
         wasm = toolbox.cached("wasm", [], lambda: squeeze((toolbox.pyodide / "pyodide.asm.wasm").read_bytes()))
         bundles = toolbox.run("bundle.mjs", _page_sources())
         licences = notices(bundles["packages.txt"].decode(), toolbox.wheels)

@@ -5,6 +5,7 @@ Compiling modules is most of what a start costs there, so each comes as bytecode
 
 from __future__ import annotations
 
+import gzip
 import io
 import re
 import tempfile
@@ -17,11 +18,10 @@ from tfsh.tutor.course.copies import build_students_copy
 from tfsh.tutor.course.folder import built_in_folder
 from tfsh.tutor.course.label import LABEL
 from tfsh.web.site.packs import Files, digest, pack, squeeze, unpack
-from tfsh.web.site.toolbox import PACKAGE, Toolbox, files_under, sources
+from tfsh.web.site.toolbox import ONE_OF_MANY, PACKAGE, Toolbox, files_under, sources
 
 _STANDARD = "lib/python314.zip/"
 _INSTALLED = "lib/python3.14/site-packages/"
-_TFSH = f"{_INSTALLED}tfsh/"
 _TAG = "cpython-314"
 
 # Tests, and what serves only a compiler, a type checker or an installer.
@@ -29,7 +29,8 @@ _UNUSED = re.compile(
     r"/tests/|^numpy/(f2py|_pyinstaller|_core/include|random/_examples)/|\.dist-info/(?!METADATA$)"
     r"|\.(pyi|pxd|a|h|c|cpp|pc|ini|typed)$|/$"
 )
-_NOT_IN_BROWSER = ("web/site/", "web/sources/", "lessons/", "examples/")
+_NOT_IN_BROWSER = ("web/site/", "web/sources/", "examples/")
+_GRAMMAR = ("grammar.lark", "lang/syntax/grammar.py", "lang/syntax/tree.py")
 
 
 def standard_library(toolbox: Toolbox) -> bytes:
@@ -37,8 +38,9 @@ def standard_library(toolbox: Toolbox) -> bytes:
 
     def make() -> bytes:
         toolbox.say("compiling Python's standard library")
-        files = _only_bytecode(toolbox, _unzipped(toolbox.pyodide / "python_stdlib.zip", _STANDARD))
-        return squeeze(_zipped({path.removeprefix(_STANDARD): data for path, data in files.items()}))
+        files = _unzipped(toolbox.pyodide / "python_stdlib.zip", _STANDARD)
+        compiled = _only_bytecode(toolbox, files, is_standard=True)
+        return squeeze(_zipped({path.removeprefix(_STANDARD): data for path, data in compiled.items()}))
 
     return toolbox.cached("standard", _recipe(), make)
 
@@ -54,19 +56,19 @@ def libraries(toolbox: Toolbox) -> bytes:
     return toolbox.cached("libraries", _recipe(), make)
 
 
-def package(toolbox: Toolbox, libraries_pack: bytes) -> bytes:
+def package(toolbox: Toolbox) -> bytes:
     """tfsh with its source, its lessons, and the parser's tables."""
     own = {name: data for name, data in files_under(PACKAGE).items() if not name.startswith(_NOT_IN_BROWSER)}
     own |= {f"lessons/{name}": data for name, data in files_under(built_in_folder()).items()}
-    files = {_TFSH + name: data for name, data in own.items()}
+    files = {f"{_INSTALLED}tfsh/{name}": data for name, data in own.items()}
     files |= _bytecode(toolbox, {path: data for path, data in files.items() if path.endswith(".py")})
 
     def make_tables() -> bytes:
         toolbox.say("building the parser's tables")
-        return pack(_in_pyodide(toolbox, "tables.py", unpack(libraries_pack) | files))
+        return pack(_in_pyodide(toolbox, "tables.py", unpack(libraries(toolbox)) | files))
 
-    grammar = [own["grammar.lark"], own["lang/syntax/grammar.py"], own["lang/syntax/tree.py"], _script("tables.py")]
-    return pack(files | unpack(toolbox.cached("tables", grammar, make_tables)))
+    files |= unpack(toolbox.cached("tables", [*(own[name] for name in _GRAMMAR), _script("tables.py")], make_tables))
+    return toolbox.cached("tfsh", [path.encode() + b"\0" + data for path, data in files.items()], lambda: pack(files))
 
 
 def students_course(path: Path, commands: Mapping[str, Command]) -> dict[str, bytes]:
@@ -77,35 +79,37 @@ def students_course(path: Path, commands: Mapping[str, Command]) -> dict[str, by
     return {f"course/{name}": data for name, data in files.items()}
 
 
-def _only_bytecode(toolbox: Toolbox, files: Files) -> dict[str, bytes]:
+def _only_bytecode(toolbox: Toolbox, files: Files, is_standard: bool = False) -> dict[str, bytes]:
     modules = {path: data for path, data in files.items() if path.endswith(".py")}
-    compiled = {f"{path}c": code for path, code in _in_pyodide(toolbox, "bytecode.py", modules).items()}
+    compiled = {f"{path}c": code for path, code in _in_pyodide(toolbox, "bytecode.py", modules, is_standard).items()}
     return {path: data for path, data in files.items() if path not in modules} | compiled
-
-
-def _recipe() -> list[bytes]:
-    """What the third parties' packs depend on, apart from their versions."""
-    return [_UNUSED.pattern.encode(), _script("bytecode.py"), _script("python.mjs")]
 
 
 def _bytecode(toolbox: Toolbox, modules: Files) -> dict[str, bytes]:
     """Each module is cached by itself, so that a change to one compiles only that one."""
     script = _script("bytecode.py") + _script("python.mjs")
     keys = {path: digest(toolbox.edition, script, path.encode(), data) for path, data in modules.items()}
-    compiled = {path: code for path, key in keys.items() if (code := toolbox.recall("module", key))}
+    compiled = {path: code for path, key in keys.items() if (code := toolbox.recall(ONE_OF_MANY, key))}
     if missing := {path: data for path, data in modules.items() if path not in compiled}:
         toolbox.say("compiling tfsh")
         for path, code in _in_pyodide(toolbox, "bytecode.py", missing).items():
-            compiled[path] = toolbox.keep("module", keys[path], code)
-    places = {path: PurePosixPath(path) for path in compiled}
+            compiled[path] = toolbox.keep(ONE_OF_MANY, keys[path], code)
+    places = {path: PurePosixPath(path) for path in modules}
     return {f"{at.parent}/__pycache__/{at.stem}.{_TAG}.pyc": compiled[path] for path, at in places.items()}
 
 
-def _in_pyodide(toolbox: Toolbox, script: str, files: Files) -> dict[str, bytes]:
+def _in_pyodide(toolbox: Toolbox, script: str, files: Files, is_standard: bool = False) -> dict[str, bytes]:
     """The script finds the files in in.zip, and writes its own to out/out.zip."""
-    made = toolbox.run("python.mjs", {"in.zip": _zipped(files)}, script)["out.zip"]
-    with zipfile.ZipFile(io.BytesIO(made)) as archive:
+    given = {"in.zip": _zipped(files)}
+    if not is_standard:  # Pyodide starts several times sooner on the compiled library.
+        given["standard.zip"] = gzip.decompress(standard_library(toolbox))
+    with zipfile.ZipFile(io.BytesIO(toolbox.run("python.mjs", given, script)["out.zip"])) as archive:
         return {path: archive.read(path) for path in archive.namelist()}
+
+
+def _recipe() -> list[bytes]:
+    """What the third parties' packs depend on, apart from their versions."""
+    return [_UNUSED.pattern.encode(), _script("bytecode.py"), _script("python.mjs")]
 
 
 def _script(name: str) -> bytes:

@@ -10,7 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import platformdirs
@@ -19,10 +20,12 @@ from tfsh.errors import TfshRuntimeError
 from tfsh.web.site.packs import Files, digest
 
 PACKAGE = Path(__file__).resolve().parents[2]
+ONE_OF_MANY = "module"  # the stage of which one build needs many results
 
 _WHEEL_TAGS = ("--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14", "--only-binary", ":all:")
 _GET_NODE = "install Node.js 20 or newer from https://nodejs.org, which brings npm; students need neither"
 _GET_ONLINE = "the first build needs the internet; check the connection and try again"
+_MOST_KEPT = 4
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
@@ -79,11 +82,14 @@ class Toolbox:
         return self.recall(stage, key) or self.keep(stage, key, make())
 
     def sweep(self) -> None:
-        """Delete what no build has used for a month."""
-        for entry in os.scandir(self._cache):
-            with contextlib.suppress(OSError):
-                if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
-                    shutil.rmtree(entry) if entry.is_dir() else os.remove(entry)
+        """Delete what no build has used for a month, and all but the latest results of each stage."""
+        seen: Counter[str] = Counter()
+        with contextlib.suppress(OSError):  # Another build may be sweeping too.
+            for entry in sorted(os.scandir(self._cache), key=lambda entry: -entry.stat().st_mtime):
+                stage = entry.name.partition("-")[0]
+                seen[stage] += stage != ONE_OF_MANY
+                if seen[stage] > _MOST_KEPT or entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                    (shutil.rmtree if entry.is_dir() else os.remove)(entry.path)
 
     def run(self, script: str, files: Files, *arguments: str) -> dict[str, bytes]:
         """Run a script of web/steps/ in a folder that holds these files, and give those that it writes in out/."""
@@ -100,7 +106,8 @@ class Toolbox:
         """It gets its name only once it is whole, so another build never sees half of it."""
         folder = self._cache / f"{stage}-{key}"
         if not folder.is_dir():
-            with self._draft() as draft:
+            with tempfile.TemporaryDirectory(dir=self._cache) as scratch:
+                (draft := Path(scratch, "draft")).mkdir()
                 fill(draft)
                 try:
                     draft.rename(folder)
@@ -109,14 +116,6 @@ class Toolbox:
                         raise
         os.utime(folder)
         return folder
-
-    @contextlib.contextmanager
-    def _draft(self) -> Iterator[Path]:
-        draft = Path(tempfile.mkdtemp(dir=self._cache))
-        try:
-            yield draft
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
 
     def _install_packages(self, folder: Path) -> None:
         npm = _program("npm")
@@ -136,7 +135,7 @@ class Toolbox:
 def _program(name: str) -> str:
     if found := shutil.which(name):
         return found
-    message = "building the site needs Node.js and its npm, " + f"and `{name}` is not installed"
+    message = f"building the site needs Node.js and its npm, and `{name}` is not installed"
     raise TfshRuntimeError("not-supported", message, help=_GET_NODE)
 
 

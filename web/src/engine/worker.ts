@@ -10,14 +10,15 @@ import { inflated, install } from "./packs";
 const HOME = "/home/student";
 const CONNECT = `
 def connect(emit):
-    import gc, importlib.util, os
+    import gc, os
 
     os.makedirs("work")
     os.chdir("work")
     # The collector would spend much of the start looking through modules that are all in use.
     gc.disable()
-    if importlib.util.find_spec("tfsh.web.platform"):
-        importlib.import_module("tfsh.web.platform").prepare()
+    from tfsh.web.platform import prepare
+
+    prepare()
     from tfsh.web.page import connect
 
     answer = connect(emit)
