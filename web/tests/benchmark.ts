@@ -93,7 +93,8 @@ test("mlp", async ({ page }) => {
   for (let round = 0; round < ROUNDS; round++) {
     const printed = await page.evaluate(async () => {
       await engine.call({ do: "run", name: "/workloads/mlp.tfs" });
-      return (events.splice(0) as { stream?: string; text?: string }[]).findLast((each) => each.stream === "stdout")?.text;
+      return (events.splice(0) as { stream?: string; text?: string }[]).findLast((each) => each.stream === "stdout")
+        ?.text;
     });
     const [loss, seconds] = String(printed).trim().split(" ").map(Number);
     const outside = execFileSync("tfsh", [join(WORKLOADS, "mlp.tfs")], { encoding: "utf8" });

@@ -77,7 +77,9 @@ test("a start that fails says so", async ({ page }) => {
   const outcomes = await page.evaluate(async () => {
     const runtime = await engines.download(() => {});
     const broken = [{ wasm: runtime.standard }, { worker: new Blob() }, { packs: [new Blob(["?"])] }];
-    const starts = await Promise.allSettled(broken.map((part) => engines.Engine.start({ ...runtime, ...part }, () => {})));
+    const starts = await Promise.allSettled(
+      broken.map((part) => engines.Engine.start({ ...runtime, ...part }, () => {})),
+    );
     return starts.map((each) => each.status === "rejected" && each.reason instanceof engines.Crashed);
   });
   expect(outcomes).toEqual([true, true, true]);

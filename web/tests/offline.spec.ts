@@ -26,7 +26,9 @@ async function visit(page: Page, address: string): Promise<string | null> {
   return page.locator("html").getAttribute("data-build");
 }
 
-test("two sites on a host are stored apart, each fetched once, and a rebuild never comes by halves", async ({ page }) => {
+test("two sites on a host are stored apart, each fetched once, and a rebuild never comes by halves", async ({
+  page,
+}) => {
   const scratch = mkdtempSync(join(tmpdir(), "tfsh-builds-"));
   const [first, inner, second] = [rebuilt("first", scratch), rebuilt("inner", scratch), rebuilt("second", scratch)];
   const folders: Record<string, string> = { "/a/": first.folder, "/a/b/": inner.folder };

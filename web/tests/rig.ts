@@ -4,12 +4,12 @@ import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import type { Page } from "@playwright/test";
 import { buildSync } from "esbuild";
-import type * as engines from "../src/engine/engine";
+import type { Engine, Runtime } from "../src/engine/engine";
 
 declare global {
   const engines: typeof import("../src/engine/engine");
-  var runtime: engines.Runtime;
-  var engine: engines.Engine;
+  var runtime: Runtime;
+  var engine: Engine;
   var events: unknown[];
 }
 
@@ -35,7 +35,9 @@ def connect(emit):
 export async function openRig(page: Page): Promise<void> {
   const entryPoints = [fileURLToPath(new URL("../src/engine/engine.ts", import.meta.url))];
   const [bundle] = buildSync({ entryPoints, bundle: true, write: false, globalName: "globalThis.engines" }).outputFiles;
-  await page.route("**/files/page-*.js", (route) => route.fulfill({ contentType: "text/javascript", body: bundle?.text }));
+  await page.route("**/files/page-*.js", (route) =>
+    route.fulfill({ contentType: "text/javascript", body: bundle?.text }),
+  );
   await page.goto("./");
 }
 
