@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from tfsh.startup import prepare_numpy
+from tfsh.startup import prepare_collector, prepare_numpy
 
 TYPE_CHECKING = False  # `typing` is slow to import, and Ctrl-C has no answer yet.
 if TYPE_CHECKING:
@@ -23,8 +23,7 @@ def main() -> int:
 
 def _run() -> int:
     _on_ctrl_c(_leave_at_once)
-    # Python's collector would otherwise spend a fifth of the start looking through modules that are all in use.
-    gc.set_threshold(200_000, 20, 20)
+    prepare_collector()
     prepare_numpy()
     from tfsh import cli, interrupts
 

@@ -1,8 +1,14 @@
 """The settings that come before NumPy loads, in the `tfsh` process and in the kernel's."""
 
+import gc
 import os
 
 _MEMORY_TO_REUSE = 31 << 20  # bytes. glibc heeds no more than 32 MB.
+
+
+def prepare_collector() -> None:
+    """Python's collector would spend a fifth of the start on looking through modules that are all in use."""
+    gc.set_threshold(200_000, 20, 20)
 
 
 def prepare_numpy() -> None:
