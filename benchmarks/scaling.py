@@ -32,6 +32,7 @@ class Task(NamedTuple):
 
 
 CHAIN = "x = placeholder f32[]; h = x; for _ in range(n) { h = h + x }"
+SCALED = "h = placeholder f32[]; for i in range(n // 2) { h = h * i }"  # No two constants are alike.
 SINES = "x = placeholder f32[]; h = x; for _ in range(n) { h = sin(h) }"
 LOOP = "turns = placeholder i32[]; x = placeholder f32[]; "
 LOOP += "_, h = while_loop(lambda i, h: i < turns, lambda i, h: (i + 1, sin(h)), [0, x])"
@@ -47,8 +48,8 @@ TASKS = {
     "draw": Task("nodes", 10_000, CHAIN, "draw"),
     "export-pb": Task("nodes", 10_000, CHAIN, 'export f"out{n}.pb"'),
     "export-pbtxt": Task("nodes", 2_500, CHAIN, 'export f"out{n}.pbtxt"'),
-    "import-pb": Task("nodes", 10_000, "", 'import f"in{n}.pb"', f'{CHAIN}\nexport f"in{{n}}.pb"'),
-    "import-pbtxt": Task("nodes", 2_500, "", 'import f"in{n}.pbtxt"', f'{CHAIN}\nexport f"in{{n}}.pbtxt"'),
+    "import-pb": Task("nodes", 10_000, "", 'import f"in{n}.pb"', f'{SCALED}\nexport f"in{{n}}.pb"'),
+    "import-pbtxt": Task("nodes", 2_500, "", 'import f"in{n}.pbtxt"', f'{SCALED}\nexport f"in{{n}}.pbtxt"'),
     "add-and-run": Task("runs", 1_000, "x = placeholder f32[]", "for i in range(n) { value = run -x feed x=i }"),
     "load-numbers": Task("rows", 20_000, "", 'X = load(f"numbers{n}.csv")'),
     "load-beside-text": Task("rows", 20_000, "", 'X = load(f"mixed{n}.csv", columns=["a", "b", "c", "d"])'),

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tfsh.errors import TfshError
+from tfsh.formats.tables import columns
 from tfsh.formats.tables.reader import read_table
 
 WANT = [[1.5, 2], [-3.25, 4000]]
@@ -179,3 +180,26 @@ def test_any_text_gives_a_matrix_or_an_error_with_help(text, header, dtype):
         assert read(text, header=header, dtype=dtype)[0].ndim == 2
     except TfshError as error:
         assert error.help
+
+
+@quick
+@given(
+    st.lists(
+        st.from_regex(r"[-−]?[019]{0,4}([., ][019]{1,3}){0,2}(e[019]{1,3})?", fullmatch=True), min_size=2, max_size=4
+    ),
+    st.sampled_from([None, "f2", "f4", "i4", "u1"]),
+    st.sampled_from([None, ".", ","]),
+)
+def test_a_column_is_read_at_once_as_it_is_cell_by_cell(column, dtype, decimal):
+    def outcome():
+        try:
+            table, *said = read("a;b\n1;1\n" + "".join(f"1;{cell}\n" for cell in column), dtype=dtype, decimal=decimal)
+        except TfshError as error:
+            return error.message
+        return repr(table.tolist()), table.dtype, said
+
+    at_once = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(columns, "forms_of", list)
+        patch.setattr(columns, "_all_at_once", lambda *given: None)
+        assert outcome() == at_once

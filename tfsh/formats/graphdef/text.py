@@ -1,7 +1,7 @@
 """Parse a GraphDef's text.
 
 Protobuf's parser of text is slow, and most of a graph is the same few attrs again and again.
-So where the text is laid out as TensorFlow writes it, each different attr is parsed once.
+So where the text is laid out as TensorFlow writes it, each different attr is parsed once, a Const's elements aside.
 """
 
 from __future__ import annotations
@@ -21,6 +21,13 @@ _NODE = re.compile(
     rf'node \{{\r?\n  name: {_PLAIN}  op: {_PLAIN}((?:  input: "[^"\\\n]*+"\r?\n)*+)((?:  .*+\n)*+)\}}\r?\n'
 )
 _BEFORE_ATTR = re.compile(r"(?m)^(?=  attr \{)")
+# The attr of a Const: what it has in common with the others of its dtype and shape, its elements, and its end.
+_CONSTANT = re.compile(
+    r'(  attr \{\r?\n    key: "value"\r?\n    value \{\r?\n      tensor \{\r?\n {8}dtype: \w++\r?\n'
+    r" {8}tensor_shape \{\r?\n(?: {10}dim \{\r?\n {12}size: \d++\r?\n {10}\}\r?\n)*+ {8}\}\r?\n)"
+    r'((?: {8}(?:(?:float|double|int|int64)_val: [\w.+-]++|tensor_content: "(?:[^"\\\n]++|\\.)*+")\r?\n)++)'
+    r"( {6}\}\r?\n    \}\r?\n  \}\r?\n)"
+)
 
 
 def parse_text(text: str, file: str) -> Message:
@@ -43,9 +50,13 @@ def _parse_parts(text: str, file: str) -> Message:
     while found := _NODE.match(text, end):
         node, end = message.node.add(name=found[1], op=found[2], input=found[3].split('"')[1::2]), found.end()
         for part in _BEFORE_ATTR.split(found[4]):
-            if part not in parsed:
-                parsed[part] = _merged(part, NodeDef())
-            node.MergeFrom(parsed[part])
+            constant = _CONSTANT.fullmatch(part)
+            common = constant[1] + constant[3] if constant else part
+            if common not in parsed:
+                parsed[common] = _merged(common, NodeDef())
+            node.MergeFrom(parsed[common])
+            if constant:
+                _merged(constant[2], node.attr["value"].tensor)
     if not end:
         raise text_format.ParseError("it is laid out in another way")
     _merged(text[end:], message)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "null", "?"))
@@ -18,6 +19,9 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 
 _WITH_POINT, _WITH_COMMA = _pattern(".", ","), _pattern(",", ".")
 _FROM_POINT, _FROM_COMMA = str.maketrans("", "", ", '"), str.maketrans(",", ".", ". '")
+# No cell holds a control character, so one can join a column's cells, and another can stand for a leading zero.
+_JOINT, _ZERO = "\0", "\1"
+_TO_FORM = str.maketrans(f"0123456789{_ZERO}", "11111111110")
 
 
 class Readings(NamedTuple):
@@ -48,6 +52,20 @@ def readings(cell: str) -> Readings:
         cell.translate(_FROM_POINT) if _WITH_POINT.fullmatch(cell) else "",
         cell.translate(_FROM_COMMA) if _WITH_COMMA.fullmatch(cell) else "",
     )
+
+
+def forms_of(cells: Sequence[str]) -> list[str]:
+    """Each cell with 1 for every digit but a leading zero. A long column has few forms, and a form is read one way."""
+    joined = _JOINT + _JOINT.join(cells)
+    for sign in ("", "+", "-", "−"):
+        joined = joined.replace(f"{_JOINT}{sign}0", f"{_JOINT}{sign}{_ZERO}")
+    return joined.translate(_TO_FORM).split(_JOINT)[1:]
+
+
+def as_python_writes(cells: Sequence[str], decimal: str) -> list[str]:
+    """What `readings` gives under this mark, for cells that are known to have such a reading."""
+    joined = _JOINT.join(cells).translate(_TYPOGRAPHY)
+    return joined.translate(_FROM_COMMA if decimal == "," else _FROM_POINT).split(_JOINT)
 
 
 def is_missing(cell: str) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -12,21 +13,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tfsh.errors import TfshValueError, warning
-from tfsh.formats.tables.cells import Readings, is_missing, readings
+from tfsh.formats.tables.cells import Readings, as_python_writes, forms_of, is_missing, readings
 from tfsh.formats.tables.layout import Warn
 
 _TRUTHS = {"true": "1", "false": "0"}
+_EXACT_DIGITS = 15  # of a float64
 
 
 class ColumnCells:
-    """One column's cells, and what each distinct cell could mean."""
+    """One column's cells, and what each form of cell could mean."""
 
     def __init__(self, file: str, index: int, name: str, cells: Sequence[str], lines: Sequence[int]) -> None:
         self.file, self.index, self.name, self.cells, self.lines = file, index, name, cells, lines
 
     @cached_property
+    def samples(self) -> dict[str, int]:
+        """The first cell of each form, with how many have that form."""
+        forms = forms_of(self.cells)
+        first = dict(zip(reversed(forms), reversed(self.cells), strict=True))
+        return {first[form]: count for form, count in Counter(forms).items()}
+
+    @cached_property
+    def empty(self) -> list[str]:
+        """Its ways of saying that there is no value."""
+        return [*filter(is_missing, self.samples)]
+
+    @cached_property
     def readings(self) -> dict[str, Readings]:
-        return {cell: readings(cell) for cell in dict.fromkeys(self.cells) if not is_missing(cell)}
+        return {cell: readings(cell) for cell in self.samples if not is_missing(cell)}
 
     @cached_property
     def texts(self) -> list[str]:
@@ -40,8 +54,10 @@ class ColumnCells:
     @property
     def is_text(self) -> bool:
         """Whether it holds mostly text, and is no column of numbers with a slip in it."""
-        texts = set(self.texts)
-        return 2 * sum(cell in texts for cell in self.cells) > sum(cell in self.readings for cell in self.cells)
+        return 2 * self.count(self.texts) > self.count(self.readings)
+
+    def count(self, samples: Iterable[str]) -> int:
+        return sum(self.samples[cell] for cell in samples)
 
     def place(self, cell: str) -> str:
         """Where this cell first stands."""
@@ -80,6 +96,9 @@ def read_numbers(
     table = np.empty((len(columns[0].cells), len(columns)), dtype or np.float64)
     for position, column in enumerate(columns):
         mark = decimal(column)
+        if (plain := _all_at_once(column, mark, table.dtype)) is not None:
+            table[:, position] = plain
+            continue
         values = {cell: _value(column, cell, mark, table.dtype) for cell in dict.fromkeys(column.cells)}
         table[:, position] = [values[cell] for cell in column.cells]
         if table.dtype.kind == "f":
@@ -88,8 +107,34 @@ def read_numbers(
     return table
 
 
+def _all_at_once(column: ColumnCells, decimal: str, dtype: np.dtype[Any]) -> NDArray[Any] | None:
+    """The column's values, unless one of them may be refused or rounded, and so each must be looked at."""
+    if not all(
+        read.point == read.comma != "" or (decimal and read.under(decimal)) for read in column.readings.values()
+    ):
+        return None
+    gaps = dict.fromkeys(column.empty, "nan")
+    cells = [*map(gaps.get, column.cells, column.cells)] if gaps else column.cells
+    values = np.fromiter(map(float, as_python_writes(cells, decimal)), np.float64, len(cells))
+    if dtype.kind == "f":
+        return None if (np.abs(values) >= exact_below(dtype)).any() else values
+    low, high = _range_of(dtype)
+    fit = (max(low, -(10**_EXACT_DIGITS)) <= values) & (values <= min(high, 10**_EXACT_DIGITS))
+    is_exact = max(map(len, column.samples)) <= _EXACT_DIGITS and (values == np.trunc(values)).all()
+    return values if is_exact and fit.all() else None
+
+
+def exact_below(dtype: np.dtype[Any]) -> int:
+    """From here on, a float of this dtype cannot hold every whole number."""
+    return int(2 ** (np.finfo(dtype).nmant + 1))
+
+
+def _range_of(dtype: np.dtype[Any]) -> tuple[int, int]:
+    return (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+
+
 def _value(column: ColumnCells, cell: str, decimal: str, dtype: np.dtype[Any]) -> float:
-    if cell not in column.readings:
+    if is_missing(cell):
         if dtype.kind == "f":
             return math.nan
         raise column.fault("empty-cell", cell, f"is no value, and {dtype} has no nan", "fill it in, or load as `f32`")
@@ -99,7 +144,7 @@ def _value(column: ColumnCells, cell: str, decimal: str, dtype: np.dtype[Any]) -
         if abs(value) > float(np.finfo(dtype).max) and "inf" not in text.lower():
             raise column.fault("dtype-mismatch", cell, f"is too large for {dtype}", "correct it, or take a wider dtype")
         return value
-    low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    low, high = _range_of(dtype)
     if value.is_integer():
         exact = Decimal(text) if value else Decimal(0)  # A float has too few digits for the largest integers.
         if low <= exact <= high and exact == int(exact):
@@ -110,7 +155,7 @@ def _value(column: ColumnCells, cell: str, decimal: str, dtype: np.dtype[Any]) -
 
 
 def _number_text(column: ColumnCells, cell: str, decimal: str) -> str:
-    read = column.readings[cell]
+    read = readings(cell)
     if read.point == read.comma:
         return read.point
     if decimal and read.under(decimal):
@@ -150,10 +195,9 @@ def _way_out(column: ColumnCells, columns: list[ColumnCells], cell: str) -> str:
 
 
 def _warn_of_empty_cells(columns: list[ColumnCells], warn: Warn) -> None:
-    empty = [(column, cell) for column in columns for cell in column.cells if cell not in column.readings]
-    if empty:
-        column, cell = empty[0]
-        count = "an empty cell was" if len(empty) == 1 else f"this and {len(empty) - 1} more empty cells were"
+    if column := next((each for each in columns if each.empty), None):
+        cell, others = column.empty[0], sum(each.count(each.empty) for each in columns) - 1
+        count = f"this and {others} more empty cells were" if others else "an empty cell was"
         advice = "nan spreads through all arithmetic: use `np.nan_to_num(X)`, or drop rows: `X[~np.isnan(X).any(1)]`"
         warn(warning("empty-cell", f"{column.place(cell)}: {count} read as nan", help=advice))
 
@@ -163,9 +207,9 @@ def _check_digits(
 ) -> None:
     """Long numbers are often identifiers or times, in which every digit of the whole part counts."""
     kept = dtype or np.dtype(np.float64)
-    exact_below = 2 ** (np.finfo(kept).nmant + 1)
+    bound = exact_below(kept)
     for cell, value in values.items():
-        if exact_below <= abs(value) < math.inf:
+        if bound <= abs(value) < math.inf:
             text, held = _number_text(column, cell, decimal), Decimal(float(kept.type(value)))
             # 6.02e23 never claimed its last digits, and nor did 1 with 30 zeros.
             if "e" in text.lower() or int(Decimal(text)) in (held, Decimal(str(kept.type(value)))):

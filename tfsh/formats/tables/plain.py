@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from tfsh import limits
 from tfsh.formats.tables.cells import is_text
+from tfsh.formats.tables.columns import exact_below
 from tfsh.formats.tables.rows import cell_reader
 
 _CELL_BYTES = 100
@@ -43,9 +44,7 @@ def plain_numbers(
     if len(rows) != len(lines) - (lines.count("\n") if width > 1 else 0) or lines[-1].count('"') % 2:
         return None
     table = rows.view(dtype).reshape(len(rows), len(wanted))
-    # Beyond this, integers are rounded or overflow.
-    exact = 2 ** (np.finfo(dtype).nmant + 1)
-    if not -exact < table.min() <= table.max() < exact:
+    if not -exact_below(dtype) < table.min() <= table.max() < exact_below(dtype):
         return None
     return table if picks == sorted(wanted) else table[:, np.searchsorted(sorted(wanted), picks)]
 
