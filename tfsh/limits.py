@@ -45,7 +45,7 @@ def check_allocation(size: int, what: str) -> None:
 
 
 def check_array(shape: Iterable[int], itemsize: int) -> None:
-    sizes = [int(size) for size in shape]
+    sizes = list(map(int, shape))
     size = math.prod(sizes) * itemsize
     if size > _ALWAYS_ALLOWED_BYTES:
         check_allocation(size, f"an array of shape {sizes}")

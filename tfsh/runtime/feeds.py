@@ -106,8 +106,7 @@ def _converted(tensor: Tensor, value: Any) -> np.ndarray[Any, Any]:
     if dtype is dtypes.bool_ and (inner := first_tensor(value)) is not None:
         raise _fed_a_node(tensor, inner, TfshValueError)
     try:
-        with np.errstate(all="ignore"):
-            array = _cast(value, dtype.numpy)
+        array = _cast(value, dtype.numpy)
     except (TypeError, ValueError, OverflowError) as fault:
         if (inner := first_tensor(value)) is not None:
             raise _fed_a_node(tensor, inner, TfshValueError) from None
@@ -118,6 +117,7 @@ def _converted(tensor: Tensor, value: Any) -> np.ndarray[Any, Any]:
     return strings
 
 
+@np.errstate(all="ignore")
 def _cast(value: Any, dtype: np.dtype[Any]) -> np.ndarray[Any, Any]:
     if type(value) is np.ndarray and value.dtype != dtype:
         return aligned_copy(value, dtype)

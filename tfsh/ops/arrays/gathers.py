@@ -57,7 +57,7 @@ def _gather_kernel(xp: Namespace, params: Array, indices: Array, axis: Array = 0
     check_indices(xp, indices, params.shape[axis], f"axis {axis} has the size {params.shape[axis]}")
     shape: Any = replaced(params.shape, axis, *indices.shape)
     limits.check_array(shape, params.dtype.itemsize)
-    return xp.take(params, indices.reshape(-1), axis=axis).reshape(shape)
+    return params.take(indices.reshape(-1), axis=axis).reshape(shape)
 
 
 def _gather_gradient(op: Operation, dy: Tensor) -> Tensor:

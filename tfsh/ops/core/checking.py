@@ -26,5 +26,6 @@ def at_hand(xp: Namespace, value: Array) -> tuple[Namespace, Array]:
 def any_outside(xp: Namespace, indices: Array, stop: int) -> bool:
     """Whether one of an input's numbers is negative, or not below `stop`."""
     xp, indices = at_hand(xp, indices)
-    outside = (indices < 0) | (indices >= stop)
-    return bool(np.count_nonzero(outside) if xp is np else xp.any(outside))  # `np.any` takes several times as long.
+    if xp is np and indices.size:  # Of all NumPy's ways to find the extremes, this one starts the quickest.
+        return bool(indices.item(indices.argmin()) < 0 or indices.item(indices.argmax()) >= stop)
+    return bool(xp.any((indices < 0) | (indices >= stop)))

@@ -18,7 +18,7 @@ from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.elementwise import by_library, by_operator, unary_op
 from tfsh.ops.math import arithmetic, slopes
 
-_MANY = 1024  # elements
+_MANY = 100  # elements
 
 
 def _times(derivative: Callable[[Tensor], Tensor]) -> tuple[Gradient]:
