@@ -18,10 +18,10 @@ from tfsh.lang.attributes import attribute_names, get_attribute
 from tfsh.lang.library import MISSING
 from tfsh.lang.syntax.layout import STATEMENT_ENDS, LaidOutTokens
 from tfsh.lang.syntax.tree import Node
+from tfsh.lang.syntax.words import brackets_opened
 from tfsh.workspace import Workspace
 
 _NOWHERE = Span(Source(""), 0, 0)
-_SHORT_FORMS = {"const": "constant", "placeholder": "placeholder", "var": "Variable"}
 
 
 class OpenCall(NamedTuple):
@@ -71,7 +71,7 @@ def value_before(workspace: Workspace, before: Sequence[Node], *, called: bool =
     if not end or not before[end - 1].text.isidentifier():
         return MISSING
     name = before[end - 1].text
-    offered = workspace.machine.library.get(_SHORT_FORMS.get(name, name))
+    offered = workspace.machine.library.get(name)
     value = _follow(workspace, workspace.names.get(name, MISSING), steps)
     if value is MISSING or name in ("tf", "np") or (called and not callable(value)):
         return _follow(workspace, offered, steps)
@@ -108,7 +108,7 @@ def open_call(workspace: Workspace, statement: Sequence[Node]) -> OpenCall | Non
 def _arguments(inside: Sequence[Node]) -> tuple[int, str, frozenset[str]]:
     position, keyword, given, depth = 0, "", set(), 0
     for index, token in enumerate(inside):
-        depth += (token.text in ("(", "[", "{")) - (token.text in (")", "]", "}"))
+        depth += brackets_opened(token)
         if not depth and token.text == ",":
             position, keyword = position + 1, ""
         elif not depth and token.text == "=" and index:

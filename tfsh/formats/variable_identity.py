@@ -12,9 +12,9 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from typing import Any, NamedTuple
 
 from tfsh.graph.graph import Graph
+from tfsh.graph.naming import ADDED_NUMBER, without_numbers
 from tfsh.graph.nodes import Node, Operation, Tensor, Variable, operation_of
 
-_NUMBER = re.compile(r"_\d+(?=/|$)")
 _UNNAMED = "Variable"
 _MAY_HOLD_NODES = (Operation, Tensor, Variable, list, tuple, dict)
 
@@ -103,7 +103,7 @@ def _stem(variable: Variable) -> str:
         is_taken = name[: number.start()].lower() in variable.graph.names.uses
         return "" if is_taken and not is_spelled else number[0]
 
-    return _NUMBER.sub(unless_made_up, name)
+    return re.sub(ADDED_NUMBER, unless_made_up, name)
 
 
 def paired(mine: Mapping[str, Identity], saved: Mapping[str, Identity]) -> dict[str, str]:
@@ -146,4 +146,4 @@ def rival_of(name: str, mine: Mapping[str, Identity], alike: Collection[str], he
     family = [other for other, identity in mine.items() if identity.stem == stem]
     is_shifted = any(mine[other].abandoned for other in family) and not all(other in held for other in family)
     rivals = (other for other in alike if other != name and (is_shifted or other not in mine))
-    return next((other for other in rivals if stem in (other, _NUMBER.sub("", other))), None)
+    return next((other for other in rivals if stem in (other, without_numbers(other))), None)

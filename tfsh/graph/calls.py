@@ -13,15 +13,15 @@ from typing import Any, TypeVar, cast
 
 from tfsh.catalog import Function
 from tfsh.errors import TfshError
+from tfsh.graph.aliases import NODES
 from tfsh.graph.arguments import explain_failed_call
 from tfsh.graph.current import CALL, Call, current, tell_result
 from tfsh.graph.dtypes import DType
 from tfsh.graph.graph import Graph
-from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.nodes import Tensor
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_NODES = (Tensor, Variable, Operation)
 _LISTS = (list, tuple)
 _PLAIN = frozenset((str, int, float, bool, type(None), DType))
 _OWN = ("tfsh.library", "tfsh.ops")
@@ -45,6 +45,13 @@ def function(*paths: str, example: str) -> Callable[[F], F]:
         return call
 
     return mark
+
+
+def named(call: F, name: str, help: str) -> F:
+    """Give one of a family of like functions, which one maker builds, its own name and help."""
+    call.__name__ = call.__qualname__ = name
+    call.__doc__ = help
+    return call
 
 
 def builds(call: F, name: str = "") -> F:
@@ -96,7 +103,7 @@ def _graph_of(values: Iterable[Any], depth: int = _DEPTH_SEARCHED) -> Graph | No
             return value.op.graph
         if type(value) in _PLAIN:
             continue
-        if isinstance(value, _NODES):
+        if isinstance(value, NODES):
             if graph := getattr(value, "graph", None):  # A variable that is still being made has none.
                 return graph
         elif depth and isinstance(value, _LISTS) and (graph := _graph_of(value[:_ITEMS_SEARCHED], depth - 1)):

@@ -131,13 +131,19 @@ _KNOWN = (*ALL, *_STORED, resource, variant, *(DType(name, name, enum, object) f
 
 BY_ENUM = MappingProxyType({each.enum: each for dtype in _KNOWN for each in (dtype, dtype.ref)})
 _BY_NUMPY = {dtype.numpy: dtype for dtype in ALL + _STORED}
+_C_NAMES = {float16: "half", float32: "float", float64: "double"}
 _BY_NAME = {
     **{word: dtype for dtype in ALL + _STORED for word in (dtype.name, dtype.short)},
     **{dtype.ref.name: dtype.ref for dtype in ALL},
-    **{"half": float16, "float": float32, "double": float64},
+    **{name: dtype for dtype, name in _C_NAMES.items()},
 }
 _BY_CLASS: dict[type, DType] = {float: float32, bool: bool_, object: string}
 _BY_PYTHON_TYPE = {"builtins.float": float32, "builtins.str": string, "builtins.int": int64}
+
+
+def c_name(dtype: DType) -> str:
+    """What TensorFlow's runtime and its files call a dtype."""
+    return _C_NAMES.get(dtype, dtype.name)
 
 
 def as_dtype(value: object) -> DType:

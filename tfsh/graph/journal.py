@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import weakref
-from collections.abc import Iterable, MutableMapping
+from collections.abc import Iterable, Iterator, MutableMapping
 from typing import Any
 
 Changes = list[tuple[Any, ...]]
@@ -84,6 +85,17 @@ class Journal(_Recorder):
         """Hand over the changes so far, and start afresh."""
         changes, self.changes = self.changes, []
         return changes
+
+    @contextlib.contextmanager
+    def all_or_nothing(self, *, keep: bool = True) -> Iterator[None]:
+        """A block whose changes are taken back if it fails. Without `keep`, they are in any case."""
+        earlier = self.take()
+        try:
+            yield
+            earlier += self.take() if keep else ()
+        finally:
+            self.revert(self.take())
+            self.changes = earlier
 
     @staticmethod
     def revert(changes: Changes) -> None:

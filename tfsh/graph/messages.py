@@ -12,7 +12,7 @@ from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
-from tfsh.graph.dtypes import BY_ENUM
+from tfsh.graph.dtypes import BY_ENUM, c_name
 
 with warnings.catch_warnings(action="ignore"):  # It warns where it has only its slow form, which is as right.
     import google_crc32c
@@ -97,10 +97,8 @@ _MESSAGES = {
     "Int64List": "1 value [int64]",
 }
 
-_C_NAMES = {"float16": "half", "float32": "float", "float64": "double"}
 DTYPE_NAMES = {
-    number: f"DT_{_C_NAMES.get(dtype.base_dtype.name, dtype.base_dtype.name)}{'_ref' * dtype.is_ref}".upper()
-    for number, dtype in BY_ENUM.items()
+    number: f"DT_{c_name(dtype.base_dtype)}{'_ref' * dtype.is_ref}".upper() for number, dtype in BY_ENUM.items()
 }
 _ENUMS = {
     "DataType": {0: "DT_INVALID", **DTYPE_NAMES},

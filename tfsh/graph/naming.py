@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.graph.journal import GraphJournal
 from tfsh.graph.wording import shown
 
 _FIRST = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.")
 _LATER = _FIRST | frozenset("_-/")
+ADDED_NUMBER = r"_\d+(?=/|$)"  # as `NodeNames.take` puts after a name that is in use
 
 
 class NodeNames:
@@ -41,6 +44,11 @@ def _give_back(uses: dict[str, int], key: str, count: int, taken: str) -> None:
     uses.pop(taken, None)
     if count:
         uses[key] = count
+
+
+def without_numbers(name: str) -> str:
+    """What a node would be called if it, and each scope around it, were the first of its name."""
+    return re.sub(ADDED_NUMBER, "", name)
 
 
 def check_is_text(name: object) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tfsh.errors import InvalidArgumentError, TfshTypeError
-from tfsh.graph.calls import function
+from tfsh.graph.calls import function, named
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.library.run_checks import checked_in_run
 from tfsh.ops.core.conversion import convert
@@ -44,9 +44,8 @@ def after(checks: list[Operation], x: Tensor) -> Tensor:
 
 
 def _offered(call: Assertion, word: str, claim: str, arguments: str) -> Assertion:
-    call.__name__ = call.__qualname__ = word
-    call.__doc__ = f"An operation that fails unless {claim} holds for every element.\n\n{_USE}"
-    return function(word, f"debugging.{word}", example=_example(f"{word}({arguments})"))(call)
+    help = f"An operation that fails unless {claim} holds for every element.\n\n{_USE}"
+    return function(word, f"debugging.{word}", example=_example(f"{word}({arguments})"))(named(call, word, help))
 
 
 def _comparison(compare: Callable[..., Tensor], symbol: str, bound: float) -> Assertion:

@@ -17,7 +17,7 @@ from tfsh.errors import (
     internal_error,
 )
 from tfsh.graph.cell import Cell
-from tfsh.graph.dtypes import DType
+from tfsh.graph.dtypes import DType, c_name
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import path_to
 from tfsh.ops.core.dtype_errors import how_to_make, listing
@@ -26,7 +26,6 @@ from tfsh.runtime.size_checks import check_sizes
 from tfsh.runtime.steps import Step
 
 _MOST_LISTED = 6
-_C_NAMES = {"float16": "half", "float32": "float", "float64": "double"}
 
 
 def check_runnable(
@@ -71,7 +70,7 @@ def _missing_feeds(
 ) -> OpError:
     """The first line is TensorFlow's own, which students will meet in every tutorial."""
     first = missing[0].outputs[0]
-    dtype = _C_NAMES.get(first.dtype.name, first.dtype.name)
+    dtype = c_name(first.dtype)
     shape = f" and shape {first.shape.text.replace(' ', '')}" if first.shape.dims else ""
     error = InvalidArgumentError(
         "missing-feed",

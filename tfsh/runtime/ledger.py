@@ -71,10 +71,8 @@ def _marks_in(entry: Path) -> list[bytes]:
 def _mark(path: Path, kind: str) -> bytes:
     import hashlib
 
-    digest = hashlib.sha256()
     with path.open("rb") as file:
-        while chunk := file.read(1 << 20):
-            digest.update(chunk)
+        digest = hashlib.file_digest(file, "sha256")
     return f"{digest.hexdigest()} {kind}".encode()
 
 

@@ -9,6 +9,7 @@ from tfsh.errors import InvalidArgumentError, OpError
 from tfsh.graph import dtypes
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.nodes import Operation, Tensor
+from tfsh.graph.walks import reached
 from tfsh.ops.arrays.fills import FILL
 from tfsh.ops.control.stacks import CONTAINER_OPS
 from tfsh.runtime.config import Config
@@ -146,12 +147,7 @@ def _handles(op: Operation) -> list[Tensor]:
 
 
 def _joined_by_handles(start: Operation) -> list[Operation]:
-    group, pending = {start}, [start]
-    while pending:
-        fresh = {op for handle in _handles(pending.pop()) for op in (handle.op, *handle.users)} - group
-        group |= fresh
-        pending += fresh
-    return list(group)
+    return list(reached([start], lambda op: (each for handle in _handles(op) for each in (handle.op, *handle.users))))
 
 
 def _leader_of(op: Operation) -> Operation:

@@ -24,7 +24,7 @@ from tfsh.runtime.session import Session
 from tfsh.runtime.steps import Plan
 from tfsh.v1.fates import Fate, Target, fate_of, loop_around
 from tfsh.v1.naming import name_globals
-from tfsh.v1.sites import program_frame, site_of
+from tfsh.v1.sites import program_frame, program_frames, site_of
 
 # The operators and methods of nodes are here. They only pass a result on, where other code may call many functions.
 _PASSING_ON = os.path.dirname(tfsh.graph.__file__) + os.sep
@@ -53,10 +53,10 @@ class _Frames:
 
 def _running() -> Iterator[FrameType]:
     """The frames up to that of a file or a cell. Any beyond it belong to whatever runs the program."""
-    frame = program_frame()
-    while frame is not None:
+    for frame in program_frames():
         yield frame
-        frame = None if _is_top(frame) else frame.f_back and program_frame(frame.f_back)
+        if _is_top(frame):
+            return
 
 
 def _is_top(frame: FrameType) -> bool:

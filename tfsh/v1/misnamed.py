@@ -27,7 +27,7 @@ def for_name(name: str, source: Source) -> str:
         return ""
     if source.name.lower().endswith(".py") and not _imports_tensorflow(source) and _parses(source):
         return f"if this file is in tfsh's language, {_rename(source)}"
-    found = sorted((path for path in paths.of_values(True) if path.rpartition(".")[2] == name), key=len)
+    found = paths.ending_in(name)
     return f"in Python its name is tf.{found[0]}" if found else ""
 
 

@@ -56,7 +56,7 @@ def lacking(kind: type[TfshError], path: str, neighbours: Iterable[str]) -> Tfsh
         if any(f"{path}.".startswith(f"{start}.") for start in starts.split()):
             return kind("not-in-tfsh", f"tfsh leaves out {part}, so it has no `tf.{path}`", help=advice)
     message = f"`{paths.join('tf', owner)}` has no `{name}`"
-    elsewhere = sorted((each for each in paths.of_values(True) if each.rpartition(".")[2] == name), key=len)
+    elsewhere = paths.ending_in(name)
     if f"{path}32" in paths.of_values(True):
         elsewhere = [f"{path}32"]
     known = instead_of_tensorflow(path)

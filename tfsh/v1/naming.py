@@ -11,12 +11,12 @@ from types import FrameType
 from typing import Any
 
 from tfsh.graph.aliases import NODES, give_alias
-from tfsh.v1.sites import program_frame
+from tfsh.v1.sites import program_frames
 
 
 def name_nodes(outermost_first: Iterable[FrameType] | None = None) -> None:
     """A node takes the first name that holds it, and a global one before a local one."""
-    for frame in _running_frames() if outermost_first is None else outermost_first:
+    for frame in [*program_frames()][::-1] if outermost_first is None else outermost_first:
         name_globals(frame.f_globals)
         _name(_locals(frame), is_global=False)
 
@@ -30,14 +30,6 @@ def _name(bindings: Iterable[tuple[str, Any]], is_global: bool) -> None:
         # By its type, since `isinstance` would ask a lazy object of the program for its class.
         if issubclass(type(value), NODES) and hasattr(value, "alias"):
             give_alias(value, name, is_global=is_global)
-
-
-def _running_frames() -> list[FrameType]:
-    frames, frame = [], program_frame()
-    while frame is not None:
-        frames.append(frame)
-        frame = frame.f_back and program_frame(frame.f_back)
-    return frames[::-1]
 
 
 def _locals(frame: FrameType) -> Iterator[tuple[str, Any]]:

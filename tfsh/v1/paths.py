@@ -126,3 +126,8 @@ def children(is_whole: bool, /) -> Mapping[str, set[str]]:
             path, _, name = path.rpartition(".")
             found.setdefault(path, set()).add(name)
     return found
+
+
+def ending_in(name: str) -> list[str]:
+    """The paths of the values with this last name, the shortest first."""
+    return sorted((path for path in of_values(True) if path.rpartition(".")[2] == name), key=len)

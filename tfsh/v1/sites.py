@@ -45,6 +45,14 @@ def program_frame(frame: FrameType | None = None) -> FrameType | None:
     return frame
 
 
+def program_frames() -> Iterator[FrameType]:
+    """Each running frame of the program's own code, the innermost first."""
+    frame = program_frame()
+    while frame is not None:
+        yield frame
+        frame = frame.f_back and program_frame(frame.f_back)
+
+
 def site_of(frame: FrameType | None, instruction: int | None = None) -> Span | None:
     """The expression that a frame is at, or that it was at in a traceback. One place always gives the same object."""
     if frame is None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tfsh.advice.clues import mark
 from tfsh.errors import Diagnostic, warning
 from tfsh.graph.graph import Graph
+from tfsh.graph.naming import without_numbers
 from tfsh.graph.nodes import Node, Operation, operation_of
 from tfsh.graph.wording import counted
 from tfsh.ops.core.sources import PLACEHOLDER
@@ -96,4 +96,4 @@ def _identity(op: Operation) -> tuple[str, str]:
     """What makes a node the copy of another: the program's name for it, or its own without the added numbers."""
     holders = [op, *op.outputs, *(tensor.variable for tensor in op.outputs)]
     alias = next((each.alias for each in holders if each is not None and each.alias), "")
-    return op.type, alias or re.sub(r"_\d+(?=/|$)", "", op.name)
+    return op.type, alias or without_numbers(op.name)

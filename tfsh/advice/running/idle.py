@@ -10,7 +10,7 @@ from tfsh.advice.running.plans import Watch
 from tfsh.advice.running.training import rate_of
 from tfsh.errors import Diagnostic, SetArgument, Span, suggest, warning
 from tfsh.graph.graph import Graph
-from tfsh.graph.nodes import Operation, Tensor, Variable, operation_of
+from tfsh.graph.nodes import Operation, Tensor, Variable, operation_of, variables_among
 from tfsh.graph.walks import ancestors
 from tfsh.ops.core.conversion import spelling
 from tfsh.ops.state.storage import ASSIGN_ADD
@@ -84,10 +84,8 @@ def _step_never_counted(watch: Watch, step: Operation, changed: Collection[Varia
     rate = rate_of(step)
     if rate is None or watch.runs < _STEPS_WITHOUT_DECAY:
         return None
-    behind = ancestors([rate.op], watch.fed)
-    for op in behind:
-        counter = op.outputs[0].variable if op.op_def.role == "variable" else None
-        if counter is None or not counter.dtype.is_integer or counter in changed:
+    for counter in variables_among(ancestors([rate.op], watch.fed)):
+        if not counter.dtype.is_integer or counter in changed:
             continue
         if any(user.kind is ASSIGN_ADD for user in counter.ref.users):  # It counts epochs, and the first has not ended.
             continue

@@ -15,6 +15,7 @@ from tfsh.diagnosis.reading import arguments
 from tfsh.errors import Diagnostic, Label, Replace, Span, Suggestion, suggest, warning
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.opdef import OpDef
+from tfsh.graph.walks import reached
 from tfsh.ops.core.conversion import spelling
 from tfsh.ops.core.folding import outputs_of
 from tfsh.ops.math.arithmetic import ADD, MAXIMUM, MINIMUM, MUL, POW, REAL_DIV, SUB
@@ -83,14 +84,10 @@ def origin_among(
 
 
 def _float_sources(result: Operation, fed: Collection[Tensor], stops: Collection[OpDef]) -> set[Operation]:
-    seen, pending = {result}, [result]
-    while pending:
-        op = pending.pop()
-        if op.kind not in stops:
-            fresh = {tensor.op for tensor in op.inputs if tensor.dtype.is_floating and tensor not in fed} - seen
-            seen |= fresh
-            pending += fresh
-    return seen
+    def sources(op: Operation) -> list[Operation]:
+        return [] if op.kind in stops else [x.op for x in op.inputs if x.dtype.is_floating and x not in fed]
+
+    return reached([result], sources)
 
 
 def search(watch: Watch, known: Mapping[Tensor, Any], outcome: Outcome) -> Origin | Diagnostic | None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from tfsh.advice.clues import is_optimizer, is_update, mark, quoted, updated_variable
 from tfsh.errors import Diagnostic, Span, warning
-from tfsh.graph.nodes import Operation, Tensor, Variable
+from tfsh.graph.nodes import Operation, Tensor, Variable, stored_by
 from tfsh.graph.walks import ancestors, needs
 from tfsh.ops.arrays.fills import ONES_LIKE, ZEROS_LIKE
 from tfsh.ops.core.conversion import spelling
@@ -101,7 +101,7 @@ def _reads(ops: Sequence[Operation], fed: Collection[Tensor]) -> Iterator[tuple[
     handles: dict[Tensor, Variable] = {}
     for op in ops:
         held = [handles[tensor] for tensor in op.inputs if tensor in handles and tensor not in fed]
-        if op.op_def.role == "variable" and (variable := op.outputs[0].variable):
+        if variable := stored_by(op):
             handles[op.outputs[0]] = variable
         elif held and op.op_def.role == "forward":
             handles[op.outputs[0]] = held[0]

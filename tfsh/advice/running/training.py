@@ -13,6 +13,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor, Variable
 from tfsh.graph.trainable import TrainableGuesses
 from tfsh.graph.walks import ancestors
+from tfsh.graph.wording import first_few
 from tfsh.ops.arrays.fills import FILL, ZEROS_LIKE
 from tfsh.ops.arrays.shapes import RESHAPE
 from tfsh.ops.core.casts import CAST
@@ -204,11 +205,10 @@ def guessed_trainable(graph: Graph, site: Span | None) -> Diagnostic | None:
     taken, guesses.taken = guesses.taken, []
     if not taken:
         return None
-    names = ", ".join(f"`{each.op.name}`" for each in taken[:_MOST_NAMED])
-    more = f" and {len(taken) - _MOST_NAMED} more" * (len(taken) > _MOST_NAMED)
+    names = first_few([f"`{each.op.name}`" for each in taken], _MOST_NAMED)
     return warning(
         "guessed-trainable",
-        f"the imported graph does not say which variables are trainable, so this trains {names}{more}",
+        f"the imported graph does not say which variables are trainable, so this trains {names}",
         site,
         help=f'choose them with `var_list=`, as in `var_list=global_variables("{taken[0].name}")`',
     )

@@ -11,7 +11,6 @@ import numpy as np
 from tfsh.display.learning.symptoms import FLATTENING, RELUS, by_unit, saturated_share, typical_size
 from tfsh.errors import TfshError
 from tfsh.graph.events import Events
-from tfsh.graph.journal import Journal
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array
 from tfsh.graph.walks import ancestors
@@ -80,9 +79,8 @@ def run_both_ways(
 
 def _settle_shapes(loss: Tensor, feeds: Mapping[Any, Any]) -> None:
     """With the fed sizes in place of each `?`, the gradient needs a third of the nodes."""
-    journal = loss.graph.journal.shared
-    earlier = journal.take()
-    try:
+    # If the sizes do not fit, the run will say so in its usual words.
+    with contextlib.suppress(TfshError), loss.graph.journal.shared.all_or_nothing():
         for key, value in feeds.items():
             if isinstance(key, Tensor) and key.op.flow is None and isinstance(value, np.ndarray):
                 key.set_shape(value.shape)
@@ -91,10 +89,6 @@ def _settle_shapes(loss: Tensor, feeds: Mapping[Any, Any]) -> None:
                 for y, shape in zip(op.outputs, op.op_def.output_shapes(op), strict=False):
                     if y not in feeds:
                         y.set_shape(shape)
-    except TfshError:  # The sizes do not fit, and the run will say so in its usual words.
-        Journal.revert(journal.take())
-    finally:
-        journal.changes[:0] = earlier
 
 
 @contextlib.contextmanager
@@ -102,16 +96,14 @@ def _leaving_no_trace(session: Session) -> Iterator[None]:
     """The nodes built inside are taken back, and no warning hears of them."""
     context, graph = session.context, session.graph
     journal = graph.journal.shared
-    earlier = journal.take()
     values = {cell: cell.value for cell in session.cells.values() if cell.initialized}
     try:
-        journal.set_attribute(context, "events", Events())
-        journal.set_attribute(context, "listener", Listener())
-        journal.set_attribute(graph, "finalized", False)
-        with graph.as_default(), graph.control_dependencies(None):
-            yield
+        with journal.all_or_nothing(keep=False):
+            journal.set_attribute(context, "events", Events())
+            journal.set_attribute(context, "listener", Listener())
+            journal.set_attribute(graph, "finalized", False)
+            with graph.as_default(), graph.control_dependencies(None):
+                yield
     finally:
-        Journal.revert(journal.take())
-        journal.changes = earlier
         for cell, value in values.items():  # The loss may wait for an update, as with batch normalization.
             cell.value = value

@@ -10,7 +10,6 @@ import contextlib
 import io
 import math
 import os
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import IO, Any
@@ -26,6 +25,7 @@ from tfsh.formats.checkpoints.sorted_table import MAGIC, read_exactly, read_tabl
 from tfsh.formats.records import checksum
 from tfsh.graph import dtypes
 from tfsh.graph.messages import BundleEntryProto, BundleHeaderProto, crc32c, masked
+from tfsh.graph.naming import without_numbers
 from tfsh.graph.wording import first_few, nearest
 from tfsh.runtime.files import Files
 from tfsh.runtime.writing import Kind
@@ -90,7 +90,7 @@ class Bundle:
 
     def lacks(self, name: str) -> TfshError:
         names = list(self._entries)
-        first = re.sub(r"_\d+(?=/|$)", "", name)  # what it was called before the model was built a second time
+        first = without_numbers(name)  # what it was called before the model was built a second time
         close = first if first in self._entries else nearest(name, names, loosely=True)
         advice = (
             "build the graph as it was when saved, with the same names and once only; or give the Saver "

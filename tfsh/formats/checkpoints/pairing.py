@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from tfsh.errors import InvalidArgumentError, NotFoundError, TfshError
 from tfsh.formats.variable_identity import Identity, paired, rival_of
 from tfsh.graph import dtypes
+from tfsh.graph.naming import without_numbers
 from tfsh.graph.nodes import Variable
 from tfsh.graph.shapes import Shape
 from tfsh.graph.wording import first_few
@@ -59,7 +59,7 @@ def _not_found(message: str, variable: Variable, names: Iterable[str], saved: Ma
         "build the graph as it was when saved, with the same names; or pick some with `vars=[...]`, "
         'or pair them with the file\'s names: `vars={"name in the file": variable}`'
     )
-    names, first = list(names), re.sub(r"_\d+(?=/|$)", "", variable.op.name)
+    names, first = list(names), without_numbers(variable.op.name)
     if first != variable.op.name and first in names and first in variable.graph.by_name:
         advice = f"if the model was built twice in one graph, `reset` before building it again; otherwise {advice}"
     error = NotFoundError("not-in-checkpoint", message, help=advice).about(

@@ -25,17 +25,8 @@ def import_graph_def(
     g: Graph, message: Message, file: str, scope: str = "", *, finds_variables: bool = True
 ) -> dict[str, str]:
     """Gives the names that were in use already, with what those nodes are called now. `file` is for messages."""
-    journal = g.journal.shared
-    earlier = journal.take()
-    try:
-        with g.control_dependencies(None), g.colocate_with(None, ignore_existing=True):
-            return _Import(g, file).add_all(message, scope, finds_variables)
-    except BaseException:
-        journal.revert(journal.take())
-        raise
-    finally:
-        earlier += journal.take()
-        journal.changes = earlier
+    with g.journal.shared.all_or_nothing(), g.control_dependencies(None), g.colocate_with(None, ignore_existing=True):
+        return _Import(g, file).add_all(message, scope, finds_variables)
 
 
 class _Import:

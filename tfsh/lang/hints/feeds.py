@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from tfsh.errors import AddFeed, Replace, Span, TfshError, TfshTypeError
 from tfsh.graph.nodes import Operation, Tensor, Variable, operation_of
+from tfsh.graph.walks import ancestors
 from tfsh.lang.blame import Operand, with_items
 from tfsh.lang.hints.names import failed_binding
 from tfsh.lang.host.kinds import SYMBOLIC, describe
@@ -95,13 +96,10 @@ def advise_on_unknown_key(error: TfshError, scope: Scope, run: Node, fetches: li
     roots = [operation_of(each) for each in flatten(fetches) if isinstance(each, NODES)]
     if error.span not in keys or not roots or error.suggestion or failed_binding(scope, error.span):
         return
-    name, seen, waiting = error.span.text, set(roots), list(roots)
+    name = error.span.text
     if any(op.name == name for op in roots[0].graph.operations):
         return
-    while waiting:
-        waiting += (new := [op for op in waiting.pop().predecessors if op not in seen])
-        seen.update(new)
-    inputs = [op.outputs[0] for op in seen if op.op_def.role == "placeholder"]
+    inputs = [op.outputs[0] for op in ancestors(roots) if op.op_def.role == "placeholder"]
     unfed = sorted({each.alias or f'"{each.name}"' for each in inputs} - {key.text for key in keys})
     if unfed:
         error.help = f"a feed gives a value to a `placeholder`, and this run needs one for `{'`, `'.join(unfed)}`"

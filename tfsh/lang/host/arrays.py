@@ -189,6 +189,13 @@ def check_broadcast(*operands: Any) -> None:
         limits.check_array(broadcast_shape(*(each.shape for each in arrays)), max(each.itemsize for each in arrays))
 
 
+def as_operands(user: str, *values: Any) -> list[Array]:
+    """Arrays that broadcast, and to a size that memory can hold."""
+    arrays = [as_array(value, user) for value in values]
+    check_broadcast(*arrays)
+    return arrays
+
+
 def check_joined(parts: list[Array]) -> None:
     """In one array, every element is as wide as the widest, and a number among strings is written out."""
     widest = max((part.itemsize for part in parts), default=0)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tfsh.errors import Span, TfshSyntaxError
 from tfsh.lang.syntax.scanner import tokens
+from tfsh.lang.syntax.words import brackets_opened
 
 _ESCAPE = r"""\\(?:N\{[^}]*\}|x.{0,2}|u.{0,4}|U.{0,8}|[0-3][0-7]{2}|[0-7]{1,2}|[\n\\'"abfnrtv])"""
 _BYTE_ESCAPE = r"""\\(?:x.{0,2}|[0-3][0-7]{2}|[0-7]{1,2}|[\n\\'"abfnrtv])"""
@@ -114,7 +115,7 @@ class _Template:
         for token in tokens(self.text, self.position, self.body.end):
             if depth == 0 and token.text in ("}", ":", "!", "="):
                 return token.start
-            depth += (token.text in ("(", "[", "{")) - (token.text in (")", "]", "}"))
+            depth += brackets_opened(token)
         return self.body.end
 
     def _error(self, message: str, position: int) -> TfshSyntaxError:

@@ -36,8 +36,13 @@ class Waiting(list[Node]):
         """Each token, with the number of brackets that are open after it."""
         depth = 0
         for token in reversed(self):
-            depth += (token.text in CLOSERS) - (token.text in CLOSERS.values())
+            depth += brackets_opened(token)
             yield token, depth
+
+
+def brackets_opened(token: Node) -> int:
+    """1, or -1 for a token that closes one, or 0."""
+    return (token.text in CLOSERS) - (token.text in CLOSERS.values())
 
 
 def touch(left: Node, right: Node) -> bool:

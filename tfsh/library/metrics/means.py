@@ -6,7 +6,7 @@ from typing import Any
 
 from tfsh.catalog import Constant
 from tfsh.errors import TfshValueError
-from tfsh.graph.calls import function
+from tfsh.graph.calls import function, named
 from tfsh.graph.graph import LOCAL_VARIABLES
 from tfsh.graph.nodes import Tensor, Variable
 from tfsh.library.collections import collect
@@ -101,9 +101,8 @@ def offered(word: str, description: str, compute: Any, arguments: str) -> Any:
     ) -> Metric:
         return collected(compute(labels, predictions, weights, name), metrics_collections, updates_collections)
 
-    call.__name__ = call.__qualname__ = word
-    call.__doc__ = f"{description}\n\nIt gives a value and an update: see `help metrics.mean`."
-    return function(f"metrics.{word}", example=example(f"{word}({arguments})"))(call)
+    help = f"{description}\n\nIt gives a value and an update: see `help metrics.mean`."
+    return function(f"metrics.{word}", example=example(f"{word}({arguments})"))(named(call, word, help))
 
 
 def _accuracy(labels: Any, predictions: Any, weights: Any, name: str | None) -> Metric:

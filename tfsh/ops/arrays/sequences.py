@@ -18,6 +18,7 @@ from tfsh.ops.core.checking import any_outside
 from tfsh.ops.core.conversion import convert
 from tfsh.ops.core.scopes import name_scope
 from tfsh.ops.core.shape_rules import with_rank
+from tfsh.ops.core.sizes import replaced
 from tfsh.ops.core.sources import constant
 from tfsh.ops.math import reductions
 
@@ -35,7 +36,7 @@ def _reversed_shape(op: Operation) -> Shape:
         raise TfshValueError("shape-mismatch", message, help="give one length for each example")
     if dims is None or dims[batch] is not None:
         return x.shape
-    return Shape((*dims[:batch], lengths.shape.num_elements(), *dims[batch + 1 :]))
+    return Shape(replaced(dims, batch, lengths.shape.num_elements()))
 
 
 def _reverse_each(xp: Namespace, x: Array, lengths: Array, *, seq_dim: int, batch_dim: int) -> Array:

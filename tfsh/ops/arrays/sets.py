@@ -11,7 +11,7 @@ from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import Shape
-from tfsh.ops.core.shape_rules import with_rank, with_rank_at_least
+from tfsh.ops.core.shape_rules import vector_from_vectors, with_rank_at_least
 from tfsh.ops.core.sizes import INDEX_TYPE
 
 _OPERATIONS = {"a-b": operator.sub, "b-a": lambda a, b: b - a, "intersection": operator.and_, "union": operator.or_}
@@ -60,12 +60,6 @@ DENSE_SET_OPERATION = OpDef(
 )
 
 
-def _difference_shape(op: Operation) -> list[Shape]:
-    for each in op.inputs:
-        with_rank(op, each, 1)
-    return [Shape([None])] * 2
-
-
 def _difference_kernel(xp: Namespace, x: Array, y: Array, *, op: Operation) -> tuple[Array, Array]:
     places = np.flatnonzero(~np.isin(x, y))
     return x[places], places.astype(op.attrs["out_idx"].numpy)
@@ -76,7 +70,7 @@ LIST_DIFF = OpDef(
     "x: T, y: T -> out: T, idx: out_idx",
     {"T": type_attr(), "out_idx": INDEX_TYPE},
     summary="Gives the elements of one vector that another lacks, and where they stand.",
-    shape=_difference_shape,
+    shape=lambda op: [vector_from_vectors(op)] * 2,
     kernel=_difference_kernel,
     gradient=NO_GRADIENT,
     host_only=True,

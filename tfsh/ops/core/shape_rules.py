@@ -87,6 +87,13 @@ def with_rank(op: Operation, tensor: Tensor, rank: int, help: str = "") -> tuple
     return (None,) * rank if dims is None else dims
 
 
+def vector_from_vectors(op: Operation) -> Shape:
+    """A length that only a run can tell, where each input must have rank 1."""
+    for tensor in op.inputs:
+        with_rank(op, tensor, 1)
+    return Shape([None])
+
+
 def with_rank_at_least(op: Operation, tensor: Tensor, rank: int, help: str = "") -> tuple[Size, ...] | None:
     dims = tensor.shape.dims
     if dims is not None and len(dims) < rank:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tfsh.graph import dtypes
-from tfsh.graph.calls import function
+from tfsh.graph.calls import function, named
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import OpDef
 from tfsh.ops.core.building import build
@@ -26,9 +26,7 @@ def of_one_number(name: str, summary: str, derivative: OfTensor, at: str, **how:
     def call(x: Any, name: str | None = None) -> Tensor:
         return build(op_def, x, name=name)
 
-    call.__name__ = call.__qualname__ = word
-    call.__doc__ = summary
-    return op_def, function(word, f"math.{word}", example=op_def.example)(call)
+    return op_def, function(word, f"math.{word}", example=op_def.example)(named(call, word, summary))
 
 
 def _angle(name: str, summary: str, derivative: OfTensor, at: str = "[-0.5, 0.0, 0.5]") -> tuple[OpDef, OfTensor]:

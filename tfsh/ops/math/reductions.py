@@ -10,7 +10,7 @@ import numpy as np
 
 from tfsh.errors import TfshValueError
 from tfsh.graph import dtypes
-from tfsh.graph.calls import function
+from tfsh.graph.calls import function, named
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Gradient, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
@@ -98,9 +98,8 @@ def _reducer(op_def: OpDef, word: str, description: str) -> Callable[..., Tensor
             result.shape = SCALAR
         return result
 
-    reduce.__name__ = reduce.__qualname__ = word
-    reduce.__doc__ = f"{description}\n\nEach axis that is reduced disappears, or with keepdims=true gets the size 1."
-    return function(word, f"math.{word}", example=op_def.example)(reduce)
+    help = f"{description}\n\nEach axis that is reduced disappears, or with keepdims=true gets the size 1."
+    return function(word, f"math.{word}", example=op_def.example)(named(reduce, word, help))
 
 
 def _every_axis(x: Any) -> Tensor:

@@ -10,7 +10,7 @@ import numpy as np
 from tfsh import limits
 from tfsh.errors import InvalidArgumentError
 from tfsh.graph import dtypes
-from tfsh.graph.calls import function
+from tfsh.graph.calls import function, named
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Gradient, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
@@ -79,9 +79,8 @@ def _sorted(
     def call(data: Any, segment_ids: Any, name: str | None = None) -> Tensor:
         return build(op_def, data, segment_ids, name=name)
 
-    call.__name__ = call.__qualname__ = word
-    call.__doc__ = f"Row i of the result is the {what} of the rows of `data` whose id is i. The ids must be sorted."
-    return op_def, function(word, f"math.{word}", example=op_def.example)(call)
+    help = f"Row i of the result is the {what} of the rows of `data` whose id is i. The ids must be sorted."
+    return op_def, function(word, f"math.{word}", example=op_def.example)(named(call, word, help))
 
 
 SUM, segment_sum = _sorted("Sum", "sum", _sorted_kernel(np.add, 0), lambda op, dy: segments.for_each_row(op, dy))
@@ -120,9 +119,8 @@ def _unsorted(kind: str, what: str, combine: np.ufunc) -> tuple[OpDef, Callable[
     def call(data: Any, segment_ids: Any, num_segments: Any, name: str | None = None) -> Tensor:
         return build(op_def, data, segment_ids, num_segments, name=name)
 
-    call.__name__ = call.__qualname__ = word
-    call.__doc__ = f"Row i of the result is the {what} of the rows of `data` whose id is i, element by element."
-    return op_def, function(word, f"math.{word}", example=op_def.example)(call)
+    help = f"Row i of the result is the {what} of the rows of `data` whose id is i, element by element."
+    return op_def, function(word, f"math.{word}", example=op_def.example)(named(call, word, help))
 
 
 UNSORTED_MAX, unsorted_segment_max = _unsorted("Max", "largest", np.maximum)

@@ -17,7 +17,7 @@ from tfsh.graph.opdef import NO_GRADIENT, Array, Namespace, OpDef
 from tfsh.graph.shapes import Shape
 from tfsh.ops.core.building import build
 from tfsh.ops.core.scopes import name_scope
-from tfsh.ops.core.shape_rules import BROADCAST_HELP, with_rank
+from tfsh.ops.core.shape_rules import BROADCAST_HELP, vector_from_vectors
 from tfsh.ops.core.sizes import INDEX_TYPE
 
 Rule = Callable[[Operation, Tensor], Tensor]
@@ -76,12 +76,6 @@ def _axes_found_in_the_run(pair: Sequence[Tensor]) -> Operation:
     return shared or build(BROADCAST_GRADIENT_ARGS, *[shapes.shape(x) for x in pair])[0].op
 
 
-def _axes_shapes(op: Operation) -> list[Shape]:
-    for sizes in op.inputs:
-        with_rank(op, sizes, 1)
-    return [Shape([None])] * 2
-
-
 def _axes_to_sum(xp: Namespace, s0: Array, s1: Array) -> tuple[Array, Array]:
     left, right = s0.tolist(), s1.tolist()
     if left == right:
@@ -100,7 +94,7 @@ BROADCAST_GRADIENT_ARGS = OpDef(
     "s0: T, s1: T -> r0: T, r1: T",
     {"T": INDEX_TYPE},
     summary="For each of two shapes, the axes along which broadcasting repeats it.",
-    shape=_axes_shapes,
+    shape=lambda op: [vector_from_vectors(op)] * 2,
     kernel=_axes_to_sum,
     gradient=NO_GRADIENT,
     host_only=True,
@@ -116,18 +110,12 @@ def _broadcast_sizes(xp: Namespace, first: Array, second: Array) -> Array:
         raise InvalidArgumentError("broadcast-mismatch", message, help=BROADCAST_HELP) from None
 
 
-def _sizes_shape(op: Operation) -> Shape:
-    for sizes in op.inputs:
-        with_rank(op, sizes, 1)
-    return Shape([None])
-
-
 BROADCAST_ARGS = OpDef(
     "BroadcastArgs",
     "s0: T, s1: T -> r0: T",
     {"T": INDEX_TYPE},
     summary="Gives the shape that two shapes broadcast to.",
-    shape=_sizes_shape,
+    shape=vector_from_vectors,
     kernel=_broadcast_sizes,
     gradient=NO_GRADIENT,
     host_only=True,

@@ -118,8 +118,7 @@ def scratch(workspace: Workspace, session: Session, training: TrainingTrails) ->
         for owner in (workspace, context, context.files, machine, graph):
             undo.callback(_put_back, vars(owner), dict(vars(owner)), keep="revision")
         undo.callback(_put_back, names, real_names)
-        undo.callback(setattr, context.journal, "changes", context.journal.take())
-        undo.callback(lambda: context.journal.revert(context.journal.take()))
+        undo.enter_context(context.journal.all_or_nothing(keep=False))
         undo.enter_context(context.using_session(made.session))
         names.update(made.copy(real_names))
         graph.finalized = False

@@ -12,7 +12,7 @@ import numpy as np
 from tfsh import limits
 from tfsh.catalog import host_function
 from tfsh.errors import TfshTypeError
-from tfsh.lang.host.arrays import as_array, as_numpy_dtype, as_sizes, check_broadcast
+from tfsh.lang.host.arrays import as_array, as_numpy_dtype, as_operands, as_sizes
 from tfsh.lang.host.integers import as_counts
 from tfsh.lang.host.kinds import SYMBOLIC, describe, needs_a_value
 from tfsh.runtime.context import current_context
@@ -24,12 +24,6 @@ def _size(size: Any, user: str) -> Any:
     sizes = as_sizes(size, user)
     limits.check_array(sizes, 8)
     return sizes
-
-
-def _parameters(user: str, *values: Any) -> list[Any]:
-    arrays = [as_array(value, user) for value in values]
-    check_broadcast(*arrays)
-    return arrays
 
 
 @host_function("np.random.seed", example="np.random.seed(0); np.random.rand()")
@@ -65,7 +59,7 @@ def standard_normal(size: Any = None) -> Any:
 @host_function("np.random.binomial", example="np.random.binomial(1, 0.5, size=5)")
 def binomial(n: Any, p: Any, size: Any = None) -> Any:
     """How many of n tries succeed, if each does with probability p."""
-    n, p = _parameters("np.random.binomial", n, p)
+    n, p = as_operands("np.random.binomial", n, p)
     if n.dtype == np.int64:  # The generator counts in C's `long`, and refuses a wider dtype.
         n = np.array(n.tolist(), np.long)
     return as_counts(current_context().random.binomial(n, p, _size(size, "np.random.binomial")))
@@ -74,7 +68,7 @@ def binomial(n: Any, p: Any, size: Any = None) -> Any:
 @host_function("np.random.randint", example="np.random.randint(1, 7, size=5)")
 def randint(low: Any, high: Any = None, size: Any = None, dtype: Any = "int64") -> Any:
     """Integers from low up to, but not including, high. With one bound, from 0 up to it."""
-    low, high = _parameters("np.random.randint", *((0, low) if high is None else (low, high)))
+    low, high = as_operands("np.random.randint", *((0, low) if high is None else (low, high)))
     drawn = current_context().random.randint(low, high, _size(size, "np.random.randint"), as_numpy_dtype(dtype))
     return drawn if isinstance(drawn, np.ndarray) else int(drawn)
 
@@ -82,14 +76,14 @@ def randint(low: Any, high: Any = None, size: Any = None, dtype: Any = "int64") 
 @host_function("np.random.uniform", example="np.random.uniform(-1, 1, size=[2, 2])")
 def uniform(low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
     """Uniform numbers from low up to high."""
-    low, high = _parameters("np.random.uniform", low, high)
+    low, high = as_operands("np.random.uniform", low, high)
     return current_context().random.uniform(low, high, _size(size, "np.random.uniform"))
 
 
 @host_function("np.random.normal", example="np.random.normal(0, 0.1, size=3)")
 def normal(loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
     """Normal numbers with mean `loc` and standard deviation `scale`."""
-    loc, scale = _parameters("np.random.normal", loc, scale)
+    loc, scale = as_operands("np.random.normal", loc, scale)
     return current_context().random.normal(loc, scale, _size(size, "np.random.normal"))
 
 

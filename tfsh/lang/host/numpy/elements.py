@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from tfsh.catalog import host_function
+from tfsh.graph.calls import named
 from tfsh.lang.host.arrays import (
-    Array,
     as_array,
-    check_broadcast,
+    as_operands,
     promoted,
     quietly,
 )
@@ -20,15 +20,7 @@ from tfsh.lang.host.integers import as_counts
 
 def offer(call: Callable[..., Any], name: str, help: str, arguments: str) -> Callable[..., Any]:
     """Offer one of a family of like functions as `np.NAME`."""
-    call.__name__ = call.__qualname__ = name.rpartition(".")[2]
-    call.__doc__ = help
-    return host_function(f"np.{name}", example=f"np.{name}({arguments})")(call)
-
-
-def _operands(name: str, *values: Any) -> list[Array]:
-    arrays = [as_array(value, f"np.{name}") for value in values]
-    check_broadcast(*arrays)
-    return arrays
+    return host_function(f"np.{name}", example=f"np.{name}({arguments})")(named(call, name.rpartition(".")[2], help))
 
 
 def _elementwise(name: str, help: str, arguments: str, graph_name: str = "") -> Callable[..., Any]:
@@ -43,7 +35,7 @@ def _elementwise(name: str, help: str, arguments: str, graph_name: str = "") -> 
 
 def _pairwise(name: str, help: str, arguments: str) -> Callable[..., Any]:
     def call(x1: Any, x2: Any) -> Any:
-        return quietly(getattr(np, name), *promoted(*_operands(name, x1, x2)))
+        return quietly(getattr(np, name), *promoted(*as_operands(f"np.{name}", x1, x2)))
 
     return offer(call, name, help, arguments)
 
@@ -107,7 +99,7 @@ def clip(a: Any, a_min: Any, a_max: Any) -> Any:
     clipped = as_array(a, "np.clip", "clip_by_value(...)").copy()
     for bound, keep in ((a_min, np.maximum), (a_max, np.minimum)):
         if bound is not None:
-            clipped = quietly(keep, *promoted(*_operands("clip", clipped, bound)))
+            clipped = quietly(keep, *promoted(*as_operands("np.clip", clipped, bound)))
     return clipped
 
 
@@ -122,14 +114,14 @@ def where(condition: Any, x: Any = None, y: Any = None) -> Any:
     """Elements of x where the condition holds and of y elsewhere; with the condition alone, its true indices."""
     if x is None and y is None:
         return as_counts(np.where(np.atleast_1d(as_array(condition, "np.where", "tf.where(...)"))))
-    condition, x, y = _operands("where", condition, x, y)
+    condition, x, y = as_operands("np.where", condition, x, y)
     return quietly(np.where, condition, *promoted(x, y))
 
 
 @host_function("np.isclose", example="np.isclose([0.1 + 0.2, 1], 0.3)")
 def isclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Any:
     """Which pairs of elements are equal to within a tolerance."""
-    return quietly(np.isclose, *_operands("isclose", a, b), float(rtol), float(atol), equal_nan)
+    return quietly(np.isclose, *as_operands("np.isclose", a, b), float(rtol), float(atol), equal_nan)
 
 
 @host_function("np.interp", example="np.interp([1.5], [1, 2], [10, 20])")
@@ -141,7 +133,7 @@ def interp(x: Any, xp: Any, fp: Any) -> Any:
 @host_function("np.allclose", example="np.allclose([0.1 + 0.2], [0.3])")
 def allclose(a: Any, b: Any, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> bool:
     """Whether two arrays are equal to within a tolerance."""
-    return quietly(np.allclose, *_operands("allclose", a, b), float(rtol), float(atol), equal_nan)
+    return quietly(np.allclose, *as_operands("np.allclose", a, b), float(rtol), float(atol), equal_nan)
 
 
 @host_function("np.array_equal", example="np.array_equal([1, 2], [1, 2])")
