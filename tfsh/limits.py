@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import gc
 import math
+import sys
 from collections.abc import Iterable
 from typing import Any
 
 from tfsh import memory
 from tfsh.errors import LimitError
+
+# There nothing can be installed, and no other program started.
+IN_BROWSER = sys.platform == "emscripten"
 
 SOURCE_CHARACTERS = 10_000_000
 NESTING_DEPTH = 100

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tfsh import limits
 from tfsh.catalog import command
 from tfsh.errors import FailedPreconditionError, TfshRuntimeError, TfshTypeError, TfshValueError
 from tfsh.formats import protos
@@ -36,6 +37,8 @@ def tensorboard(workspace: Workspace, folder: str) -> str:
     FileWriter(folder, context.graph)
     place = context.files.locate(folder).absolute()
     folder_text = os.path.relpath(place) if place.is_relative_to(os.getcwd()) else str(place)
+    if limits.IN_BROWSER:
+        return f"The graph is in {folder_text}. TensorBoard cannot run here: download that folder to open it there."
     return (
         f"The graph is in {folder_text}. "
         "To see it, run this in another terminal, and open the address that it prints:\n"

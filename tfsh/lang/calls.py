@@ -163,7 +163,9 @@ def _call(scope: Scope, node: Node) -> Code:
         if type(function) is LibraryFunction:
             context.operands = (mentioned, values, options)
         try:
-            if type(function) is not LibraryFunction and type(function) is not UserFunction:
+            if type(function) is UserFunction:  # Called in this way, it takes none of C's stack.
+                return UserFunction.__call__(function, *values, **options)
+            if type(function) is not LibraryFunction:
                 function = _as_function(scope, head, function)
             return function(*values, **options)
         except TfshError as error:

@@ -12,7 +12,7 @@ from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Namespace
 from tfsh.interrupts import stoppable
-from tfsh.runtime import threads
+from tfsh.runtime import float_faults, threads
 
 if TYPE_CHECKING:
     from tfsh.runtime.steps import Slots, Step
@@ -61,8 +61,10 @@ class Device:
         """The node's computation, on this device's values."""
         compute = op.op_def.computation(np, op, state)
         if op.kind.matrix_product:
-            return threads.on_enough_cores(op, compute)
-        return stoppable(compute) if op.kind.slow_when_large else threads.if_large(op, state, compute)
+            compute = threads.on_enough_cores(op, compute)
+        else:
+            compute = stoppable(compute) if op.kind.slow_when_large else threads.if_large(op, state, compute)
+        return float_faults.watched(op, compute)
 
     def fuse(self, steps: list[Step], slots: Slots, kept: Collection[int] | None) -> list[Step]:
         """The steps, with any that this device can compile together replaced by one."""

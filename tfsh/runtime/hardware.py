@@ -7,7 +7,7 @@ import importlib.util
 import sys
 from collections.abc import Callable, Mapping
 
-from tfsh import memory
+from tfsh import limits, memory
 from tfsh.errors import InvalidArgumentError
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.runtime.devices import Device
@@ -18,6 +18,8 @@ EXTRAS = {
     "XLA_CPU": 'pip install ".[xla]"',
     "XLA_GPU": 'pip install ".[xla]" "jax[cuda12]", with an NVIDIA GPU and its driver',
 }
+if limits.IN_BROWSER:
+    EXTRAS = dict.fromkeys(EXTRAS, "use tfsh on your own computer, since a browser has only the CPU")
 # With less, JAX or CuPy may end the whole process as it starts.
 _ROOM_TO_START = 1_500_000_000
 

@@ -20,6 +20,9 @@ from typing import BinaryIO, NamedTuple
 from tfsh.errors import TfshError, TfshOSError, TfshPermissionError
 from tfsh.runtime import ledger
 
+# The drafts that this process is writing. In a browser and on some network drives, its own locks do not stop it.
+_own_drafts: set[str] = set()
+
 
 class Kind(NamedTuple):
     """What a command writes, and how it tells that an older file may give way."""
@@ -92,6 +95,7 @@ def replacing(path: Path, kind: Kind = ANY_FILE) -> Iterator[BinaryIO]:
             refuse_to_replace(path, kind)
         target.parent.mkdir(parents=True, exist_ok=True)
         _sweep_drafts(target)
+        _own_drafts.add(draft.name)
         with _new_draft(draft, 0o600 if kind.private else 0o666) as file:
             if target.exists() and not kind.private:
                 os.chmod(draft, stat.S_IMODE(target.stat().st_mode) | stat.S_IWUSR)
@@ -107,6 +111,7 @@ def replacing(path: Path, kind: Kind = ANY_FILE) -> Iterator[BinaryIO]:
     except OSError as fault:
         raise (fault if isinstance(fault, TfshError) else cannot_write(path, fault)) from None
     finally:
+        _own_drafts.discard(draft.name)
         with contextlib.suppress(OSError):
             draft.unlink()
 
@@ -139,7 +144,7 @@ def _sweep_drafts(target: Path) -> None:
     """Delete the drafts that killed shells left in the folder. A lock ends with its process."""
     pattern = re.compile(rf"\..+\.[0-9a-f]{{8}}\.tfsh\.tmp|\.{re.escape(target.name[:100])}\.[0-9a-f]{{8}}\.tmp")
     with contextlib.suppress(OSError):
-        for name in os.listdir(target.parent):
+        for name in set(os.listdir(target.parent)) - _own_drafts:
             if name.endswith(".tmp") and pattern.fullmatch(name) and (left := target.parent / name).is_file():
                 with contextlib.suppress(OSError):
                     if sys.platform == "win32":

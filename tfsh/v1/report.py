@@ -7,12 +7,15 @@ import linecache
 import traceback
 from types import FrameType
 
+from tfsh import limits
 from tfsh.diagnosis.pointing import point
 from tfsh.errors import LimitError, Span, TfshError, TfshSyntaxError, internal_error
 from tfsh.graph.nodes import Node
 from tfsh.graph.wording import nearest
 from tfsh.lang.hints.names import did_you_mean
+from tfsh.lang.host.errors import from_python
 from tfsh.v1 import misnamed, naming, operands, sites
+from tfsh.v1.elsewhere import not_in_a_browser
 from tfsh.v1.spelling import in_python
 
 _MOST_CALLS_SHOWN = 3
@@ -71,7 +74,11 @@ def _is_our_fault(exception: Exception) -> bool:
 def _from_python(exception: Exception, place: tuple[FrameType, Span] | None) -> TfshError:
     message = str(exception).strip() or "it gave no message"
     error = TfshError("python-error", message, help=_DOCUMENTED)
-    if isinstance(exception, RecursionError):
+    if limits.IN_BROWSER and (refusal := not_in_a_browser(exception)):
+        error = refusal
+    elif isinstance(exception, MemoryError):
+        error = from_python(exception)
+    elif isinstance(exception, RecursionError):
         error = LimitError("too-deep", message, help="give the function a case in which it does not call itself")
     elif isinstance(exception, NameError) and exception.name and place:
         error = TfshError("unknown-name", message)

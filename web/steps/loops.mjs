@@ -13,7 +13,10 @@ const assembler = await wabt();
 
 function assemble(isFused) {
   const library = new Library();
-  const parts = [checksum(library), ...[F32, F64].flatMap((type) => [product(library, type, isFused), elementwise(library, type)])];
+  const parts = [
+    checksum(library),
+    ...[F32, F64].flatMap((type) => [product(library, type, isFused), elementwise(library, type)]),
+  ];
   const module = assembler.parseWat("loops.wat", library.around(parts), { relaxed_simd: true });
   module.validate({ relaxed_simd: true });
   const { buffer } = module.toBinary({});

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tfsh import limits
 from tfsh.display.pictures.chart import Chart
 from tfsh.display.pictures.numbers import wrong
 from tfsh.display.pictures.sheet import Sheet
@@ -90,11 +91,11 @@ def _figure(files: Files, path: str, width: float, height: float) -> Any:
     try:
         from matplotlib.figure import Figure
     except ImportError:
-        raise TfshRuntimeError(
-            "not-supported",
-            "writing a picture file needs matplotlib, which is not installed",
-            help=f"install it with: pip install {shell_word('tfsh[plot]')}; without file=, it is drawn in the terminal",
-        ) from None
+        advice = f"install it with: pip install {shell_word('tfsh[plot]')}; without file=, it is drawn in the terminal"
+        if limits.IN_BROWSER:
+            advice = "a browser cannot have it; without file=, the picture is drawn on the page"
+        message = "writing a picture file needs matplotlib, which is not installed"
+        raise TfshRuntimeError("not-supported", message, help=advice) from None
     return Figure(figsize=(width, height), dpi=150, layout="constrained")
 
 

@@ -18,6 +18,7 @@ from tfsh.lang.host.arrays import as_array, check_broadcast, check_product, prom
 from tfsh.lang.host.kinds import SYMBOLIC, WHERE_NONE_COMES_FROM, describe, needs_a_value
 from tfsh.lang.host.sequences import POINTER_BYTES, SEQUENCES, collect, iterate
 from tfsh.lang.host.text import percent_format
+from tfsh.ops.core import pieces
 
 Binary = Callable[[Any, Any], Any]
 
@@ -71,7 +72,7 @@ def _on_arrays(symbol: str, compute: Binary, a: Any, b: Any) -> Any:
     a, b = (x if type(x) in _PLAIN or isinstance(x, _NUMPY) else as_array(x, f"`{symbol}`") for x in (a, b))
     if symbol == "@":
         check_product(np.asarray(a), np.asarray(b))
-        compute = stoppable(compute) if np.ndim(a) and np.ndim(b) else compute
+        compute = stoppable(pieces.product) if np.ndim(a) and np.ndim(b) else compute
     else:
         check_broadcast(a, b)
     with np.errstate(all="ignore"):

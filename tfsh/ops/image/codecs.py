@@ -29,9 +29,10 @@ def _pillow() -> Any:
         from PIL import Image
     except ImportError:
         message = "reading and writing pictures needs the library Pillow, which is not installed"
-        raise UnimplementedError(
-            "not-supported", message, help="install it where tfsh is: pip install pillow"
-        ) from None
+        advice = "install it where tfsh is: pip install pillow"
+        if limits.IN_BROWSER:
+            advice = 'a browser cannot have it; keep pictures as arrays, and read them with `np.load("a.npy")`'
+        raise UnimplementedError("not-supported", message, help=advice) from None
     return Image
 
 

@@ -22,6 +22,8 @@ from tfsh.ops.math import matrices
 
 FLOAT_T = {"T": type_attr((dtypes.float32, dtypes.float64))}
 _ADJOINT = {"adjoint": Attr("bool", False)}
+_SMALL_MATRIX = 16  # rows
+_VAST = 1e9
 _EXAMPLE_MATRIX = "[[4.0, 2.0], [2.0, 3.0]]"
 
 
@@ -45,9 +47,24 @@ def _flipped(matrix: Array, adjoint: bool) -> Array:
     return matrix.swapaxes(-1, -2) if adjoint else matrix
 
 
-def _unless_singular(op: Operation, solve: Callable[..., Array], *inputs: Array) -> Array:
+def _meets_zero_pivot(matrix: Array) -> bool:
+    """Gaussian elimination in the matrix's own dtype, which is TensorFlow's test."""
+    while matrix.size:
+        rows = matrix[np.argsort(-np.abs(matrix[:, 0]), kind="stable")]
+        if not rows[0, 0]:
+            return True
+        matrix = rows[1:, 1:] - np.outer(rows[1:, 0] / rows[0, 0], rows[0, 1:])
+    return False
+
+
+def _unless_singular(op: Operation, solve: Callable[..., Array], matrix: Array, *rhs: Array) -> Array:
     try:
-        return solve(*inputs)
+        result = solve(matrix, *rhs)
+        # Whether NumPy's rounding leaves an exact 0 differs between machines. If it does not, the result is vast.
+        is_doubtful = (size := matrix.shape[-1]) <= _SMALL_MATRIX and np.abs(result).max(initial=0) > _VAST
+        if is_doubtful and any(map(_meets_zero_pivot, matrix.reshape(-1, size, size))):
+            raise np.linalg.LinAlgError
+        return result
     except np.linalg.LinAlgError:
         raise InvalidArgumentError(
             "singular-matrix",

@@ -6,12 +6,15 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from tfsh.errors import Replace, TfshError, TfshValueError
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape, Size
+from tfsh.ops.core import pieces
 from tfsh.ops.core.building import build
 from tfsh.ops.core.conversion import convert, spelling
 from tfsh.ops.core.scopes import name_scope
@@ -115,9 +118,10 @@ def _broadcast_batch_shape(op: Operation) -> Shape:
 
 def _bind_product(xp: Namespace, op: Operation) -> Callable[[Array, Array], Array]:
     flip_a, flip_b = _transposed(op)
+    multiply = pieces.product if xp is np else operator.matmul
     if not (flip_a or flip_b):
-        return operator.matmul
-    return lambda a, b: (a.swapaxes(-1, -2) if flip_a else a) @ (b.swapaxes(-1, -2) if flip_b else b)
+        return multiply
+    return lambda a, b: multiply(a.swapaxes(-1, -2) if flip_a else a, b.swapaxes(-1, -2) if flip_b else b)
 
 
 def _like(op: Operation, a: Tensor, b: Tensor, flip_a: bool, flip_b: bool) -> Tensor:

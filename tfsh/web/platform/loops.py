@@ -30,7 +30,9 @@ def load() -> ctypes.PyDLL:
 
 
 def install(library: ctypes.PyDLL) -> None:
-    opened = ctypes.PYFUNCTYPE(ctypes.POINTER(c_void_p), py_object, c_char_p)(("PyCapsule_GetPointer", ctypes.pythonapi))
+    opened = ctypes.PYFUNCTYPE(ctypes.POINTER(c_void_p), py_object, c_char_p)(
+        ("PyCapsule_GetPointer", ctypes.pythonapi)
+    )
     table = opened(importlib.import_module("numpy._core._multiarray_umath")._UFUNC_API, None)
     replace = ctypes.PYFUNCTYPE(c_int, py_object, c_void_p, c_void_p, c_void_p)(table[_REPLACE_LOOP])
     for dtype in (np.dtype("float32"), np.dtype("float64")):

@@ -4,6 +4,8 @@
 // and then asks whether a blob URL is still there: the one thing that another thread can change and this one can see.
 
 const SIGINT = 2;
+/** In place of the timer by which tfsh/interrupts.py watches the memory, and takes up an interrupt that had to wait. */
+const SIGPROF = 27;
 const GLANCE_MS = 80;
 
 export class Leash {
@@ -27,10 +29,10 @@ export class Leash {
   }
 
   #signal(): number {
-    if (this.#leave === undefined || Math.abs(Date.now() - this.#glancedAt) < GLANCE_MS) return 0;
-    const mayGoOn = isThere(this.#leave);
+    if (Math.abs(Date.now() - this.#glancedAt) < GLANCE_MS) return 0;
+    const mayGoOn = this.#leave === undefined || isThere(this.#leave);
     this.#glancedAt = Date.now();
-    if (mayGoOn) return 0;
+    if (mayGoOn) return SIGPROF;
     this.#leave = undefined;
     this.onInterrupt();
     return SIGINT;

@@ -12,13 +12,23 @@ const UNROLLED = 4;
 const LONG = 1 << 16;
 
 export function elementwise(library, type) {
-  const of = (name) => (...operands) => op(`${type.vector}.${name}`, ...operands);
+  const of =
+    (name) =>
+    (...operands) =>
+      op(`${type.vector}.${name}`, ...operands);
   // A nan wins on either side. WebAssembly's own max and min are much slower.
   const extreme = (beats) => (x, y) => op("v128.bitselect", x, y, op("v128.or", of(beats)(x, y), of("ne")(x, x)));
   const unary = { sqrt: of("sqrt"), absolute: of("abs"), negative: of("neg"), square: (x) => of("mul")(x, x) };
   const binary = { add: of("add"), subtract: of("sub"), multiply: of("mul"), divide: of("div") };
   const extremes = { maximum: extreme("gt"), minimum: extreme("lt") };
-  const tests = { equal: of("eq"), not_equal: of("ne"), greater: of("gt"), greater_equal: of("ge"), less: of("lt"), less_equal: of("le") };
+  const tests = {
+    equal: of("eq"),
+    not_equal: of("ne"),
+    greater: of("gt"),
+    greater_equal: of("ge"),
+    less: of("lt"),
+    less_equal: of("le"),
+  };
   const loops = (table, inputs, output) =>
     Object.entries(table).map(([ufunc, compute]) =>
       library.loop(ufunc, type, (decline) => loop(type, inputs, output, compute, decline)),
@@ -77,9 +87,13 @@ function loop({ size, lanes, bits }, inputs, output, compute, decline) {
       advance("$out", UNROLLED * lanes * output.size) +
       advance("$count", -UNROLLED * lanes);
     const layout = all(...inputs.map((input) => eq(`${input}_stride`, input === constant ? 0 : size)));
-    return when(layout, (constant ? set(`${constant}_value`, first(constant)) : "") + repeat(below(UNROLLED * lanes - 1, "$count"), turn));
+    return when(
+      layout,
+      (constant ? set(`${constant}_value`, first(constant)) : "") + repeat(below(UNROLLED * lanes - 1, "$count"), turn),
+    );
   };
-  const byOnes = inputs.map((input) => set(`${input}_value`, first(input))).join("") + output.one(compute(...values)) + past(1);
+  const byOnes =
+    inputs.map((input) => set(`${input}_value`, first(input))).join("") + output.one(compute(...values)) + past(1);
 
   return `${locals(`${arrays} ${strides} $count`)}
     ${locals(`${values.join(" ")} ${each(UNROLLED, (v) => `$result${v}`)}`, "v128")}

@@ -28,7 +28,8 @@ export const count = (name, end, step, body) =>
 /** The code for 0, 1 and so on, written out. */
 export const each = (times, make) => Array.from({ length: times }, (_, index) => make(index)).join("\n");
 
-const declared = (kind, type, names) => (names.match(/\S+/g) ?? []).map((name) => `(${kind} ${name} ${type})`).join(" ");
+const declared = (kind, type, names) =>
+  (names.match(/\S+/g) ?? []).map((name) => `(${kind} ${name} ${type})`).join(" ");
 export const params = (names) => declared("param", "i32", names);
 export const locals = (names, type = "i32") => declared("local", type, names);
 

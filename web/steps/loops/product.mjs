@@ -43,7 +43,9 @@ function pack(name, { size, lanes, bits }, width) {
     );
   const gathered = (v, lane = lanes - 1) => {
     const address = add("$from", `$line${v * lanes + lane}`);
-    return lane ? op(`v128.load${bits}_lane ${lane}`, address, gathered(v, lane - 1)) : op(`v128.load${bits}_zero`, address);
+    return lane
+      ? op(`v128.load${bits}_lane ${lane}`, address, gathered(v, lane - 1))
+      : op(`v128.load${bits}_zero`, address);
   };
   return `(func ${name} ${params("$to $from $across $along $left $depth")}
     ${locals(`$k ${each(width, (line) => `$line${line}`)}`)}
@@ -67,13 +69,18 @@ function tile(library, { name, scalar, vector, size, lanes, bits }, plusProduct)
   const steps = (times) =>
     repeat(
       below(times - 1, "$depth"),
-      each(times, step) + advance("$a", times * TILE_ROWS * size) + advance("$b", times * TILE_ROW_BYTES) + advance("$depth", -times),
+      each(times, step) +
+        advance("$a", times * TILE_ROWS * size) +
+        advance("$b", times * TILE_ROW_BYTES) +
+        advance("$depth", -times),
     );
 
   const inC = (row, v) => add("$c", mul("$down", row), v * VECTOR_BYTES);
   const storeWhole =
-    when("$added", cells((sum, row, v) => set(sum, op(`${vector}.add`, sum, op("v128.load", inC(row, v)))))) +
-    cells((sum, row, v) => op("v128.store", inC(row, v), sum));
+    when(
+      "$added",
+      cells((sum, row, v) => set(sum, op(`${vector}.add`, sum, op("v128.load", inC(row, v))))),
+    ) + cells((sum, row, v) => op("v128.store", inC(row, v), sum));
 
   const spare = library.reserve(TILE_ROWS * TILE_ROW_BYTES);
   const storeOne =
@@ -96,7 +103,9 @@ function tile(library, { name, scalar, vector, size, lanes, bits }, plusProduct)
 function dot({ name, scalar, vector, size, lanes }, plusProduct) {
   const both = (load) => ["$a", "$b"].map((factor) => op(load, factor));
   const past = (elements) => advance("$a", elements * size) + advance("$b", elements * size) + advance("$k", -elements);
-  const vectors = each(UNROLLED, (v) => set(`$sum${v}`, plusProduct(`$sum${v}`, ...both(`v128.load offset=${v * VECTOR_BYTES}`))));
+  const vectors = each(UNROLLED, (v) =>
+    set(`$sum${v}`, plusProduct(`$sum${v}`, ...both(`v128.load offset=${v * VECTOR_BYTES}`))),
+  );
   const gain = (value) => set("$total", op(`${scalar}.add`, "$total", value));
   return `(func $dot_${name} ${params("$a $b $k")} (result ${scalar})
     ${locals("$total", scalar)} ${locals(`$sums ${each(UNROLLED, (v) => `$sum${v}`)}`, "v128")}
@@ -117,7 +126,14 @@ function matmul(library, type) {
 
   const packB = call(
     `$pack_columns_${name}`,
-    ...[columnsOfB, add("$b", mul("$done", "$b_k"), mul(column, "$b_n")), "$b_n", "$b_k", sub("$width", "$j"), "$depth"],
+    ...[
+      columnsOfB,
+      add("$b", mul("$done", "$b_k"), mul(column, "$b_n")),
+      "$b_n",
+      "$b_k",
+      sub("$width", "$j"),
+      "$depth",
+    ],
   );
   const packA = call(
     `$pack_rows_${name}`,

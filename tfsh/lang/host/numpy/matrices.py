@@ -24,6 +24,7 @@ from tfsh.lang.host.arrays import (
 )
 from tfsh.lang.host.integers import as_counts, dtype_of_total
 from tfsh.lang.host.numpy.elements import offer
+from tfsh.ops.core import pieces
 
 _BY_SINGULAR_VALUES = ("linalg.svd", "linalg.pinv", "linalg.lstsq", "linalg.matrix_rank", "polyfit")
 
@@ -33,7 +34,7 @@ def matmul(a: Any, b: Any) -> Any:
     """The matrix product, as `a @ b`."""
     a, b = (as_array(value, "np.matmul", "tf.matmul(...)") for value in (a, b))
     check_product(a, b)
-    return quietly(stoppable(np.matmul), a, b)
+    return quietly(stoppable(pieces.product), a, b)
 
 
 @host_function("np.dot", example="np.dot([1, 2], [3, 4])")
@@ -44,8 +45,8 @@ def dot(a: Any, b: Any) -> Any:
         limits.check_array((*a.shape[:-1], *b.shape[:-2], b.shape[-1]), max(a.itemsize, b.itemsize))
     else:
         check_product(a, b)
-    # Where NumPy has no BLAS, only `matmul` is quick.
-    return quietly(stoppable(np.matmul if a.ndim == b.ndim == 2 else np.dot), a, b)
+    # Where NumPy has no BLAS, only `@` is quick.
+    return quietly(stoppable(pieces.product if a.ndim == b.ndim == 2 else np.dot), a, b)
 
 
 @host_function("np.outer", example="np.outer([1, 2], [10, 20])")
@@ -86,10 +87,13 @@ def _computed(name: str, *values: Any, **options: Any) -> Any:
         _check_finite(name, arrays)
     compute = functools.partial(operator.attrgetter(name)(np), **options)
     result = quietly(stoppable(compute), *arrays)
-    if any(map(np.iscomplexobj, result if isinstance(result, tuple) else [result])):
+    parts = result if isinstance(result, tuple) else (result,)
+    if any(np.iscomplexobj(part) and part.imag.any() for part in parts):
         message = f"np.{name} gives complex numbers here, and tfsh has none"
         raise TfshValueError("bad-argument", message, help="a symmetric matrix has real ones: see np.linalg.eigh")
-    return tuple(result) if isinstance(result, tuple) else result
+    # From NumPy 2.5 on, eigenvalues have a complex dtype even if all are real.
+    parts = tuple(part.real if np.iscomplexobj(part) else part for part in parts)
+    return parts if isinstance(result, tuple) else parts[0]
 
 
 def _check_finite(name: str, arrays: list[Array]) -> None:
