@@ -102,7 +102,17 @@ def test_a_cast_out_of_range_on_xla_is_tensorflows(dtype, expected, xla, workspa
     assert workspace.names["found"].tolist() == expected
 
 
-@pytest.mark.parametrize("overflow", ["log(exp(x))", "sqrt(square(x * 1e30))", "log(x ** x)"])
+@pytest.mark.parametrize(
+    "overflow",
+    [
+        "log(exp(x))",
+        "sqrt(square(x * 1e30))",
+        "log(x ** x)",
+        "x * 1e30 * 1e30 * 1e-30",
+        "x + 3e38 + 3e38 - 3e38",
+        "sqrt((x * 1e30) * (x * 1e30))",
+    ],
+)
 def test_a_cluster_does_not_cancel_an_overflow(overflow, xla, run_tfs):
     assert run_tfs(f"x = placeholder f32[1]; run {overflow} feed x=[100]") == "[inf]\n"
 

@@ -11,6 +11,7 @@ from jax import lax
 
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, OpDef
+from tfsh.ops.math.arithmetic import ADD, MUL, SUB
 from tfsh.ops.math.matrices import MAT_MUL
 from tfsh.ops.nn.convolution import CONV2D, CONV2D_BACKPROP_FILTER, CONV2D_BACKPROP_INPUT
 from tfsh.ops.nn.pooling import MAX_POOL, MAX_POOL_GRAD
@@ -23,7 +24,7 @@ _NARROW = 16
 def kernel(op: Operation, general: Kernel) -> Kernel:
     """XLA's version of this node, in the usual cases. The op's `general` kernel does, or refuses, the rest."""
     attrs = op.attrs
-    if op.op_def.elementwise and op.outputs[0].dtype.is_floating:
+    if op.op_def.elementwise and op.outputs[0].dtype.is_floating and not _is_among_plain_arithmetic(op):
         # XLA's algebra would cancel one node against the next, and make 100 of log(exp(100.0)), which is inf.
         return lambda *inputs: lax.optimization_barrier(general(*inputs))
     if op.kind is MAT_MUL and attrs["transpose_a"] and not attrs["transpose_b"]:
@@ -60,6 +61,11 @@ def kernel(op: Operation, general: Kernel) -> Kernel:
         MAX_POOL_GRAD: to_winners,
     }
     return kernels.get(op.kind, general)
+
+
+def _is_among_plain_arithmetic(op: Operation) -> bool:
+    """Between sums and products XLA cancels nothing, and a barrier there would only make it compile more slowly."""
+    return all(each.kind in (ADD, SUB, MUL) for each in (op, *op.outputs[0].users))
 
 
 def _product_of_columns(general: Kernel, a: Array, b: Array) -> Array:
