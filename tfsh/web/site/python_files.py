@@ -62,7 +62,7 @@ def package(toolbox: Toolbox) -> bytes:
     own |= {f"lessons/{name}": data for name, data in files_under(built_in_folder()).items()}
     files = {f"{_INSTALLED}tfsh/{name}": data for name, data in own.items()}
     files |= _bytecode(toolbox, {path: data for path, data in files.items() if path.endswith(".py")})
-    files |= {f"{_TFSH}web/platform/{name}": data for name, data in toolbox.run("loops.mjs", {}).items()}
+    files |= {f"{_INSTALLED}tfsh/web/platform/{name}": data for name, data in toolbox.run("loops.mjs", {}).items()}
 
     def make_tables() -> bytes:
         toolbox.say("building the parser's tables")
