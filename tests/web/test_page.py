@@ -44,6 +44,12 @@ def words(html):
     return re.sub("<[^>]*>", "", html)
 
 
+def boxes_of(drawn):
+    packed = re.search('data-scenes="(.*?)"', drawn["html"])[1]
+    (scene,) = json.loads(gzip.decompress(base64.b64decode(packed)))["scenes"]
+    return scene["boxes"]
+
+
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     (tmp_path / "home/work").mkdir(parents=True)
@@ -141,15 +147,23 @@ def test_any_text_is_read_into_ordered_colours(page):
 
 
 def test_the_graph_is_drawn_again_only_when_it_has_changed(page):
-    assert page.ask("graph", across=50) == {"nodes": 0, "html": ""}
+    assert page.ask("graph", across=50, opened=[])["nodes"] == 0
     page.enter("a = const 3.0\nz = a * 2")
-    packed = re.search('data-scenes="(.*?)"', page.ask("graph", across=50)["html"])[1]
-    boxes = json.loads(gzip.decompress(base64.b64decode(packed)))["scenes"][0]["boxes"]
-    assert {"Const", "mul"} <= {box["node"] for box in boxes}
+    assert {"Const", "mul"} <= {box["node"] for box in boxes_of(page.ask("graph", across=50, opened=[]))}
     page.enter("run z")
-    assert page.ask("graph", across=50) is None
+    assert page.ask("graph", across=50, opened=[]) is None
     page.enter("undo")
-    assert page.ask("graph", across=50)["nodes"] == 1
+    assert page.ask("graph", across=50, opened=[])["nodes"] == 1
+
+
+def test_a_box_opens_when_asked_and_is_shut_again_in_a_new_graph(page):
+    program = "x = placeholder f32[?, 3]\ntrain = adam(0.1).minimize(reduce_sum(tf.layers.dense(x, 2)))"
+    page.enter(program)
+    shut = boxes_of(page.ask("graph", across=50, opened=[]))
+    name = next(box["shut"] for box in shut if box["shut"])
+    assert len(boxes_of(page.ask("graph", across=50, opened=[name]))) > len(shut)
+    page.run("p.tfs", program)
+    assert page.ask("graph", across=50, opened=[name])["opened"] == []
 
 
 def test_a_node_shows_its_line_and_its_value_with_the_last_feeds(page):
@@ -199,7 +213,7 @@ def test_a_site_has_its_teachers_course_whose_markup_stays_text(home, tmp_path, 
     (tmp_path / "course/mine.md").write_text(lesson)
     monkeypatch.setattr(running, "SITE_COURSE", tmp_path / "course")
     page = Page()
-    assert page.ask("course") == [{"title": "Mine", "passed": [False]}]
+    assert page.ask("course") == [{"title": "Mine", "passed": [False], "isBegun": False, "isLatest": False}]
     page.enter("lesson 1")
     text = page.ask("task")["text"]
     assert 'Type &lt;script&gt;x&lt;/script&gt;, see this a dog and <span class="formula">x²</span>.' in text

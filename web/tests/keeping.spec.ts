@@ -27,7 +27,7 @@ test("two tabs share files and progress, and neither loses the other's", async (
   await one.enters("lesson 1.1");
   await two.enters("lesson 1.2");
   await one.enters("c = a + b", "check");
-  await two.enters("run c", "check", "lesson stop");
+  await two.enters("total = run c", "check", "lesson stop");
   await expect(two.page.getByRole("button", { name: /^1\. Build now/ })).toContainText("2 of");
 
   // The first tab writes its file only once the second has stored one of the same name.

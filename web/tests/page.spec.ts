@@ -142,7 +142,7 @@ test("a lesson has hints and checks, comes back after a reload, and is handed in
   await student.presses("All lessons");
   await expect(page.getByRole("button", { name: /^1\. Build now/ })).toContainText("1 of");
 
-  await student.presses("Hand in my work…");
+  await student.presses("Hand in…");
   await page.getByRole("dialog").getByRole("textbox").fill('s1 "quoted"');
   const { name, data } = await student.downloads(() => student.presses("Write the file"));
   expect(name).toBe("handin-s1-quoted.tfs");

@@ -37,6 +37,7 @@ customElements.get("tfsh-player-v1") || customElements.define("tfsh-player-v1", 
     this.listen();
     this.show(this.data.scenes[0], 0);
     this.fit(0.6);
+    if (this.hasAttribute("focused")) this.parts.frame.focus({ preventScroll: true });
   }
 
   listen() {
@@ -83,7 +84,8 @@ customElements.get("tfsh-player-v1") || customElements.define("tfsh-player-v1", 
       p: () => this.play(stops.length && !this.timer),
       "!": () => flaws.length && this.go(flaws.find((at) => at > this.at) ?? flaws[0]),
       i: () => this.open(this.chosen < 0 ? stops[this.at]?.box : this.chosen),
-      o: () => this.trail.length && this.show(this.trail.pop(), stops[this.at]?.time),
+      o: () => this.trail.length ? this.show(this.trail.pop(), stops[this.at]?.time)
+        : this.dispatchEvent(new CustomEvent("shut", { bubbles: true })),
       "+": () => this.zoom(this.scale * 1.25), "=": () => this.zoom(this.scale * 1.25),
       "-": () => this.zoom(this.scale / 1.25), 0: () => this.fit(0),
       Escape: () => this.choose(-1),
@@ -104,10 +106,10 @@ customElements.get("tfsh-player-v1") || customElements.define("tfsh-player-v1", 
     this.boxes = [...this.svg.querySelectorAll("g")];
     run.hidden = !scene.stops.length;
     flaw.hidden = !scene.stops.some((stop) => stop.flaw);
-    shut.hidden = !this.trail.length;
+    shut.hidden = !this.trail.length && !this.hasAttribute("opened");
     slider.max = scene.stops.length - 1;
-    const canOpen = scene.boxes.some((box) => box.opens !== null);
-    hint.textContent = "click a box to learn about it" + (canOpen ? ", double-click a pile to open it" : "");
+    const canOpen = scene.boxes.some((box) => box.opens !== null || (box.shut && this.hasAttribute("fills")));
+    hint.textContent = canOpen ? "click a box, or double-click a pile" : "click a box to learn about it";
     frame.classList.toggle("plays", !run.hidden);
     if (hadFocus) frame.focus({ preventScroll: true });
     this.zoom(this.scale);
@@ -117,6 +119,8 @@ customElements.get("tfsh-player-v1") || customElements.define("tfsh-player-v1", 
 
   open(index) {
     const inside = this.data.scenes[this.scene.boxes[index]?.opens];
+    const detail = this.scene.boxes[index]?.shut;
+    if (!inside && detail) this.dispatchEvent(new CustomEvent("open", { bubbles: true, detail }));
     if (!inside) return this.choose(index ?? -1);
     const { stops, boxes } = this.scene;
     const isAtHand = stops[this.at]?.box === index; // Then its steps are played again, from the first.

@@ -86,7 +86,12 @@ def as_data(scenes: list[Scene], opens: dict[frozenset[Operation], int], width: 
         index = {box: number for number, box in enumerate(scene.boxes)}
         targets = [opens.get(frozenset(box.ops)) if box.is_folded else None for box in scene.boxes]
         boxes = [
-            {"panel": panel(_about(box, scene.opened, target is not None, width)), "opens": target, "node": _node(box)}
+            {
+                "panel": panel(_about(box, scene.opened, target is not None, width)),
+                "opens": target,
+                "node": _node(box),
+                "shut": _name_to_open(box, scene.opened) if box.is_folded else "",
+            }
             for box, target in zip(scene.boxes, targets, strict=True)
         ]
         stops = [

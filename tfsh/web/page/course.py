@@ -11,8 +11,14 @@ from tfsh.workspace import Workspace
 def outline(workspace: Workspace) -> list[dict[str, Any]]:
     """Each lesson, with whether each of its tasks is passed."""
     guide = guide_of(workspace)
+    latest = guide.progress.place()
     return [
-        {"title": lesson.title, "passed": [guide.progress.passed(lesson, task) for task in lesson.tasks]}
+        {
+            "title": lesson.title,
+            "passed": [guide.progress.passed(lesson, task) for task in lesson.tasks],
+            "isBegun": guide.progress.place(lesson) is not None,
+            "isLatest": lesson.id == latest,
+        }
         for lesson in guide.course.lessons
     ]
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import weakref
+from collections.abc import Callable
 from typing import Any
 
 from tfsh.web.page.peeking import LastFeeds
@@ -15,25 +17,29 @@ class GraphPane:
         self._workspace = workspace
         self._feeds = workspace.context.listener = LastFeeds(workspace.context.listener)
         self._drawn: object = None
+        self._graph: Callable[[], object] = lambda: None  # that was drawn last
 
-    def redrawn(self, across: int) -> dict[str, Any] | None:
-        """The drawing, `across` characters wide, or None if the last one still holds."""
+    def redrawn(self, across: int, opened: list[str]) -> dict[str, Any] | None:
+        """The drawing, `across` characters wide, or None if the last one still holds. `opened` names boxes."""
         graph = self._workspace.context.graph
         ops = graph.operations
         if not 0 < len(ops) <= _MOST_NODES:
             self._drawn = None
-            return {"nodes": len(ops), "html": ""}
+            return {"nodes": len(ops), "html": "", "opened": []}
         from tfsh.commands.draw import drawing_of
         from tfsh.display.brief import shell_name
-        from tfsh.display.screen import html_of
+        from tfsh.display.screen.player import player
+        from tfsh.display.screen.plays import Play
 
-        state = across, graph.revision, [(op, shell_name(op)) for op in ops]
+        is_same_graph = graph is self._graph()
+        opened = [name for name in opened if is_same_graph and any(f"{op.name}/".startswith(f"{name}/") for op in ops)]
+        state = across, opened, graph.revision, [(op, shell_name(op)) for op in ops]
         if state == self._drawn:
             return None
-        drawing = drawing_of(self._workspace.context)
-        html = html_of(drawing, across) if drawing else ""
-        self._drawn = state
-        return {"nodes": len(ops), "html": html}
+        drawing = drawing_of(self._workspace.context, (), opened)
+        html = player(Play(drawing), across, is_live=True) if drawing else ""
+        self._drawn, self._graph = state, weakref.ref(graph)
+        return {"nodes": len(ops), "html": html, "opened": opened}
 
     def about(self, name: str) -> str:
         from tfsh.web.page.nodes import node_html

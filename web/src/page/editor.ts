@@ -38,6 +38,7 @@ export class Editor {
     programs.onchange = () => this.open(programs.value).then(() => this.unfold(true));
     byId("fold").onclick = () => this.unfold(Boolean(byId("editor").hidden));
     byId("run").onclick = run;
+    for (const type of ["click", "keyup"]) this.view.dom.addEventListener(type, (event) => this.onUse(event));
     store.addEventListener("changed", () => this.inTurn(() => this.catchUp()));
     this.begin(FIRST_PROGRAM.text);
   }
@@ -49,6 +50,12 @@ export class Editor {
   unfold(isOpen: boolean): void {
     byId("editor").hidden = !isOpen;
     byId("fold").ariaExpanded = String(isOpen);
+    byId("editor-pane").classList.remove("low");
+  }
+
+  /** A picture needs the height more, until the editor is used again. */
+  makeRoom(): void {
+    byId("editor-pane").classList.add("low");
   }
 
   /** Show a stored program. If there is none of that name, the editor keeps what it has. */
@@ -90,6 +97,11 @@ export class Editor {
     this.view.dispatch({ effects: EditorView.scrollIntoView(problem.place?.from ?? 0, { yMargin: 40 }) });
   }
 
+  private onUse(event: Event): void {
+    const isRunKey = event instanceof KeyboardEvent && ["Enter", "Control", "Meta"].includes(event.key);
+    if (!isRunKey) this.unfold(true);
+  }
+
   private begin(doc: string): void {
     const run = () => {
       this.run();
@@ -107,6 +119,7 @@ export class Editor {
     const language = editing(this.python, `The program ${this.name}`, isPython(this.name));
     const extensions = [Prec.high(keymap.of(keys)), lineNumbers(), lintGutter(), indenting, language, changes];
     this.view.setState(EditorState.create({ doc, extensions }));
+    this.view.scrollDOM.scrollTop = 0;
   }
 
   private inTurn(work: () => Promise<void>): Promise<void> {

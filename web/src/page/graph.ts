@@ -8,26 +8,36 @@ export class GraphPane {
   private drawing = byId("drawing");
   private node = byId("node");
   private chosen = "";
+  private opened: string[] = []; // the piles that were double-clicked
 
   constructor(
     private python: Python,
-    whenChosen: () => unknown,
+    inTurn: (words: string, work: () => Promise<void>) => unknown,
   ) {
     this.drawing.addEventListener("choose", (event) => {
       this.chosen = String((event as CustomEvent).detail);
-      if (this.chosen) whenChosen();
+      if (this.chosen) inTurn("Computing…", () => this.describeChosen());
       else this.node.hidden = true;
     });
+    const open = (names: string[]) => {
+      this.opened = names;
+      inTurn("Drawing…", () => this.redraw());
+    };
+    this.drawing.addEventListener("open", (event) => open([...this.opened, String((event as CustomEvent).detail)]));
+    this.drawing.addEventListener("shut", () => open(this.opened.slice(0, -1)));
   }
 
   /** A hidden panel costs nothing. */
   async redraw(): Promise<void> {
     if (!this.drawing.clientWidth) return;
-    const found = await this.python.ask("graph", { across: columnsOf(this.drawing) });
+    const found = await this.python.ask("graph", { across: columnsOf(this.drawing), opened: this.opened });
     if (!found) return;
-    const { nodes, html } = found;
+    const { nodes, html, opened } = found;
+    this.opened = opened;
     const player = harmless(html).querySelector("[data-scenes]");
-    player?.setAttribute("fills", "");
+    player?.toggleAttribute("fills", true);
+    player?.toggleAttribute("opened", opened.length > 0);
+    player?.toggleAttribute("focused", this.drawing.matches(":focus-within"));
     player?.replaceChildren(); // the still picture, which would only flicker
     const instead = nodes
       ? "This graph is too large to draw after every line. Type draw and a name to see a part of it."

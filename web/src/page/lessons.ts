@@ -33,12 +33,13 @@ export class LessonPane {
         button(label, () => this.enter(`lesson ${index + 1}`)),
       );
     });
-    const hasBegun = lessons.some(({ passed }) => passed.includes(true));
-    const latest = lessons.findLastIndex(({ passed }) => passed.includes(true));
+    const hasBegun = lessons.some((each) => each.isBegun);
+    const latest = lessons.findIndex((each) => each.isLatest);
     this.next = Math.max(1, 1 + lessons.findIndex(({ passed }, index) => index >= latest && passed.includes(false)));
     byId("begin").textContent = hasBegun ? `Go on with lesson ${this.next}` : "Start lesson 1";
     byId("course").replaceChildren(...rows);
-    byId("course-title").hidden = byId("hand-in").hidden = false;
+    byId("course-title").hidden = false;
+    byId("hand-in").hidden = !hasBegun;
   }
 
   async show(state: LessonState | null): Promise<void> {

@@ -65,9 +65,10 @@ export class Log {
   show(output: Output): HTMLElement | undefined {
     switch (output.kind) {
       case "text":
+        if (output.text === "\n" && !this.text) return undefined; // Entries have their own margins.
         return this.write(output.stream, output.text, output.cut);
       case "task":
-        return output.title ? this.heading(output.title) : undefined;
+        return output.title ? this.beginTask(output.title) : undefined;
       case "diagnostic":
         return this.add(make("div", `report ${output.problem.severity}`, harmless(output.html)));
       case "view": {
@@ -111,6 +112,12 @@ export class Log {
   restore(entries: string[]): void {
     const parts = entries.flatMap((html) => [...harmless(html).children]);
     this.element.prepend(...parts);
+  }
+
+  /** A new task starts on an empty screen, since the last one's names are gone too. */
+  private beginTask(title: string): HTMLElement {
+    if (this.element.firstElementChild?.textContent !== title) this.clear();
+    return this.heading(title);
   }
 
   private write(stream: string, text: string, isCut: boolean): HTMLElement {

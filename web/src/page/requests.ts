@@ -56,9 +56,9 @@ export interface Requests {
   enter: [{ text: string; columns: number }, Result];
   run: [{ name: string; columns: number }, Result];
   replay: [{ statements: string[]; python: boolean }, Result];
-  graph: [{ across: number }, { nodes: number; html: string }];
+  graph: [{ across: number; opened: string[] }, { nodes: number; html: string; opened: string[] }];
   node: [{ name: string }, string];
-  course: [Nothing, { title: string; passed: boolean[] }[]];
+  course: [Nothing, { title: string; passed: boolean[]; isBegun: boolean; isLatest: boolean }[]];
   task: [Nothing, { lead: string; text: string; tasks: { title: string; passed: boolean }[] }];
   read: [{ text: string; python: boolean }, { colours: Colour[]; problem: Problem | null }];
   next: [{ text: string }, { goesOn: boolean; indent: string }];

@@ -40,7 +40,7 @@ export class Shell {
     });
     this.prompt = new Prompt(this.python, (text) => this.enter(text));
     this.editor = new Editor(this.python, store, () => this.run());
-    this.graph = new GraphPane(this.python, () => this.turns.take("Computing…", () => this.graph.describeChosen()));
+    this.graph = new GraphPane(this.python, (words, work) => this.turns.take(words, work));
     this.lessons = new LessonPane(this.python, (text) => this.press(text));
     this.visits = new Visits(store);
     this.turns.waitFor(this.python.ready, "Loading Python… You can read and type meanwhile.");
@@ -164,6 +164,7 @@ export class Shell {
   private show(output: Output): void {
     if (output.kind === "suggest") this.prompt.suggest(output.text);
     const entry = this.log.show(output);
+    if (entry?.querySelector("img")) this.editor.makeRoom();
     if (output.kind === "diagnostic") entry?.append(...this.waysOut(output.problem));
   }
 
