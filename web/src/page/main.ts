@@ -41,6 +41,11 @@ async function start(): Promise<void> {
   addEventListener("keydown", (event) => {
     if (event.ctrlKey && event.key === "c" && !getSelection()?.toString() && shell.stop()) event.preventDefault();
   });
+  let resized: ReturnType<typeof setTimeout>;
+  addEventListener("resize", () => {
+    clearTimeout(resized);
+    resized = setTimeout(() => shell.redraw(), 400);
+  });
   // A link that is pasted into this tab must not share a worker with the student's own files.
   addEventListener("hashchange", () => location.reload());
   addEventListener("beforeunload", (event) => byId("not-stored").hidden || event.preventDefault());
