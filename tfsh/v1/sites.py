@@ -11,6 +11,7 @@ import itertools
 import linecache
 import os
 import sys
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from types import CodeType, FrameType
 from typing import Any
@@ -204,13 +205,26 @@ def ancestors(node: ast.AST | None) -> Iterator[ast.AST]:
 def node_at(span: Span) -> ast.AST | None:
     """The smallest expression or statement that holds a site: a Call, BinOp, Subscript, AugAssign, With..."""
     found: ast.AST | None = None
-    waiting: list[ast.AST] = list(tree_of(span.source).body)
+    line = bisect_right(_lines(span.source)[1], span.start)
+    waiting = _children_near(tree_of(span.source), line)
     while waiting:
         node = waiting.pop()
         if not isinstance(node, ast.expr | ast.stmt):
-            waiting += ast.iter_child_nodes(node)
+            waiting += _children_near(node, line)
         elif (place := span_of(span.source, node)).start <= span.start and span.end <= place.end:
-            found, waiting = node, list(ast.iter_child_nodes(node))
+            found, waiting = node, _children_near(node, line)
         else:
             waiting += getattr(node, "decorator_list", ())  # These stand before their definition.
+    return found
+
+
+def _children_near(node: ast.AST, line: int) -> list[ast.AST]:
+    """Of a block, which may be very long, only the statements on this line and the next one, for its decorators."""
+    found: list[ast.AST] = []
+    for _, field in ast.iter_fields(node):
+        parts = field if isinstance(field, list) else [field]
+        if parts and isinstance(parts[0], ast.stmt):
+            first = bisect_left(parts, line, key=lambda each: each.end_lineno)
+            parts = parts[first : bisect_right(parts, line, key=lambda each: each.lineno) + 1]
+        found += [each for each in parts if isinstance(each, ast.AST)]
     return found
