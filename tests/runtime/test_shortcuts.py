@@ -1,5 +1,7 @@
 """A run that skips settled work gives what a watched run gives, and fails and warns in the same words."""
 
+import itertools
+import sys
 import tracemalloc
 
 import numpy as np
@@ -127,3 +129,36 @@ def test_a_run_leaves_numpys_own_settings_alone(run_tfs, error_of):
 def test_a_plain_number_is_fed_as_an_array_of_it_is(workspace, run_tfs, dtype, fed):
     run_tfs(f"x = placeholder {dtype}[]; a = run x feed x={fed}; b = run x feed x=np.array({fed})")
     np.testing.assert_array_equal(workspace.names["a"], workspace.names["b"], strict=True)
+
+
+def test_ctrl_c_anywhere_leaves_the_table_whole_and_later_runs_right(workspace, run_tfs):
+    def interrupt_at(count):
+        lines = itertools.count()
+
+        def tracer(frame, event, argument):
+            if event == "line" and next(lines) == count:
+                raise KeyboardInterrupt
+            return tracer if frame.f_code.co_filename.endswith(("shortcuts.py", "scatter.py")) else None
+
+        return tracer
+
+    run_tfs("""
+        ids = placeholder i32[?]; table = var zeros([200, 64])
+        bump = scatter_add(table, ids, ones([size(ids), 64]) * cast(size(ids), f32)); init
+    """)
+    names, session, earlier = workspace.names, workspace.context.session, sys.gettrace()
+    stopped = 0
+    for count in range(0, 210, 3):
+        for turn in range(3):  # The second run of a new size makes the memo.
+            ids = np.arange(128 + count % 2) % 120
+            before, step = session.run(names["table"]), np.bincount(ids, minlength=200)[:, None] * len(ids)
+            sys.settrace(interrupt_at(count) if turn == 1 else earlier)
+            try:
+                session.run(names["bump"].op, {names["ids"]: ids})
+            except KeyboardInterrupt:
+                stopped += 1
+            finally:
+                sys.settrace(earlier)
+            change = session.run(names["table"]) - before
+            assert (change == step).all() or (turn == 1 and not change.any())
+    assert 10 < stopped < 70

@@ -50,12 +50,12 @@ def with_size_checks(op: Operation, kernel: Callable[..., Any], varying: Sequenc
         passed.add(key)
 
     def checked(*inputs: Array) -> Any:
-        key = []
+        key: tuple[Any, ...] = ()
         for n in open_inputs:
-            key.append(inputs[n].shape)
+            key += (inputs[n].shape,)
         for n in varying:
-            key.append(inputs[n].tobytes())
-        if (key := tuple(key)) not in passed:
+            key += (inputs[n].tobytes(),)
+        if key not in passed:
             check(key, inputs)
         return kernel(*inputs)
 
