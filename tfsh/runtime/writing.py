@@ -77,7 +77,7 @@ def refuse_to_replace(path: Path, kind: Kind, new: Path | None = None) -> None:
         if not path.stat().st_size or is_own(path, kind) or (new and filecmp.cmp(path, new, shallow=False)):
             return
     except OSError as fault:
-        raise (fault if isinstance(fault, TfshError) else cannot_write(path, fault)) from None
+        raise cannot_write(path, fault) from None
     message = f'"{path}" is there already, and holds work that would be lost if {kind.name} replaced it'
     raise TfshOSError("file-in-the-way", message, help=kind.advice)
 
@@ -109,7 +109,7 @@ def replacing(path: Path, kind: Kind = ANY_FILE) -> Iterator[BinaryIO]:
                 file.close()  # Windows moves no open file.
             os.replace(draft, target)
     except OSError as fault:
-        raise (fault if isinstance(fault, TfshError) else cannot_write(path, fault)) from None
+        raise cannot_write(path, fault) from None
     finally:
         _own_drafts.discard(draft.name)
         with contextlib.suppress(OSError):
@@ -124,6 +124,8 @@ def remove(path: Path, kind: Kind) -> None:
 
 
 def cannot_write(path: Path, fault: OSError) -> TfshError:
+    if isinstance(fault, TfshError):
+        return fault
     kind = TfshPermissionError if isinstance(fault, PermissionError) else TfshOSError
     message = f'cannot write "{path}": {(fault.strerror or str(fault)).lower()}'
     return kind("cannot-write", message, help="any older file is as it was; free some space, or choose another place")

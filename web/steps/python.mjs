@@ -5,7 +5,6 @@ import { loadPyodide } from "pyodide";
 
 try {
   const env = {
-    XDG_CACHE_HOME: "/var/cache", // The worker names the same folder, and so finds there what a script left.
     PYTHONHASHSEED: "0",
     PYTHONNODEBUGRANGES: "1", // Columns matter only in a student's own program.
   };

@@ -45,5 +45,5 @@ class GraphPane:
         from tfsh.web.page.nodes import node_html
 
         context = self._workspace.context
-        op = next((op for op in context.graph.operations if op.name == name), None)
+        op = context.graph.by_name.get(name)
         return node_html(op, self._workspace, self._feeds.of(context.graph)) if op else ""

@@ -48,7 +48,7 @@ def _value(tensor: Tensor, workspace: Workspace, feeds: Mapping[Tensor, Any]) ->
     if open_:
         return f"No value yet: it takes a run that feeds {some_of(open_, 4)}.", None
     for op in needed:
-        if op not in variables and (op.op_def.stateful or any(each.is_ref for each in op.op_def.inputs)):
+        if op not in variables and (op.op_def.stateful or op.op_def.takes_ref):
             return f"Only a real run gives its value, since {op.type} changes something each time it runs.", None
     used = {x: feeds[x] for x in (tensor, *(x for op in needed for x in op.inputs)) if x in feeds}
     try:

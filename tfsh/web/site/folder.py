@@ -30,7 +30,7 @@ class SiteFolder:
             is_empty = not os.path.lexists(folder) or all(name.startswith(".") for name in os.listdir(folder))
             self._built = {} if is_empty else self._read_list()
         except OSError as fault:
-            raise (fault if isinstance(fault, TfshOSError) else cannot_write(folder, fault)) from None
+            raise cannot_write(folder, fault) from None
 
     def _read_list(self) -> dict[str, list[str]]:
         """The digests that each file may have."""

@@ -19,15 +19,6 @@ def pack(files: Files) -> bytes:
     return squeeze(b"".join([index, b"\n", *(files[path] for path in paths)]))
 
 
-def unpack(data: bytes) -> dict[str, bytes]:
-    index, _, contents = gzip.decompress(data).partition(b"\n")
-    files, at = {}, 0
-    for path, size in json.loads(index):
-        files[path] = contents[at : at + size]
-        at += size
-    return files
-
-
 def squeeze(data: bytes) -> bytes:
     """With no date in it, so that the same files give the same pack, which a browser need not fetch again."""
     return gzip.compress(data, compresslevel=6, mtime=0)

@@ -17,7 +17,7 @@ from tfsh.catalog import Command
 from tfsh.tutor.course.copies import build_students_copy
 from tfsh.tutor.course.folder import built_in_folder
 from tfsh.tutor.course.label import LABEL
-from tfsh.web.site.packs import Files, digest, pack, squeeze, unpack
+from tfsh.web.site.packs import Files, digest, pack, squeeze
 from tfsh.web.site.toolbox import ONE_OF_MANY, PACKAGE, Toolbox, files_under, sources
 
 _STANDARD = "lib/python314.zip/"
@@ -30,7 +30,6 @@ _UNUSED = re.compile(
     r"|\.(pyi|pxd|a|h|c|cpp|pc|ini|typed)$|/$"
 )
 _NOT_IN_BROWSER = ("web/site/", "web/sources/", "examples/")
-_GRAMMAR = ("grammar.lark", "lang/syntax/grammar.py", "lang/syntax/tree.py")
 
 
 def standard_library(toolbox: Toolbox) -> bytes:
@@ -57,18 +56,12 @@ def libraries(toolbox: Toolbox) -> bytes:
 
 
 def package(toolbox: Toolbox) -> bytes:
-    """tfsh with its source, its lessons, and the parser's tables."""
+    """tfsh with its source and its lessons."""
     own = {name: data for name, data in files_under(PACKAGE).items() if not name.startswith(_NOT_IN_BROWSER)}
     own |= {f"lessons/{name}": data for name, data in files_under(built_in_folder()).items()}
     files = {f"{_INSTALLED}tfsh/{name}": data for name, data in own.items()}
     files |= _bytecode(toolbox, {path: data for path, data in files.items() if path.endswith(".py")})
     files |= {f"{_INSTALLED}tfsh/web/platform/{name}": data for name, data in toolbox.run("loops.mjs", {}).items()}
-
-    def make_tables() -> bytes:
-        toolbox.say("building the parser's tables")
-        return pack(_in_pyodide(toolbox, "tables.py", unpack(libraries(toolbox)) | files))
-
-    files |= unpack(toolbox.cached("tables", [*(own[name] for name in _GRAMMAR), _script("tables.py")], make_tables))
     return toolbox.cached("tfsh", [path.encode() + b"\0" + data for path, data in files.items()], lambda: pack(files))
 
 
