@@ -15,7 +15,8 @@ import types
 import numpy as np
 import pytest
 
-_METHODS = "all any argmax argmin astype copy cumsum max mean min prod ravel reshape squeeze sum swapaxes transpose"
+_METHODS = """all any argmax argmin astype copy cumsum max mean min prod ravel reshape squeeze sum swapaxes take
+transpose"""
 _OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor rshift"
 _FUNCTIONS = """abs all any arccos arccosh arcsin arcsinh arctan arctan2 arctanh argmax argsort broadcast_arrays
 broadcast_to ceil concatenate cos cosh cumprod cumsum diagonal exp eye flip floor fmod full full_like isfinite isinf

@@ -58,6 +58,21 @@ def test_a_bad_label_is_refused_in_its_own_step_and_changes_nothing(labels, gpu,
     assert run_tfs("run reduce_sum(w), turn") == "6.0\n0\n"
 
 
+@pytest.mark.parametrize(
+    "node",
+    [
+        "gather_nd(m, [i])",
+        "scatter_nd([i], [1.0], const([2, 2], i64))",
+        "in_top_k(m, i, 1)",
+        "cast(m, i64) ** i",
+        "argmax(m) // i",
+    ],
+)
+def test_a_check_of_fed_numbers_needs_no_wait(node, gpu, run_tfs):
+    run_tfs(f"gpu_device_name(); m = const [[1.0, 2.0], [3.0, 4.0]]; i = placeholder i64[2]; y = {node}")
+    assert len(crossings(gpu, run_tfs, "run y feed i=[1, 1]")[1]) == 1
+
+
 def test_a_fed_array_that_changes_is_sent_again(gpu, run_tfs):
     run_tfs("i = placeholder i32[1]; picked = gather([5.0, 6.0], i); place = np.zeros([1], i32)")
     assert run_tfs("run picked feed i=place; place[0] = 1; run picked feed i=place") == "[5.]\n[6.]\n"

@@ -17,7 +17,7 @@ from tfsh.graph.shapes import UNKNOWN, Shape
 from tfsh.ops.arrays import arranging, fills, indexing, joins, ranges, shapes
 from tfsh.ops.core import casts
 from tfsh.ops.core.building import build
-from tfsh.ops.core.checking import any_outside
+from tfsh.ops.core.checking import any_outside, at_hand
 from tfsh.ops.core.folding import static_list, static_sizes
 from tfsh.ops.core.scatter import scatter_add
 from tfsh.ops.core.shape_rules import checked_axis, with_rank_at_least
@@ -145,8 +145,9 @@ def _picked(op: Operation, indices: Tensor, whole: Tensor, shape: Shape) -> Shap
 def flat_addresses(xp: Namespace, indices: Array, shape: Any) -> Array:
     """Each address as one row number, for a tensor whose addressed axes have been merged into one."""
     flat = xp.zeros(indices.shape[:-1], np.int64)
+    library, listed = at_hand(xp, indices)
     for axis in range(indices.shape[-1]):
-        check_indices(xp, indices[..., axis], shape[axis], f"axis {axis} has the size {shape[axis]}")
+        check_indices(library, listed[..., axis], shape[axis], f"axis {axis} has the size {shape[axis]}")
         flat = flat * shape[axis] + indices[..., axis]
     return flat.reshape(-1)
 

@@ -201,7 +201,10 @@ def mod(x: Any, y: Any, name: str | None = None) -> Tensor:
 
 
 def _power(xp: Namespace, x: Array, y: Array) -> Array:
-    if x.dtype.kind != "f" and xp.any(y < 0):
+    if x.dtype.kind == "f":
+        return x**y
+    library, powers = at_hand(xp, y)
+    if library.any(powers < 0):
         message = "a whole number to a negative power is no whole number"
         raise InvalidArgumentError("dtype-not-allowed", message, help="use floats: 2.0 ** -1.0, or `cast(x, f32)`")
     return x**y
