@@ -24,9 +24,9 @@ print(*threads(small, small), *threads(large, large), *threads(small, small))
 """
 TRAINING = """
 x = random_normal([24, 28, 28, 2], seed=1)
-maps = conv2d(x, (var random_normal([5, 5, 2, 3], seed=2)), [1, 1, 1, 1], "SAME")
+maps = conv2d(x, (var random_normal([5, 5, 2, 18], seed=2)), [1, 1, 1, 1], "SAME")
 flat = reshape(max_pool(maps, [1, 2, 2, 1], [1, 2, 2, 1], "SAME"), [24, -1])
-w = var random_normal([588, 301], seed=3)
+w = var random_normal([3528, 61], seed=3)
 train = adam(0.01).minimize(reduce_mean(square(flat @ w)))
 init
 for _ in range(3) { run train }
@@ -101,6 +101,11 @@ def test_training_on_two_cores_gives_the_numbers_of_one(two_cores, workspace, ru
     workspace.context.hardware.prefer("CPU:0")
     run_tfs(TRAINING)
     shared = workspace.names["found"]
+    monkeypatch.setattr(cores, "core_count", lambda: 1)
+    cores._helper.cache_clear()
+    run_tfs("reset" + TRAINING)
+    for ours, with_no_helper in zip(shared, workspace.names["found"], strict=True):
+        np.testing.assert_array_equal(ours, with_no_helper)
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
     monkeypatch.setattr("tfsh.runtime.threads.LARGE_ARRAY", 1 << 60)
     cores._helper.cache_clear()

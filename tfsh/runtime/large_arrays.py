@@ -26,7 +26,8 @@ from tfsh.runtime.threads import LARGE_ARRAY
 
 _LONG_ROW = 1 << 12  # elements
 _WEIGHTS_AT_ONCE = 100_000  # Each comes with its gradient, its slots and a temporary or two.
-_WHILE_HELPER_WAKES = 20_000  # weights
+# How many weights can be updated, and elements added, while the helper wakes
+_LEAD_IN_WEIGHTS, _LEAD_IN_ELEMENTS = 28_000, 100_000
 
 Kernel = Callable[..., Array]
 
@@ -71,7 +72,11 @@ def _each(kernel: Kernel, into: Callable[..., object], x: Array, *others: Array)
         return kernel(x, *others)
     result, width = aligned_empty(x.shape, x.dtype), math.prod(row)
     matrices = [*rows, result.reshape(-1, width)]
-    cores.in_halves(lambda half: into(*[each[half] if each.ndim == 2 else each for each in matrices]), x.size // width)
+
+    def fill(half: slice) -> None:
+        into(*[each[half] if each.ndim == 2 else each for each in matrices])
+
+    cores.in_halves(fill, x.size // width, _LEAD_IN_ELEMENTS // width)
     return result
 
 
@@ -91,7 +96,7 @@ def _sum(kernel: Kernel, x: Array, axes: Array) -> Array:
     if not row or not outer < axes.size < x.ndim or axes.tolist() != list(range(axes.size)):
         return kernel(x, axes)
     rows = x.reshape(-1, math.prod(row))
-    halves = cores.in_halves(lambda half: np.add.reduce(rows[half]), len(rows))
+    halves = cores.in_halves(lambda half: np.add.reduce(rows[half]), len(rows), _LEAD_IN_ELEMENTS // rows.shape[1])
     return kernel(np.add.reduce(halves).reshape((1,) * outer + row), axes)
 
 
@@ -122,5 +127,5 @@ def _update(kernel: Kernel, op: Operation, state: dict[str, Any], *inputs: Any) 
             if isinstance(each, Cell) and each.value is not view:
                 view[...] = each.value
 
-    cores.for_each(update, cores.cut(weights.size, _WEIGHTS_AT_ONCE, _WHILE_HELPER_WAKES))
+    cores.for_each(update, cores.cut(weights.size, _WEIGHTS_AT_ONCE, _LEAD_IN_WEIGHTS))
     return inputs[0]
