@@ -34,9 +34,9 @@ def connect(emit):
 
 export async function openRig(page: Page): Promise<void> {
   const entryPoints = [fileURLToPath(new URL("../src/engine/engine.ts", import.meta.url))];
-  const [bundle] = buildSync({ entryPoints, bundle: true, write: false, globalName: "globalThis.engines" }).outputFiles;
+  const [bundle] = buildSync({ entryPoints, bundle: true, write: false, globalName: "engines" }).outputFiles;
   await page.route("**/files/page-*.js", (route) =>
-    route.fulfill({ contentType: "text/javascript", body: bundle?.text }),
+    route.fulfill({ contentType: "text/javascript", body: `${bundle?.text}globalThis.engines = engines;` }),
   );
   await page.goto("./");
 }
