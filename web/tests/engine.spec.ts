@@ -146,7 +146,8 @@ inner.onmessage = create_proxy(lambda message: emit(message.data))
 `;
 
 test("a program reaches no host and no store, even from a worker of its own", async ({ page, context }) => {
-  const [own, other] = await Promise.all([host({ "/": String(process.env.TFSH_SITE) }), host({})]);
+  const folders = { "/": String(process.env.TFSH_SITE) };
+  const [own, other] = await Promise.all([host(folders), host(folders)]);
   await page.goto(own.origin);
   await startBarePython(page);
   own.heard.length = 0;
@@ -167,9 +168,7 @@ test("a program reaches no host and no store, even from a worker of its own", as
 
   // The same script does get through from an ordinary page.
   const unguarded = await context.newPage();
-  await unguarded.route("**/plain", (route) => route.fulfill({ contentType: "text/html", body: "" }));
-  await unguarded.goto(`${other.origin}/plain`);
-  await unguarded.unrouteAll();
+  await unguarded.goto(`${other.origin}/licences.txt`);
   const opened = await unguarded.evaluate((script) => {
     const worker = new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })));
     return new Promise<string>((resolve) => worker.addEventListener("message", ({ data }) => resolve(data)));

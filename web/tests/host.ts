@@ -10,6 +10,7 @@ const TYPES: Record<string, string> = {
   ".js": "text/javascript",
   ".mjs": "text/javascript",
   ".css": "text/css",
+  ".txt": "text/plain",
   ".wasm": "application/wasm",
 };
 

@@ -66,6 +66,7 @@ async function serve(runtime: Runtime, report: (message: Report) => void): Promi
   const python = await loadPython(runtime);
   const connect = python.runPython(CONNECT, { globals: python.toPy({}) });
   const answer: (request: string) => string = connect((text: string) => report({ is: "event", text }));
+  const { PythonError } = python.ffi; // After a fatal error, Pyodide refuses even this.
   const leash = new Leash(() => report({ is: "interrupted" }));
   python.setInterruptBuffer(leash.signals);
 
@@ -74,7 +75,7 @@ async function serve(runtime: Runtime, report: (message: Report) => void): Promi
     try {
       report({ is: "reply", text: leash.during(task.leave, () => answer(task.request)) });
     } catch (fault) {
-      const isInterrupt = fault instanceof python.ffi.PythonError && fault.type === "KeyboardInterrupt";
+      const isInterrupt = fault instanceof PythonError && fault.type === "KeyboardInterrupt";
       report({ is: isInterrupt ? "stopped" : "crashed", text: String(fault) });
     }
   };
