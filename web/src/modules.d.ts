@@ -16,3 +16,8 @@ declare module "pyodide/pyodide.asm.mjs" {
   const create: NonNullable<import("pyodide").PyodideConfig["createPyodideModule"]>;
   export default create;
 }
+
+declare module "*.py" {
+  const text: string;
+  export default text;
+}

@@ -75,7 +75,7 @@ def students_course(path: Path, commands: Mapping[str, Command]) -> dict[str, by
 
 def _only_bytecode(toolbox: Toolbox, files: Files, is_standard: bool = False) -> dict[str, bytes]:
     modules = {path: data for path, data in files.items() if path.endswith(".py")}
-    compiled = {f"{path}c": code for path, code in _in_pyodide(toolbox, "bytecode.py", modules, is_standard).items()}
+    compiled = {f"{path}c": code for path, code in _compiled(toolbox, modules, is_standard).items()}
     return {path: data for path, data in files.items() if path not in modules} | compiled
 
 
@@ -86,18 +86,17 @@ def _bytecode(toolbox: Toolbox, modules: Files) -> dict[str, bytes]:
     compiled = {path: code for path, key in keys.items() if (code := toolbox.recall(ONE_OF_MANY, key))}
     if missing := {path: data for path, data in modules.items() if path not in compiled}:
         toolbox.say("compiling tfsh")
-        for path, code in _in_pyodide(toolbox, "bytecode.py", missing).items():
+        for path, code in _compiled(toolbox, missing).items():
             compiled[path] = toolbox.keep(ONE_OF_MANY, keys[path], code)
     places = {path: PurePosixPath(path) for path in modules}
     return {f"{at.parent}/__pycache__/{at.stem}.{_TAG}.pyc": compiled[path] for path, at in places.items()}
 
 
-def _in_pyodide(toolbox: Toolbox, script: str, files: Files, is_standard: bool = False) -> dict[str, bytes]:
-    """The script finds the files in in.zip, and writes its own to out/out.zip."""
-    given = {"in.zip": _zipped(files)}
+def _compiled(toolbox: Toolbox, modules: Files, is_standard: bool = False) -> dict[str, bytes]:
+    given = {"in.zip": _zipped(modules)}
     if not is_standard:  # Pyodide starts several times sooner on the compiled library.
         given["standard.zip"] = gzip.decompress(standard_library(toolbox))
-    with zipfile.ZipFile(io.BytesIO(toolbox.run("python.mjs", given, script)["out.zip"])) as archive:
+    with zipfile.ZipFile(io.BytesIO(toolbox.run("python.mjs", given, "bytecode.py")["out.zip"])) as archive:
         return {path: archive.read(path) for path in archive.namelist()}
 
 

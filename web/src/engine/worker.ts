@@ -3,31 +3,10 @@
 import { loadPyodide, type PyodideAPI } from "pyodide";
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import lock from "pyodide/pyodide-lock.json";
+import BOOT from "./boot.py" with { type: "text" };
 import { Leash } from "./leash";
 import type { Report, Runtime, Task } from "./messages";
 import { inflated, install } from "./packs";
-
-const HOME = "/home/student";
-const CONNECT = `
-def connect(emit):
-    import gc, os
-
-    os.makedirs("work")
-    os.chdir("work")
-    # The collector would spend much of the start looking through modules that are all in use.
-    gc.disable()
-    from tfsh.web.platform import prepare
-
-    prepare()
-    from tfsh.web.page import connect
-
-    answer = connect(emit)
-    gc.freeze()
-    gc.enable()
-    return answer
-
-connect
-`;
 
 async function loadPython(runtime: Runtime): Promise<PyodideAPI> {
   const packs = Promise.all(runtime.packs.map((pack) => inflated(pack).arrayBuffer()));
@@ -48,7 +27,7 @@ async function loadPython(runtime: Runtime): Promise<PyodideAPI> {
     indexURL: "pyodide:/",
     createPyodideModule,
     lockFileContents: JSON.stringify({ info: lock.info, packages: {} }),
-    env: { HOME, XDG_CACHE_HOME: "/var/cache" },
+    env: { HOME: "/home/student" },
     stdin: () => null,
     fsInit: async (files) => {
       for (const pack of await packs) install(files, new Uint8Array(pack));
@@ -64,8 +43,8 @@ async function loadPython(runtime: Runtime): Promise<PyodideAPI> {
 
 async function serve(runtime: Runtime, report: (message: Report) => void): Promise<void> {
   const python = await loadPython(runtime);
-  const connect = python.runPython(CONNECT, { globals: python.toPy({}) });
-  const answer: (request: string) => string = connect((text: string) => report({ is: "event", text }));
+  const boot = python.runPython(`${BOOT}\nboot`, { globals: python.toPy({}) });
+  const answer: (request: string) => string = boot((text: string) => report({ is: "event", text }));
   const { PythonError } = python.ffi; // After a fatal error, Pyodide refuses even this.
   const leash = new Leash(() => report({ is: "interrupted" }));
   python.setInterruptBuffer(leash.signals);
