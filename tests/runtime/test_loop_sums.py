@@ -72,15 +72,6 @@ def test_a_term_that_is_the_same_in_every_turn_is_added_too(run_tfs):
     assert printed == "12.0\n"
 
 
-def test_a_term_that_is_the_same_in_every_turn_is_added_too(run_tfs):
-    printed = run_tfs("""
-        w = ones([128, 128])
-        _, h = while_loop(lambda i, h: i < 4, lambda i, h: (i + 1, h + w[0, 0] * 3), [0, 0.0])
-        run reduce_sum(gradients(h, w)[0])
-    """)
-    assert printed == "12.0\n"
-
-
 def test_an_overflow_is_heard_from_the_node_and_the_turn_that_made_it(workspace, run_cell):
     class Faults(Listener):
         def float_fault(self, step, inputs):

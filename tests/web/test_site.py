@@ -1,8 +1,10 @@
 """`tfsh web` with no Node: the site's layout and folder, a teacher's course in it, and the server."""
 
 import base64
+import gzip
 import hashlib
 import http.client
+import io
 import json
 import os
 import re
@@ -18,7 +20,7 @@ from tfsh.errors import TfshError
 from tfsh.web.site import folder, toolbox
 from tfsh.web.site.assembly import lay_out
 from tfsh.web.site.folder import LIST, SiteFolder
-from tfsh.web.site.packs import digest, pack, unpack
+from tfsh.web.site.packs import digest, pack
 from tfsh.web.site.python_files import students_course
 from tfsh.web.site.server import SiteServer
 
@@ -51,9 +53,10 @@ def contents(at):
     return {name: data for name, data in toolbox.files_under(at).items() if name != LIST}
 
 
-@given(st.dictionaries(st.text("a/\n\"é"), st.binary()))
+@given(st.dictionaries(st.text('a/\n"é'), st.binary()))
 def test_a_pack_gives_back_its_files_whatever_their_order(files):
-    assert unpack(pack(files)) == files
+    stream = io.BytesIO(gzip.decompress(pack(files)))
+    assert {path: stream.read(size) for path, size in json.loads(stream.readline())} == files
     assert pack(files) == pack(dict(reversed(files.items())))
 
 
