@@ -83,6 +83,16 @@ def test_training_agrees_with_the_cpu_across_a_refused_step(optimizer, workspace
         np.testing.assert_allclose(found, expected, rtol=1e-3, atol=1e-6)
 
 
+def test_rows_are_updated_where_they_lie_and_a_bad_index_changes_none(workspace, run_tfs, error_of):
+    run_tfs("v = var ones([200, 100]); i = placeholder i32[?]; j = placeholder i32[]; init")
+    run_tfs("down = scatter_sub(v, i, gather([1.0], j)); for _ in range(3) { run feed i=[0, 1, 0], j=0 do down }")
+    address = held(workspace, "v").unsafe_buffer_pointer()
+    for bad in ("i=[0, 1, -1], j=0", "i=[0, 200, 0], j=0", "i=[0, 1, 0], j=1"):
+        assert error_of(f"run feed {bad} do down").name == "index-out-of-range"
+    assert held(workspace, "v").unsafe_buffer_pointer() == address
+    assert np.asarray(held(workspace, "v"))[[0, 1, 2, -1], 0].tolist() == [-5, -2, 1, 1]
+
+
 def test_an_update_before_a_refusal_happens_once(workspace, run_tfs, error_of):
     run_tfs("v = var zeros([200, 100]); i = placeholder i32[?]; init")
     run_tfs("late = gather(assign_add(v, ones([200, 100])) * 1, i); for _ in range(3) { _ = run late feed i=[0] }")

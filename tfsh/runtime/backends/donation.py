@@ -86,6 +86,14 @@ class GuardedCell(Cell):
             value, self.heeded = jnp.where(any_of(self.doubts), self.start, value), len(self.doubts)
         super().__setattr__(name, value)
 
+    def add_to_rows(self, indices: Array, rows: Array) -> None:
+        """As the first update. Choosing between two whole tables would copy one, so a refusal drops the rows."""
+        count = len(self.start)
+        self.doubts.append(jnp.any((indices < 0) | (indices >= count)))
+        places = jnp.where(any_of(self.doubts), count, indices)
+        super().__setattr__("value", self.start.at[places].add(rows, mode="drop"))
+        self.heeded = len(self.doubts)
+
     def last_value(self) -> Array:
         """A kernel after the last update may have refused too."""
         return jnp.where(any_of(self.doubts), self.start, self.value) if self.heeded < len(self.doubts) else self.value

@@ -1,4 +1,4 @@
-"""Convolution, max pooling and narrow products, in forms that XLA compiles better than the general kernels."""
+"""Convolution, max pooling, narrow products and row updates, in forms that XLA compiles better than the general kernels."""
 
 from __future__ import annotations
 
@@ -9,12 +9,15 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 
+from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, OpDef
 from tfsh.ops.math.arithmetic import ADD, MUL, SUB
 from tfsh.ops.math.matrices import MAT_MUL
 from tfsh.ops.nn.convolution import CONV2D, CONV2D_BACKPROP_FILTER, CONV2D_BACKPROP_INPUT
 from tfsh.ops.nn.pooling import MAX_POOL, MAX_POOL_GRAD
+from tfsh.ops.state.row_updates import SCATTER_ADD, SCATTER_SUB
+from tfsh.runtime.backends.donation import GuardedCell
 from tfsh.runtime.devices import Kernel
 
 # With fewer columns in the result, XLA's product on the CPU cannot fill its vector registers.
@@ -29,6 +32,8 @@ def kernel(op: Operation, general: Kernel) -> Kernel:
         return lambda *inputs: lax.optimization_barrier(general(*inputs))
     if op.kind is MAT_MUL and attrs["transpose_a"] and not attrs["transpose_b"]:
         return functools.partial(_product_of_columns, general)
+    if op.kind in (SCATTER_ADD, SCATTER_SUB):
+        return functools.partial(_update_rows, general, op.kind is SCATTER_SUB)
     if attrs.get("data_format") != "NHWC" or not op.outputs[0].dtype.is_floating:
         return general
     if any(attrs.get(key, (1,))[axis] != 1 for key in ("strides", "dilations", "ksize") for axis in (0, -1)):
@@ -66,6 +71,13 @@ def kernel(op: Operation, general: Kernel) -> Kernel:
 def _is_among_plain_arithmetic(op: Operation) -> bool:
     """Between sums and products XLA cancels nothing, and a barrier there would only make it compile more slowly."""
     return all(each.kind in (ADD, SUB, MUL) for each in (op, *op.outputs[0].users))
+
+
+def _update_rows(general: Kernel, subtracts: bool, table: Cell, indices: Array, rows: Array) -> Cell:
+    if not isinstance(table, GuardedCell) or table.value is not table.start:
+        return general(table, indices, rows)
+    table.add_to_rows(indices, -rows if subtracts else rows)
+    return table
 
 
 def _product_of_columns(general: Kernel, a: Array, b: Array) -> Array:
