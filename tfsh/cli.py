@@ -27,7 +27,7 @@ _SUBCOMMANDS = ("kernel", "learn", "course", "handin", "grade", "present", "web"
 
 
 def main(arguments: Sequence[str] | None = None, when_loaded: Callable[[], None] = lambda: None) -> int:
-    """Do what the command line asks, and give the exit status. `when_loaded` is called before a Python program runs."""
+    """Do what the command line asks, and give the exit status. `when_loaded` is called before any graph is made."""
     _prepare_streams()
     words = sys.argv[1:] if arguments is None else arguments
     try:
@@ -100,6 +100,7 @@ def _run(options: argparse.Namespace, when_loaded: Callable[[], None]) -> int:
         return _run_python(options, mode, when_loaded)
     from tfsh.api import open_workspace
 
+    when_loaded()
     workspace = open_workspace(_output(options.plain))
     workspace.debug = options.debug
     workspace.adviser.policy.mode = mode

@@ -6,10 +6,11 @@ import numbers
 import os
 import re
 import sys
-import traceback
 from collections.abc import Callable, Collection, Hashable, Sequence
 from inspect import Parameter, Signature, signature
 from typing import Any
+
+import numpy as np
 
 from tfsh.errors import HERE, RenameArgument, TfshTypeError, TfshValueError
 from tfsh.graph.wording import counted, nearest, shown
@@ -40,7 +41,7 @@ _KINDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "str": ("a string", lambda value: isinstance(value, str)),
     "int": ("a whole number", lambda value: isinstance(value, numbers.Integral)),
     "float": ("a number", lambda value: isinstance(value, numbers.Real)),
-    "bool": ("true or false", lambda value: isinstance(value, numbers.Integral)),
+    "bool": ("true or false", lambda value: isinstance(value, numbers.Integral | np.bool_)),
     "None": ("none", lambda value: value is None),
     "Callable": ("a function", callable),
     "Single": ("a single value", lambda value: isinstance(value, Hashable) and getattr(value, "shape", ()) == ()),
@@ -88,6 +89,8 @@ def explain_failed_call(
     name: str, call: Callable[..., Any], values: Sequence[Any], options: dict[str, Any], fault: Exception
 ) -> None:
     """Raise an error if the arguments do not fit the signature. Any other fault is tfsh's own, or a callback's."""
+    import traceback
+
     frames = traceback.walk_tb(fault.__traceback__)
     if any(frame.f_globals.get("__name__", "").partition(".")[0] not in _OUR_SIDE for frame, _ in frames):
         return
@@ -111,6 +114,14 @@ def _kinds_of(parameter: Parameter) -> list[tuple[str, Callable[[Any], bool]]]:
     words = annotation.split(" | ")
     is_one_value = parameter.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
     return [_KINDS[word] for word in words] if is_one_value and _KINDS.keys() >= set(words) else []
+
+
+def check_switches(call: Callable[..., Any], options: dict[str, Any]) -> None:
+    """Any value counts as true or false, so a wrong one for such a parameter would fail nowhere."""
+    parameters, (words, satisfies) = signature(call).parameters, _KINDS["bool"]
+    for key, value in options.items():
+        if key in parameters and parameters[key].annotation == "bool" and not satisfies(value):
+            raise TfshTypeError("bad-argument", f"`{key}` is {words}, not {shown(value)}", help=f"write `{key}=true`")
 
 
 def check_call(

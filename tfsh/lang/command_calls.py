@@ -7,12 +7,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
 from tfsh import limits
-from tfsh.errors import TfshError, TfshNameError, TfshTypeError
-from tfsh.graph.arguments import check_call, signature_of
-from tfsh.graph.wording import shown
+from tfsh.errors import TfshError, TfshNameError
+from tfsh.graph.arguments import check_call, check_switches, signature_of
 from tfsh.lang.blame import blame, blame_call
 from tfsh.lang.calls import options_of
 from tfsh.lang.literals import fixed
@@ -115,12 +112,8 @@ def _perform(scope: Scope, word: str, values: list[Any], options: dict[str, Any]
             initializers = ", ".join(f"{each}.initializer" for each in spelled)
             usage = f"it acts on every variable; for some alone, write: run {initializers}"
         check_call(word, signature, values, options, usage)
-    parameters = inspect.signature(command.call).parameters
-    for key, value in options.items():
-        if key in parameters and parameters[key].annotation == "bool" and not isinstance(value, int | np.bool_):
-            message = f"`{key}` is true or false, not {shown(value)}"
-            raise TfshTypeError("bad-argument", message, help=f"write `{key}=true`")
-    if "spelled" in parameters:
+    check_switches(command.call, options)
+    if "spelled" in inspect.signature(command.call).parameters:
         options["spelled"] = list(spelled)
     limits.check_nesting([values, options])
     view = command.call(machine.workspace, *values, **options)
