@@ -6,7 +6,7 @@ from tfsh.errors import TfshError
 from tfsh.graph.device_spec import DeviceSpec
 from tfsh.graph.graph import Graph
 from tfsh.graph.shapes import UNKNOWN, Shape
-from tfsh.graph.walks import in_order
+from tfsh.graph.walks import in_order, runs_as_made
 from tfsh.ops.core.plumbing import identity
 from tfsh.ops.core.sources import constant
 
@@ -80,3 +80,15 @@ def test_changes_to_two_graphs_are_taken_back_in_order_and_no_further(graph):
     assert constant(2, name="A").op.name == "A_1"
     journal.revert([*earlier, *journal.take()])
     assert (graph.operations, graph.names.uses) == ([], {})
+
+
+def test_a_rewired_node_does_not_run_as_made(graph):
+    a = identity(constant(1))
+    b = constant(2)
+    assert runs_as_made(graph.operations)
+    assert not runs_as_made(graph.operations[::-1])
+    a.op.control_inputs = (b.op,)
+    assert not runs_as_made(graph.operations)
+    a.op.control_inputs = ()
+    a.op.replace_input(0, b)
+    assert not runs_as_made(graph.operations)

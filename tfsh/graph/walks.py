@@ -57,6 +57,19 @@ def path_to(target: Operation, roots: Iterable[Operation], fed: Collection[Tenso
     return path[::-1]
 
 
+def runs_as_made(ops: Iterable[Operation]) -> bool:
+    """Whether the nodes are in the order of making, and need only older ones, as they do unless one was rewired."""
+    last = -1
+    for op in ops:
+        if op.id <= last or (op.control_inputs and any(other.id >= op.id for other in op.control_inputs)):
+            return False
+        last = op.id
+        for tensor in op.inputs:
+            if tensor.op.id >= last:
+                return False
+    return True
+
+
 def in_order(items: Sequence[T], before: Callable[[T], Iterable[T]]) -> list[T]:
     """The items, each after those `before` it, and otherwise in the order given.
 

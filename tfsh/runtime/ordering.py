@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from tfsh import limits
 from tfsh.errors import InvalidArgumentError, LimitError, OpError
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.walks import in_order, needs
+from tfsh.graph.walks import in_order, needs, runs_as_made
 
 
 class FrameNodes:
@@ -24,7 +24,7 @@ class FrameNodes:
 
 def arrange(ops: Sequence[Operation], fed: Collection[Tensor]) -> FrameNodes:
     """Each node comes after those it needs. Where that leaves a choice, the node made first comes first."""
-    ordered = in_order(ops, lambda op: _forward_needs(op, fed))
+    ordered = ops if runs_as_made(ops) else in_order(ops, lambda op: _forward_needs(op, fed))
     if len(ordered) < len(ops):
         raise malformed(min(set(ops) - set(ordered), key=lambda op: op.id), "needs its own result, outside any loop")
     top = FrameNodes("", None)

@@ -52,7 +52,7 @@ class Placer:
 
     def _home_of_container(self, op: Operation) -> Device | None:
         """For a node of a stack or a tensor array, the GPU that has the elements. All its nodes must agree on that."""
-        if (op.kind.role == "compute" and not op.kind.uses_handle) or not _handles(op):
+        if (op.kind.role in ("compute", "constant") and not op.kind.uses_handle) or not _handles(op):
             return None
         if op not in self._homes:
             group = _joined_by_handles(op)

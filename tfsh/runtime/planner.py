@@ -189,7 +189,7 @@ class Planner:
     def _add_source(self, op: Operation, device: Device) -> None:
         is_cell = op.op_def.role == "variable"
         source = Place(self.new_slot(self.session.cell(op)), device, True) if is_cell else self._constant(op, device)
-        guards, branches = self.doubts(op, ())
+        guards, branches = self.doubts(op, ()) if op.control_inputs else ((), ALWAYS)
         target = Place(self.new_slot(), device, is_cell, branches) if guards else source
         self.record(op, device, (), [target], actions.move(source, target) if guards else None, guards, branches)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import threading
+from operator import attrgetter
 from typing import Any
 
 from tfsh.errors import Diagnostic, Span, TfshValueError
@@ -42,8 +43,8 @@ class PythonContext(Context):
         self.policy.spell = _in_python
 
     # `Context` sets each of these at its start. Here they come from the running thread.
-    _graphs: Any = property(lambda self: self._blocks.graphs, lambda self, stack: None)
-    _sessions: Any = property(lambda self: self._blocks.sessions, lambda self, stack: None)
+    _graphs: Any = property(attrgetter("_blocks.graphs"), lambda self, stack: None)
+    _sessions: Any = property(attrgetter("_blocks.sessions"), lambda self, stack: None)
 
     @property
     def site(self) -> Span | None:
