@@ -6,6 +6,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from tfsh import memory
 from tfsh.errors import TfshError, warning
@@ -15,7 +16,7 @@ from tfsh.output import Output
 from tfsh.tutor.grading.assignment import Assignment
 from tfsh.tutor.grading.gradebook import Grade, Gradebook, TaskMark, failure
 from tfsh.tutor.grading.intake.submissions import Submission
-from tfsh.tutor.grading.replay import Replay
+from tfsh.tutor.grading.replay import NoGuard, Replay
 from tfsh.tutor.sandbox.allowance import Allowance
 from tfsh.tutor.sandbox.process import Confined, ready
 from tfsh.tutor.work.steps import as_texts
@@ -43,14 +44,17 @@ class _Marking:
 
     def start(self) -> Confined | None:
         """A process for the work that is left, if any."""
+        job = self.job()
+        return None if job is None else Confined(job.run, self._allowance, one_of_many=True)
+
+    def job(self) -> Replay | None:
         assignment, submission = self._assignment, self.submission
         self.marks |= {key: mark for key in self.left if (mark := self._known.get(self._sameness(key)))}
         self.left = [key for key in self.left if key not in self.marks]
         if not self.left:
             return None
         work = [(*assignment.tasks[key], submission.work[key]) for key in self.left]
-        job = Replay(work, self._is_shared, submission.is_typed, assignment.shelf, assignment.commands)
-        return Confined(job.run, self._allowance, one_of_many=True)
+        return Replay(work, self._is_shared, submission.is_typed, assignment.shelf, assignment.commands)
 
     @property
     def _is_shared(self) -> bool:
@@ -68,9 +72,12 @@ class _Marking:
     def listen(self, process: Confined) -> bool:
         """Take one message, and say whether the process has more to send."""
         try:
-            kind, *content = process.receive()
+            message = process.receive()
         except TfshError as error:
-            kind, content = "stopped", list(failure(error.message))
+            return self.hear("stopped", *failure(error.message))
+        return self.hear(*message)
+
+    def hear(self, kind: str, *content: Any) -> bool:
         if kind == "judged":
             key = self.left.pop(0)
             self.marks[key] = self._known[self._sameness(key)] = TaskMark(*content)
@@ -120,6 +127,14 @@ def grade_alone(assignment: Assignment, allowance: Allowance) -> Grade:
     """The first submission's grade."""
     marking = _Marking(assignment.submissions[0], assignment, allowance, {})
     _mark_all([marking], 1)
+    return marking.grade()
+
+
+def grade_unconfined(assignment: Assignment, allowance: Allowance) -> Grade:
+    """The same, where no other process can be started. It runs in this one, so it is for one's own work."""
+    marking = _Marking(assignment.submissions[0], assignment, allowance, {})
+    while job := marking.job():
+        job.run(NoGuard(allowance, marking.hear))
     return marking.grade()
 
 

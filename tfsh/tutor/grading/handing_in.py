@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from tfsh import limits
 from tfsh.catalog import Command
 from tfsh.display.view import escape
 from tfsh.errors import TfshValueError
@@ -19,7 +20,7 @@ from tfsh.tutor.course.label import read_label
 from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.grading.assignment import Assignment
 from tfsh.tutor.grading.gradebook import Grade
-from tfsh.tutor.grading.grader import grade_alone
+from tfsh.tutor.grading.grader import grade_alone, grade_unconfined
 from tfsh.tutor.grading.handin import chosen_lessons, handin_text, is_handin, task_key
 from tfsh.tutor.grading.intake.finding import find_files
 from tfsh.tutor.guide.progress import Progress
@@ -60,7 +61,9 @@ def hand_in(
     with replacing(file, _HANDIN) as written:
         written.write(handin_text(student, work).encode(errors="backslashreplace"))
     files = find_files([file.resolve()], course.folder)
-    grade = grade_alone(Assignment(course, lesson_names, files, commands), Allowance())
+    grade = (grade_unconfined if limits.IN_BROWSER else grade_alone)(
+        Assignment(course, lesson_names, files, commands), Allowance()
+    )
     lines = [line for lesson in lessons for line in _results(lesson, work, grade)]
     for line in [*lines, _contents(work, left_out), f"wrote {file}, under the name {student}"]:
         output.print(escape(line))

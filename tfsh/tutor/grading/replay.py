@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import gc
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from tfsh.tutor.course.lesson import Lesson, Task
 from tfsh.tutor.course.points import tidy
 from tfsh.tutor.grading.assignment import Shelf
 from tfsh.tutor.grading.gradebook import TaskMark, failure
+from tfsh.tutor.sandbox.allowance import Allowance
 from tfsh.tutor.sandbox.files import MemoryFiles
 from tfsh.tutor.sandbox.guard import Guard
 from tfsh.tutor.work.rehearsal import fresh_attempt, play, reason, told
@@ -27,6 +28,17 @@ HIDDEN = "a hidden check did not pass"
 _LONGEST_ANSWER = 10_000
 
 
+class NoGuard:
+    """In place of the sandbox's guard: it holds the work to no limit, and hands each message to `send`."""
+
+    timing = contextlib.nullcontext
+
+    def __init__(self, allowance: Allowance, send: Callable[..., object]) -> None:
+        self.breach: LimitError | None = None
+        self.allowance = allowance
+        self.send = send
+
+
 class Replay(NamedTuple):
     """For each task it sends "checking" once the work has run, then "judged" and its mark. After "stopped", no more."""
 
@@ -36,7 +48,7 @@ class Replay(NamedTuple):
     shelf: Shelf
     commands: Mapping[str, Command]
 
-    def run(self, guard: Guard) -> None:
+    def run(self, guard: Guard | NoGuard) -> None:
         for lesson, task, steps in self.work:
             try:
                 with contextlib.nullcontext() if self.is_typed else guard.timing():
@@ -50,7 +62,9 @@ class Replay(NamedTuple):
                 return
             gc.collect()  # The next task should have all of the memory.
 
-    def _judge(self, guard: Guard, lesson: Lesson, task: Task, steps: Sequence[WorkStep]) -> tuple[str, TaskMark]:
+    def _judge(
+        self, guard: Guard | NoGuard, lesson: Lesson, task: Task, steps: Sequence[WorkStep]
+    ) -> tuple[str, TaskMark]:
         timing = guard.timing if self.is_typed else contextlib.nullcontext
 
         def is_secret(path: Path) -> bool:

@@ -7,14 +7,15 @@ import contextlib
 from typing import NamedTuple
 
 from tfsh.errors import LimitError
-from tfsh.limits import in_units
+from tfsh.limits import IN_BROWSER, in_units
 
 OUTPUT_CHARACTERS = 1_000_000
 _LARGEST_AMOUNT = 100_000
 
 
 class Allowance(NamedTuple):
-    seconds: float = 10  # of the processor's time, so that a busy machine changes no grade
+    # Of the processor's time, so that a busy machine changes no grade. A browser is about so much slower.
+    seconds: float = 60 if IN_BROWSER else 10
     megabytes: float = 1000  # beyond what tfsh itself takes
 
     @property
