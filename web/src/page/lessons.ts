@@ -11,6 +11,7 @@ export class LessonPane {
 
   constructor(
     private python: Python,
+    private home: HTMLElement, // what the panel shows outside a lesson
     private enter: (text: string) => unknown,
   ) {
     for (const each of byId("task").querySelectorAll<HTMLElement>("[data-enter]")) {
@@ -44,7 +45,7 @@ export class LessonPane {
 
   async show(state: LessonState | null): Promise<void> {
     const task = state && (await this.python.ask("task", {}));
-    byId("welcome").hidden = Boolean(task);
+    this.home.hidden = Boolean(task);
     byId("task").hidden = !task;
     if (!state || !task) {
       this.shownTask = "";

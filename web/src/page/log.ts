@@ -116,7 +116,8 @@ export class Log {
 
   /** A new task starts on an empty screen, since the last one's names are gone too. */
   private beginTask(title: string): HTMLElement {
-    if (this.element.firstElementChild?.textContent !== title) this.clear();
+    const isSame = this.element.querySelector(".divider")?.textContent === title;
+    if (!isSame) this.element.replaceChildren(...this.element.querySelectorAll(".offer"));
     return this.heading(title);
   }
 

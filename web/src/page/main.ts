@@ -59,6 +59,8 @@ async function start(): Promise<void> {
   if (matchMedia("(pointer: fine)").matches) prompt.focus();
   await (isVisit ? visit(store, editor, log) : shell.resume(justKept()));
   await shell.ready;
+  // Or a browser that is short of room may delete the work. Some ask the student, so this waits for a first click.
+  addEventListener("click", () => isVisit || navigator.storage?.persist(), { once: true });
   document.body.dataset.offline = String(await keepOffline());
 }
 

@@ -13,10 +13,17 @@ export interface Listeners {
   lost(wasStopped: boolean): void;
 }
 
+/** Stop waits for these, or a file might be lost between the two sides. */
+const DONE_WHOLE = ["put", "changes"];
+/** Stop holds until it has reached one of these: it may be pressed just before the run begins. */
+const RUNS = ["enter", "run", "replay"];
+
 export class Python {
   private runtime;
   private engine: Promise<Engine>;
   private given = new Map<string, string>(); // the stamp of each file that the worker has
+  private asked: string[] = []; // the first is under way
+  private isStopping = false;
 
   constructor(
     private store: Store,
@@ -32,23 +39,34 @@ export class Python {
 
   /** The reply, or null if the request was stopped or the worker was lost. */
   async ask<Name extends keyof Requests>(name: Name, given: Requests[Name][0]): Promise<Requests[Name][1] | null> {
-    const asked = this.engine;
-    const engine = await asked.catch(() => null);
+    const started = this.engine;
+    const engine = await started.catch(() => null);
     try {
-      return ((await engine?.call({ do: name, ...given })) ?? null) as Requests[Name][1] | null;
+      const reply = engine?.call({ do: name, ...given });
+      if (this.asked.push(name) === 1) this.stopIfWanted(engine);
+      return ((await reply) ?? null) as Requests[Name][1] | null;
     } catch (fault) {
-      if (asked === this.engine) {
+      if (started === this.engine) {
         engine?.end();
         this.given = new Map();
         this.engine = this.start();
         this.listeners.lost(fault instanceof Stopped);
       }
       return null;
+    } finally {
+      this.asked.shift();
+      this.stopIfWanted(engine);
     }
   }
 
   async stop(): Promise<void> {
-    (await this.engine).stop();
+    this.isStopping = true;
+    this.stopIfWanted(await this.engine);
+  }
+
+  /** The work that Stop was pressed for is over. */
+  goOn(): void {
+    this.isStopping = false;
   }
 
   /** Give the worker what the editor, a drop or another tab has changed. */
@@ -86,6 +104,13 @@ export class Python {
       }
     }
     return written;
+  }
+
+  private stopIfWanted(engine: Engine | null): void {
+    const [name] = this.asked;
+    if (!this.isStopping || !name || DONE_WHOLE.includes(name)) return;
+    engine?.stop();
+    this.isStopping = !RUNS.includes(name);
   }
 
   private async start(): Promise<Engine> {

@@ -24,14 +24,15 @@ export class Shell {
   private graph: GraphPane;
   private lessons: LessonPane;
   private visits: Visits;
-  private turns = new Turns();
+  private turns = new Turns(() => this.python.goOn());
   private earlier: Earlier = { statements: [], seconds: 0, hasPython: false };
   private task = "";
   private hasJustComeBack = false;
+  private isOffering = false;
 
   constructor(
     private store: Store,
-    private isVisit: boolean,
+    isVisit: boolean,
   ) {
     this.python = new Python(store, {
       progress: (loaded, total) => Object.assign(byId("loading"), { max: total, value: loaded }),
@@ -41,7 +42,7 @@ export class Shell {
     this.prompt = new Prompt(this.python, (text) => this.enter(text));
     this.editor = new Editor(this.python, store, () => this.run());
     this.graph = new GraphPane(this.python, (words, work) => this.turns.take(words, work));
-    this.lessons = new LessonPane(this.python, (text) => this.press(text));
+    this.lessons = new LessonPane(this.python, byId(isVisit ? "shared" : "welcome"), (text) => this.press(text));
     this.visits = new Visits(store);
     this.turns.waitFor(this.python.ready, "Loading Python… You can read and type meanwhile.");
   }
@@ -142,21 +143,19 @@ export class Shell {
     if (result.outcome === "quit") this.log.note("There is nothing to quit here. Close the tab when you are done.");
     const { lesson } = result;
     const wasInLesson = Boolean(this.task);
-    this.earlier = result.earlier;
+    // Statements that are on offer are kept until there are new ones.
+    if (result.earlier.statements.length || !this.isOffering) [this.earlier, this.isOffering] = [result.earlier, false];
     this.task = lesson ? `${lesson.number}.${lesson.task}` : "";
     await this.keep();
-    if (!this.isVisit) {
-      if (wasInLesson !== Boolean(lesson) || (isReplay && lesson)) this.editor.unfold(!lesson);
-      await this.lessons.show(lesson);
-      if (wasInLesson && !lesson) await this.showCourse();
-    }
+    if (wasInLesson !== Boolean(lesson) || (isReplay && lesson)) this.editor.unfold(!lesson);
+    await this.lessons.show(lesson);
+    if (wasInLesson && !lesson) await this.showCourse();
     await this.graph.redraw();
     await this.graph.describeChosen();
     return written;
   }
 
   private async showCourse(): Promise<void> {
-    if (this.isVisit) return;
     await this.python.push();
     await this.lessons.showCourse();
   }
@@ -199,7 +198,7 @@ export class Shell {
     this.turns.waitFor(this.python.ready, "Starting Python again…");
     if (this.hasJustComeBack) this.task = ""; // Or coming back might end it again, for ever.
     this.comeBack();
-    if (!this.task && !this.isVisit) void this.lessons.show(null);
+    if (!this.task) void this.lessons.show(null);
     void this.turns.take("Drawing…", () => this.graph.redraw());
   }
 
@@ -209,6 +208,7 @@ export class Shell {
     const isQuick = earlier.seconds < QUICK_REPLAY && !earlier.hasPython && !this.hasJustComeBack;
     if (earlier.statements.length && isQuick) this.replay(earlier, false);
     else if (earlier.statements.length) this.offerReplay("Your names and graph are not loaded.", earlier);
+    this.isOffering = !isQuick;
     if (!task) return;
     void this.turns.take("Opening your lesson…", () => {
       const request = { text: `lesson ${task}`, columns: this.log.columns };
@@ -224,7 +224,7 @@ export class Shell {
     });
     const cost = `${counted(earlier.statements.length, "statement")} again, in about ${Math.ceil(earlier.seconds)} s`;
     const offer = this.log.note(`${words} `, again, ` That runs ${cost}, in place of those that you have now.`);
-    offer.classList.add("fleeting");
+    offer.classList.add("fleeting", "offer");
   }
 
   private replay({ statements }: Earlier, python: boolean): void {

@@ -10,6 +10,8 @@ export class Turns {
   private count = 0;
   private timer?: ReturnType<typeof setTimeout>;
 
+  constructor(private afterEach: () => void) {}
+
   get isBusy(): boolean {
     return this.count > 0;
   }
@@ -23,6 +25,7 @@ export class Turns {
       this.timer = setTimeout(() => this.say(words), NOTICEABLE);
       if (round === this.round) await work().catch(reportError);
       clearTimeout(this.timer);
+      this.afterEach();
       if (!--this.count) this.rest();
     });
     return this.last;
