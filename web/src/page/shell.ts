@@ -1,19 +1,20 @@
-// Joins the panels to tfsh: what happens when something is run, and how a workspace comes back once it is lost.
+// Joins the panels to tfsh: what happens before, while and after something is run.
 
-import { button, byId, counted, saveAs } from "./dom";
+import { Comeback } from "./comeback";
+import { button, byId, saveAs } from "./dom";
 import { Editor } from "./editor";
 import { GraphPane } from "./graph";
 import { LessonPane } from "./lessons";
 import { Log } from "./log";
 import { WORK } from "./paths";
+import { waysOut } from "./problems";
 import { Prompt } from "./prompt";
 import { Python } from "./python";
-import type { Earlier, Output, Problem, Result } from "./requests";
+import type { Output, Result } from "./requests";
 import type { Store } from "./store";
 import { Turns } from "./turns";
 import { Visits } from "./visits";
 
-const QUICK_REPLAY = 5; // seconds; longer work comes back only when asked for
 const MOST_FILES_NAMED = 4;
 
 export class Shell {
@@ -25,10 +26,7 @@ export class Shell {
   private lessons: LessonPane;
   private visits: Visits;
   private turns = new Turns(() => this.python.goOn());
-  private earlier: Earlier = { statements: [], seconds: 0, hasPython: false };
-  private task = "";
-  private hasJustComeBack = false;
-  private isOffering = false;
+  private comeback: Comeback;
 
   constructor(
     private store: Store,
@@ -43,6 +41,9 @@ export class Shell {
     this.editor = new Editor(this.python, store, () => this.run());
     this.graph = new GraphPane(this.python, (words, work) => this.turns.take(words, work));
     this.lessons = new LessonPane(this.python, byId(isVisit ? "shared" : "welcome"), (text) => this.press(text));
+    this.comeback = new Comeback(this.python, this.log, (words, work) =>
+      this.turns.take(words, () => this.perform(work)),
+    );
     this.visits = new Visits(store);
     this.turns.waitFor(this.python.ready, "Loading Python… You can read and type meanwhile.");
   }
@@ -58,11 +59,11 @@ export class Shell {
     if (visit) {
       this.log.restore(visit.transcript);
       this.prompt.typed.unshift(...visit.typed);
-      ({ earlier: this.earlier, task: this.task } = visit);
-      this.comeBack();
+      Object.assign(this.comeback, { earlier: visit.earlier, task: visit.task });
+      this.comeback.begin();
     }
     await this.ready;
-    if (!this.task) await this.showCourse();
+    if (!this.comeback.task) await this.showCourse();
   }
 
   /** Run a line as if it was typed. Gives the names of the files that it wrote. */
@@ -81,7 +82,7 @@ export class Shell {
     const { name } = this.editor;
     return this.turns.take("Running…", async () => {
       this.log.expire();
-      this.log.heading(this.task ? `Run ${name}` : `Run ${name}, from an empty graph`);
+      this.log.heading(this.comeback.task ? `Run ${name}` : `Run ${name}, from an empty graph`);
       await this.editor.save();
       this.editor.mark(null);
       await this.perform(() => this.python.ask("run", { name, columns: this.log.columns }));
@@ -116,15 +117,16 @@ export class Shell {
   }
 
   keep(): Promise<void> {
-    const { earlier, task, editor, prompt, log } = this;
+    const { editor, prompt, log } = this;
+    const { earlier, task } = this.comeback;
     return this.visits.keep({ program: editor.name, typed: prompt.typed, transcript: log.kept(), earlier, task });
   }
 
   async afterImport(added: { path: string }[]): Promise<void> {
     const visit = await this.visits.latest(added);
     this.prompt.typed.unshift(...(visit?.typed ?? []));
-    if (visit?.earlier.statements.length) this.offerReplay("It also holds names and a graph.", visit.earlier);
-    if (!this.task) await this.turns.take("Reading the course…", () => this.showCourse());
+    if (visit) this.comeback.offer("It also holds names and a graph.", visit.earlier);
+    if (!this.comeback.task) await this.turns.take("Reading the course…", () => this.showCourse());
   }
 
   /** For a button: the keyboard goes on at the prompt. */
@@ -133,8 +135,8 @@ export class Shell {
     if (matchMedia("(pointer: fine)").matches) this.prompt.focus(); // On a tablet that would cover half the screen.
   }
 
-  private async perform(work: () => Promise<Result | null>, isReplay = false): Promise<string[]> {
-    this.hasJustComeBack = isReplay;
+  private async perform(work: () => Promise<Result | null>): Promise<string[]> {
+    this.comeback.isFresh = false;
     await this.python.push();
     const result = await work();
     const written = await this.python.pull();
@@ -142,12 +144,10 @@ export class Shell {
     if (!result) return written;
     if (result.outcome === "quit") this.log.note("There is nothing to quit here. Close the tab when you are done.");
     const { lesson } = result;
-    const wasInLesson = Boolean(this.task);
-    // Statements that are on offer are kept until there are new ones.
-    if (result.earlier.statements.length || !this.isOffering) [this.earlier, this.isOffering] = [result.earlier, false];
-    this.task = lesson ? `${lesson.number}.${lesson.task}` : "";
+    const wasInLesson = Boolean(this.comeback.task);
+    this.comeback.follow(result);
     await this.keep();
-    if (wasInLesson !== Boolean(lesson) || (isReplay && lesson)) this.editor.unfold(!lesson);
+    if (wasInLesson !== Boolean(lesson) || (this.comeback.isFresh && lesson)) this.editor.unfold(!lesson);
     await this.lessons.show(lesson);
     if (wasInLesson && !lesson) await this.showCourse();
     await this.graph.redraw();
@@ -164,24 +164,8 @@ export class Shell {
     if (output.kind === "suggest") this.prompt.suggest(output.text);
     const entry = this.log.show(output);
     if (entry?.querySelector("img")) this.editor.makeRoom();
-    if (output.kind === "diagnostic") entry?.append(...this.waysOut(output.problem));
-  }
-
-  private waysOut(problem: Problem): HTMLElement[] {
-    const isInEditor = this.editor.holds(problem);
-    if (isInEditor) this.editor.mark(problem);
-    if (isInEditor && problem.severity === "error") this.editor.reveal(problem);
-    const changed = () => this.log.note("The program has changed since. Run it again to see what is left.");
-    const fix = isInEditor ? () => this.editor.mend(problem) || changed() : () => this.press("fix");
-    const canFix = problem.mend.length && (isInEditor || problem.place?.file === "<input>");
-    const topic = /^[a-z-]+$/.test(problem.name) ? problem.name : "";
-    // `fix` mends only the latest problem.
-    for (const earlier of isInEditor ? [] : byId("log").querySelectorAll(".fix")) earlier.remove();
-    const buttons = [button("Explain", () => this.press(`explain ${topic}`))];
-    if (canFix) buttons.unshift(button(problem.certain ? "Fix it" : "Try the fix", fix));
-    for (const each of buttons) each.classList.add("passing");
-    if (canFix && !isInEditor) buttons[0]?.classList.add("fix");
-    return buttons;
+    if (output.kind !== "diagnostic") return;
+    entry?.append(...waysOut(output.problem, this.editor, this.log, (text) => this.press(text)));
   }
 
   private offerDownloads(names: string[]): void {
@@ -196,51 +180,8 @@ export class Shell {
     const cause = wasStopped ? "That could be stopped only by ending Python" : "Python ran out of memory or stack";
     this.log.note(`${cause}, so it is starting again. Your files and your work in the lessons are safe.`);
     this.turns.waitFor(this.python.ready, "Starting Python again…");
-    if (this.hasJustComeBack) this.task = ""; // Or coming back might end it again, for ever.
-    this.comeBack();
-    if (!this.task) void this.lessons.show(null);
+    this.comeback.begin();
+    if (!this.comeback.task) void this.lessons.show(null);
     void this.turns.take("Drawing…", () => this.graph.redraw());
-  }
-
-  /** Build the names and the graph again, and open the task that was under way. */
-  private comeBack(): void {
-    const { earlier, task } = this;
-    const isQuick = earlier.seconds < QUICK_REPLAY && !earlier.hasPython && !this.hasJustComeBack;
-    if (earlier.statements.length && isQuick) this.replay(earlier, false);
-    else if (earlier.statements.length) this.offerReplay("Your names and graph are not loaded.", earlier);
-    this.isOffering = !isQuick;
-    if (!task) return;
-    void this.turns.take("Opening your lesson…", () => {
-      const request = { text: `lesson ${task}`, columns: this.log.columns };
-      return this.perform(() => this.python.ask("enter", request), true);
-    });
-  }
-
-  private offerReplay(words: string, earlier: Earlier): void {
-    const again = button("Bring them back", () => {
-      offer.remove();
-      if (this.task) void this.enter("lesson stop");
-      this.replay(earlier, true);
-    });
-    const cost = `${counted(earlier.statements.length, "statement")} again, in about ${Math.ceil(earlier.seconds)} s`;
-    const offer = this.log.note(`${words} `, again, ` That runs ${cost}, in place of those that you have now.`);
-    offer.classList.add("fleeting", "offer");
-  }
-
-  private replay({ statements }: Earlier, python: boolean): void {
-    void this.turns.take("Bringing back your names and graph…", () =>
-      this.perform(async () => {
-        const result = await this.python.ask("replay", { statements, python });
-        const back = `Your names and graph are back: ${counted(statements.length, "statement")} ran again.`;
-        const words = {
-          done: back,
-          quit: back,
-          failed: `${back} Some failed.`,
-          interrupted: "Stopped. Only a part is back.",
-        };
-        if (result) this.log.note(words[result.outcome]).classList.add("fleeting");
-        return result;
-      }, true),
-    );
   }
 }
