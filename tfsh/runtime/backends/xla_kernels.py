@@ -1,4 +1,4 @@
-"""Convolution, max pooling, narrow products and row updates, in forms that XLA compiles better than the general kernels."""
+"""Convolution, pooling, narrow products and row updates, in forms that XLA compiles better than the general ones."""
 
 from __future__ import annotations
 

@@ -24,9 +24,9 @@ _REPLACE_LOOP = 30  # where NumPy's table of functions has PyUFunc_ReplaceLoopBy
 
 def load() -> ctypes.PyDLL:
     try:
-        return ctypes.PyDLL(_FOLDER / "fused.wasm")
+        return ctypes.PyDLL(str(_FOLDER / "fused.wasm"))
     except OSError:
-        return ctypes.PyDLL(_FOLDER / "plain.wasm")
+        return ctypes.PyDLL(str(_FOLDER / "plain.wasm"))
 
 
 def install(library: ctypes.PyDLL) -> None:
