@@ -37,22 +37,23 @@ def difference(want, got, tolerance=1e-4):
     return None
 
 
+def misprint(case, printed):
+    stated = re.search(r"# tolerance: (\S+)", case.read_text(encoding="utf-8"))
+    want = case.with_suffix(".out").read_text(encoding="utf-8")
+    return difference(want, printed, float(stated[1]) if stated else 1e-4)
+
+
 @pytest.mark.parametrize("case", sorted(FOLDER.rglob("*.tfs")), ids=lambda case: f"{case.parent.name}/{case.stem}")
 def test_prints_what_tensorflow_printed(case, workspace, stdout):
-    stated = re.search(r"# tolerance: (\S+)", case.read_text(encoding="utf-8"))
     workspace.execute_file(case, case.name)
-    want = case.with_suffix(".out").read_text(encoding="utf-8")
-    assert difference(want, stdout.getvalue(), float(stated[1]) if stated else 1e-4) is None
+    assert misprint(case, stdout.getvalue()) is None
 
 
 @pytest.mark.parametrize("case", sorted(FOLDER.rglob("*.py")), ids=lambda case: f"{case.parent.name}/{case.stem}")
 def test_python_prints_what_tensorflow_printed(case, python):
-    text = case.read_text(encoding="utf-8")
-    stated = re.search(r"# tolerance: (\S+)", text)
-    ran = python(text, name=case.name)
+    ran = python(case.read_text(encoding="utf-8"), name=case.name)
     assert ran.status == 0, ran.err
-    want = case.with_suffix(".out").read_text(encoding="utf-8")
-    assert difference(want, ran.out, float(stated[1]) if stated else 1e-4) is None
+    assert misprint(case, ran.out) is None
 
 
 def test_the_comparison_can_fail():

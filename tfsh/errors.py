@@ -302,7 +302,7 @@ def internal_error(fault: BaseException, where: str = "here") -> InternalError:
     error = InternalError(
         "internal",
         f"tfsh itself has failed {where} ({type(fault).__name__}: {fault})",
-        help="this is not your mistake; to report it, run again with --debug and send what that prints",
+        help="this is not your mistake; to report it, send its traceback, which in a terminal --debug shows",
     )
     error.__cause__ = fault
     return error

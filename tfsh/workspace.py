@@ -144,7 +144,8 @@ class Workspace:
     def report(self, exception: Exception) -> None:
         """Show an error that `execute` raised, or a fault in tfsh from anywhere else."""
         error, output = _as_error(exception), self.context.output
-        if self.debug and error.__cause__:
+        is_for_a_report = limits.IN_BROWSER and isinstance(error, InternalError)  # A page has no --debug.
+        if (self.debug or is_for_a_report) and error.__cause__:
             import traceback
 
             output.log("".join(traceback.format_exception(error.__cause__)).rstrip())

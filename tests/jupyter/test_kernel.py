@@ -103,4 +103,4 @@ def test_a_prefix_that_cannot_be_written(tmp_path, capsys):
 def test_without_the_extra(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "ipykernel", None)
     assert cli.main(["kernel", "install"]) == 1
-    assert "tfsh[jupyter]" in capsys.readouterr().err
+    assert "pip install ipykernel" in capsys.readouterr().err

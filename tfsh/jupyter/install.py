@@ -16,7 +16,7 @@ NAME = "tfsh"
 def install(prefix: str | None) -> str:
     """Under the prefix, or else for this user alone. Gives the folder that Jupyter finds it in."""
     if importlib.util.find_spec("ipykernel") is None:
-        advice = 'install it with: pip install "tfsh[jupyter]"'
+        advice = "install it where tfsh is: pip install ipykernel"
         raise TfshRuntimeError("not-supported", "the kernel needs ipykernel, which is not installed", help=advice)
     from jupyter_client.kernelspec import KernelSpecManager
 

@@ -19,7 +19,9 @@ from tfsh.v1.elsewhere import not_in_a_browser
 from tfsh.v1.spelling import in_python
 
 _MOST_CALLS_SHOWN = 3
-_DOCUMENTED = "this error comes from Python or from a library; --debug shows the whole traceback"
+_DOCUMENTED = "this error comes from Python or from a library"
+if not limits.IN_BROWSER:
+    _DOCUMENTED += "; --debug shows the whole traceback"
 
 
 def as_error(exception: Exception) -> TfshError:

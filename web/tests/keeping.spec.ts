@@ -89,7 +89,7 @@ test("a shared program waits for Run, and can neither see nor change the stored 
   await student.editor.fill("# mine");
   await student.enters('secret = 1; history "secret.tfs"');
   const text = `import os, sys
-print("sees", os.listdir())
+print("sees", sorted(os.listdir()))
 open("first.tfs", "w").write("spoilt")
 forged = '<a href="http://127.0.0.1:9/">go</a><meta http-equiv="refresh" content="0"><i id="run">forged</i>'
 sys.stdout._output.send({"kind": "view", "live": "", "html": forged})`;
@@ -98,7 +98,7 @@ sys.stdout._output.send({"kind": "view", "live": "", "html": forged})`;
   await student.waits();
   await expect(student.log).toBeEmpty();
   await student.runs();
-  await expect(student.log).toContainText("sees ['gift.py']");
+  await expect(student.log).toContainText("sees ['gift.py', 'tmp']");
   await expect(student.log).toContainText("forged");
   await expect(student.log.locator("a, meta, [id]")).toHaveCount(0);
 

@@ -8,7 +8,7 @@ test("the first screen explains itself, and takes a line, before Python has load
   const held = new Promise<void>((resolve) => {
     arrive = resolve;
   });
-  await page.route("**/*.wasm", (route) => held.then(() => route.continue()));
+  await page.route("**/files/pyodide-*", (route) => held.then(() => route.continue()));
   await page.goto("./");
   const student = new Student(page);
   await expect(page.getByRole("heading", { name: "Learn tensor graphs" })).toBeVisible();
@@ -48,7 +48,7 @@ test("by keyboard alone: completion, earlier lines, and a fix in place", async (
   const student = await Student.arrives(page);
   const { keyboard } = page;
   await keyboard.type("value = placehol");
-  await expect(page.getByRole("option").first()).toContainText("placeholder");
+  await expect(page.getByRole("listbox").getByRole("option").first()).toContainText("placeholder");
   await page.waitForTimeout(150); // CodeMirror lets a list be seen before it takes keys.
   await keyboard.press("Tab");
   await keyboard.type(" f32[]\n");
@@ -89,10 +89,10 @@ test("Python runs, reads a dropped table, and what it writes can be downloaded",
 
   const program = `import numpy as np, tensorflow as tf
 total = tf.reduce_sum(np.loadtxt("table.csv", delimiter=",", skiprows=1))
-open("out.txt", "w").write(str(tf.Session().run(total)))`;
+open("/tmp/out.txt", "w").write(str(tf.Session().run(total)))`;
   await student.adds("sum.py", program);
   await student.runs();
-  const { data } = await student.downloads(() => student.presses("Download out.txt"));
+  const { data } = await student.downloads(() => student.presses("Download tmp/out.txt"));
   expect(data.toString()).toBe("10.0");
 
   await student.adds("chart.py", "import matplotlib.pyplot as plt");
@@ -142,9 +142,7 @@ test("a lesson has hints and checks, comes back after a reload, and is handed in
   await student.presses("All lessons");
   await expect(page.getByRole("button", { name: /^1\. Build now/ })).toContainText("1 of");
 
-  await student.presses("Hand in…");
-  await page.getByRole("dialog").getByRole("textbox").fill('s1 "quoted"');
-  const { name, data } = await student.downloads(() => student.presses("Write the file"));
+  const { name, data } = await student.handsIn('s1 "quoted"');
   expect(name).toBe("handin-s1-quoted.tfs");
   expect(data.toString()).toContain("c = a + b");
 });

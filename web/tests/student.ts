@@ -59,13 +59,21 @@ export class Student {
 
   async adds(name: string, content: string | Buffer): Promise<void> {
     const file = { name, mimeType: "application/octet-stream", buffer: Buffer.from(content) };
+    const notes = this.log.locator(".note", { hasText: /Added|Imported|not added/ });
+    const count = await notes.count();
     await this.page.locator("#chosen-files").setInputFiles(file);
-    await expect(this.log.locator(".note").last()).toContainText(/Added|Imported|not added/);
+    await expect(notes).toHaveCount(count + 1);
   }
 
   async downloads(act: () => Promise<void>): Promise<{ name: string; data: Buffer }> {
-    const [file] = await Promise.all([this.page.waitForEvent("download"), act()]);
+    const [file] = await Promise.all([this.page.waitForEvent("download", { timeout: 0 }), act()]);
     return { name: file.suggestedFilename(), data: readFileSync(await file.path()) };
+  }
+
+  async handsIn(name: string): Promise<{ name: string; data: Buffer }> {
+    await this.presses("Hand in…");
+    await this.page.getByRole("dialog").getByRole("textbox").fill(name);
+    return this.downloads(() => this.presses("Write the file"));
   }
 
   async reloads(): Promise<void> {

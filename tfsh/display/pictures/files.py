@@ -14,7 +14,6 @@ from tfsh.display.pictures.numbers import wrong
 from tfsh.display.pictures.sheet import Sheet
 from tfsh.display.view import escape
 from tfsh.errors import TfshRuntimeError
-from tfsh.graph.wording import shell_word
 from tfsh.runtime.files import Files
 from tfsh.runtime.writing import PICTURE
 
@@ -91,7 +90,7 @@ def _figure(files: Files, path: str, width: float, height: float) -> Any:
     try:
         from matplotlib.figure import Figure
     except ImportError:
-        advice = f"install it with: pip install {shell_word('tfsh[plot]')}; without file=, it is drawn in the terminal"
+        advice = "install it where tfsh is: pip install matplotlib; without file=, it is drawn in the terminal"
         if limits.IN_BROWSER:
             advice = "a browser cannot have it; without file=, the picture is drawn on the page"
         message = "writing a picture file needs matplotlib, which is not installed"

@@ -19,8 +19,11 @@ def sleep(seconds):
 def boot(emit):
     """Gives the function that answers the page."""
     time.sleep = sleep
-    os.mkdir("work")
+    os.makedirs("work/tmp")
     os.chdir("work")
+    # Courses' programs write their logs and checkpoints to /tmp. There they can be downloaded like any other file.
+    os.rmdir("/tmp")
+    os.symlink(os.path.abspath("tmp"), "/tmp")
     # The collector would spend much of the start looking through modules that are all in use.
     gc.disable()
     from tfsh.web.platform import prepare

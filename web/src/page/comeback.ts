@@ -44,7 +44,7 @@ export class Comeback {
       this.replay(earlier, true);
     });
     const cost = `${counted(earlier.statements.length, "statement")} again, in about ${Math.ceil(earlier.seconds)} s`;
-    const note = this.log.note(`${words} `, again, `That runs ${cost}. They replace the names that you have then.`);
+    const note = this.log.note(`${words} `, again, ` That runs ${cost}. They replace the names that you have then.`);
     note.classList.add("fleeting", "offer");
   }
 
