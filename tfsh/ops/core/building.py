@@ -21,7 +21,9 @@ def build(op_def: OpDef, *inputs: Any, name: str | None = None, **attrs: Any) ->
     An attr that is None gets its default.
     """
     if op_def.plain_dtypes and not attrs and name != "" and (dtype := _one_dtype(op_def, inputs)):
-        return default_graph().create_op(op_def, inputs, {"T": dtype}, name).outputs[0]
+        graph = default_graph()
+        if graph.scopes.flow is None:  # In a branch or a loop, a Switch or an Enter is named inside the node's scope.
+            return graph.create_op(op_def, inputs, {"T": dtype}, name).outputs[0]
     op = build_op(op_def, inputs, name, attrs)
     if op_def.has_one_output:
         return op.outputs[0]
