@@ -11,6 +11,8 @@ FOLDER = Path(__file__).parent.parent / "examples"
 # For each example, the range in which the last number after each phrase must lie.
 EXPECTED = {
     "assignment": {"median error ": (0, 8), "correlation ": (0.93, 1), "rows written: ": (40, 40)},
+    "first": {"[4. ": (7, 7)},
+    "watch": {"d loss / d w     ": (20, 20)},
     "line_fit": {"y = ": (2.9, 3.1), "x + ": (0.9, 1.1)},
     "logistic_regression": {"accuracy ": (0.96, 1)},
     "xor": {"0 xor 0 = ": (0, 0.05), "0 xor 1 = ": (0.95, 1), "1 xor 0 = ": (0.95, 1), "1 xor 1 = ": (0, 0.05)},

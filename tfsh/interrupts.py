@@ -19,8 +19,8 @@ from typing import Any, ParamSpec, TypeVar
 from tfsh import limits, memory
 from tfsh.errors import LimitError
 
-# A scope that is half entered or left, or a module that is half imported, would stay so.
-_DONE_WHOLE = frozenset(("__enter__", "__exit__", "_find_and_load"))
+# A scope that is half entered or left, or a module that is half imported, would stay so. A finalizer would swallow it.
+_DONE_WHOLE = frozenset(("__enter__", "__exit__", "_find_and_load", "__del__"))
 _MARKED_WHOLE: set[CodeType] = set()
 _SOON_SECONDS = 0.01
 _GLANCE_SECONDS = 0.1

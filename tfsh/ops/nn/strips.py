@@ -17,7 +17,7 @@ import numpy as np
 from tfsh.graph.opdef import Array, Namespace
 from tfsh.ops.core import cores
 from tfsh.ops.core.buffers import aligned_empty
-from tfsh.ops.nn.windows import Axis, Table, Windows, parts_of
+from tfsh.ops.nn.windows import RowNumbers, Sweep, Windows, parts_of
 
 _LARGEST_FILTER = 1 << 16  # elements. It is read again for each row of windows, so it must stay in the cache.
 _FEWEST_ACROSS = 6  # windows
@@ -53,7 +53,7 @@ def convolve(windows: Windows, images: Array, filter: Array) -> Array:
     return result
 
 
-def _convolve_into(result: Array, owner: Windows, down: Axis, across: Axis, images: Array, filter: Array) -> None:
+def _convolve_into(result: Array, owner: Windows, down: Sweep, across: Sweep, images: Array, filter: Array) -> None:
     """One product for each row of windows."""
     table, filters = _table(owner, down, across, upright=True), filter.shape[3]
     is_small = _has_small_products() and across.count * filter.size <= _SMALL_PRODUCT
@@ -115,25 +115,25 @@ def input_gradient(windows: Windows, filter: Array, dy: Array) -> Array:
     return result
 
 
-def _turned_round(axis: Axis) -> Iterator[tuple[slice, slice, Axis]]:
+def _turned_round(axis: Sweep) -> Iterator[tuple[slice, slice, Sweep]]:
     """For each set of pixels along an axis: which they are, the cells that meet them, and their windows over `dy`."""
     for pixel in range(axis.stride):
         last_window, cell = divmod(pixel - axis.first, axis.stride)
         cells, pixels = (len(range(start, end, axis.stride)) for start, end in ((cell, axis.cells), (pixel, axis.size)))
-        over_dy = Axis(axis.count, cells, stride=1, gap=1, count=pixels, first=last_window - cells + 1)
+        over_dy = Sweep(axis.count, cells, stride=1, gap=1, count=pixels, first=last_window - cells + 1)
         yield slice(pixel, None, axis.stride), slice(cell, None, axis.stride), over_dy
 
 
-def _table(owner: Windows, down: Axis, across: Axis, upright: bool) -> Table:
+def _table(owner: Windows, down: Sweep, across: Sweep, upright: bool) -> RowNumbers:
     """The strips' pixels: [strips, height, width] if upright, and else [height, strips, width]."""
     if (down, across, upright) not in owner.other_tables:
         rows = down.first + np.arange((down.count - 1) * down.stride + down.cells)[:, None]
         rows, columns = (rows, across.positions[:, None]) if upright else (rows[:, None], across.positions)
-        owner.other_tables[down, across, upright] = Table.of_pixels(down, rows, across, columns)
+        owner.other_tables[down, across, upright] = RowNumbers.of_pixels(down, rows, across, columns)
     return owner.other_tables[down, across, upright]
 
 
-def _parts(table: Table, images: Array, more: int, multiplications: int) -> list[slice]:
+def _parts(table: RowNumbers, images: Array, more: int, multiplications: int) -> list[slice]:
     """Parts of the batch that stay in the cache, with their strips and `more` elements for each image."""
     return parts_of(len(images), table.numbers.size * images.shape[3] + more, _ELEMENTS_AT_ONCE, multiplications)
 

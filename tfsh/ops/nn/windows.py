@@ -25,7 +25,7 @@ _ELEMENTS_ON_A_DEVICE = 1 << 25  # It wants few and large calls, so only its mem
 _WORTH_TWO_CORES = 1 << 23  # multiplications
 
 
-class Axis(NamedTuple):
+class Sweep(NamedTuple):
     """How the windows lie along the height of an image, or along its width."""
 
     size: int  # of the image
@@ -53,7 +53,7 @@ class Resident:
         return self._copy
 
 
-class Table:
+class RowNumbers:
     """Numbers of rows to copy, out of `count`. The number just past the last row stands for padding."""
 
     def __init__(self, numbers: Array, count: int) -> None:
@@ -62,10 +62,10 @@ class Table:
         self._has_padding = numbers.max(initial=-1) == count
 
     @staticmethod
-    def of_pixels(down: Axis, rows: Array, across: Axis, columns: Array) -> Table:
+    def of_pixels(down: Sweep, rows: Array, across: Sweep, columns: Array) -> RowNumbers:
         inside = (rows >= 0) & (rows < down.size) & (columns >= 0) & (columns < across.size)
         pixels = down.size * across.size
-        return Table(np.where(inside, rows * across.size + columns, pixels), pixels)
+        return RowNumbers(np.where(inside, rows * across.size + columns, pixels), pixels)
 
     def take(self, xp: Namespace, source: Array, padding: float = 0) -> Array:
         """From [batch, ..., channels] to [batch, the table's axes, channels]."""
@@ -79,7 +79,7 @@ class Table:
         return rows.take(self.numbers, 1, aligned_empty((batch, *self.numbers.shape, channels), rows.dtype), "clip")
 
     @functools.cached_property
-    def backwards(self) -> Table:
+    def backwards(self) -> RowNumbers:
         """A column for each row, which lists the places that it is copied to."""
         flat = self.numbers.ravel()
         copies = np.argsort(flat, kind="stable")[: np.count_nonzero(flat < self.count)]
@@ -87,7 +87,7 @@ class Table:
         places = np.arange(len(copies)) - np.searchsorted(owners, owners)
         numbers = np.full((places.max(initial=0) + 1, self.count), flat.size)
         numbers[places, owners] = copies
-        return Table(numbers, flat.size)
+        return RowNumbers(numbers, flat.size)
 
 
 class Windows:
@@ -100,31 +100,33 @@ class Windows:
         axes = zip(sizes, window, steps(op, "strides")[1:3], steps(op, "dilations")[1:3], self.counts, strict=True)
         self.down, self.across = (_axis(*axis, op.attrs["padding"]) for axis in axes)
         self.shape = (math.prod(self.counts), math.prod(window))  # windows, cells
-        self.other_tables: dict[Any, Table] = {}
+        self.other_tables: dict[Any, RowNumbers] = {}
 
     @functools.cached_property
-    def by_window(self) -> Table:
+    def by_window(self) -> RowNumbers:
         """[windows, cells]"""
         rows, columns = self.down.positions[:, None, :, None], self.across.positions[None, :, None, :]
-        return Table(Table.of_pixels(self.down, rows, self.across, columns).numbers.reshape(self.shape), self.pixels)
+        return RowNumbers(
+            RowNumbers.of_pixels(self.down, rows, self.across, columns).numbers.reshape(self.shape), self.pixels
+        )
 
     @functools.cached_property
-    def by_cell(self) -> Table:
+    def by_cell(self) -> RowNumbers:
         """[cells, windows], which reduces more quickly."""
-        return Table(self.by_window.numbers.T, self.pixels)
+        return RowNumbers(self.by_window.numbers.T, self.pixels)
 
     @functools.cached_property
-    def of_pixel(self) -> Table | None:
+    def of_pixel(self) -> RowNumbers | None:
         """[pixels]: the window that each is in, unless windows overlap."""
         cells = self.by_window.backwards.numbers
-        return Table(cells[0] // self.shape[1], self.shape[0]) if len(cells) == 1 else None
+        return RowNumbers(cells[0] // self.shape[1], self.shape[0]) if len(cells) == 1 else None
 
     @functools.cached_property
     def cells_inside(self) -> Resident:
         """For each window, how many of its cells lie on the image."""
         return Resident((self.by_window.numbers < self.pixels).sum(axis=1, keepdims=True))
 
-    def scatter(self, xp: Namespace, table: Table, cells: Array) -> Array:
+    def scatter(self, xp: Namespace, table: RowNumbers, cells: Array) -> Array:
         """The reverse of `table.take`: give each pixel the sum of all the cells that lie on it."""
         shares = table.backwards.take(xp, cells)
         total = shares[:, 0] if shares.shape[1] == 1 else shares.sum(axis=1, dtype=cells.dtype)
@@ -138,10 +140,10 @@ class Windows:
         return parts_of(sizes[0], each, most, sizes[0] * each * filters)
 
 
-def _axis(size: int, cells: int, stride: int, gap: int, count: int, padding: str) -> Axis:
+def _axis(size: int, cells: int, stride: int, gap: int, count: int, padding: str) -> Sweep:
     """Odd padding puts its extra pixel last."""
     overhang = max(0, (count - 1) * stride + (cells - 1) * gap + 1 - size) if padding == "SAME" else 0
-    return Axis(size, cells, stride, gap, count, -(overhang // 2))
+    return Sweep(size, cells, stride, gap, count, -(overhang // 2))
 
 
 def parts_of(batch: int, each: int, most: int, multiplications: int = 0) -> list[slice]:
