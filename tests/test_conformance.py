@@ -4,6 +4,7 @@ Spacing is ignored, numbers may differ by rounding, and an expected `Kind: ...` 
 A line `# tolerance: 1e-2` in a program widens the relative tolerance.
 """
 
+import ast
 import math
 import re
 from pathlib import Path
@@ -14,6 +15,7 @@ FOLDER = Path(__file__).parent / "conformance"
 TOKEN = re.compile(r"\bb'[^']*'|[A-Za-z_]\w*|-?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|\S")
 FLOAT = re.compile(r"-?(?:(?:\d+\.\d*|\.\d+)(?:e[-+]?\d+)?|\d+e[-+]?\d+)")
 ERROR = re.compile(r"^(\w+Error): .*$", re.MULTILINE)
+ORDERED_DICT = re.compile(r"(?<=OrderedDict\()\{.*?\}")  # as Python has printed it since 3.12
 
 
 def tokens(text):
@@ -40,6 +42,7 @@ def difference(want, got, tolerance=1e-4):
 def misprint(case, printed):
     stated = re.search(r"# tolerance: (\S+)", case.read_text(encoding="utf-8"))
     want = case.with_suffix(".out").read_text(encoding="utf-8")
+    printed = ORDERED_DICT.sub(lambda match: str(list(ast.literal_eval(match[0]).items())), printed)
     return difference(want, printed, float(stated[1]) if stated else 1e-4)
 
 

@@ -90,6 +90,21 @@ def test_a_python_program_prints_to_the_page_and_leaves_its_names(page):
     assert page.shown == "8\n"
 
 
+def test_a_report_does_not_point_at_the_line_that_run_entered(page):
+    page.enter("lesson 1")
+    page.run("mine.tfs", "def f() { return missing }\nf()")
+    assert "f()" in page.shown and "missing" in page.shown and "source" not in page.shown
+
+
+def test_the_monitor_watches_the_latest_program(page):
+    page.enter("monitor")
+    for steps in (30, 40):
+        program = f"w = var 1.0; t = sgd(0.1).minimize(square(w)); init; for i in range({steps}) {{ run t }}"
+        page.run("train.tfs", program)
+    page.enter("monitor")
+    assert "40 steps" in page.shown and "30 steps" not in page.shown
+
+
 def test_a_replay_is_silent_and_writes_nothing(page, home):
     statements = ["w = var 2.0", "init", 'print "again"', 'save "w.npz"']
     assert page.ask("replay", statements=statements, python=False)["outcome"] == "done"

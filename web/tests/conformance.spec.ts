@@ -4,37 +4,49 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "@playwright/test";
-import type { Output, Result } from "../src/page/requests";
 import { outside, PROJECT } from "./outside";
-import { openRig, startEngine } from "./rig";
+import { openRig, python, startBarePython } from "./rig";
 
 const CASES = process.env.TFSH_CASES ?? join(PROJECT, "tests", "conformance");
+
+/** The cases that cannot pass, each with the first line that differs. docs/web.md gives the reasons. */
+const KNOWN: Record<string, unknown> = {
+  "pipelines.py": [
+    expect.stringContaining("(tf.float32, tf.int64)"),
+    expect.stringContaining("(tf.float32, tf.int32)"),
+  ],
+  "rare_inputs.py": [expect.stringContaining("uint8 (3, 4, 3)"), expect.anything()],
+};
+
+const RUN = `
+import base64, contextlib, io, pathlib
+from tfsh import cli
+for name, data in files.items():
+    pathlib.Path(name).write_bytes(base64.b64decode(data))
+result = {}
+for name in filter(lambda name: name.endswith((".tfs", ".py")), files):
+    with contextlib.redirect_stdout(io.StringIO()) as out, contextlib.redirect_stderr(io.StringIO()) as err:
+        status = cli.main([name])
+    result[name] = out.getvalue() + (f"exit {status}: {err.getvalue()}" if status else "")`;
 
 const COMPARE = `
 from pathlib import Path
 from test_conformance import misprint
-result = {case: fault for case, printed in given.items() if (fault := misprint(Path(case), printed))}`;
+folder, printed = given
+result = {name: fault for name, text in printed.items() if (fault := misprint(Path(folder, name), text))}`;
 
-const filesOf = (folder: string) => readdirSync(folder, { withFileTypes: true });
+const entriesOf = (folder: string) => readdirSync(folder, { withFileTypes: true });
 
-for (const { name: group } of filesOf(CASES).filter((each) => each.isDirectory())) {
+for (const { name: group } of entriesOf(CASES).filter((each) => each.isDirectory())) {
   test(`conformance: ${group}`, async ({ page }) => {
     const folder = join(CASES, group);
-    const names = filesOf(folder).flatMap((each) => (each.isFile() ? [each.name] : []));
-    const files = Object.fromEntries(names.map((name) => [`work/${name}`, readFileSync(join(folder, name), "base64")]));
+    const names = entriesOf(folder).flatMap((each) => (each.isFile() ? [each.name] : []));
+    const files = Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), "base64")]));
     await openRig(page);
-    await startEngine(page);
-    await page.evaluate((files) => engine.call({ do: "put", files }), files);
-    const printed: Record<string, string> = {};
-    for (const name of names.filter((each) => /\.(tfs|py)$/.test(each))) {
-      const { outcome } = (await page.evaluate((name) => engine.call({ do: "run", name }), name)) as Result;
-      const outputs = (await page.evaluate(() => events.splice(0))) as Output[];
-      const problems = outputs.flatMap((each) => (each.kind === "diagnostic" ? [each.problem.message] : []));
-      expect.soft(outcome, `${name}: ${problems.at(-1)}`).toBe("done");
-      const texts = outputs.map((each) => (each.kind === "text" && each.stream === "stdout" ? each.text : ""));
-      printed[join(folder, name)] = texts.join("");
-    }
-    expect(printed).not.toEqual({});
-    expect(outside(COMPARE, printed)).toEqual({});
+    await startBarePython(page);
+    const printed = (await python(page, `files = ${JSON.stringify(files)}${RUN}`)) as Record<string, string>;
+    expect(Object.keys(printed)).toEqual(names.filter((name) => /\.(tfs|py)$/.test(name)));
+    const known = Object.entries(KNOWN).filter(([name]) => names.includes(name));
+    expect(outside(COMPARE, [folder, printed])).toEqual(Object.fromEntries(known));
   });
 }

@@ -67,7 +67,11 @@ test("a teacher's course comes with its data and with no answers, and is marked 
   const { origin, close } = await host({ "/class/": test.info().outputPath("site") });
   const student = await Student.arrives(page, `${origin}/class/`);
   await student.presses(/^1\. First steps/);
-  await student.enters("millimetres = inches * 25.4", "check", "task 2", "print run shape(totals)");
+  await student.waits();
+  await student.enters("millimetres = inches * 25.4", "check");
+  await student.presses("Next task");
+  await student.waits();
+  await student.enters("print run shape(totals)");
   await expect(student.last).toHaveText("[3]");
   await student.enters("guess = 4", "check", "lesson stop");
   const lost = await failures(student, "mine");

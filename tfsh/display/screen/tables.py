@@ -58,6 +58,6 @@ def _cell(tag: str, line: Line, column: Column, span: int = 1) -> str:
     is_long = len(text_of(line)) > _LONGEST_UNBROKEN
     words = [[(word, style)] for text, style in line for word in re.split("(?<=/)", text)] if is_long else [line]
     inside = "<wbr>".join(map(spans, words))
-    style = f"text-align:{'right' if column.right else 'left'};padding:2px 8px;white-space:pre{'-wrap' * is_long}"
+    style = f"text-align:{'right' if column.right else 'left'};padding:2px 6px;white-space:pre{'-wrap' * is_long}"
     across = f' colspan="{span}"' * (span > 1)
     return f'<{tag}{across} style="{style}">{inside}</{tag}>' if text_of(line) else f"<{tag}></{tag}>"

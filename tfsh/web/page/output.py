@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from tfsh.display.events import Event, EventOutput
+from tfsh.errors import Diagnostic
+from tfsh.workspace import PROMPT
 
 Message = dict[str, Any]
 
@@ -29,6 +31,12 @@ class PageOutput(EventOutput):
     def send(self, message: Message) -> None:
         self.flush()
         self._send(message)
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        """Run enters a `source` line that the student never sees, so no report points at it."""
+        spans = ((label, label.span) for label in diagnostic.labels)
+        kept = (label for label, at in spans if at.source.name != PROMPT or not at.text.startswith('source "'))
+        super().report(diagnostic._replace(labels=tuple(kept)))
 
     def write(self, stream: str, text: str) -> None:
         self._held.append((stream, text))

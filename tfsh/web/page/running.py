@@ -68,9 +68,13 @@ class Runner:
         return self._timed(each_in_turn)
 
     def _begin_again(self) -> None:
+        context = self.workspace.context
         self.workspace.clear()
-        self.workspace.context.monitor = None
-        self.workspace.context.make_room()
+        if context.monitor:  # It stays on, so that it can watch a whole program, and forgets the last one.
+            from tfsh.display.learning.live import switch_on
+
+            switch_on(context)
+        context.make_room()
         self._own, self._seconds, self._has_python = self.workspace.history, 0.0, False
 
     def _timed(self, work: Callable[[], str]) -> dict[str, Any]:

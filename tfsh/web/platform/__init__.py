@@ -11,13 +11,14 @@ from types import ModuleType
 import numpy as np
 
 from tfsh import memory
-from tfsh.web.platform import heap, loops
+from tfsh.web.platform import heap, loops, stack
 
 
 def prepare() -> None:
     """The worker calls this once, before anything else of tfsh."""
     navigator = getattr(importlib.import_module("js"), "navigator", None)
     memory.heap = heap.measured(getattr(navigator, "deviceMemory", None))
+    stack.shorten()
     time.thread_time = time.monotonic  # There is one thread, and no clock of the time spent computing.
     library = loops.load()
     loops.install(library)

@@ -154,6 +154,6 @@ export class Log {
     const { element } = this;
     const last = element.lastElementChild as HTMLElement | null;
     const end = element.scrollHeight - element.clientHeight;
-    element.scrollTop = last?.matches(".view") ? Math.min(end, last.offsetTop - 32) : end;
+    element.scrollTop = last?.matches(".view, .report") ? Math.min(end, last.offsetTop - 32) : end;
   }
 }
