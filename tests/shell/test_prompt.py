@@ -5,7 +5,7 @@ import re
 import subprocess
 import sys
 
-TAB, UP, RIGHT, CTRL_C, CTRL_R, CTRL_U = "\t", "\x1b[A", "\x1b[C", "\x03", "\x12", "\x15"
+TAB, RIGHT, CTRL_C, CTRL_R, CTRL_U = "\t", "\x1b[C", "\x03", "\x12", "\x15"
 COLOUR = re.compile(rb"\x1b\[(?:\d+;)*(?:3[0-8]|9[0-7])[;m]")
 BACKGROUND = re.compile(rb"\x1b\[(?:\d+;)*(?:4[0-8]|10[0-7])[;m]")
 

@@ -16,7 +16,7 @@ from tfsh.graph.wording import shown
 from tfsh.lang.host.arrays import Array, as_array, as_numpy_dtype, cast
 from tfsh.lang.host.sequences import collect
 from tfsh.lang.host.string_methods import codec_name
-from tfsh.runtime.alignment import aligned_empty
+from tfsh.ops.core.buffers import aligned_empty
 from tfsh.runtime.context import Context, current_context
 
 

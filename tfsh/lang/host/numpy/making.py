@@ -23,7 +23,7 @@ from tfsh.lang.host.arrays import (
     quietly,
 )
 from tfsh.lang.host.integers import as_counts
-from tfsh.runtime.alignment import aligned_empty
+from tfsh.ops.core.buffers import aligned_empty
 
 PI = Constant("np.pi", np.pi)
 E = Constant("np.e", np.e)
