@@ -18,7 +18,8 @@ from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, type_attr
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
 from tfsh.ops.control.places import Places, misuse
-from tfsh.ops.control.stacks import HANDLE, container_op, handle_of
+from tfsh.ops.control.stacks import HANDLE, container_op
+from tfsh.ops.core.buffers import boxed
 from tfsh.ops.core.building import build
 from tfsh.ops.core.shape_rules import scalar, with_rank
 
@@ -29,7 +30,7 @@ _PIECES = "x = const [1.0, 2.0, 3.0]\nrun TensorArray(f32, 2, infer_shape=false)
 
 def _new(xp: Namespace, size: Array, *, op: Operation, dtype: DType, element_shape: Shape) -> tuple[Array, Array]:
     flags = (op.attrs[key] for key in ("dynamic_size", "clear_after_read", "identical_element_shapes"))
-    return handle_of(Places(int(size), dtype, element_shape, *flags)), np.float32(0)
+    return boxed(Places(int(size), dtype, element_shape, *flags)), np.float32(0)
 
 
 def _write(xp: Namespace, handle: Array, index: Array, value: Array, flow: Array) -> Array:
@@ -154,7 +155,7 @@ GRADIENT_ARRAY = container_op(
     "handle: resource, flow_in: float32 -> grad_handle: resource, flow_out: float32",
     "Gives the array that collects the gradients of a tensor array.",
     lambda op: [HANDLE, SCALAR],
-    lambda xp, handle, flow, *, source: (handle_of(handle[()].gradient(source)), flow),
+    lambda xp, handle, flow, *, source: (boxed(handle[()].gradient(source)), flow),
     source=Attr("string"),
     gradient=(None, _same_flow),
     example=_START + "run gradients(rows.read(1), x)",

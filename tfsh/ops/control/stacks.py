@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
 from tfsh.errors import InvalidArgumentError
 from tfsh.graph.dtypes import DType
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, ShapeRule, type_attr
 from tfsh.graph.shapes import UNKNOWN
+from tfsh.ops.core.buffers import boxed
 
 HANDLE = UNKNOWN  # TensorFlow's handles have other shapes than ours, and an export must not contradict them.
 CONTAINER_OPS: set[OpDef] = set()  # the op types of stacks and of tensor arrays
@@ -18,13 +17,6 @@ _EXAMPLE = (
     "x = const 2.0\n_, power = while_loop(lambda i, p: i < 3, lambda i, p: (i + 1, p * x), [0, 1.0])\n"
     "run gradients(power, x)"
 )
-
-
-def handle_of(container: object) -> Array:
-    """The value of a tensor that stands for a container. ``handle[()]`` gives the container back."""
-    handle = np.empty((), object)
-    handle[()] = container
-    return handle
 
 
 def container_op(
@@ -62,7 +54,7 @@ STACK = container_op(
     "max_size: int32 -> handle: resource",
     "Makes an empty stack.",
     lambda op: HANDLE,
-    lambda xp, max_size: handle_of(_Stack()),
+    lambda xp, max_size: boxed(_Stack()),
     elem_type=type_attr(),
     stack_name=Attr("string", ""),
     example=_EXAMPLE,

@@ -16,6 +16,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, OpDef, ShapeRule
 from tfsh.graph.shapes import SCALAR, Shape
+from tfsh.ops.core.buffers import boxed
 
 # One item of a dataset or a queue: a value for each of its components.
 Element = Sequence[Array]
@@ -63,13 +64,6 @@ def input_op(
         stateful=stateful,
         example=example,
     )
-
-
-def boxed(value: object) -> Array:
-    """A scalar that holds a string or a handle."""
-    box = np.empty((), object)
-    box[()] = value
-    return box
 
 
 def one(value: Array, what: str) -> Any:

@@ -11,7 +11,8 @@ from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace
 from tfsh.graph.shapes import Shape
 from tfsh.graph.wording import counted
-from tfsh.ops.input.handles import OUTPUTS, SHARING, Element, Stream, boxed, input_op, one, type_text
+from tfsh.ops.core.buffers import boxed
+from tfsh.ops.input.handles import OUTPUTS, SHARING, Element, Stream, input_op, one, type_text
 from tfsh.ops.input.recipes import first_of
 
 

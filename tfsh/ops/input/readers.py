@@ -10,9 +10,10 @@ from tfsh.errors import InvalidArgumentError
 from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef
+from tfsh.ops.core.buffers import boxed
 from tfsh.ops.input import reading, streams
 from tfsh.ops.input.files import WITH_RECORDS, WITH_TEXT, files_of
-from tfsh.ops.input.handles import SHARING, Element, Stream, boxed, input_op, one
+from tfsh.ops.input.handles import SHARING, Element, Stream, input_op, one
 
 # What frames each record of a TFRecord file: its length, and two checksums.
 _FRAME_BYTES = 16
