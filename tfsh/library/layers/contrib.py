@@ -50,6 +50,11 @@ def applied_here(layer: Layer, collections: Any, inputs: Any, *values: Any) -> T
     return y
 
 
+def _bias_recipe(initializer: Any, regularizer: Any, normalizer: Any) -> WeightRecipe | None:
+    """A normalizer adds an offset of its own, so the layer then has no bias."""
+    return None if normalizer or initializer is None else WeightRecipe(initializer, regularizer)
+
+
 def _normalized(y: Tensor, normalizer: Any, options: Any) -> Tensor:
     if normalizer is None:
         return y
@@ -85,9 +90,7 @@ def fully_connected(
     """As layers.dense, but it ends in relu. For a last layer, whose logits may be negative, pass activation_fn=none."""
     layer = dense.Dense(num_outputs)
     layer.trainable, layer.for_kernel = trainable, WeightRecipe(weights_initializer, weights_regularizer)
-    layer.for_bias = (
-        None if normalizer_fn or biases_initializer is None else WeightRecipe(biases_initializer, biases_regularizer)
-    )
+    layer.for_bias = _bias_recipe(biases_initializer, biases_regularizer, normalizer_fn)
     with variable_scope(scope, "fully_connected", reuse=reuse):
         y = applied_here(layer, variables_collections, inputs)
         return finished(_normalized(y, normalizer_fn, normalizer_params), activation_fn, outputs_collections)
@@ -127,9 +130,7 @@ def conv2d(
     kind = Conv1D if inputs.shape.ndims == 3 else Conv2D
     layer = kind(num_outputs, kernel_size, stride, padding, long_format(data_format), rate)
     layer.trainable, layer.for_kernel = trainable, WeightRecipe(weights_initializer, weights_regularizer)
-    layer.for_bias = (
-        None if normalizer_fn or biases_initializer is None else WeightRecipe(biases_initializer, biases_regularizer)
-    )
+    layer.for_bias = _bias_recipe(biases_initializer, biases_regularizer, normalizer_fn)
     with variable_scope(scope, "Conv", reuse=reuse):
         y = applied_here(layer, variables_collections, inputs)
         return finished(_normalized(y, normalizer_fn, normalizer_params), activation_fn, outputs_collections)
@@ -164,9 +165,7 @@ def conv2d_transpose(
     """As layers.conv2d_transpose, but it pads by default and ends in relu."""
     layer = Conv2DTranspose(num_outputs, kernel_size, stride, padding, long_format(data_format))
     layer.trainable, layer.for_kernel = trainable, WeightRecipe(weights_initializer, weights_regularizer)
-    layer.for_bias = (
-        None if normalizer_fn or biases_initializer is None else WeightRecipe(biases_initializer, biases_regularizer)
-    )
+    layer.for_bias = _bias_recipe(biases_initializer, biases_regularizer, normalizer_fn)
     with variable_scope(scope, "Conv2d_transpose", reuse=reuse):
         y = applied_here(layer, variables_collections, inputs)
         return finished(_normalized(y, normalizer_fn, normalizer_params), activation_fn, outputs_collections)
