@@ -1,5 +1,7 @@
 """The kernels for large arrays give what the plain ones give. Here 40 elements count as large."""
 
+import signal
+
 import numpy as np
 import pytest
 
@@ -60,3 +62,26 @@ def test_arithmetic_relu_and_sums(check):
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_optimizers(check, optimizer):
     check(TRAINING.replace("OPTIMIZER", optimizer))
+
+
+@pytest.mark.parametrize("shape", [[200_000, 2, 1], [3000, 8, 8, 1]])
+def test_a_sum_into_one_channel_keeps_its_digits(workspace, run_tfs, shape):
+    workspace.context.hardware.prefer("CPU:0")
+    run_tfs(f"x = placeholder f32{shape}; axes = list(range({len(shape) - 1}))")
+    run_tfs(f"found = run reduce_sum(x, axes) feed x=np.full({shape}, 0.1)")
+    assert workspace.names["found"] == pytest.approx([np.prod(shape) / 10], rel=1e-6)
+
+
+def test_ctrl_c_waits_until_every_part_of_a_variable_has_moved(workspace, run_tfs, monkeypatch):
+    def pressing(work, parts):
+        for part in parts:
+            work(part)
+            signal.raise_signal(signal.SIGINT)
+
+    workspace.context.hardware.prefer("CPU:0")
+    run_tfs("w = var zeros([500, 500]); train = sgd(1.0).apply_gradients([(ones([500, 500]), w)]); init")
+    monkeypatch.setattr(large_arrays.cores, "for_each", pressing)
+    with pytest.raises(KeyboardInterrupt):
+        run_tfs("run train")
+    run_tfs("found = run w")
+    assert np.unique(workspace.names["found"]).tolist() == [-1]

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tfsh.ops.core.buffers import WORTH_ALIGNING
-from tfsh.ops.core.buffers import aligned_empty as aligned_empty
+from tfsh.ops.core.buffers import WORTH_ALIGNING, aligned_empty
 
 _NUMBERS = "biuf"  # kinds of dtype
 

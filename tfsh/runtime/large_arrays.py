@@ -16,6 +16,7 @@ import numpy as np
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Namespace, OpDef
+from tfsh.interrupts import done_whole
 from tfsh.ops.core import cores
 from tfsh.ops.core.buffers import aligned_empty
 from tfsh.ops.math.arithmetic import ADD, MUL, REAL_DIV, SUB
@@ -95,6 +96,8 @@ def _sum(kernel: Kernel, x: Array, axes: Array) -> Array:
     outer = x.ndim - len(row)
     if not row or not outer < axes.size < x.ndim or axes.tolist() != list(range(axes.size)):
         return kernel(x, axes)
+    if math.prod(x.shape[axes.size :]) == 1:  # NumPy adds up a single total in pairs, which rounds far less.
+        return kernel(x, axes)
     rows = x.reshape(-1, math.prod(row))
     halves = cores.in_halves(lambda half: np.add.reduce(rows[half]), len(rows), _LEAD_IN_ELEMENTS // rows.shape[1])
     return kernel(np.add.reduce(halves).reshape((1,) * outer + row), axes)
@@ -109,6 +112,7 @@ class _Part(Cell):
         return self.value
 
 
+@done_whole  # Ctrl-C must not leave some of the weights a step ahead of the others.
 def _update(kernel: Kernel, op: Operation, state: dict[str, Any], *inputs: Any) -> Any:
     """An optimizer treats each weight by itself, so its kernel can take the variable a part at a time."""
     values = [each.writable(np) if isinstance(each, Cell) else each for each in inputs]
