@@ -45,6 +45,12 @@ def test_source_can_be_repeated_after_an_edit_and_undone(run_tfs):
     assert run_tfs('source "lab.py"\nsize\nw.name') == "22\nw:0\n"
 
 
+def test_a_program_may_recurse_as_deep_as_under_python(run_tfs, error_of):
+    Path("lab.py").write_text("def down(n):\n    global depth\n    depth = n\n    down(n + 1)\ndown(0)")
+    assert error_of('source "lab.py"').name == "too-deep"
+    assert 950 < int(run_tfs("depth")) < 1010
+
+
 def test_what_a_failed_program_built_stays(run_tfs, error_of):
     Path("lab.py").write_text(TRAINED + "fails()")
     error = error_of('source "lab.py"')

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import copy
 import functools
+import sys
+import traceback
 from collections.abc import Sequence
 from pathlib import Path
 from types import FunctionType, MethodType, ModuleType
@@ -19,6 +21,8 @@ from tfsh.v1.process import PythonContext
 from tfsh.v1.program import PythonProgram, leaving_no_trace
 from tfsh.v1.report import as_error
 from tfsh.workspace import Workspace
+
+_PYTHONS_CALL_DEPTH = 1000
 
 
 class Visitor(PythonContext):
@@ -44,10 +48,14 @@ def run_for(workspace: Workspace, file: str, arguments: Sequence[str] = ()) -> N
     context.files = copy.copy(host.files)
     context.files.folder = Path()  # Python's paths start from the working folder.
     program = PythonProgram(file, arguments, context)
+    # The language allows far more. A traceback of that length is more than a browser's stack can free.
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(len(list(traceback.walk_stack(None))) + _PYTHONS_CALL_DEPTH)
     try:
         with leaving_no_trace(program.folder):
             program.run()
     finally:
+        sys.setrecursionlimit(limit)
         _hand_over(workspace, context, vars(program.main))
 
 

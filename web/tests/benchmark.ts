@@ -1,4 +1,4 @@
-// `npm run benchmark`: the site's size, its start beside a bare page's, and `mlp` beside tfsh outside the browser.
+// `npm run benchmark`: the site's size, its start beside a bare page's, Stop, and `mlp` beside tfsh outside it.
 // The two sides of each ratio take turns, and each start is a first visit in a new browser. ROUNDS sets how many.
 
 import { execFileSync } from "node:child_process";
@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { chromium, expect, type LaunchOptions, type Page, test } from "@playwright/test";
 import { host } from "./host";
 import { openRig, startEngine } from "./rig";
+import { Student } from "./student";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
 const WEB = join(import.meta.dirname, "..");
@@ -82,6 +83,26 @@ test("start", async ({ launchOptions, baseURL }) => {
   rmSync(scratch, { recursive: true });
   compare("a usable prompt", prompt, "Pyodide and NumPy on a bare page", bare, 1.4);
   compare("the first answer", answer, "Pyodide and NumPy on a bare page", bare, 1.4);
+});
+
+test("Stop", async ({ page }) => {
+  const student = await Student.arrives(page);
+  const product = "m = random_normal([3000, 3000]); while true { _ = run m @ m }";
+  const images = "c = nn.conv2d(ones([64, 64, 64, 32]), ones([5, 5, 32, 64]), [1, 1, 1, 1], 'SAME')";
+  const seconds = [];
+  for (const loop of ["while true { print 1 }", product, `${images}; while true { _ = run c }`]) {
+    for (let round = 0; round < ROUNDS; round++) {
+      await student.starts(loop);
+      await page.waitForTimeout(1000 + 300 * round);
+      const start = performance.now();
+      await page.keyboard.press("Control+c");
+      await secondsUntil(page, "[role=log] > :last-child", "your names, graph and variables are still here");
+      seconds.push((performance.now() - start) / 1000);
+      await student.waits();
+    }
+  }
+  console.log(`Stop: ${median(seconds).toFixed(2)} s, and at worst ${Math.max(...seconds).toFixed(2)} s; at most 1`);
+  expect(Math.max(...seconds)).toBeLessThanOrEqual(1);
 });
 
 test("mlp", async ({ page }) => {

@@ -64,7 +64,7 @@ test("by keyboard alone: completion, earlier lines, and a fix in place", async (
   await keyboard.press("Control+Enter");
   await expect(page.locator("#editor .cm-lintRange-error")).toHaveText("totl");
   await keyboard.press("Control+Shift+M");
-  await page.locator("#editor .cm-diagnosticAction").press("Enter");
+  await keyboard.press("f");
   await expect(student.editor).toContainText("run total");
 
   await student.editor.fill("a = (1 +");
@@ -83,8 +83,7 @@ test("Python runs, reads a dropped table, and what it writes can be downloaded",
   });
   await student.editor.dispatchEvent("drop", { dataTransfer });
   await student.presses('data = load("table.csv")');
-  await student.prompt.press("Enter");
-  await student.enters("print data.sum()");
+  await student.enters(`${await student.prompt.innerText()}; print data.sum()`);
   await expect(student.last).toHaveText(/^10/);
 
   const program = `import numpy as np, tensorflow as tf
@@ -104,7 +103,7 @@ open("/tmp/out.txt", "w").write(str(tf.Session().run(total)))`;
   await expect(student.editor).toHaveText('print "é"');
 });
 
-test("Stop ends a run within its time and keeps the workspace, and the page outlives a crash", async ({ page }) => {
+test("Stop, a full stack and a full memory each end a run, and keep the workspace", async ({ page }) => {
   const student = await Student.arrives(page);
   await student.enters("w = var 0.0", "init");
   for (const loop of ["while true { run w.assign(5) }", 'while true { print "flood" }']) {
@@ -113,11 +112,24 @@ test("Stop ends a run within its time and keeps the workspace, and the page outl
     await student.waits();
     await expect(student.last).toContainText("interrupted; your names, graph and variables are still here");
   }
-  await student.enters("def deeper(n) { return deeper(n + 1) }", "deeper(0)");
-  await expect(student.last).toContainText("error[");
-  await student.enters("print run w");
+  await student.adds("deeper.py", "def deeper(n):\n    return deeper(n + 1)\ndeeper(0)");
+  for (const endless of [
+    "def deeper(n) { return deeper(n + 1) }; deeper(0)",
+    "def deeper(n) { return sorted([n], key=deeper) }; deeper(0)",
+    'source "deeper.py"',
+  ]) {
+    await student.enters(endless);
+    await expect(student.last).toContainText("error[too-deep]");
+  }
+  await student.enters("kept = []; while true { kept.append(np.ones(5000000)) }");
+  await expect(student.last).toContainText("error[too-large]");
+  await student.enters("kept = none; print run w");
   await expect(student.last).toHaveText("5.0");
+});
 
+test("the names and the graph come back after a crash", async ({ page }) => {
+  const student = await Student.arrives(page);
+  await student.enters("w = var 0.0");
   await student.adds("crash.py", "import os\nos.abort()");
   await student.enters('source "crash.py"');
   await expect(student.log).toContainText("Your names and graph are back", { timeout: 90_000 });

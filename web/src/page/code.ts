@@ -81,7 +81,8 @@ export function mend(view: EditorView, problem: Problem): boolean {
 
 function asMark(problem: Problem, text: string): Diagnostic {
   const { from = 0, to = 0 } = problem.place ?? {};
-  const fix = { name: problem.certain ? "Fix" : "Try a fix", apply: (view: EditorView) => mend(view, problem) };
+  // In the list of mistakes, its first letter is its key.
+  const fix = { name: problem.certain ? "Fix" : "Fix, by a guess", apply: (view: EditorView) => mend(view, problem) };
   return {
     from: Math.min(from, text.length),
     to: Math.min(to, text.length),
