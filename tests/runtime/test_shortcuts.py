@@ -104,6 +104,15 @@ def test_what_only_looks_settled_is_computed_in_each_run(run_tfs):
     assert printed.splitlines() == ["[2, 3, 4, 5, 6]", "[0, 2, 4, 6, 8]", "5", "[3.]"]
 
 
+def test_constant_text_goes_to_another_device_in_every_run(run_tfs):
+    printed = run_tfs("""
+        text = const ["1", "2"]
+        with device("/cpu:1") { total = reduce_sum(string_to_number(text)) }
+        with Session(config=ConfigProto(device_count={"CPU": 2})) { for _ in range(4) { run total } }
+    """)
+    assert printed.split() == ["3.0"] * 4
+
+
 def test_large_values_are_still_freed_and_none_is_kept(run_tfs):
     run_tfs("""
         x = placeholder f32[?]; h = fill(shape(x + 1), 1.0); data = np.zeros([250000], f32)

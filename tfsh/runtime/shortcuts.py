@@ -133,4 +133,4 @@ def _is_worth_keeping(value: Array) -> bool:
     """A nan or an inf on the host is made anew, so that in each run the warnings hear where it began."""
     if value.size > _MOST_ELEMENTS_KEPT:
         return False
-    return not isinstance(value, np.ndarray | np.generic) or bool(np.isfinite(value).all())
+    return value.dtype.kind != "f" or not isinstance(value, np.ndarray | np.generic) or bool(np.isfinite(value).all())
