@@ -72,6 +72,19 @@ def test_a_term_that_is_the_same_in_every_turn_is_added_too(run_tfs):
     assert printed == "12.0\n"
 
 
+def test_a_loop_in_a_custom_gradient_may_broadcast_its_terms(run_tfs):
+    printed = run_tfs("""
+        def back(dy) {
+          turn = lambda i, total: (i + 1, total + unsorted_segment_sum(dy[:2], [0, 0], rows))
+          return while_loop(lambda i, total: i < 3, turn, [0, zeros_like(dy)])[1]
+        }
+        x = placeholder f32[?, ?]; rows = placeholder i32[]
+        y = custom_gradient(lambda x: (x * 1, back))(x)
+        run reduce_min(gradients(y, x)[0]) feed x=np.ones([200, 200]), rows=1
+    """)
+    assert printed == "6.0\n"
+
+
 def test_an_overflow_is_heard_from_the_node_and_the_turn_that_made_it(workspace, run_cell):
     class Faults(Listener):
         def float_fault(self, step, inputs):

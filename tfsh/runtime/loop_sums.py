@@ -119,7 +119,7 @@ def sums_in(loop: Loop, settled: Collection[int], new_slot: Callable[[], int]) -
     plain = {
         step.outputs[0].slot: step
         for step in loop.body
-        if step.kind == "op" and step.action and step.op.is_gradient and step.device.is_host and not step.guards
+        if step.kind == "op" and step.action and step.device.is_host and not step.guards
         if len(step.outputs) == 1 and reads[step.outputs[0].slot] == 1 and not any(at.is_cell for at in step.inputs)
     }
     found = []

@@ -12,6 +12,7 @@ import numpy as np
 
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.walks import needs
+from tfsh.ops.control.flow import loop_of
 from tfsh.ops.control.frames import check_cycle
 from tfsh.runtime import actions
 from tfsh.runtime.ordering import FrameNodes, malformed
@@ -62,7 +63,7 @@ def plan_loop(planner: Planner, frame: FrameNodes) -> None:
 
 def _action_of(loop: Loop, planner: Planner) -> Action:
     body, leaving = planner.actions_of(loop.body), actions.actions_of(loop.exit)
-    if any(step.op.is_gradient for step in loop.body):
+    if (frame := loop_of(loop.op)) and frame.forward:  # Only in a gradient's own loop is each term sure to fit.
         from tfsh.runtime.loop_sums import sums_in
 
         for each in sums_in(loop, planner.settled, planner.new_slot):
