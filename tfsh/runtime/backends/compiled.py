@@ -7,6 +7,7 @@ the steps run one by one instead, and so report any error in the usual words.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -70,7 +71,13 @@ class Compiled:
         self.donated_slots = donation.worthwhile_slots(steps).intersection(self.cell_slots if device.is_cpu else ())
         self.layouts: dict[tuple[Cell, ...], _Layout] = {}
         self.versions = 0
-        self.function = jax.jit(self._trace, static_argnums=(0, 1), donate_argnums=2, out_shardings=device.sharding)
+        self.function = jax.jit(
+            self._trace,
+            static_argnums=(0, 1),
+            donate_argnums=2,
+            out_shardings=device.sharding,
+            compiler_options=_safe_options(),
+        )
 
     def run(self, slots: Slots) -> None:
         if self.versions > _MOST_VERSIONS or not self._run_compiled(slots):
@@ -155,6 +162,21 @@ class Compiled:
             ],
             donation.any_of(doubts) if doubts else None,
         )
+
+
+@functools.cache
+def _safe_options() -> dict[str, str] | None:
+    """Let XLA hand its YNNPACK library only lone products and convolutions.
+
+    Fused with their neighbours there, sums come out wrong or end the process (JAX's issues 39103 and 39257).
+    """
+    lone = "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT,LIBRARY_FUSION_TYPE_INDIVIDUAL_CONVOLUTION"
+    options = {"xla_cpu_experimental_ynn_fusion_type": lone}
+    try:
+        jax.jit(lambda: (), compiler_options=options).lower().compile()
+    except jax.errors.JaxRuntimeError:  # This release has no such option.
+        return None
+    return options
 
 
 def _values_of(cells: list[Cell]) -> list[Array | None]:
