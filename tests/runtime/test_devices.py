@@ -1,5 +1,8 @@
 """Finding devices, placing nodes on them, and what crosses between them."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -115,6 +118,37 @@ def test_a_cast_out_of_range_on_xla_is_tensorflows(dtype, expected, xla, workspa
 )
 def test_a_cluster_does_not_cancel_an_overflow(overflow, xla, run_tfs):
     assert run_tfs(f"x = placeholder f32[1]; run {overflow} feed x=[100]") == "[inf]\n"
+
+
+def test_a_cluster_sums_a_long_product_to_its_last_column(xla, workspace, run_tfs):
+    run_tfs("""
+        x = placeholder f32[?, 3]; m = placeholder f32[3, 3]; data = np.zeros([32769, 3]); data[:, 0] = np.arange(32769)
+        found = run reduce_sum(square(matmul(m, x, transpose_b=true)), 0) feed x=data, m=np.eye(3)
+    """)
+    np.testing.assert_allclose(workspace.names["found"], np.arange(32769.0) ** 2, rtol=1e-6)
+
+
+# A process of its own, which a fault of XLA's would end.
+DANGERS = """
+import signal, tfsh
+shell = tfsh.Workspace()
+shell.execute('''with device("/device:XLA_CPU:0") {
+  x = placeholder f32; deep = reduce_sum(x * (x + 1), 3); product = matmul(x, x, transpose_a=true)
+}
+(run deep feed x=np.ones([3, 1, 2, 2, 8, 8, 8])).max()
+data = np.ones([400, 400], f32); found = run product feed x=data''')
+signal.signal(signal.SIGPROF, lambda number, frame: None)
+signal.setitimer(signal.ITIMER_PROF, 0.001, 0.001)
+shell.execute("for _ in range(200) { found = run product feed x=data }; found.max()")
+signal.setitimer(signal.ITIMER_PROF, 0)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such timer")
+def test_a_cluster_survives_seven_axes_and_signals(xla, monkeypatch):
+    monkeypatch.delenv("TENSORFLOW_USE_CUSTOM_CONTRACTION_KERNEL", raising=False)
+    done = subprocess.run([sys.executable, "-c", DANGERS], capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stdout.split()) == (0, ["4.0", "400.0"]), done.stderr
 
 
 @pytest.mark.parametrize("name", ["TPU:0", "GPU:99", "CPU:1", "CPU:x", ""])

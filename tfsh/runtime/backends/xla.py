@@ -108,6 +108,8 @@ def running_out_as_memory_error() -> Iterator[None]:
 
 def find_devices() -> list[Device]:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Leave CuPy some of the GPU's memory.
+    # Multiply without oneDNN. A signal, such as Ctrl-C, that comes during its product spoils the heap (its issue 4845).
+    os.environ["TENSORFLOW_USE_CUSTOM_CONTRACTION_KERNEL"] = "0"
     jax.config.update("jax_enable_x64", True)  # Otherwise i64 and f64 are cut to 32 bits.
     jax.config.update("jax_default_matmul_precision", "float32")
     jax.config.update("jax_cpu_enable_async_dispatch", False)  # A run's errors and time belong to that run.
