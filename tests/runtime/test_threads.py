@@ -97,6 +97,19 @@ def test_an_interrupt_leaves_the_other_parts_undone(two_cores):
     assert len(done) < 500
 
 
+@pytest.mark.parametrize(("flip_a", "flip_b"), list(itertools.product([False, True], repeat=2)))
+@pytest.mark.parametrize(
+    ("sizes", "is_shared"), [((50, 512, 156), False), ((50, 156, 512), False), ((99, 784, 256), True)]
+)
+def test_a_product_is_shared_by_its_multiplications(two_cores, run_tfs, monkeypatch, sizes, is_shared, flip_a, flip_b):
+    jobs, for_each = [], cores.for_each
+    monkeypatch.setattr(cores, "for_each", lambda *job: jobs.append(job) or for_each(*job))
+    run_tfs(f"a = np.random.randn{sizes[:2]}; b = np.random.randn{sizes[1:]}")
+    factors = f"a{'.T' * flip_a}, b{'.T' * flip_b}, transpose_a={flip_a}, transpose_b={flip_b}".replace("=T", "=t")
+    assert run_tfs(f"np.allclose((run matmul({factors.replace('=F', '=f')})), a @ b)") == "True\n"
+    assert bool(jobs) == is_shared
+
+
 def test_training_on_two_cores_gives_the_numbers_of_one(two_cores, workspace, run_tfs, monkeypatch):
     workspace.context.hardware.prefer("CPU:0")
     run_tfs(TRAINING)

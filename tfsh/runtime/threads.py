@@ -12,11 +12,11 @@ import numpy as np
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
 from tfsh.interrupts import stoppable
-from tfsh.ops.core.cores import core_count, in_halves, manages_threads
+from tfsh.ops.core.cores import WORTH_TWO_CORES, core_count, in_halves, manages_threads
 from tfsh.ops.math.matrices import MAT_MUL
 
-# The two factors' element counts, multiplied. Two square matrices reach these with 181 rows, and with 724.
-_MEDIUM = 1 << 30
+# The two factors' element counts, multiplied. Two square matrices reach these with 128 rows, and with 724.
+_MEDIUM = 1 << 28
 _LARGE = 1 << 38
 _WHILE_HELPER_WAKES = 3_000_000  # multiplications
 LARGE_ARRAY = 1 << 17  # elements
@@ -42,8 +42,12 @@ def on_enough_cores(op: Operation, multiply: Callable[[Array, Array], Array]) ->
         if work >= _LARGE:
             with _openblas().limit(limits=core_count()):
                 return stoppable(multiply)(a, b)
-        if work >= _MEDIUM and op.kind is MAT_MUL:
-            return _on_two_cores(a.T if op.attrs["transpose_a"] else a, b.T if op.attrs["transpose_b"] else b)
+        if work > _MEDIUM and op.kind is MAT_MUL:
+            left, right = a.T if op.attrs["transpose_a"] else a, b.T if op.attrs["transpose_b"] else b
+            if work >= WORTH_TWO_CORES * len(right):
+                return _on_two_cores(left, right)
+            if op.attrs["transpose_b"] and 4 * len(left) <= len(right):
+                return (b @ left.T).T.copy()  # A few rows times transposed weights are quicker the other way round.
         return multiply(a, b)
 
     return product

@@ -21,6 +21,8 @@ import numpy as np
 
 T = TypeVar("T")
 
+WORTH_TWO_CORES = 1 << 23  # multiplications. Fewer are done before the helper is awake.
+
 
 def manages_threads() -> bool:
     """False if the user, or the program around a Workspace, has chosen OpenBLAS's threads."""

@@ -22,7 +22,6 @@ from tfsh.ops.core.buffers import aligned_empty
 from tfsh.ops.nn.window_rules import check_runnable, steps, window_counts
 
 _ELEMENTS_ON_A_DEVICE = 1 << 25  # It wants few and large calls, so only its memory sets a bound.
-_WORTH_TWO_CORES = 1 << 23  # multiplications
 
 
 class Sweep(NamedTuple):
@@ -148,7 +147,7 @@ def _axis(size: int, cells: int, stride: int, gap: int, count: int, padding: str
 
 def parts_of(batch: int, each: int, most: int, multiplications: int = 0) -> list[slice]:
     limits.check_array((each,), 24)
-    largest = batch if multiplications < _WORTH_TWO_CORES else (batch + 1) // 2
+    largest = batch if multiplications < cores.WORTH_TWO_CORES else (batch + 1) // 2
     return cores.cut(batch, min(largest, most // max(1, each)))
 
 
