@@ -23,6 +23,7 @@ from tfsh.ops.math.arithmetic import ADD, MUL, REAL_DIV, SUB
 from tfsh.ops.math.reductions import SUM
 from tfsh.ops.nn.activations import RELU, RELU_GRAD
 from tfsh.ops.nn.biases import BIAS_ADD
+from tfsh.ops.state.updates import APPLY_ADAM, begin_adam
 from tfsh.runtime.threads import LARGE_ARRAY
 
 _LONG_ROW = 1 << 12  # elements
@@ -121,6 +122,9 @@ def _update(kernel: Kernel, op: Operation, state: dict[str, Any], *inputs: Any) 
     if weights.size < LARGE_ARRAY or not is_plain:
         del values, weights  # The kernel would take them for other users of the variables.
         return kernel(*inputs)
+    if op.kind is APPLY_ADAM and not op.attrs["use_nesterov"]:
+        del values, weights
+        return _adam(state, *inputs)
     values = [each.ravel() if each.ndim else each for each in values]
 
     def update(part: slice) -> None:
@@ -133,3 +137,28 @@ def _update(kernel: Kernel, op: Operation, state: dict[str, Any], *inputs: Any) 
 
     cores.for_each(update, cores.cut(weights.size, _WEIGHTS_AT_ONCE, _LEAD_IN_WEIGHTS))
     return inputs[0]
+
+
+def _adam(state: dict[str, Any], var: Cell, m: Cell, v: Cell, *values: Array) -> Cell:
+    """Adam's own arithmetic with no Python between its steps. There the two threads would wait for each other."""
+    *settings, beta1, beta2, epsilon, grad = values
+    rate, pull, square_pull = begin_adam(np, state, m, v, *settings), 1 - beta1, 1 - beta2
+    arrays = [each.ravel() for each in (var.value, m.value, v.value, grad)]
+
+    def update(part: slice) -> None:
+        weights, mean, square, slope = [each[part] for each in arrays]
+        step = slope - mean
+        step *= pull
+        mean += step
+        np.multiply(slope, slope, step)
+        step -= square
+        step *= square_pull
+        square += step
+        np.sqrt(square, step)
+        step += epsilon
+        np.divide(mean, step, step)
+        step *= rate
+        weights -= step
+
+    cores.for_each(update, cores.cut(grad.size, _WEIGHTS_AT_ONCE, _LEAD_IN_WEIGHTS))
+    return var

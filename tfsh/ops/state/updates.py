@@ -105,11 +105,17 @@ def _centered_rms_prop(xp: Namespace, var: Cell, mg: Cell, ms: Cell, mom: Cell, 
     return _subtract(xp, var, mom.value)
 
 
-def _adam(xp: Namespace, var: Cell, m: Cell, v: Cell, *values: Array, use_nesterov: bool, state: State) -> Cell:
-    beta1_power, beta2_power, lr, beta1, beta2, epsilon, grad = values
+def begin_adam(
+    xp: Namespace, state: State, m: Cell, v: Cell, beta1_power: Array, beta2_power: Array, lr: Array
+) -> Array:
+    """Gives this step's rate. Both averages start at 0 and so are too small at first, which the rate makes up for."""
     _clear_negligible(xp, state, (m, _NEGLIGIBLE), (v, _NEGLIGIBLE_SQUARE))
-    # Both averages start at 0 and so are too small at first, which the rate makes up for.
-    rate = lr * xp.sqrt(1 - beta2_power) / (1 - beta1_power)
+    return lr * xp.sqrt(1 - beta2_power) / (1 - beta1_power)
+
+
+def _adam(xp: Namespace, var: Cell, m: Cell, v: Cell, *values: Array, use_nesterov: bool, state: State) -> Cell:
+    *settings, beta1, beta2, epsilon, grad = values
+    rate = begin_adam(xp, state, m, v, *settings)
     mean = _move_average(xp, m, grad - m.value, beta1)
     # One temporary at a time, so that each is made in the memory that the last has left in the cache.
     size = xp.sqrt(_move_average(xp, v, _square_gap(grad, v), beta2))
