@@ -12,6 +12,7 @@ import importlib.util
 import io
 import os
 import resource
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -108,15 +109,16 @@ def measured(size, setup, timed, clock="perf_counter"):
     return [*map(float, subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.split())]
 
 
-def row_for(name, scale, clock):
-    task, figures = TASKS[name], []
+def row_for(name, scale, rounds, clock):
+    task = TASKS[name]
     size = max(_TINY + 1, round(task.size * scale))
     for n in (size, 10 * size):
         if task.files:
             measured(n, "", task.files)
         for rows in (_TINY, n) if task.unit == "rows" and not os.path.exists(f"gaps{n}.csv") else ():
             write_tables(rows)
-        figures.append(measured(n, task.setup, task.timed, clock))
+    tries = [[measured(n, task.setup, task.timed, clock) for n in (size, 10 * size)] for _ in range(rounds)]
+    figures = [[*map(statistics.median, zip(*each, strict=True))] for each in zip(*tries, strict=True)]
     (seconds, megabytes), (more_seconds, more_megabytes) = figures
     growths = more_seconds / seconds, more_megabytes / max(megabytes, _LEAST_MEGABYTES)
     cells = [name, f"{size:,} {task.unit}", *(f"{took:.2f} s, {held:.0f} MB" for took, held in figures)]
@@ -128,6 +130,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("tasks", nargs="*", metavar="TASK", help=f"of {', '.join(TASKS)}; by default all")
     parser.add_argument("--scale", type=float, default=1, help="multiply every size by this")
+    parser.add_argument("--rounds", type=int, default=5, help="the two sizes take turns, and the medians count")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, which a busy machine disturbs less")
     parser.add_argument("--large-values", action="store_true", help="show only what a chain of large values holds")
     options = parser.parse_args()
@@ -141,7 +144,7 @@ def main():
             return 0
         print("| task | n | at n | at 10 n | growth in time | in memory |\n|---|---|---|---|---|---|")
         clock = "process_time" if options.cpu else "perf_counter"
-        held = [row_for(name, options.scale, clock) for name in options.tasks or TASKS]
+        held = [row_for(name, options.scale, options.rounds, clock) for name in options.tasks or TASKS]
     return int(not all(held))
 
 

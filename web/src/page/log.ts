@@ -6,6 +6,7 @@ import type { Colour, Output } from "./requests";
 
 const MOST_ENTRIES = 500;
 const LONGEST_TEXT = 100_000;
+const MOST_LINES = 3000; // of one text. The page must lay them out often, and still hear Stop.
 const MOST_KEPT = 400_000; // characters of HTML that outlast the page
 const CUT = "… earlier lines are left out\n";
 
@@ -134,10 +135,12 @@ export class Log {
   }
 
   private paint(): void {
-    // A carriage return begins its line again, as a counter of progress does.
-    const shown = this.text?.content.replace(/^[^\n]*\r(?=[^\r\n])/gm, "");
-    if (this.isDue && this.text) this.text.element.textContent = shown ?? "";
+    const { isDue } = this;
     this.isDue = false;
+    if (!isDue || !this.text) return;
+    // A carriage return begins its line again, as a counter of progress does.
+    const lines = this.text.content.replace(/^[^\n]*\r(?=[^\r\n])/gm, "").split("\n");
+    this.text.element.textContent = (lines.length > MOST_LINES ? CUT : "") + lines.slice(-MOST_LINES).join("\n");
   }
 
   private add<T extends HTMLElement>(entry: T): T {
