@@ -28,9 +28,7 @@ def timed(command, checkout=None):
     try:
         result, *seconds = map(float, output_of(*command, checkout=checkout).split())
     except subprocess.CalledProcessError:
-        if checkout is None:
-            raise
-        return None  # An older tfsh may lack what the workload needs.
+        return None  # An older tfsh, or a newer TensorFlow, may lack what the workload needs.
     return result, seconds[0] if seconds else time.perf_counter() - began
 
 
@@ -41,6 +39,8 @@ def row(workload, options):
     commands = [(ours,), *(([python, FOLDER / "in_tensorflow.py", workload],) for python in options.tensorflow)]
     commands += [(ours, checkout) for checkout in options.beside]
     rounds = [[timed(*command) for command in commands] for _ in range(options.rounds)]
+    if not all(each[0] for each in rounds):
+        sys.exit(f"{workload} failed in tfsh")
     if not all(math.isclose(result, each[0][0], rel_tol=0.05) for each in rounds for result, _ in filter(None, each)):
         sys.exit(f"{workload}: the results differ: {rounds}")
     cells = [f"{statistics.median(each[0][1] for each in rounds):.3f} s"]

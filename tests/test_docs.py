@@ -91,7 +91,7 @@ def test_the_hand_in_of_the_grading_page_gets_the_row_shown_there(tmp_path, monk
 @pytest.mark.parametrize(
     "words",
     [
-        *("", "learn", "handin", "grade", "present", "kernel install"),
+        *("", "learn", "handin", "grade", "present", "kernel install", "web", "web build"),
         *(f"course {action}" for action in ("new", "copy", "test", "build", "gradescope")),
     ],
 )

@@ -14,6 +14,7 @@ export default defineConfig({
   projects: [
     { name: "tests", testMatch: "*.spec.ts" },
     { name: "benchmark", testMatch: "benchmark.ts" },
+    { name: "picture", testMatch: "picture.ts" },
   ],
   globalSetup: "./tests/setup.ts",
   forbidOnly: !!process.env.CI,
