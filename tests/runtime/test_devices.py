@@ -140,6 +140,7 @@ data = np.ones([400, 400], f32); found = run product feed x=data''')
 signal.signal(signal.SIGPROF, lambda number, frame: None)
 signal.setitimer(signal.ITIMER_PROF, 0.001, 0.001)
 shell.execute("for _ in range(200) { found = run product feed x=data }; found.max()")
+shell.execute("data = np.ones([2000, 24], f32); for _ in range(4000) { found = run product feed x=data }")  # one thread
 signal.setitimer(signal.ITIMER_PROF, 0)
 """
 

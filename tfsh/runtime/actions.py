@@ -161,12 +161,13 @@ def repeat(loop: Loop, condition: list[Action], body: list[Action], leaving: lis
     def turn_after_turn(slots: Slots) -> None:
         action: Action | None = None
         outer, slots[RUNNING] = slots[RUNNING], lambda: action
+        decision, yes = predicate.slot, np.True_
         for action in entry:
             action(slots)
         while True:
             for action in condition:
                 action(slots)
-            if slots[predicate.slot] is not np.True_ and not truth(slots, predicate):
+            if slots[decision] is not yes and not truth(slots, predicate):
                 break
             for action in body:
                 action(slots)

@@ -20,6 +20,7 @@ from tfsh.graph.opdef import Array
 from tfsh.interrupts import done_whole
 from tfsh.runtime import actions
 from tfsh.runtime.backends import donation
+from tfsh.runtime.backends.signal_safety import give_signals_a_stack
 from tfsh.runtime.size_checks import host_input_numbers
 from tfsh.runtime.steps import RUNNING, Place, Slots, Step
 
@@ -80,6 +81,7 @@ class Compiled:
         )
 
     def run(self, slots: Slots) -> None:
+        give_signals_a_stack()
         if self.versions > _MOST_VERSIONS or not self._run_compiled(slots):
             actions.do_each(self.actions, slots)
 

@@ -15,6 +15,7 @@ import numpy as np
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
 from tfsh.runtime.backends import clusters, xla_kernels
+from tfsh.runtime.backends.signal_safety import give_signals_a_stack, starting_deaf_threads
 from tfsh.runtime.devices import Accelerator, Device, Kernel
 from tfsh.runtime.steps import Slots, Step
 
@@ -78,6 +79,7 @@ class XlaDevice(Accelerator):
         compute = xla_kernels.kernel(op, super().own_kernel(op, state))
 
         def on_this_device(*inputs: Array) -> Any:
+            give_signals_a_stack()
             with jax.default_device(self.target), running_out_as_memory_error():
                 return compute(*inputs)
 
@@ -108,12 +110,11 @@ def running_out_as_memory_error() -> Iterator[None]:
 
 def find_devices() -> list[Device]:
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Leave CuPy some of the GPU's memory.
-    # Multiply without oneDNN. A signal, such as Ctrl-C, that comes during its product spoils the heap (its issue 4845).
-    os.environ["TENSORFLOW_USE_CUSTOM_CONTRACTION_KERNEL"] = "0"
     jax.config.update("jax_enable_x64", True)  # Otherwise i64 and f64 are cut to 32 bits.
     jax.config.update("jax_default_matmul_precision", "float32")
     jax.config.update("jax_cpu_enable_async_dispatch", False)  # A run's errors and time belong to that run.
-    gpus = [target for target in jax.devices() if target.platform == "gpu"]
+    with starting_deaf_threads():
+        gpus = [target for target in jax.devices() if target.platform == "gpu"]
     return [
         XlaDevice("XLA_CPU", 0, jax.devices("cpu")[0]),
         *(XlaDevice("XLA_GPU", index, target) for index, target in enumerate(gpus)),
