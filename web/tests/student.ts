@@ -32,13 +32,17 @@ export class Student {
     return this;
   }
 
-  /** Enters a line, and waits until it has begun. */
+  /** Enters a line, and waits until it shows in the transcript, which a new task may empty again at once. */
   async starts(line: string): Promise<void> {
-    const inputs = this.log.locator(".input");
-    const count = await inputs.count();
+    const watch = await this.log.evaluateHandle((log) => ({
+      shown: new Promise<void>((resolve) => {
+        const isInput = ({ addedNodes }: MutationRecord) => (addedNodes[0] as Element | undefined)?.matches(".input");
+        new MutationObserver((changes) => changes.some(isInput) && resolve()).observe(log, { childList: true });
+      }),
+    }));
     await this.prompt.fill(line);
     await this.prompt.press("Enter");
-    await expect(inputs).toHaveCount(count + 1, { timeout: 90_000 });
+    await watch.evaluate(({ shown }) => shown);
   }
 
   async enters(...lines: string[]): Promise<void> {
