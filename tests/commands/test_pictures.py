@@ -74,7 +74,7 @@ def test_files_hold_the_picture(run_tfs, tmp_path):
 
 def test_without_matplotlib_the_error_says_how_to_get_it(error_of, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
-    assert "[plot]" in error_of('plot [1, 2] file="a.png"').help
+    assert "pip install matplotlib" in error_of('plot [1, 2] file="a.png"').help
     assert not list(tmp_path.iterdir())
 
 

@@ -14,7 +14,6 @@ from pathlib import Path
 
 from tfsh.catalog import Command
 from tfsh.runtime.writing import cannot_write
-from tfsh.version import __version__
 from tfsh.web.site import python_files
 from tfsh.web.site.folder import SiteFolder, stamped
 from tfsh.web.site.notices import notices
@@ -48,14 +47,12 @@ def lay_out(template: str, bundles: Files, wasm: bytes, standard: bytes, packs: 
     # A host may take a name in .gz for a hint to unpack the file on its way.
     squeezed = {"worker": squeeze(bundles["worker.js"]), "pyodide": wasm, "python": standard, **packs}
     parts = {f"{name}.bin": data for name, data in squeezed.items()}
-    parts |= {name: bundles[name] for name in ("page.js", "page.css") if name in bundles}
+    parts |= {name: bundles[name] for name in ("page.js", "page.css")}
     paths = {name: stamped(name, data) for name, data in parts.items()}
     frame = bundles["frame.js"].decode()
     # web/src/engine/site.ts describes these.
     facts = {
-        "version": __version__,
         "build": digest(template.encode(), frame.encode(), *(path.encode() for path in paths.values())),
-        "hasCourse": "course" in packs,
         "sizes": {paths[name]: len(data) for name, data in parts.items()},
         "worker": paths["worker.bin"],
         "wasm": paths["pyodide.bin"],
@@ -67,7 +64,7 @@ def lay_out(template: str, bundles: Files, wasm: bytes, standard: bytes, packs: 
     head = [
         _policy(_page_rules(frame)),
         f'<script type="application/json" id="tfsh-site">{data}</script>',
-        *([f'<link rel="stylesheet" href="{paths["page.css"]}">'] if "page.css" in paths else []),
+        f'<link rel="stylesheet" href="{paths["page.css"]}">',
         f'<script type="module" src="{paths["page.js"]}"></script>',
     ]
     index = template.replace("<!--head-->", "\n".join(head)).encode()

@@ -1,12 +1,8 @@
 // The facts of this build, which tfsh/web/site/assembly.py writes into index.html.
 
 export interface Site {
-  /** tfsh's version. */
-  version: string;
   /** It differs between any two sites that differ. */
   build: string;
-  /** Whether Python has a teacher's course at /course. */
-  hasCourse: boolean;
   /** The size of each file that the site needs beside index.html, by its path. */
   sizes: Record<string, number>;
   worker: string;
