@@ -14,7 +14,7 @@ _LARGEST_AMOUNT = 100_000
 
 
 class Allowance(NamedTuple):
-    # Of the processor's time, so that a busy machine changes no grade. A browser is about so much slower.
+    # Of the processor's time, so that a busy machine changes no grade. A browser is several times slower.
     seconds: float = 60 if IN_BROWSER else 10
     megabytes: float = 1000  # beyond what tfsh itself takes
 

@@ -1,7 +1,7 @@
 """Makes Python raise RecursionError before the browser's own stack is full, which would end the worker.
 
-Python watches only the stack that WebAssembly code keeps in its memory. That has 10 MB, and the browser's is full by
-the time that about 220 kB of it are used.
+Python watches only the stack that WebAssembly code keeps in its memory. That has 10 MB, and Chromium's is full
+before 256 kB of it are used.
 """
 
 from __future__ import annotations
