@@ -6,7 +6,7 @@ import numbers
 import os
 import re
 import sys
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from inspect import Parameter, Signature, signature
 from typing import Any
 
@@ -116,9 +116,9 @@ def _kinds_of(parameter: Parameter) -> list[tuple[str, Callable[[Any], bool]]]:
     return [_KINDS[word] for word in words] if is_one_value and _KINDS.keys() >= set(words) else []
 
 
-def check_switches(call: Callable[..., Any], options: dict[str, Any]) -> None:
+def check_switches(parameters: Mapping[str, Parameter], options: dict[str, Any]) -> None:
     """Any value counts as true or false, so a wrong one for such a parameter would fail nowhere."""
-    parameters, (words, satisfies) = signature(call).parameters, _KINDS["bool"]
+    words, satisfies = _KINDS["bool"]
     for key, value in options.items():
         if key in parameters and parameters[key].annotation == "bool" and not satisfies(value):
             raise TfshTypeError("bad-argument", f"`{key}` is {words}, not {shown(value)}", help=f"write `{key}=true`")

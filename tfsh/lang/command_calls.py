@@ -112,8 +112,9 @@ def _perform(scope: Scope, word: str, values: list[Any], options: dict[str, Any]
             initializers = ", ".join(f"{each}.initializer" for each in spelled)
             usage = f"it acts on every variable; for some alone, write: run {initializers}"
         check_call(word, signature, values, options, usage)
-    check_switches(command.call, options)
-    if "spelled" in inspect.signature(command.call).parameters:
+    parameters = inspect.signature(command.call).parameters
+    check_switches(parameters, options)
+    if "spelled" in parameters:
         options["spelled"] = list(spelled)
     limits.check_nesting([values, options])
     view = command.call(machine.workspace, *values, **options)

@@ -7,12 +7,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium, expect, type LaunchOptions, type Page, test } from "@playwright/test";
 import { host } from "./host";
+import { outside, PROJECT } from "./outside";
 import { openRig, startEngine } from "./rig";
 import { Student } from "./student";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 5);
-const WEB = join(import.meta.dirname, "..");
-const WORKLOADS = join(WEB, "..", "benchmarks", "workloads");
+const WEB = join(PROJECT, "web");
+const WORKLOADS = join(PROJECT, "benchmarks", "workloads");
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 
@@ -51,8 +52,8 @@ test("size", () => {
 
 test("start", async ({ launchOptions, baseURL }) => {
   const scratch = mkdtempSync(join(tmpdir(), "tfsh-bare-"));
-  const find = "from tfsh.web.site.toolbox import Toolbox; print(*Toolbox(lambda line: None).wheels, sep='\\n')";
-  const wheels = execFileSync("python", ["-c", find], { encoding: "utf8" }).split(/\r?\n/);
+  const find = "from tfsh.web.site.toolbox import Toolbox; result = [*map(str, Toolbox(lambda line: None).wheels)]";
+  const wheels = outside<string[]>(find);
   const numpy = String(wheels.find((path) => /numpy-[^/]+$/.test(path)));
   const wheel = numpy.slice(numpy.lastIndexOf("numpy-"));
   writeFileSync(join(scratch, wheel), readFileSync(numpy));
@@ -118,8 +119,8 @@ test("mlp", async ({ page }) => {
         ?.text;
     });
     const [loss, seconds] = String(printed).trim().split(" ").map(Number);
-    const outside = execFileSync("tfsh", [join(WORKLOADS, "mlp.tfs")], { encoding: "utf8" });
-    const [nativeLoss, nativeSeconds] = outside.split(" ").map(Number);
+    const printedOutside = execFileSync("tfsh", [join(WORKLOADS, "mlp.tfs")], { encoding: "utf8" });
+    const [nativeLoss, nativeSeconds] = printedOutside.split(" ").map(Number);
     expect(Number(loss) / Number(nativeLoss), "the two losses").toBeCloseTo(1, 1);
     here.push(Number(seconds));
     native.push(Number(nativeSeconds));

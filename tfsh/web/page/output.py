@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from tfsh.display.events import Event, EventOutput
-from tfsh.errors import Diagnostic
+from tfsh.errors import Diagnostic, Span
 from tfsh.workspace import PROMPT
 
 Message = dict[str, Any]
@@ -34,8 +34,7 @@ class PageOutput(EventOutput):
 
     def report(self, diagnostic: Diagnostic) -> None:
         """Run enters a `source` line that the student never sees, so no report points at it."""
-        spans = ((label, label.span) for label in diagnostic.labels)
-        kept = (label for label, at in spans if at.source.name != PROMPT or not at.text.startswith('source "'))
+        kept = (label for label in diagnostic.labels if not _is_source_line(label.span))
         super().report(diagnostic._replace(labels=tuple(kept)))
 
     def write(self, stream: str, text: str) -> None:
@@ -69,6 +68,10 @@ class PageOutput(EventOutput):
         from tfsh.web.page.views import message_of
 
         return self.send(message_of(event, self.columns))
+
+
+def _is_source_line(span: Span) -> bool:
+    return span.source.name == PROMPT and span.text.startswith('source "')
 
 
 class _Stream(io.TextIOBase):
