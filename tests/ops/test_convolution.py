@@ -37,7 +37,7 @@ def way(request, monkeypatch, workspace):
     monkeypatch.setattr(strips, "_LEAST_WORK", 1 << 60 if request.param == "whole windows" else 1)
     monkeypatch.setattr(strips, "_FEWEST_ACROSS", 1)
     monkeypatch.setattr(strips, "_FEWEST_ROWS", 1)
-    monkeypatch.setattr(strips, "_has_small_products", lambda: "small" in request.param)
+    monkeypatch.setattr(strips, "has_small_products", lambda: "small" in request.param)
     for module in (strips, convolution):
         monkeypatch.setattr(module, "_ELEMENTS_AT_ONCE", 1500)
 

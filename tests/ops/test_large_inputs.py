@@ -9,14 +9,16 @@ from tfsh.ops.math.unary import times_sigmoid
 
 @pytest.mark.parametrize("rows", [3, 200, 1000, 100_000])
 @pytest.mark.parametrize("row", [(64,), (8, 9)])
-def test_rows_are_added_in_the_order_of_their_indices(rows, row):
+@pytest.mark.parametrize("negated", [False, True])
+def test_rows_are_added_in_the_order_of_their_indices(rows, row, negated):
     random = np.random.default_rng(rows)
     indices = np.unique(random.integers(rows, size=128), return_inverse=True)[1].astype(np.int32)
+    indices[[5, 50, 99]] = indices[70]
     updates, table = random.random((128, *row), np.float32), random.random((128, *row), np.float32)
     expected, given = table.copy(), updates.copy()
     for index, update in zip(indices, updates, strict=True):
-        expected[index] += update
-    np.testing.assert_array_equal(added_into(np, table, indices, updates), expected, strict=True)
+        expected[index] += -update if negated else update
+    np.testing.assert_array_equal(added_into(np, table, indices, updates, negated), expected, strict=True)
     np.testing.assert_array_equal(updates, given)
 
 

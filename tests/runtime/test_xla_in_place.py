@@ -9,7 +9,7 @@ import pytest
 from tests.test_interrupts import execute_with_ctrl_c
 from tfsh.api import open_workspace
 from tfsh.display.plain import PlainOutput
-from tfsh.ops.core.buffers import aligned_empty
+from tfsh.graph.alignment import aligned_empty
 
 pytestmark = pytest.mark.usefixtures("xla")
 

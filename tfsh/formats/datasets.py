@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from tfsh.catalog import host_function
 from tfsh.errors import TfshValueError
 from tfsh.formats.data import read_arrays
+from tfsh.graph.alignment import aligned_copy
 from tfsh.graph.wording import shown
-from tfsh.runtime.alignment import aligned_copy
 
 Array = NDArray[Any]
 

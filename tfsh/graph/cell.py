@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tfsh.errors import FailedPreconditionError
+from tfsh.graph.alignment import Memory, aligned_copy
 
 if TYPE_CHECKING:
     from tfsh.graph.nodes import Operation
     from tfsh.graph.opdef import Array, Namespace
+
+_OWN = (type(None), Memory)  # the `base` of an array that is no view of another
 
 
 class Cell:
@@ -41,9 +44,9 @@ class Cell:
     def writable(self, xp: Namespace) -> Array:
         """The value, or a copy of a shared one, for `+=` and the like. Store their result in `value` again."""
         # `self.is_shared` is spelled out, because every update of every step comes this way.
-        is_shared = sys.getrefcount(self.value) > _HELD_ONCE or getattr(self.value, "base", None) is not None
+        is_shared = sys.getrefcount(self.value) > _HELD_ONCE or type(getattr(self.value, "base", None)) not in _OWN
         if is_shared and not isinstance(self.value, np.generic):  # Nothing changes a NumPy scalar.
-            self.value = xp.array(self.value)
+            self.value = aligned_copy(self.value, self.value.dtype) if xp is np else xp.array(self.value)
         return self.value
 
     def __getattr__(self, name: str) -> Any:

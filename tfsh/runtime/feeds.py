@@ -13,6 +13,7 @@ import numpy as np
 from tfsh import limits
 from tfsh.errors import Replace, TfshError, TfshTypeError, TfshValueError
 from tfsh.graph import dtypes
+from tfsh.graph.alignment import aligned_copy
 from tfsh.graph.graph import Graph
 from tfsh.graph.mentions import Fed, written
 from tfsh.graph.nodes import Node, Tensor
@@ -23,7 +24,6 @@ from tfsh.graph.wording import shown
 from tfsh.ops.control.flow import loop_of
 from tfsh.ops.core.conversion import first_tensor, spelling
 from tfsh.ops.core.literals import to_strings
-from tfsh.runtime.alignment import aligned_copy
 
 _FEWEST_PIXELS = 64
 

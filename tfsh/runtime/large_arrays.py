@@ -13,12 +13,12 @@ from typing import Any
 
 import numpy as np
 
+from tfsh.graph.alignment import aligned_empty
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Namespace, OpDef
 from tfsh.interrupts import done_whole
 from tfsh.ops.core import cores
-from tfsh.ops.core.buffers import aligned_empty
 from tfsh.ops.math.arithmetic import ADD, MUL, REAL_DIV, SUB
 from tfsh.ops.math.reductions import SUM
 from tfsh.ops.nn.activations import RELU, RELU_GRAD

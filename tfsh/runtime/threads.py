@@ -7,12 +7,12 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
+from tfsh.graph.alignment import aligned_empty
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
 from tfsh.interrupts import stoppable
 from tfsh.ops.core.cores import WORTH_TWO_CORES, core_count, in_halves, manages_threads
+from tfsh.ops.core.tiles import multiply_into
 from tfsh.ops.math.matrices import MAT_MUL
 
 # The two factors' element counts, multiplied. Two square matrices reach these with 128 rows, and with 724.
@@ -42,12 +42,13 @@ def on_enough_cores(op: Operation, multiply: Callable[[Array, Array], Array]) ->
         if work >= _LARGE:
             with _openblas().limit(limits=core_count()):
                 return stoppable(multiply)(a, b)
-        if work > _MEDIUM and op.kind is MAT_MUL:
+        if work >= _MEDIUM and op.kind is MAT_MUL:
             left, right = a.T if op.attrs["transpose_a"] else a, b.T if op.attrs["transpose_b"] else b
             if work >= WORTH_TWO_CORES * len(right):
                 return _on_two_cores(left, right)
             if op.attrs["transpose_b"] and 4 * len(left) <= len(right):
                 return (b @ left.T).T.copy()  # A few rows times transposed weights are quicker the other way round.
+            return multiply_into(aligned_empty((len(left), right.shape[1]), a.dtype), left, right)
         return multiply(a, b)
 
     return product
@@ -55,17 +56,17 @@ def on_enough_cores(op: Operation, multiply: Callable[[Array, Array], Array]) ->
 
 def _on_two_cores(a: Array, b: Array) -> Array:
     """Cut the result along its longer side, so that each core reads only half of the larger factor."""
-    result = np.empty((a.shape[0], b.shape[1]), a.dtype)
+    result = aligned_empty((a.shape[0], b.shape[1]), a.dtype)
     if len(a) >= b.shape[1]:
-        in_halves(lambda rows: np.matmul(a[rows], b, out=result[rows]), len(a), _lead(b))
+        in_halves(lambda rows: multiply_into(result[rows], a[rows], b), len(a), _lead(b))
     else:
-        in_halves(lambda columns: np.matmul(a, b[:, columns], out=result[:, columns]), b.shape[1], _lead(a))
+        in_halves(lambda columns: multiply_into(result[:, columns], a, b[:, columns]), b.shape[1], _lead(a))
     return result
 
 
 def _lead(uncut: Array) -> int:
-    """OpenBLAS works on eight rows at a time, so each half gains or loses a multiple of eight."""
-    return int(_WHILE_HELPER_WAKES // uncut.size // 16 * 16)
+    """A register holds up to 16 numbers, so each half gains or loses a multiple of 16."""
+    return int(_WHILE_HELPER_WAKES // uncut.size // 32 * 32)
 
 
 @functools.cache

@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 
 from tfsh import limits
 from tfsh.errors import TfshTypeError, TfshValueError
+from tfsh.graph.alignment import aligned_copy
 from tfsh.graph.dtypes import DType
 from tfsh.lang.host.integers import FIXED_NAMES, array_of, as_counts
 from tfsh.lang.host.kinds import SYMBOLIC, Type, builtin_name, describe, needs_a_value
 from tfsh.lang.host.sequences import length_of
-from tfsh.runtime.alignment import aligned_copy
 
 Array = NDArray[Any]
 

@@ -12,11 +12,11 @@ from tfsh.catalog import host_function
 from tfsh.errors import TfshTypeError, TfshValueError
 from tfsh.formats.conversion import check_conversion
 from tfsh.formats.data import holds_arrays, parse_arrays, read_bytes
+from tfsh.graph.alignment import aligned_empty
 from tfsh.graph.wording import shown
 from tfsh.lang.host.arrays import Array, as_array, as_numpy_dtype, cast
 from tfsh.lang.host.sequences import collect
 from tfsh.lang.host.string_methods import codec_name
-from tfsh.ops.core.buffers import aligned_empty
 from tfsh.runtime.context import Context, current_context
 
 

@@ -13,7 +13,7 @@ from tfsh.graph.opdef import Array
 from tfsh.graph.shapes import Shape
 from tfsh.graph.wording import shown
 from tfsh.library.input.elements import ElementLayout, leaves_like
-from tfsh.ops.core.buffers import boxed
+from tfsh.ops.core.boxes import boxed
 from tfsh.ops.core.literals import to_strings
 from tfsh.ops.input import streams
 from tfsh.ops.input.handles import Element, Host, Stream

@@ -54,7 +54,9 @@ def _gathered(op: Operation) -> Shape:
 
 def _gather_kernel(xp: Namespace, params: Array, indices: Array, axis: Array = 0) -> Array:
     axis = int(axis) % params.ndim
-    check_indices(xp, indices, params.shape[axis], f"axis {axis} has the size {params.shape[axis]}")
+    size = params.shape[axis]
+    if any_outside(xp, indices, size):
+        check_indices(xp, indices, size, f"axis {axis} has the size {size}")
     shape: Any = replaced(params.shape, axis, *indices.shape)
     limits.check_array(shape, params.dtype.itemsize)
     return params.take(indices.reshape(-1), axis=axis).reshape(shape)

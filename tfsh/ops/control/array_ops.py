@@ -19,7 +19,7 @@ from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, Namespace, type_attr
 from tfsh.graph.shapes import SCALAR, UNKNOWN, Shape
 from tfsh.ops.control.places import Places, misuse
 from tfsh.ops.control.stacks import HANDLE, container_op
-from tfsh.ops.core.buffers import boxed
+from tfsh.ops.core.boxes import boxed
 from tfsh.ops.core.building import build
 from tfsh.ops.core.shape_rules import scalar, with_rank
 

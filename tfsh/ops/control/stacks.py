@@ -9,7 +9,7 @@ from tfsh.errors import InvalidArgumentError
 from tfsh.graph.dtypes import DType
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, ShapeRule, type_attr
 from tfsh.graph.shapes import UNKNOWN
-from tfsh.ops.core.buffers import boxed
+from tfsh.ops.core.boxes import boxed
 
 HANDLE = UNKNOWN  # TensorFlow's handles have other shapes than ours, and an export must not contradict them.
 CONTAINER_OPS: set[OpDef] = set()  # the op types of stacks and of tensor arrays

@@ -33,7 +33,8 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def cut(count: int, most: int, lead: int = 0) -> list[slice]:
+@functools.lru_cache(256)
+def cut(count: int, most: int, lead: int = 0) -> Sequence[slice]:
     """Cut `count` items into even parts of at most `most`, or of one. Several parts come in pairs, for two cores.
 
     The first part gets `lead` more items: as many as can be done while the helper wakes. This thread then
@@ -88,7 +89,7 @@ class _Job:
             self.results[number] = self.work(part)
 
     def help(self) -> None:
-        with self.helping, np.errstate(all="call", under="ignore", call=lambda *flag: self.flags.append(flag)):
+        with self.helping:
             try:
                 self.work_through(self.waiting.pop)
             except Exception as fault:
@@ -112,8 +113,10 @@ def _helper(process: int) -> SimpleQueue[_Job] | None:
     jobs: SimpleQueue[_Job] = SimpleQueue()
 
     def serve() -> None:
-        while True:
-            jobs.get().help()
+        with np.errstate(all="call", under="ignore", call=lambda *flag: job.flags.append(flag)):
+            while True:
+                job = jobs.get()
+                job.help()
 
     try:
         threading.Thread(target=serve, name="tfsh-helper", daemon=True).start()

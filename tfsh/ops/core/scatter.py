@@ -25,14 +25,17 @@ def scatter_add(xp: Namespace, rows: int, indices: Array, updates: Array) -> Arr
     return added_into(xp, sums, indices, updates)
 
 
-def added_into(xp: Namespace, sums: Array, indices: Array, updates: Array) -> Array:
+def added_into(xp: Namespace, sums: Array, indices: Array, updates: Array, negated: bool = False) -> Array:
     """As `scatter_add`, into an array that nothing else holds. Where it can, it touches only those rows."""
+    is_wide = xp is np and updates.size >= max(_WORTH_SORTING, len(indices) * _WIDE_ROW)
+    if is_wide and sums.flags.c_contiguous and _by_rows(np.subtract if negated else np.add, sums, indices, updates):
+        return sums
+    updates = -updates if negated else updates
     if hasattr(sums, "at"):  # JAX, whose arrays never change
         return sums.at[indices].add(updates)
     if xp is np:
         sums = np.ascontiguousarray(sums)
-        is_wide = updates.size >= max(_WORTH_SORTING, len(indices) * _WIDE_ROW)
-        (_add_by_rows if is_wide else _add_by_elements)(sums, indices, updates)
+        _add_by_elements(sums, indices, updates)
         return sums
     # A GPU adds atomically, which it cannot do for the narrow integers. They wrap around the same in 32 bits.
     wide = np.int32 if updates.dtype.kind in "iub" and updates.dtype.itemsize < 4 else updates.dtype
@@ -48,25 +51,25 @@ def _add_by_elements(sums: Array, indices: Array, updates: Array) -> None:
     np.add.at(sums.reshape(-1), places.reshape(-1), updates.reshape(-1))
 
 
-def _add_by_rows(sums: Array, indices: Array, updates: Array) -> None:
-    """The same sums in the same order, and three times as fast where few indices are repeated.
+def _by_rows(combine: np.ufunc, sums: Array, indices: Array, updates: Array) -> bool:
+    """The same sums in the same order, and three times as fast. It declines if many indices are repeated.
 
-    Each index gets a copy of its row. The update of a repeated index is also added to the copy of its first mention,
-    which is the one to be stored. `sums` changes in one call, so Ctrl-C never leaves it half updated.
+    Each index gets a copy of its row, a repeated one goes on from the copy before it, and the last copy is stored.
+    `sums` changes in one call, so Ctrl-C never leaves it half updated.
     """
-    order = indices.argsort(kind="stable")
-    ascending = indices[order]
-    repeats = (ascending[1:] == ascending[:-1]).nonzero()[0] + 1
-    if len(repeats) > len(indices) // 3:
-        return _add_by_elements(sums, indices, updates)
-    rows = sums.take(indices, axis=0)
-    rows += updates
-    if len(repeats):
-        later, first = order[repeats], order[ascending.searchsorted(ascending[repeats])]
-        _add_by_elements(rows, first, updates[later])
-        rows[later] = rows[first]
+    count = len(indices)
+    order = (indices * np.int64(count) + np.arange(count)).argsort()  # NumPy's own stable sort takes longer.
+    ascending = indices.take(order)
+    (repeats,) = (ascending[1:] == ascending[:-1]).nonzero()
+    if len(repeats) > count // 4:
+        return False
+    rows = sums.take(indices, 0, None, "clip")
+    combine(rows, updates, rows)
+    for place in repeats.tolist():
+        earlier, later = order[place], order[place + 1]
+        combine(rows[earlier], updates[later], rows[later])
     sums[indices] = rows
-    return None
+    return True
 
 
 def written_into(blank: Array, index: tuple[Any, ...], part: Array) -> Array:

@@ -13,7 +13,7 @@ from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import Array, Namespace
 from tfsh.graph.shapes import Shape
-from tfsh.ops.core.buffers import boxed
+from tfsh.ops.core.boxes import boxed
 from tfsh.ops.core.building import build
 from tfsh.ops.input import reading, streams
 from tfsh.ops.input.handles import at_least, input_op, one

@@ -16,7 +16,7 @@ from tfsh.graph.graph import Graph
 from tfsh.graph.nodes import Operation, Tensor
 from tfsh.graph.opdef import NO_GRADIENT, Array, Attr, OpDef, ShapeRule
 from tfsh.graph.shapes import SCALAR, Shape
-from tfsh.ops.core.buffers import boxed
+from tfsh.ops.core.boxes import boxed
 
 # One item of a dataset or a queue: a value for each of its components.
 Element = Sequence[Array]

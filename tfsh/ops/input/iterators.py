@@ -11,7 +11,7 @@ from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace
 from tfsh.graph.shapes import Shape
 from tfsh.graph.wording import counted
-from tfsh.ops.core.buffers import boxed
+from tfsh.ops.core.boxes import boxed
 from tfsh.ops.input.handles import OUTPUTS, SHARING, Element, Stream, input_op, one, type_text
 from tfsh.ops.input.recipes import first_of
 

@@ -12,7 +12,7 @@ from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef, type_attr
 from tfsh.graph.shapes import UNKNOWN, Shape
-from tfsh.ops.core.buffers import boxed
+from tfsh.ops.core.boxes import boxed
 from tfsh.ops.core.folding import static_value
 from tfsh.ops.input.handles import SHARING, Element, at_least, input_op, rows_of, stacked
 from tfsh.ops.input.queue_state import Queue

@@ -10,7 +10,7 @@ from tfsh.errors import InvalidArgumentError
 from tfsh.graph import dtypes
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef
-from tfsh.ops.core.buffers import boxed
+from tfsh.ops.core.boxes import boxed
 from tfsh.ops.input import reading, streams
 from tfsh.ops.input.files import WITH_RECORDS, WITH_TEXT, files_of
 from tfsh.ops.input.handles import SHARING, Element, Stream, input_op, one

@@ -7,7 +7,7 @@ from typing import Any
 
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Attr, Namespace, OpDef
-from tfsh.ops.core.buffers import boxed
+from tfsh.ops.core.boxes import boxed
 from tfsh.ops.input.handles import Element, Stream, input_op, one
 
 # Begins a pass. Its argument says whether an OptimizeDataset node lies further on.

@@ -271,8 +271,14 @@ def times_sigmoid(xp: Namespace, factor: Array, x: Array) -> Array:
     if x.size < _MANY:  # The power cannot overflow, and the last digits are more often TensorFlow's.
         power = xp.exp(-abs(x))
         return factor * xp.maximum(power, x >= 0) / (power + 1)
-    with np.errstate(over="ignore"):  # Dividing by inf gives the right answer, 0.
-        return factor / (xp.exp(-x) + 1)
+    return _over_one_plus_exp(factor, -x) if xp is np else factor / (xp.exp(-x) + 1)
+
+
+@np.errstate(over="ignore")  # Dividing by inf gives the right answer, 0.
+def _over_one_plus_exp(factor: Array, spare: Array) -> Array:
+    np.exp(spare, spare)
+    spare += 1
+    return np.divide(factor, spare, spare)
 
 
 SIGMOID = unary_op(

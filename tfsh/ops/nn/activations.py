@@ -8,10 +8,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
+
 from tfsh.graph import dtypes
 from tfsh.graph.calls import function
 from tfsh.graph.nodes import Operation, Tensor
-from tfsh.graph.opdef import Array, Attr, Gradient, OpDef, type_attr
+from tfsh.graph.opdef import Array, Attr, Gradient, Namespace, OpDef, type_attr
 from tfsh.ops.arrays import fills
 from tfsh.ops.core import casts
 from tfsh.ops.core.building import build, build_like
@@ -70,13 +72,26 @@ def _activation(
     return forward, twin
 
 
+def _relu(xp: Namespace, x: Array) -> Array:
+    if xp is not np or not x.ndim:
+        return xp.maximum(x, 0)
+    zeros = np.zeros(x.shape, x.dtype)  # With a lone 0, NumPy takes one element at a time.
+    return np.maximum(x, zeros, out=zeros)
+
+
+def _relu_backward(xp: Namespace, dy: Array, y: Array) -> Array:
+    slope = (y > 0).astype(dy.dtype)
+    slope *= dy
+    return slope
+
+
 RELU, RELU_GRAD = _activation(
     "Relu",
     _NUMBERS,
     summary="Replaces each negative number with 0.",
     call="relu",
-    kernel=lambda xp, x: xp.maximum(x, 0),
-    backward=lambda xp, dy, y: dy * (y > 0),
+    kernel=_relu,
+    backward=_relu_backward,
     reads_output=True,
     derivative=("grad * (features > 0)",),
 )

@@ -14,9 +14,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from tfsh.graph.alignment import aligned_empty
 from tfsh.graph.opdef import Array, Namespace
 from tfsh.ops.core import cores
-from tfsh.ops.core.buffers import aligned_empty
+from tfsh.ops.core.tiles import SMALL_PRODUCT, has_small_products
 from tfsh.ops.nn.windows import RowNumbers, Sweep, Windows, parts_of
 
 _LARGEST_FILTER = 1 << 16  # elements. It is read again for each row of windows, so it must stay in the cache.
@@ -24,7 +25,6 @@ _FEWEST_ACROSS = 6  # windows
 _FEWEST_ROWS = 64  # of a product for which the filter is rearranged
 _LEAST_WORK = 1 << 15  # elements in all the windows
 _ELEMENTS_AT_ONCE = 1 << 19
-_SMALL_PRODUCT = 1_000_000  # multiplications
 _NARROW, _LONG = 16, 128  # filters, and the elements of each
 
 
@@ -36,7 +36,7 @@ def suits(xp: Namespace, windows: Windows, batch: int, filter: tuple[int, ...], 
         and down.gap == 1
         and down.cells >= max(3, 2 * down.stride)  # Otherwise the windows share too little.
         and across.count >= _FEWEST_ACROSS
-        and (_has_small_products() or batch * across.count >= _FEWEST_ROWS)
+        and (has_small_products() or batch * across.count >= _FEWEST_ROWS)
         and 0 < math.prod(filter) <= _LARGEST_FILTER
         and batch * down.count * across.count * math.prod(filter[:3]) >= _LEAST_WORK
     )
@@ -44,7 +44,7 @@ def suits(xp: Namespace, windows: Windows, batch: int, filter: tuple[int, ...], 
 
 def saves_copying(filter: tuple[int, ...]) -> bool:
     """If OpenBLAS copies the windows anyway, strips pay only for a tall filter with little work for each window."""
-    return _has_small_products() or (filter[0] > 3 and filter[3] <= 2 * _NARROW)
+    return has_small_products() or (filter[0] > 3 and filter[3] <= 2 * _NARROW)
 
 
 def convolve(windows: Windows, images: Array, filter: Array) -> Array:
@@ -56,7 +56,7 @@ def convolve(windows: Windows, images: Array, filter: Array) -> Array:
 def _convolve_into(result: Array, owner: Windows, down: Sweep, across: Sweep, images: Array, filter: Array) -> None:
     """One product for each row of windows."""
     table, filters = _table(owner, down, across, upright=True), filter.shape[3]
-    is_small = _has_small_products() and across.count * filter.size <= _SMALL_PRODUCT
+    is_small = has_small_products() and across.count * filter.size <= SMALL_PRODUCT
     weights = _laid_out(filter.reshape(-1, filters), by_columns=filters <= _NARROW and filter[..., 0].size >= _LONG)
 
     def fill(part: slice) -> None:
@@ -144,10 +144,3 @@ def _laid_out(matrix: Array, by_columns: bool) -> Array:
     copy = aligned_empty(source.shape, source.dtype, least=0)
     copy[...] = source
     return copy.T if by_columns else copy
-
-
-@functools.cache
-def _has_small_products() -> bool:
-    """With AVX-512, OpenBLAS multiplies small matrices where they lie. Otherwise it first rearranges both."""
-    features = np.show_config(mode="dicts").get("SIMD Extensions", {})
-    return not {"X86_V4", "AVX512_SKX"}.isdisjoint([*features.get("baseline", ()), *features.get("found", ())])

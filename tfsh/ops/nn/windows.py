@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tfsh import limits
+from tfsh.graph.alignment import aligned_empty
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array, Namespace
 from tfsh.ops.core import cores
-from tfsh.ops.core.buffers import aligned_empty
 from tfsh.ops.nn.window_rules import check_runnable, steps, window_counts
 
 _ELEMENTS_ON_A_DEVICE = 1 << 25  # It wants few and large calls, so only its memory sets a bound.

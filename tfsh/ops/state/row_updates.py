@@ -55,9 +55,9 @@ def _listed(xp: Namespace, table: Cell, indices: Array, rows: Array) -> tuple[Ar
     return indices.reshape(-1), each.reshape(indices.size, *row_shape)
 
 
-def _scatter_add(xp: Namespace, ref: Cell, indices: Array, rows: Array) -> Cell:
+def _scatter_add(xp: Namespace, ref: Cell, indices: Array, rows: Array, negated: bool = False) -> Cell:
     indices, rows = _listed(xp, ref, indices, rows)
-    ref.value = added_into(xp, xp.asarray(ref.writable(xp)), indices, rows)
+    ref.value = added_into(xp, xp.asarray(ref.writable(xp)), indices, rows, negated)
     return ref
 
 
@@ -85,7 +85,7 @@ SCATTER_ADD = _scatter_op("add", "Adds to the listed rows of a variable.", _scat
 SCATTER_SUB = _scatter_op(
     "sub",
     "Subtracts from the listed rows of a variable.",
-    lambda xp, ref, indices, rows: _scatter_add(xp, ref, indices, -rows),
+    lambda xp, ref, indices, rows: _scatter_add(xp, ref, indices, rows, negated=True),
     UPDATE_ATTRS,
 )
 SCATTER_UPDATE = _scatter_op(

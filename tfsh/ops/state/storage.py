@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from tfsh.errors import InvalidArgumentError, TfshAttributeError, TfshError, TfshValueError
 from tfsh.graph import dtypes
+from tfsh.graph.alignment import aligned_copy
 from tfsh.graph.calls import function
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation, Tensor, Variable
@@ -63,7 +66,8 @@ def _check_update(op: Operation, ref: Cell, value: Array) -> None:
 def _assign(xp: Namespace, ref: Cell, value: Array, *, op: Operation, validate_shape: bool) -> Cell:
     if validate_shape and ref.initialized:
         _check_update(op, ref, value)
-    ref.value = value.copy()
+    is_in_rows = type(value) is np.ndarray and value.flags.c_contiguous
+    ref.value = aligned_copy(value, value.dtype) if is_in_rows else value.copy()
     return ref
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from tfsh import limits
 from tfsh.catalog import Constant, host_function
 from tfsh.errors import TfshZeroDivisionError
+from tfsh.graph.alignment import aligned_empty
 from tfsh.lang.host.arrays import (
     Array,
     NumpyType,
@@ -23,7 +24,6 @@ from tfsh.lang.host.arrays import (
     quietly,
 )
 from tfsh.lang.host.integers import as_counts
-from tfsh.ops.core.buffers import aligned_empty
 
 PI = Constant("np.pi", np.pi)
 E = Constant("np.e", np.e)

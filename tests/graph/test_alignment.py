@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from tfsh.ops.core.buffers import LINE_BYTES
-from tfsh.runtime.alignment import aligned_copy
+from tfsh.graph.alignment import LINE_BYTES, aligned_copy
+from tfsh.graph.cell import Cell
 from tfsh.runtime.feeds import feeder
 
 
@@ -56,3 +56,19 @@ def test_an_aligned_copy_is_what_numpy_would_make(data, dtype):
 def test_a_result_from_xla_does_not_change_with_the_array_that_was_fed(fetch, xla, run_tfs):
     run_tfs("x = placeholder f32[200, 100]; v = var zeros([200, 100]); data = np.ones([200, 100], f32)")
     assert run_tfs(f"result = run {fetch} feed x=data; data[:] = 9; result.max()") == "1.0\n"
+
+
+def test_a_large_variable_is_aligned_and_changes_in_place():
+    cell = Cell(None, np.ones((300, 300))[1:])
+    address = cell.writable(np).ctypes.data
+    assert address % LINE_BYTES == 0
+    assert cell.writable(np).ctypes.data == address
+
+
+@pytest.mark.parametrize("view", ["a", "a[5:]", "a.T[1:].T", "a.reshape(-1)[::2]", "np.broadcast_to(a, (2, 300, 300))"])
+def test_an_aligned_variable_is_copied_while_any_view_of_it_is_held(view):
+    cell = Cell(None, aligned_copy(np.ones((300, 300)), np.dtype(float)))
+    held = eval(view, {"a": cell.value, "np": np})
+    cell.writable(np)[...] = 7
+    assert (held == 1).all()
+    assert (cell.value == 7).all()
