@@ -10,7 +10,7 @@ from __future__ import annotations
 import functools
 import math
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -133,7 +133,7 @@ def _table(owner: Windows, down: Sweep, across: Sweep, upright: bool) -> RowNumb
     return owner.other_tables[down, across, upright]
 
 
-def _parts(table: RowNumbers, images: Array, more: int, multiplications: int) -> list[slice]:
+def _parts(table: RowNumbers, images: Array, more: int, multiplications: int) -> Sequence[slice]:
     """Parts of the batch that stay in the cache, with their strips and `more` elements for each image."""
     return parts_of(len(images), table.numbers.size * images.shape[3] + more, _ELEMENTS_AT_ONCE, multiplications)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -131,7 +131,7 @@ class Windows:
         total = shares[:, 0] if shares.shape[1] == 1 else shares.sum(axis=1, dtype=cells.dtype)
         return total.reshape(len(cells), *self.sizes, cells.shape[-1])
 
-    def parts(self, xp: Namespace, sizes: tuple[int, ...], most: int, filters: int = 0) -> list[slice]:
+    def parts(self, xp: Namespace, sizes: tuple[int, ...], most: int, filters: int = 0) -> Sequence[slice]:
         """Cut a batch of images with these sizes into parts whose windows have at most this many elements."""
         each = math.prod(self.shape) * sizes[3]
         if xp is not np:
@@ -145,18 +145,18 @@ def _axis(size: int, cells: int, stride: int, gap: int, count: int, padding: str
     return Sweep(size, cells, stride, gap, count, -(overhang // 2))
 
 
-def parts_of(batch: int, each: int, most: int, multiplications: int = 0) -> list[slice]:
+def parts_of(batch: int, each: int, most: int, multiplications: int = 0) -> Sequence[slice]:
     limits.check_array((each,), 24)
     largest = batch if multiplications < cores.WORTH_TWO_CORES else (batch + 1) // 2
     return cores.cut(batch, min(largest, most // max(1, each)))
 
 
-def for_each(xp: Namespace, compute: Callable[[slice], Array], parts: list[slice]) -> list[Array]:
+def for_each(xp: Namespace, compute: Callable[[slice], Array], parts: Sequence[slice]) -> list[Array]:
     return cores.for_each(compute, parts) if xp is np else [compute(part) for part in parts]
 
 
 def joined(
-    xp: Namespace, compute: Callable[[slice], Array], parts: list[slice], sizes: tuple[int, ...], dtype: Any
+    xp: Namespace, compute: Callable[[slice], Array], parts: Sequence[slice], sizes: tuple[int, ...], dtype: Any
 ) -> Array:
     """The results for the parts of a batch, as one array with these sizes."""
     if len(parts) == 1:
