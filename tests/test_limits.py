@@ -1,5 +1,6 @@
 """Each limit refuses with an error and leaves the session whole, and docs/limits.md gives its true figure."""
 
+import gc
 import io
 import os
 import pickle
@@ -159,3 +160,8 @@ def test_a_back_end_is_not_started_under_a_tight_cap(run_tfs, stderr, monkeypatc
     monkeypatch.delitem(sys.modules, "jax", raising=False)
     assert run_tfs("[each.device_type for each in Session().list_devices()]") == "['CPU']\n"
     assert "ulimit -v" in stderr.getvalue()
+
+
+def test_the_collector_goes_on_after_gradients_that_fail(error_of):
+    error_of("x = const 1.0; gradients(x, x, grad_ys=[1, 2])")
+    assert gc.isenabled()

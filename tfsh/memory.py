@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import gc
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -46,6 +48,18 @@ def address_space() -> int:
     return _own_sizes()[0]
 
 
+@contextlib.contextmanager
+def uncollected() -> Iterator[None]:
+    """For work that makes many objects and frees none. Python's collector would search them again and again in vain."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
 def _free_on_machine(root: Path) -> int:
     if kilobytes := _figures(root / "proc/meminfo").get("MemAvailable:"):
         return kilobytes * 1024
@@ -62,6 +76,21 @@ def free_under_cap() -> int:
         return _UNBOUNDED
     cap = resource.getrlimit(resource.RLIMIT_AS)[0]
     return _UNBOUNDED if cap == resource.RLIM_INFINITY else cap - address_space()
+
+
+def may_be_refused() -> bool:
+    """Unless it is told to keep count, Linux grants any request that it has granted before."""
+    if not _overcommits():
+        return True
+    import resource
+
+    caps = resource.getrlimit(resource.RLIMIT_AS)[0], resource.getrlimit(resource.RLIMIT_DATA)[0]
+    return caps != (resource.RLIM_INFINITY,) * 2
+
+
+@functools.cache
+def _overcommits() -> bool:
+    return _text(Path("/proc/sys/vm/overcommit_memory")).strip() in ("0", "1")
 
 
 def _free_in_containers(root: Path) -> Iterator[int]:

@@ -212,6 +212,14 @@ def test_a_tie_in_max_pooling_goes_to_the_first_on_xla(xla, run_tfs):
     assert run_tfs(program + "run reshape(gradients(y, x)[0], [4])") == "[1. 0. 0. 0.]\n"
 
 
+@pytest.mark.parametrize(("down", "across"), [(2, 2), (1, 3), (3, 2), (6, 6), (4, 2)])
+def test_max_pooling_on_xla_takes_the_largest_of_each_window(down, across, xla, workspace, run_tfs):
+    images = workspace.names["images"] = np.random.default_rng(0).normal(size=(2, 6, 6, 3)).astype("f4")
+    run_tfs(f'k = [1, {down}, {across}, 1]; found = run max_pool(const images, k, k, "VALID")')
+    windows = np.lib.stride_tricks.sliding_window_view(images, (down, across), (1, 2))[:, ::down, ::across]
+    np.testing.assert_array_equal(workspace.names["found"], windows.max((4, 5)), strict=True)
+
+
 def test_a_narrow_product_of_columns_is_right_on_xla(xla, run_tfs, error_of):
     run_tfs("a = placeholder f32; b = placeholder f32; p = matmul(a, b, transpose_a=true)")
     run_tfs("A = np.arange(60).reshape([3, 20]); B = np.arange(6).reshape([3, 2])")

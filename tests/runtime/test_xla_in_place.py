@@ -1,6 +1,7 @@
 """A compiled cluster updates a large variable where it lies, and nothing but the speed shows it."""
 
 import io
+import resource
 import signal
 
 import numpy as np
@@ -158,11 +159,24 @@ def test_memory_that_runs_out_after_a_step_has_fitted_loses_nothing(workspace, r
     from tfsh.runtime.backends import donation
 
     run_tfs(COUNTER)
-    assert not donation.has_room(1 << 60)
     monkeypatch.setattr(donation, "has_room", lambda size: False)
     fail_after_the_call(compiled_of(workspace))
     run_tfs("run bump feed i=[1]")
     assert levels(workspace, "v") == [5]
+
+
+@pytest.mark.parametrize("cap", ["RLIMIT_AS", "RLIMIT_DATA", None])
+@pytest.mark.parametrize("policy", ["0", "1", "2", ""])
+def test_the_system_is_asked_for_room_wherever_it_may_refuse(monkeypatch, cap, policy):
+    from tfsh import memory
+    from tfsh.runtime.backends import donation
+
+    caps = {getattr(resource, cap): 1 << 40} if cap else {}
+    monkeypatch.setattr(resource, "getrlimit", lambda kind: (caps.get(kind, resource.RLIM_INFINITY),) * 2)
+    monkeypatch.setattr(memory, "_text", lambda path: policy)
+    monkeypatch.setattr(memory, "_overcommits", memory._overcommits.__wrapped__)
+    assert donation.has_room(4096)
+    assert donation.has_room(1 << 60) == (cap is None and policy in ("0", "1"))
 
 
 def test_a_failure_in_place_says_what_is_lost(workspace, run_tfs, error_of):

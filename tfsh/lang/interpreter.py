@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from typing import NamedTuple
 
 from tfsh.errors import Source, Span
@@ -23,6 +22,7 @@ from tfsh.lang import (
 from tfsh.lang.machine import Machine
 from tfsh.lang.scope import Code, Rule, Scope
 from tfsh.lang.syntax.parser import parse
+from tfsh.memory import uncollected
 
 # For each rule of the grammar, the function that compiles it.
 _RULES: dict[str, Rule] = {
@@ -49,11 +49,5 @@ class Statement(NamedTuple):
 def compile_program(machine: Machine, source: Source) -> list[Statement]:
     """Every syntax error is raised here, before anything has run."""
     scope = Scope(machine, source, _RULES)
-    # Compiling makes many objects and frees none, so the collector would search them again and again in vain.
-    was_collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with uncollected():
         return [Statement(scope.span(node), scope.compile(node)) for node in parse(source, machine.commands).children]
-    finally:
-        if was_collecting:
-            gc.enable()

@@ -15,6 +15,7 @@ from tfsh.graph.scopes import Derivative, Within
 from tfsh.graph.structures import as_list
 from tfsh.library.gradient_routes import Route, between, check_way_back, in_one_turn, passes
 from tfsh.library.training.sparse_gradients import as_slices, is_from_lookup, terms_of
+from tfsh.memory import uncollected
 from tfsh.ops.arrays import fills
 from tfsh.ops.control.branches import Branch
 from tfsh.ops.control.cycles import Cycle
@@ -47,7 +48,7 @@ def gradients(
     """
     if unconnected_gradients not in ("none", "zero"):
         raise TfshValueError("bad-argument", "unconnected_gradients has two choices", help='use "none" or "zero"')
-    with name_scope(name, "gradients"):
+    with name_scope(name, "gradients"), uncollected():
         results = [convert(y, "y") for y in as_list(ys)]
         inputs, stops = _sources(xs), _sources([] if stop_gradients is None else stop_gradients)
         weights = [None] * len(results) if grad_ys is None else as_list(grad_ys)

@@ -3,8 +3,8 @@
 JAX calls that donating the old value. It is gone once the call has begun, so:
 
 - XLA gets a copy while anything else holds the value, and until a call with the same sizes has worked.
-- XLA also gets a copy unless the memory that the call needs has just been found free. Only the host can be asked
-  that, so an XLA_GPU device donates nothing.
+- XLA also gets a copy unless the memory that the call needs cannot be refused, or has just been found free.
+  Only the host can be asked that, so an XLA_GPU device donates nothing.
 - When a kernel refuses its values, the function gives the variable back unchanged.
 - Ctrl-C waits until the new value is stored.
 """
@@ -19,6 +19,7 @@ from typing import Any
 
 import jax.numpy as jnp
 
+from tfsh import memory
 from tfsh.errors import ResourceExhaustedError, TfshError
 from tfsh.graph.cell import Cell
 from tfsh.graph.nodes import Operation
@@ -57,7 +58,9 @@ def bytes_needed(compiled: Any) -> int:
 
 
 def has_room(size: int) -> bool:
-    """Whether the system would give this much memory now. None of it is touched, so asking takes microseconds."""
+    """Whether the system would again give this much memory, as it once has. None of it is touched."""
+    if not memory.may_be_refused():
+        return True
     try:
         mmap.mmap(-1, size, access=mmap.ACCESS_COPY).close()
     except OSError:

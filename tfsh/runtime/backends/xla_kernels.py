@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from typing import Any
 
 import jax
@@ -22,6 +23,7 @@ from tfsh.runtime.devices import Kernel
 
 # With fewer columns in the result, XLA's product on the CPU cannot fill its vector registers.
 _NARROW = 16
+_FEW_CELLS = 9  # in a window, each of which is compiled by itself
 
 
 def kernel(op: Operation, general: Kernel) -> Kernel:
@@ -44,13 +46,22 @@ def kernel(op: Operation, general: Kernel) -> Kernel:
         strides, gaps = attrs["strides"][1:3], attrs["dilations"][1:3]
         return lax.conv_general_dilated(images, filter, strides, attrs["padding"], None, gaps, layout)
 
+    def in_tiles(images: Array) -> Array | None:
+        """[batch, rows, down, columns, across, channels], if the windows tile the image."""
+        (batch, height, width, channels), (_, down, across, _) = images.shape, attrs["ksize"]
+        if attrs["ksize"] != attrs["strides"] or height % down or width % across:
+            return None
+        return images.reshape(batch, height // down, down, width // across, across, channels)
+
     def pool(images: Array) -> Array:
+        cells = in_tiles(images)
+        if cells is not None and math.prod(attrs["ksize"]) <= _FEW_CELLS:  # XLA then shares this with the gradient.
+            return _over_window(jnp.maximum, cells)[:, :, 0, :, 0]
         return lax.reduce_window(images, -jnp.inf, lax.max, attrs["ksize"], attrs["strides"], attrs["padding"])
 
     def to_winners(images: Array, pooled: Array, dy: Array) -> Array:
-        _, down, across, _ = attrs["ksize"]
-        tiles = attrs["ksize"] == attrs["strides"] and not (images.shape[1] % down or images.shape[2] % across)
-        return _to_first_largest(images, dy, down, across) if tiles else general(images, pooled, dy)
+        cells = in_tiles(images)
+        return general(images, pooled, dy) if cells is None else _to_first_largest(cells, dy).reshape(images.shape)
 
     def to_images(sizes: Array, filter: Array, dy: Array) -> Array:
         return _transposed(lambda images: convolve(images, filter), sizes, dy)
@@ -87,18 +98,17 @@ def _product_of_columns(general: Kernel, a: Array, b: Array) -> Array:
     return general(a, b)
 
 
-def _to_first_largest(images: Array, dy: Array, down: int, across: int) -> Array:
+def _over_window(combine: Any, cells: Array) -> Array:
+    each = (cells[:, :, i : i + 1, :, j : j + 1] for i in range(cells.shape[2]) for j in range(cells.shape[4]))
+    return functools.reduce(combine, each)
+
+
+def _to_first_largest(cells: Array, dy: Array) -> Array:
     """The gradient of max pooling, for windows that tile the image."""
-    batch, rows, columns, channels = dy.shape
-    cells = images.reshape(batch, rows, down, columns, across, channels)
+    down, across = cells.shape[2], cells.shape[4]
     number = jnp.arange(down * across, dtype=jnp.int32).reshape(down, 1, across, 1)
-
-    def over_window(combine: Any, values: Array) -> Array:
-        each = (values[:, :, i : i + 1, :, j : j + 1] for i in range(down) for j in range(across))
-        return functools.reduce(combine, each)
-
-    first = over_window(jnp.minimum, jnp.where(cells == over_window(jnp.maximum, cells), number, number.size))
-    return jnp.where(first == number, dy[:, :, None, :, None], 0).reshape(images.shape)
+    first = _over_window(jnp.minimum, jnp.where(cells == _over_window(jnp.maximum, cells), number, number.size))
+    return jnp.where(first == number, dy[:, :, None, :, None], 0)
 
 
 def _transposed(linear: Any, sizes: Array, dy: Array) -> Array:
