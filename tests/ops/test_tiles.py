@@ -24,7 +24,7 @@ def small_products(monkeypatch):
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
 @pytest.mark.parametrize("left", LAYOUTS)
 @pytest.mark.parametrize("right", LAYOUTS)
-@pytest.mark.parametrize("sizes", [(128, 128, 128), (100, 784, 48), (50, 156, 512), (101, 300, 64), (90, 200, 100)])
+@pytest.mark.parametrize("sizes", [(128, 128, 128), (100, 784, 48), (50, 512, 156), (101, 300, 64), (90, 200, 100)])
 def test_the_tiles_make_up_the_product(sizes, left, right, dtype):
     rows, inner, columns = sizes
     random = np.random.default_rng(0)
@@ -48,7 +48,12 @@ def test_the_tiles_make_up_the_product(sizes, left, right, dtype):
     ],
 )
 def test_which_products_are_cut(sizes, dtype, tile):
-    assert tiles._tile(*sizes, np.dtype(dtype)) == tile
+    assert tiles._tile(*sizes, np.dtype(dtype), False) == tile
+
+
+def test_a_transposed_factor_is_cut_only_for_long_sums():
+    assert tiles._tile(50, 512, 156, np.dtype("f4"), True) == (50, 12)
+    assert tiles._tile(400, 128, 256, np.dtype("f4"), True) is None
 
 
 def test_an_overflow_in_a_tile_is_heard():

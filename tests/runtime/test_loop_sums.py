@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from tfsh.ops.core import cores
 from tfsh.runtime import loop_sums
 from tfsh.runtime.observer import Listener, Observer
 from tfsh.runtime.session import RunRequest
@@ -53,14 +54,27 @@ def test_the_sums_agree(run_cell, monkeypatch, cell):
 def test_many_turns_are_added_at_once(run_cell, monkeypatch, cell, terms):
     done, at_once = [], loop_sums.LoopSum._at_once
 
-    def counted(self, noted, earlier):
-        total = at_once(self, noted, earlier)
-        done.append((len(noted), total is not None))
+    def counted(self, waiting, earlier):
+        total = at_once(self, waiting, earlier)
+        done.append((len(waiting.noted), total is not None))
         return total
 
     monkeypatch.setattr(loop_sums.LoopSum, "_at_once", counted)
     run_cell(cell)(np.ones((2, 128)), 9)
     assert done == [(9 * terms, True)]
+
+
+@pytest.mark.parametrize(
+    ("cell", "turns", "begun"), [("plain", 9, 3), ("plain", 10, 3), ("twice", 5, 2), ("mixed", 9, 0)]
+)
+def test_products_that_are_begun_during_the_loop_are_each_added_once(run_cell, monkeypatch, cell, turns, begun):
+    jobs, begin = [], cores.begin
+    monkeypatch.setattr(cores, "begin", lambda work: jobs.append(work) or begin(work))
+    monkeypatch.setattr(loop_sums, "_WORTH_HANDING_OVER", 128 * 128)  # Three terms of 25 rows reach that.
+    run, x = run_cell(cell), np.random.default_rng(0).random((25, 128))
+    for got, wanted in zip(run(x, turns), run(x, turns, Observer()), strict=True):
+        np.testing.assert_allclose(got, wanted, atol=1e-4, rtol=1e-4)
+    assert len(jobs) == begun
 
 
 def test_a_term_that_is_the_same_in_every_turn_is_added_too(run_tfs):

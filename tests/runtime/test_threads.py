@@ -76,6 +76,17 @@ def test_the_halves_cover_every_item_whatever_the_lead(two_cores, count, lead, s
     assert [len(half) for half in halves] == sizes
 
 
+def test_work_that_is_begun_goes_on_beside_this_thread(two_cores):
+    begun, go_on = threading.Event(), threading.Event()
+    result = cores.begin(lambda: (begun.set(), go_on.wait(60)))
+    assert begun.wait(60)
+    assert cores.in_halves(lambda half: half.start, 2) == [0, 1]  # A busy helper holds nobody up.
+    queued = cores.begin(lambda: threading.current_thread().name)
+    assert queued() == threading.current_thread().name
+    go_on.set()
+    assert result() == (None, True)
+
+
 def test_parts_are_even_and_cover_every_item():
     for count, most in itertools.product(range(1, 30), range(8)):
         parts = [range(count)[part] for part in cores.cut(count, most)]

@@ -7,6 +7,7 @@ gives the same sum but for the rounding. A watched run does each turn's own step
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
 from collections import Counter
@@ -16,6 +17,7 @@ import numpy as np
 
 from tfsh.graph.opdef import Array, OpDef
 from tfsh.ops.arrays.strided import STRIDED_SLICE_GRAD, index_reader
+from tfsh.ops.core import cores
 from tfsh.ops.math.arithmetic import ADD, ADD_N
 from tfsh.ops.math.matrices import MAT_MUL
 from tfsh.ops.math.segments import SEGMENT_SUM
@@ -24,6 +26,7 @@ from tfsh.runtime.steps import Action, Loop, Slots, Step
 
 _SMALLEST_TOTAL = 1 << 14  # elements
 _MOST_WAITING = 1 << 20  # elements, or as many as the total has
+_WORTH_HANDING_OVER = 1 << 18  # elements
 
 Inputs = list[Array]  # of one term in one turn
 
@@ -53,13 +56,30 @@ _TOGETHER: dict[OpDef, Callable[[Array, Step, list[Inputs]], None]] = {
 }
 
 
+class _Waiting:
+    """The turns that are not in the total yet."""
+
+    def __init__(self) -> None:
+        self.noted: list[Inputs] = []  # an entry for each term of each turn
+        self.handed_over = 0  # how many of them
+        self.products: list[Callable[[], Array]] = []  # of those
+
+    def hand_over(self) -> None:
+        """The other core multiplies these turns' factors, while this one goes on with the loop."""
+        with contextlib.suppress(MemoryError, ValueError):  # They wait with the rest.
+            x, dy = map(np.concatenate, zip(*self.noted[self.handed_over :], strict=True))
+            self.products.append(cores.begin(functools.partial(np.matmul, x.T, dy)))
+            self.handed_over = len(self.noted)
+
+
 class LoopSum:
     """One total. `terms` are the steps that make its terms, and `additions` those that add them to it."""
 
     def __init__(self, terms: list[Step], additions: list[Step], waiting: int) -> None:
         self.terms, self.additions = terms, additions
         self.total, self.next_total = additions[-1].inputs[0].slot, additions[-1].outputs[0].slot
-        self.waiting = waiting  # a slot for the noted inputs, with an entry for each term of each turn
+        self.waiting = waiting  # a slot for a `_Waiting`
+        self.has_only_products = all(term.op.kind is MAT_MUL for term in terms)
 
     def stand_ins(self) -> dict[Action | None, Action | None]:
         """What a quick run does in place of the steps' actions. `catch_up` must follow the last turn."""
@@ -68,28 +88,33 @@ class LoopSum:
         return found | {self.additions[-1].action: self._end_turn}
 
     def _note(self, term: Step, slots: Slots) -> None:
-        slots[self.waiting] = slots[self.waiting] or []
-        slots[self.waiting].append([slots[place.slot] for place in term.inputs])
+        slots[self.waiting] = slots[self.waiting] or _Waiting()
+        slots[self.waiting].noted.append([slots[place.slot] for place in term.inputs])
 
     def _end_turn(self, slots: Slots) -> None:
-        noted, whole = slots[self.waiting], slots[self.total].size
+        waiting, whole = slots[self.waiting], slots[self.total].size
+        noted = waiting.noted
         size = sum([value.size for value in noted[-1]])
         if whole < max(size, _SMALLEST_TOTAL) or size * len(noted) > max(whole, _MOST_WAITING):
             self.catch_up(slots)
+        elif self.has_only_products and whole <= _WORTH_HANDING_OVER <= size * (len(noted) - waiting.handed_over):
+            waiting.hand_over()
         slots[self.next_total] = slots[self.total]
 
     def catch_up(self, slots: Slots) -> None:
-        noted, slots[self.waiting] = slots[self.waiting] or [], None
-        total = self._at_once(noted, slots[self.total]) if len(noted) > len(self.terms) else None
-        slots[self.total] = self._turn_by_turn(noted, slots) if total is None else total
+        waiting, slots[self.waiting] = slots[self.waiting] or _Waiting(), None
+        total = self._at_once(waiting, slots[self.total]) if len(waiting.noted) > len(self.terms) else None
+        slots[self.total] = self._turn_by_turn(waiting.noted, slots) if total is None else total
 
-    def _at_once(self, noted: list[Inputs], earlier: Array) -> Array | None:
+    def _at_once(self, waiting: _Waiting, earlier: Array) -> Array | None:
         """None if anything goes wrong. Only the steps themselves can say where an error, a nan or an inf began."""
         try:
             with np.errstate(all="ignore"):
-                total = np.array(earlier)
-                for number, term in enumerate(self.terms):
-                    _TOGETHER[term.op.kind](total, term, noted[number :: len(self.terms)])
+                total, rest = np.array(earlier), waiting.noted[waiting.handed_over :]
+                for number, term in enumerate(self.terms if rest else ()):
+                    _TOGETHER[term.op.kind](total, term, rest[number :: len(self.terms)])
+                for product in waiting.products:
+                    total += product()
         except (MemoryError, ValueError):
             return None
         return total if np.isfinite(total).all() else None

@@ -46,8 +46,6 @@ def on_enough_cores(op: Operation, multiply: Callable[[Array, Array], Array]) ->
             left, right = a.T if op.attrs["transpose_a"] else a, b.T if op.attrs["transpose_b"] else b
             if work >= WORTH_TWO_CORES * len(right):
                 return _on_two_cores(left, right)
-            if op.attrs["transpose_b"] and 4 * len(left) <= len(right):
-                return (b @ left.T).T.copy()  # A few rows times transposed weights are quicker the other way round.
             return multiply_into(aligned_empty((len(left), right.shape[1]), a.dtype), left, right)
         return multiply(a, b)
 

@@ -60,13 +60,15 @@ def for_each(work: Callable[[slice], T], parts: Sequence[slice]) -> list[T]:
         return [work(part) for part in parts]
     job = _Job(work, parts)
     helper.put(job)
-    try:
-        job.work_through(job.waiting.popleft)
-    finally:
-        job.waiting.clear()
-        with job.helping:
-            del job.work  # Its views of a variable would make the next update copy that variable.
-    return job.outcome()
+    return job.finish()
+
+
+def begin(work: Callable[[], T]) -> Callable[[], T]:
+    """Start `work` if a core is free. The function that this gives waits for its result, or does the work itself."""
+    job = _Job(lambda part: work(), [slice(None)])
+    if helper := _helper(os.getpid()):
+        helper.put(job)
+    return lambda: job.finish()[0]
 
 
 class _Job:
@@ -95,8 +97,14 @@ class _Job:
             except Exception as fault:
                 self.fault = fault
 
-    def outcome(self) -> list[Any]:
+    def finish(self) -> list[Any]:
         """The results, with any error or floating-point fault passed on as if it had happened in this thread."""
+        try:
+            self.work_through(self.waiting.popleft)
+        finally:
+            self.waiting.clear()
+            with self.helping:
+                del self.work  # Its views of a variable would make the next update copy that variable.
         if self.fault is not None:
             raise self.fault
         if self.flags and callable(listener := np.geterrcall()):

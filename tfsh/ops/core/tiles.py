@@ -12,10 +12,12 @@ import numpy as np
 
 from tfsh.graph.opdef import Array
 
-SMALL_PRODUCT = 1_000_000  # multiplications, by OpenBLAS's own rule
-_LARGEST_FACTOR = 1 << 20  # bytes. The second one is read again for each row of tiles, so it must stay in the cache.
-_WIDTHS = (256, 128, 64)  # bytes. OpenBLAS takes up to four registers across.
+# OpenBLAS's own rules for what is small: the multiplications and, where the second factor is transposed, the results.
+SMALL_PRODUCT, _SMALL_RESULT = 1_000_000, 1200
+_LARGEST_FACTOR = 1 << 20  # bytes. It is read again for each row of tiles, so it must stay in the cache.
+_REGISTER = 64  # bytes
 _FEWEST_ROWS = 16
+_LONG_SUM = 128  # terms
 
 
 @functools.cache
@@ -26,8 +28,10 @@ def has_small_products() -> bool:
 
 def multiply_into(result: Array, a: Array, b: Array) -> Array:
     """`a @ b`, for two matrices."""
-    (rows, inner), columns = a.shape, b.shape[1]
-    tile = _tile(rows, inner, columns, b.dtype) if b.strides[1] == b.itemsize else None
+    (rows, inner), columns, size = a.shape, b.shape[1], b.itemsize
+    is_transposed = b.strides[1] != size
+    suits = not is_transposed or a.strides[1] == b.strides[0] == size
+    tile = _tile(rows, inner, columns, b.dtype, is_transposed) if suits else None
     if tile is None:
         return np.matmul(a, b, result)
     height, width = tile
@@ -37,13 +41,18 @@ def multiply_into(result: Array, a: Array, b: Array) -> Array:
 
 
 @functools.lru_cache(1024)
-def _tile(rows: int, inner: int, columns: int, dtype: np.dtype[Array]) -> tuple[int, int] | None:
+def _tile(rows: int, inner: int, columns: int, dtype: np.dtype[Array], is_transposed: bool) -> tuple[int, int] | None:
     """Its height and width. None where tiles would gain nothing."""
-    size = dtype.itemsize
-    if dtype.char not in "fd" or rows * inner * columns <= SMALL_PRODUCT or inner * columns * size > _LARGEST_FACTOR:
+    if dtype.char not in "fd" or inner * columns * dtype.itemsize > _LARGEST_FACTOR:
         return None
-    for width in (each // size for each in _WIDTHS if columns * size % each == 0 and has_small_products()):
-        for height in range(min(rows, SMALL_PRODUCT // (inner * width)), _FEWEST_ROWS - 1, -1):
-            if rows % height == 0:
+    if rows * inner * columns <= SMALL_PRODUCT or not has_small_products():
+        return None
+    cells, lanes = SMALL_PRODUCT // inner, _REGISTER // dtype.itemsize
+    widths = [4 * lanes, 2 * lanes, lanes]  # OpenBLAS fills up to four registers from a row of the second factor,
+    if is_transposed:  # or else works down four of its columns, which pays if they are long.
+        cells, widths = min(cells, _SMALL_RESULT), [*range(32, 7, -4)] if inner >= max(_LONG_SUM, 2 * rows) else []
+    for width in widths:
+        for height in range(min(rows, cells // width), _FEWEST_ROWS - 1, -1):
+            if rows % height == columns % width == 0:
                 return height, width
     return None
