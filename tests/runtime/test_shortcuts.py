@@ -171,3 +171,13 @@ def test_ctrl_c_anywhere_leaves_the_table_whole_and_later_runs_right(workspace, 
             change = session.run(names["table"]) - before
             assert (change == step).all() or (turn == 1 and not change.any())
     assert 10 < stopped < 70
+
+
+@pytest.mark.parametrize("steps", [10, 300])
+def test_what_a_plan_keeps_does_not_grow_with_its_steps(run_tfs, steps):
+    run_tfs(f"h = ones([16000]); for _ in range({steps}) {{ h = h + 1 }}; total = reduce_sum(h); run total")
+    tracemalloc.start()
+    run_tfs("for _ in range(4) { got = run total }")
+    held = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert held < 2_500_000

@@ -18,7 +18,8 @@ from tfsh.graph.opdef import Array
 from tfsh.runtime import actions
 from tfsh.runtime.steps import Action, Place, Slots, Step
 
-_MOST_ELEMENTS_KEPT = 4096
+_ALWAYS_KEPT = 4096  # elements
+_ROOM_FOR_LARGER = 1 << 19  # elements, which a plan's settled steps share evenly
 
 
 def settles(op: Operation, inputs: Sequence[Place], settled: Collection[int]) -> bool:
@@ -55,10 +56,12 @@ def quick_actions(steps: Sequence[Step], settled: Collection[int], start: Slots)
     def is_settled(step: Step) -> bool:
         return step.kind in ("op", "transfer") and bool(step.outputs) and step.outputs[0].slot in settled
 
+    busy = [each for each in steps if each.action or each.releases]
+    largest = max(_ALWAYS_KEPT, _ROOM_FOR_LARGER // max(1, sum(map(is_settled, busy))))
     found: list[Action] = []
-    for are_settled, group in itertools.groupby([each for each in steps if each.action or each.releases], is_settled):
+    for are_settled, group in itertools.groupby(busy, is_settled):
         stretch = list(group)
-        found += [_Stretch(stretch, start).run] if are_settled else actions.actions_of(stretch)
+        found += [_Stretch(stretch, start, largest).run] if are_settled else actions.actions_of(stretch)
     return found
 
 
@@ -70,9 +73,10 @@ class _Memo(NamedTuple):
 
 
 class _Stretch:
-    def __init__(self, steps: list[Step], start: Slots) -> None:
+    def __init__(self, steps: list[Step], start: Slots, largest: int) -> None:
         self.steps = steps
         self.start = start
+        self.largest = largest  # of the values to keep, in elements
         self.actions = actions.actions_of(steps)
         self.memo: _Memo | None = None
         self.misses = 0  # in a row
@@ -111,7 +115,7 @@ class _Stretch:
                 made = [at.slot for at in step.outputs]
                 measures = step.kind == "op" and step.op.kind.measures
                 held = made if measures else made + read
-                if redone.isdisjoint(read) and all(_is_worth_keeping(slots[slot]) for slot in held):
+                if redone.isdisjoint(read) and all(_is_worth_keeping(slots[slot], self.largest) for slot in held):
                     kept.update(made)
                     memo.results.extend((slot, slots[slot]) for slot in made)
                     memo.shapes.extend((slot, slots[slot].shape) for slot in read if measures)
@@ -129,8 +133,8 @@ class _Stretch:
         return memo
 
 
-def _is_worth_keeping(value: Array) -> bool:
+def _is_worth_keeping(value: Array, largest: int) -> bool:
     """A nan or an inf on the host is made anew, so that in each run the warnings hear where it began."""
-    if value.size > _MOST_ELEMENTS_KEPT:
+    if value.size > largest:
         return False
     return value.dtype.kind != "f" or not isinstance(value, np.ndarray | np.generic) or bool(np.isfinite(value).all())

@@ -50,7 +50,7 @@ def _tile(rows: int, inner: int, columns: int, dtype: np.dtype[Array], is_transp
     cells, lanes = SMALL_PRODUCT // inner, _REGISTER // dtype.itemsize
     widths = [4 * lanes, 2 * lanes, lanes]  # OpenBLAS fills up to four registers from a row of the second factor,
     if is_transposed:  # or else works down four of its columns, which pays if they are long.
-        cells, widths = min(cells, _SMALL_RESULT), [*range(32, 7, -4)] if inner >= max(_LONG_SUM, 2 * rows) else []
+        cells, widths = min(cells, _SMALL_RESULT), [*range(32, 7, -4)] if inner >= max(_LONG_SUM, rows) else []
     for width in widths:
         for height in range(min(rows, cells // width), _FEWEST_ROWS - 1, -1):
             if rows % height == columns % width == 0:
