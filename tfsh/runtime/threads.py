@@ -7,7 +7,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from tfsh.graph.alignment import aligned_empty
+import numpy as np
+
 from tfsh.graph.nodes import Operation
 from tfsh.graph.opdef import Array
 from tfsh.interrupts import stoppable
@@ -46,7 +47,7 @@ def on_enough_cores(op: Operation, multiply: Callable[[Array, Array], Array]) ->
             left, right = a.T if op.attrs["transpose_a"] else a, b.T if op.attrs["transpose_b"] else b
             if work >= WORTH_TWO_CORES * len(right):
                 return _on_two_cores(left, right)
-            return multiply_into(aligned_empty((len(left), right.shape[1]), a.dtype), left, right)
+            return multiply_into(np.empty((len(left), right.shape[1]), a.dtype), left, right)
         return multiply(a, b)
 
     return product
@@ -54,7 +55,7 @@ def on_enough_cores(op: Operation, multiply: Callable[[Array, Array], Array]) ->
 
 def _on_two_cores(a: Array, b: Array) -> Array:
     """Cut the result along its longer side, so that each core reads only half of the larger factor."""
-    result = aligned_empty((a.shape[0], b.shape[1]), a.dtype)
+    result = np.empty((a.shape[0], b.shape[1]), a.dtype)
     if len(a) >= b.shape[1]:
         in_halves(lambda rows: multiply_into(result[rows], a[rows], b), len(a), _lead(b))
     else:
