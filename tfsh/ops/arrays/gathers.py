@@ -57,9 +57,9 @@ def _gather_kernel(xp: Namespace, params: Array, indices: Array, axis: Array = 0
     size = params.shape[axis]
     if any_outside(xp, indices, size):
         check_indices(xp, indices, size, f"axis {axis} has the size {size}")
-    shape: Any = replaced(params.shape, axis, *indices.shape)
-    limits.check_array(shape, params.dtype.itemsize)
-    return params.take(indices.reshape(-1), axis=axis).reshape(shape)
+    if indices.size > size:  # Only then is the result larger than `params`.
+        limits.check_array((params.size // size, indices.size), params.dtype.itemsize)
+    return params.take(indices, axis) if indices.ndim else params.take(indices.reshape(1), axis).squeeze(axis)
 
 
 def _gather_gradient(op: Operation, dy: Tensor) -> Tensor:
