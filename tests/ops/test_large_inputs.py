@@ -22,6 +22,13 @@ def test_rows_are_added_in_the_order_of_their_indices(rows, row, negated):
     np.testing.assert_array_equal(updates, given)
 
 
+@pytest.mark.parametrize("dtype", [np.int32, np.int64])
+def test_a_repeated_index_gets_every_row_when_the_inputs_lie_backwards(dtype):
+    indices, updates = (np.arange(128, dtype=dtype) % 120)[::-1], np.ones((128, 64))[::-1]
+    sums = added_into(np, np.zeros((120, 64)), indices, updates)
+    np.testing.assert_array_equal(sums[:, 0], np.bincount(indices))
+
+
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 def test_a_sigmoid_of_many_numbers_meets_no_fault(dtype):
     x = np.array([-np.inf, -1000, -9, -2, 0, 2, 1000, np.inf, np.nan], dtype)
