@@ -23,6 +23,21 @@ test("the first screen explains itself, and takes a line, before Python has load
   await expect(student.log).toContainText("y = 3.0");
 });
 
+test("an example hands the keys to Run, unless the student has gone on to the prompt", async ({ page }) => {
+  const student = await Student.arrives(page);
+  await page.getByRole("button", { name: /^Fit a line\s*line_fit.tfs/ }).evaluate((choice: HTMLElement) => {
+    choice.focus();
+    choice.click();
+    document.getElementById("to-prompt")?.click();
+  });
+  await expect(student.editor).toContainText("Fit a straight line");
+  await page.keyboard.type("20 + 22\n", { delay: 50 });
+  await expect(student.last).toHaveText("42", { timeout: 15_000 });
+  await page.locator("#show-examples").click();
+  await student.presses(/^Find clusters/);
+  await expect(page.locator("#run")).toBeFocused();
+});
+
 test("the graph follows each line, and a node gives its line and value", async ({ page }) => {
   const student = await Student.arrives(page);
   const graph = page.getByRole("region", { name: "Graph" });

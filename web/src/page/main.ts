@@ -22,9 +22,11 @@ async function start(): Promise<void> {
   new Files(store, shell);
   offerSettings(() => shell.redraw());
   offerExamples(async ({ name, text }) => {
+    const focused = document.activeElement;
     const path = await store.add(WORK + name, new TextEncoder().encode(text));
     await shell.edit(path.slice(WORK.length));
-    byId("run").focus();
+    // Whoever has gone on to type elsewhere would press Run with each space.
+    if ([focused, document.body].includes(document.activeElement)) byId("run").focus();
   });
 
   byId("to-prompt").onclick = () => prompt.focus();
